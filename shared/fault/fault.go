@@ -1,0 +1,44 @@
+// Package fault is the one coded error type. Packages raise it; only an edge
+// (the API, the SQS handler, the CLI) renders it.
+package fault
+
+import (
+	"errors"
+	"fmt"
+)
+
+// Category says what kind of remedy an error needs.
+type Category string
+
+// The categories are a closed set. Codes are open, and more may be added.
+const (
+	Usage          Category = "usage"
+	Validation     Category = "validation"
+	NotFound       Category = "not_found"
+	Conflict       Category = "conflict"
+	Infrastructure Category = "infrastructure"
+	Internal       Category = "internal"
+)
+
+// Error is safe to show to the caller.
+type Error struct {
+	Category Category `json:"category"`
+	Code     string   `json:"code"`
+	Message  string   `json:"message"`
+}
+
+// New formats an Error.
+func New(category Category, code, format string, args ...any) *Error {
+	return &Error{Category: category, Code: code, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.Message }
+
+// From finds the Error in err's chain. An error without one came from a
+// dependency, and its text is withheld because nobody vetted it for callers.
+func From(err error) *Error {
+	if coded, ok := errors.AsType[*Error](err); ok {
+		return coded
+	}
+	return New(Infrastructure, "unavailable", "a dependency failed; try again")
+}

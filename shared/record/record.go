@@ -1,0 +1,112 @@
+// Package record keeps typed values of any size in a store, each marked with
+// the format that it was written in.
+package record
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"interlock/shared/digest"
+	"interlock/shared/fault"
+	"interlock/shared/store"
+)
+
+const (
+	// format rises whenever an older reader would misread what is written.
+	format = 1
+	// maxInline keeps the widest commit under the transaction size limit.
+	maxInline  = 64 << 10
+	chunkBytes = 350 << 10
+
+	codeCorrupt = "record_corrupt"
+	codeTooNew  = "record_too_new"
+)
+
+// envelope holds the value, or the digests of its chunks in order.
+type envelope struct {
+	Format int             `json:"format"`
+	Data   json.RawMessage `json:"data,omitempty"`
+	Chunks []string        `json:"chunks,omitempty"`
+}
+
+// Put returns the write that stores value at key if the revision there is ifRev.
+// A large value goes ahead as chunks, which mean nothing until the write is committed.
+func Put[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) (store.Write, error) {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return store.Write{}, err
+	}
+	env := envelope{Format: format, Data: data}
+	if len(data) > maxInline {
+		env.Data = nil
+		for chunk := range slices.Chunk(data, chunkBytes) {
+			name := digest.Of(string(chunk))
+			item := store.Item{Key: chunkKey(key, name), Rev: newRev(), Value: chunk}
+			if err := table.Commit(ctx, store.Write{Item: item, IfRev: store.Any}); err != nil {
+				return store.Write{}, err
+			}
+			env.Chunks = append(env.Chunks, name)
+		}
+	}
+	encoded, err := json.Marshal(env)
+	return store.Write{Item: store.Item{Key: key, Rev: newRev(), Value: encoded}, IfRev: ifRev}, err
+}
+
+// Get returns the value at key and its revision: store.Absent, with the zero
+// value, if there is none.
+func Get[T any](ctx context.Context, table store.Store, key store.Key) (value T, rev string, err error) {
+	item, err := table.Get(ctx, key)
+	if err != nil || item.Rev == store.Absent {
+		return value, store.Absent, err
+	}
+	value, err = Decode[T](ctx, table, item)
+	return value, item.Rev, err
+}
+
+// Decode returns the value of an item that was read from table.
+func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, error) {
+	var value T
+	var env envelope
+	if json.Unmarshal(item.Value, &env) != nil || env.Format < 1 {
+		return value, Corrupt(item.Key)
+	}
+	if env.Format > format {
+		return value, fault.New(fault.Internal, codeTooNew,
+			"a stored record has format %d, and this release reads up to %d", env.Format, format)
+	}
+	for _, name := range env.Chunks {
+		chunk, err := table.Get(ctx, chunkKey(item.Key, name))
+		if err != nil {
+			return value, err
+		}
+		if digest.Of(string(chunk.Value)) != name {
+			return value, Corrupt(item.Key)
+		}
+		env.Data = append(env.Data, chunk.Value...)
+	}
+	if json.Unmarshal(env.Data, &value) != nil {
+		return value, Corrupt(item.Key)
+	}
+	return value, nil
+}
+
+// Corrupt is the error for a record that is missing or makes no sense.
+func Corrupt(key store.Key) error {
+	return fault.New(fault.Internal, codeCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
+}
+
+// Unreadable reports whether err is about a record that no retry will open.
+func Unreadable(err error) bool {
+	coded, ok := errors.AsType[*fault.Error](err)
+	return ok && (coded.Code == codeCorrupt || coded.Code == codeTooNew)
+}
+
+// Chunks share their record's partition, so they can be deleted with it.
+func chunkKey(owner store.Key, name string) store.Key {
+	return store.Key{Partition: owner.Partition, Sort: "chunk#" + name}
+}
+
+func newRev() string { return rand.Text()[:16] }

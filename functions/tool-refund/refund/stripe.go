@@ -1,0 +1,87 @@
+package refund
+
+import (
+	"context"
+
+	"github.com/stripe/stripe-go/v85"
+
+	"interlock/shared/stripeclient"
+	"interlock/shared/tool"
+)
+
+// markerField holds the idempotency key on the refund itself. Stripe forgets
+// keys after a day, and cannot be asked about one.
+const markerField = "interlock_effect"
+
+type account struct{ client stripeclient.Source }
+
+func (a account) prepare(ctx context.Context, _ tool.Call, in input) (tool.Plan, error) {
+	client, err := a.client(ctx)
+	if err != nil {
+		return tool.Plan{}, err
+	}
+	payment, err := client.V1PaymentIntents.Retrieve(ctx, in.PaymentID, nil)
+	if err != nil {
+		return tool.Plan{}, stripeclient.Classify(err)
+	}
+	refunds, err := a.refunds(ctx, in.PaymentID)
+	return plan(in, payment, refunds), err
+}
+
+func (a account) create(ctx context.Context, call tool.Call, in input) (output, error) {
+	client, err := a.client(ctx)
+	if err != nil {
+		return output{}, err
+	}
+	refund, err := client.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+		Params:        stripe.Params{IdempotencyKey: &call.IdempotencyKey},
+		PaymentIntent: &in.PaymentID,
+		Amount:        &in.AmountMinor,
+		// Stripe's own reason field is not the model's to set: "fraudulent" block-lists the card.
+		Metadata: map[string]string{markerField: call.IdempotencyKey, "reason": in.Reason},
+	})
+	if err != nil {
+		return output{}, stripeclient.Classify(err)
+	}
+	if failed := failure(refund); failed != nil {
+		return output{}, failed
+	}
+	return receipt(in, refund), nil
+}
+
+func (a account) find(ctx context.Context, call tool.Call, in input) (tool.Finding[output], error) {
+	refunds, err := a.refunds(ctx, in.PaymentID)
+	for _, refund := range refunds {
+		if refund.Metadata[markerField] != call.IdempotencyKey {
+			continue
+		}
+		if failed := failure(refund); failed != nil {
+			return tool.Finding[output]{Failed: failed}, nil
+		}
+		return tool.Finding[output]{Happened: new(receipt(in, refund))}, nil
+	}
+	return tool.Finding[output]{}, err
+}
+
+// refunds pages through all of a payment's refunds, since they cannot be searched.
+func (a account) refunds(ctx context.Context, paymentID string) ([]*stripe.Refund, error) {
+	client, err := a.client(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var all []*stripe.Refund
+	params := &stripe.RefundListParams{PaymentIntent: &paymentID, ListParams: stripe.ListParams{Limit: new(int64(100))}}
+	for refund, err := range client.V1Refunds.List(ctx, params).All(ctx) {
+		if err != nil {
+			return nil, stripeclient.Classify(err)
+		}
+		all = append(all, refund)
+	}
+	return all, nil
+}
+
+func receipt(in input, refund *stripe.Refund) output {
+	return output{
+		RefundID: refund.ID, PaymentID: in.PaymentID, AmountMinor: refund.Amount, Currency: in.Currency, Status: string(refund.Status),
+	}
+}

@@ -1,0 +1,64 @@
+package sandbox
+
+import (
+	"net/http"
+	"slices"
+	"time"
+)
+
+type payment struct {
+	ID           string `json:"id"`
+	Customer     string `json:"customer"`
+	Amount       int64  `json:"amount"`
+	Currency     string `json:"currency"`
+	Description  string `json:"description"`
+	Status       string `json:"status"`
+	Created      int64  `json:"created"`
+	LatestCharge struct {
+		AmountRefunded int64 `json:"amount_refunded"`
+	} `json:"latest_charge"`
+}
+
+// payments returns the fixed payments, newest first, with what has been refunded of each.
+func (s *Stripe) payments() []payment {
+	all := []payment{
+		{ID: "pi_mug", Customer: Customer, Amount: 1200, Currency: "gbp", Description: "Enamel mug"},
+		{ID: "pi_kettle", Customer: Customer, Amount: 4500, Currency: "gbp", Description: "Electric kettle"},
+		{ID: "pi_chair", Customer: Customer, Amount: 24000, Currency: "gbp", Description: "Office chair"},
+		{ID: "pi_poster", Customer: Customer, Amount: 1500, Currency: "eur", Description: "Framed poster"},
+		{ID: "pi_lamp", Customer: "cus_other", Amount: 3000, Currency: "gbp", Description: "Desk lamp"},
+	}
+	for i := range all {
+		p := &all[i]
+		p.Status, p.Created = "succeeded", time.Date(2026, time.March, 20-i, 12, 0, 0, 0, time.UTC).Unix()
+		for _, refund := range s.refunds {
+			if refund.PaymentIntent == p.ID && refund.Status != "failed" {
+				p.LatestCharge.AmountRefunded += refund.Amount
+			}
+		}
+	}
+	return all
+}
+
+func (s *Stripe) payment(id string) (payment, bool) {
+	for _, p := range s.payments() {
+		if p.ID == id {
+			return p, true
+		}
+	}
+	return payment{}, false
+}
+
+func (s *Stripe) listPayments(r *http.Request) reply {
+	customer := r.FormValue("customer")
+	own := slices.DeleteFunc(s.payments(), func(p payment) bool { return customer != "" && p.Customer != customer })
+	return reply{http.StatusOK, list[payment]{Data: own}}
+}
+
+func (s *Stripe) getPayment(r *http.Request) reply {
+	p, ok := s.payment(r.PathValue("id"))
+	if !ok {
+		return invalid(http.StatusNotFound, "resource_missing")
+	}
+	return reply{http.StatusOK, p}
+}

@@ -1,0 +1,100 @@
+package sandbox
+
+import (
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+func (s *Stripe) listRefunds(r *http.Request) reply {
+	limit, err := strconv.Atoi(r.FormValue("limit"))
+	if err != nil {
+		limit = 10
+	}
+	page := list[Refund]{Data: []Refund{}}
+	after := r.FormValue("starting_after")
+	for _, refund := range slices.Backward(s.refunds) {
+		switch {
+		case after != "":
+			if refund.ID == after {
+				after = ""
+			}
+		case r.Form.Has("payment_intent") && refund.PaymentIntent != r.FormValue("payment_intent"):
+		case len(page.Data) >= limit:
+			page.HasMore = true
+		default:
+			page.Data = append(page.Data, refund)
+		}
+	}
+	return reply{http.StatusOK, page}
+}
+
+func (s *Stripe) postRefund(w http.ResponseWriter, r *http.Request) {
+	wanted := parseRefund(r)
+	s.mu.Lock()
+	s.requests++
+	fault := None
+	if len(s.faults) > 0 {
+		fault, s.faults = s.faults[0], s.faults[1:]
+	}
+	var answer reply
+	if fault != DropRequest {
+		answer = s.createRefund(wanted, fault)
+	}
+	s.mu.Unlock()
+
+	if fault == Hang {
+		<-r.Context().Done()
+	}
+	if fault == DropRequest || fault == DropResponse || fault == Hang {
+		panic(http.ErrAbortHandler)
+	}
+	answer.write(w)
+}
+
+func parseRefund(r *http.Request) Refund {
+	amount, _ := strconv.ParseInt(r.PostFormValue("amount"), 10, 64) // Zero is refused later.
+	refund := Refund{
+		PaymentIntent: r.PostFormValue("payment_intent"), Amount: amount,
+		Metadata: map[string]string{}, IdempotencyKey: r.Header.Get("Idempotency-Key"),
+	}
+	for field := range r.PostForm {
+		if name, ok := strings.CutPrefix(field, "metadata["); ok {
+			refund.Metadata[strings.TrimSuffix(name, "]")] = r.PostFormValue(field)
+		}
+	}
+	return refund
+}
+
+func (s *Stripe) createRefund(refund Refund, fault Fault) reply {
+	first, replay := s.keys[refund.IdempotencyKey]
+	p, exists := s.payment(refund.PaymentIntent)
+	switch {
+	case fault == Throttle:
+		return invalid(http.StatusTooManyRequests, "rate_limit")
+	case fault == StoredError, replay && first == nil:
+		s.keys[refund.IdempotencyKey] = nil
+		return failure(http.StatusInternalServerError, "api_error", "internal")
+	case replay && (first.Amount != refund.Amount || first.PaymentIntent != refund.PaymentIntent || !maps.Equal(first.Metadata, refund.Metadata)):
+		return failure(http.StatusBadRequest, "idempotency_error", "other_parameters")
+	case replay:
+		return reply{http.StatusOK, first}
+	case !exists:
+		return invalid(http.StatusNotFound, "resource_missing")
+	case p.LatestCharge.AmountRefunded == p.Amount:
+		return invalid(http.StatusBadRequest, "charge_already_refunded")
+	case refund.Amount < 1 || refund.Amount > p.Amount-p.LatestCharge.AmountRefunded:
+		return invalid(http.StatusBadRequest, "parameter_invalid_integer")
+	}
+	refund.ID, refund.Currency, refund.Status = fmt.Sprintf("re_sandbox_%d", len(s.refunds)+1), p.Currency, "succeeded"
+	if fault == FailRefund {
+		refund.Status = "failed"
+	}
+	if err := s.keep(refund); err != nil {
+		return failure(http.StatusServiceUnavailable, "api_error", "cannot_save")
+	}
+	return reply{http.StatusOK, refund}
+}

@@ -1,0 +1,47 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"interlock/shared/fault"
+)
+
+// maxOutputBytes leaves room in Lambda's 6 MB response.
+const maxOutputBytes = 4 << 20
+
+// CheckInput returns canonical arguments, or the rejection that they earn.
+// Both the harness and the tool call it, and CheckOutput.
+func (c Contract) CheckInput(arguments json.RawMessage) (json.RawMessage, *Outcome) {
+	canonical, err := c.Input.Conform(arguments)
+	if err != nil {
+		return nil, new(InvalidArguments(err))
+	}
+	return canonical, nil
+}
+
+// InvalidArguments is the rejection of a call that the model can correct.
+func InvalidArguments(cause error) Outcome {
+	return Reject(fault.Validation, "invalid_arguments", cause.Error(), "Correct the arguments to fit the tool's schema.")
+}
+
+// CheckOutput withholds output that breaks the contract. A write keeps its
+// status, because it happened however badly it was reported.
+func (c Contract) CheckOutput(outcome Outcome) Outcome {
+	if (outcome.Status != Succeeded && outcome.Status != AlreadyApplied) || outcome.Error != nil {
+		return outcome
+	}
+	problem := fmt.Sprintf("the tool's output is over %d bytes", maxOutputBytes)
+	if len(outcome.Output) <= maxOutputBytes {
+		canonical, err := c.Output.Conform(outcome.Output)
+		if err == nil {
+			return Outcome{Status: outcome.Status, Output: canonical}
+		}
+		problem = "the tool's output does not fit its contract" // err would quote what is being withheld.
+	}
+	withheld := Reject(fault.Internal, "invalid_tool_output", problem, "")
+	if c.Writes() {
+		withheld.Status, withheld.Error.Hint = outcome.Status, "The action did happen. Do not repeat it."
+	}
+	return withheld
+}

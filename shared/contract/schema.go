@@ -1,0 +1,91 @@
+package contract
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
+
+// Schema is a compiled JSON Schema.
+type Schema struct{ resolved *jsonschema.Resolved }
+
+// NewSchema compiles a schema.
+func NewSchema(schema *jsonschema.Schema) (*Schema, error) {
+	resolved, err := schema.Resolve(nil)
+	if err != nil {
+		return nil, err
+	}
+	return &Schema{resolved: resolved}, nil
+}
+
+func (s *Schema) root() *jsonschema.Schema { return s.resolved.Schema() }
+
+// MarshalJSON writes the schema document.
+func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.root()) }
+
+// UnmarshalJSON reads and compiles a schema document.
+func (s *Schema) UnmarshalJSON(data []byte) (err error) {
+	var schema jsonschema.Schema
+	if err := json.Unmarshal(data, &schema); err != nil {
+		return err
+	}
+	s.resolved, err = schema.Resolve(nil)
+	return err
+}
+
+// Conform validates a value and returns its canonical form: keys sorted, no
+// spaces, 5.0 written as 5, and every other number digit for digit.
+func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var value any
+	if err := decoder.Decode(&value); err != nil {
+		return nil, fmt.Errorf("not JSON: %w", err)
+	}
+	value = mapNumbers(value, func(n json.Number) any {
+		return json.Number(zeroFraction.ReplaceAllString(string(n), "$1"))
+	})
+	canonical, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.resolved.Validate(mapNumbers(value, native)); err != nil {
+		// The message can quote the whole value.
+		return nil, fmt.Errorf("%.500s", strings.TrimPrefix(err.Error(), "validating root: "))
+	}
+	return canonical, nil
+}
+
+// native is for the validator, which takes a json.Number for a string.
+func native(n json.Number) any {
+	if i, err := n.Int64(); err == nil {
+		return i
+	}
+	if f, err := n.Float64(); err == nil {
+		return f
+	}
+	return struct{}{} // Out of range, so it must not pass as a number.
+}
+
+// mapNumbers replaces every number in a decoded JSON value, in place.
+func mapNumbers(value any, replace func(json.Number) any) any {
+	switch v := value.(type) {
+	case json.Number:
+		return replace(v)
+	case []any:
+		for i := range v {
+			v[i] = mapNumbers(v[i], replace)
+		}
+	case map[string]any:
+		for name := range v {
+			v[name] = mapNumbers(v[name], replace)
+		}
+	}
+	return value
+}

@@ -1,0 +1,142 @@
+package contract
+
+import (
+	"encoding/json"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+// MaxTimeout is the longest timeout a contract may state. One invocation makes
+// at most two downstream requests: a look-up, then the effect.
+const MaxTimeout = 25 * time.Second
+
+// Op is what the harness asks of a tool.
+type Op string
+
+const (
+	// Prepare writes nothing. It gathers what the gate needs.
+	Prepare Op = "prepare"
+	// Execute carries out a granted call. It is safe to repeat.
+	Execute Op = "execute"
+	// Reconcile finds out what became of a ticket and never starts an effect.
+	// A ticket that has not been used becomes void.
+	Reconcile Op = "reconcile"
+)
+
+// Request is the payload of a tool invocation. The model chooses only Tool and Arguments.
+type Request struct {
+	Format    int             `json:"format"`
+	Op        Op              `json:"op"`
+	Tool      string          `json:"tool"`
+	Actor     actor.Actor     `json:"actor"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	// Call names one call of one run, and is the same on every retry.
+	Call   string  `json:"call"`
+	Ticket *Ticket `json:"ticket,omitempty"`
+}
+
+// Ticket is the ledger as prepare saw it. It can start one effect, and only
+// while no other write has touched the resource, so policy never rules on stale facts.
+type Ticket struct {
+	Key        string `json:"key"`
+	Generation int    `json:"generation"`
+	Resource   string `json:"resource"`
+	// ResourceRev is the revision of the resource's lock.
+	ResourceRev string `json:"resource_rev,omitempty"`
+}
+
+// Status is how a call ended.
+type Status string
+
+const (
+	// Succeeded means that this call did it.
+	Succeeded Status = "SUCCEEDED"
+	// AlreadyApplied means that another call did it, and the output is that call's.
+	AlreadyApplied Status = "ALREADY_APPLIED"
+	// Rejected means that nothing happened.
+	Rejected Status = "REJECTED"
+	// Uncertain means that it may have happened.
+	Uncertain Status = "UNCERTAIN"
+)
+
+// RetryClass says what may be done about an error.
+type RetryClass string
+
+// The retry classes.
+const (
+	Retryable      RetryClass = "RETRYABLE"
+	NonRetryable   RetryClass = "NON_RETRYABLE"
+	NeedsReconcile RetryClass = "RECONCILE"
+	NeedsHuman     RetryClass = "HUMAN"
+)
+
+// Error is a failure as data. The model and the caller may see all of it.
+type Error struct {
+	Category    fault.Category `json:"category"`
+	Code        string         `json:"code"`
+	RetryClass  RetryClass     `json:"retry_class"`
+	SafeMessage string         `json:"safe_message"`
+	Hint        string         `json:"hint,omitempty"`
+}
+
+func (e *Error) Error() string { return e.Code + ": " + e.SafeMessage }
+
+// Outcome is the result of a call.
+type Outcome struct {
+	Status Status          `json:"status"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  *Error          `json:"error,omitempty"`
+}
+
+// Reject is the outcome of a call that did nothing and would do nothing if repeated.
+func Reject(category fault.Category, code, message, hint string) Outcome {
+	return Outcome{Status: Rejected, Error: &Error{
+		Category: category, Code: code, RetryClass: NonRetryable, SafeMessage: message, Hint: hint,
+	}}
+}
+
+// Retry is the outcome of a call that did nothing and may work later.
+func Retry(category fault.Category, code, message string) Outcome {
+	return Outcome{Status: Rejected, Error: &Error{Category: category, Code: code, RetryClass: Retryable, SafeMessage: message}}
+}
+
+// Unknown is the outcome of a write that may have happened.
+func Unknown(class RetryClass) Outcome {
+	return Outcome{Status: Uncertain, Error: &Error{
+		Category: fault.Infrastructure, Code: "outcome_unknown", RetryClass: class,
+		SafeMessage: "the request may or may not have taken effect", Hint: "Do not repeat it.",
+	}}
+}
+
+// Response answers any Op.
+type Response struct {
+	Outcome
+	// Prepared is set when a prepare has Succeeded.
+	Prepared *Prepared `json:"prepared,omitempty"`
+	// SettlesBy is when the ledger will know more about an Uncertain call.
+	SettlesBy time.Time `json:"settles_by,omitzero"`
+}
+
+// Prepared is the tool's evidence for the gate.
+type Prepared struct {
+	// Arguments are normalized. They are what is ruled on, approved and executed.
+	Arguments json.RawMessage `json:"arguments"`
+	// Facts are trusted, because they come from the system of record.
+	Facts   json.RawMessage `json:"facts,omitempty"`
+	Preview string          `json:"preview,omitempty"`
+	Ticket  *Ticket         `json:"ticket,omitempty"`
+	// Foregone is the outcome if it is already known: a repeat, or a failed
+	// precondition. The gate reveals it only if policy does not deny the call.
+	Foregone *Outcome `json:"foregone,omitempty"`
+	// Blocker is an unfinished effect that holds the resource.
+	Blocker *Blocker `json:"blocker,omitempty"`
+}
+
+// Blocker is enough to reconcile someone else's effect.
+type Blocker struct {
+	Tool   string `json:"tool"`
+	Call   string `json:"call"`
+	Ticket Ticket `json:"ticket"`
+}

@@ -1,0 +1,25 @@
+// Package secret reads a function's own secret from Secrets Manager.
+package secret
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/aws/aws-secretsmanager-caching-go/v2/secretcache"
+)
+
+// refreshEvery is how long a rotated secret can go unnoticed.
+const refreshEvery = 5 * time.Minute
+
+// Cached returns a function that gives the secret's current text.
+func Cached(client *secretsmanager.Client, arn string) (func(context.Context) (string, error), error) {
+	cache, err := secretcache.New(func(c *secretcache.Cache) {
+		c.Client, c.CacheItemTTL = client, refreshEvery.Nanoseconds()
+	})
+	return func(ctx context.Context) (string, error) {
+		value, err := cache.GetSecretStringWithContext(ctx, arn)
+		return strings.TrimSpace(value), err // A secret stored from a file ends in a newline.
+	}, err
+}

@@ -1,0 +1,149 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/store"
+)
+
+// redeem serves both execute and reconcile of a write. The ledger speaks first,
+// so that no check on the request can deny an effect that has already begun.
+func (inv invocation) redeem(ctx context.Context) (contract.Response, error) {
+	book := ledger{inv.Ledger}
+	e, err := book.entry(ctx, *inv.req.Ticket)
+	if err == nil && e.available() {
+		var response contract.Response
+		if response, err = inv.spendTicket(ctx, e); !errors.Is(err, store.ErrConflict) {
+			return response, err
+		}
+		// The ticket is spent, perhaps by another delivery of this same call.
+		e, err = book.entry(ctx, *inv.req.Ticket)
+	}
+	if err != nil {
+		return contract.Response{}, err
+	}
+	if e.State == pending && e.Call == inv.req.Call {
+		return inv.resume(ctx, e)
+	}
+	return answer(e.outcomeFor(inv.req.Call)), nil
+}
+
+// spendTicket records the intent and acts or, for reconcile, voids the ticket.
+func (inv invocation) spendTicket(ctx context.Context, previous entry) (contract.Response, error) {
+	ticket := *inv.req.Ticket
+	if inv.req.Op == contract.Reconcile {
+		return answer(previous.outcomeFor(inv.req.Call)), ledger{inv.Ledger}.void(ctx, ticket)
+	}
+	arguments, rejection := inv.tool.accept(inv.req.Arguments)
+	if rejection != nil {
+		return answer(*rejection), nil
+	}
+	if own, err := inv.identify(arguments); err != nil || own.Key != ticket.Key || own.Resource != ticket.Resource {
+		return answer(contract.Reject(fault.Validation, "ticket_mismatch", "the ticket is for another action", "")), err
+	}
+	e := entry{
+		State: pending, Tool: inv.req.Tool, Ticket: ticket, Call: inv.req.Call, Actor: inv.req.Actor, Arguments: arguments,
+		FirstSentAt: previous.FirstSentAt, rev: previous.rev,
+	}
+	if e.FirstSentAt.IsZero() {
+		e.FirstSentAt = inv.Now()
+	}
+	return inv.attempt(ctx, e, ticket.ResourceRev)
+}
+
+// attempt is the only place where an effect is sent, and its intent is durable first.
+func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (contract.Response, error) {
+	earlierDeadline := e.SendDeadline
+	timeout := millis(inv.tool.contract.TimeoutMS)
+	// The clock starts before the commit, so a worker paused after it cannot send late.
+	sendCtx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	e.Attempts++
+	e.SendDeadline = inv.Now().Add(timeout)
+	if err := (ledger{inv.Ledger}).save(ctx, &e, lockRev); err != nil {
+		return contract.Response{}, err
+	}
+	if err := sendCtx.Err(); err != nil {
+		return contract.Response{}, err
+	}
+
+	output, err := inv.tool.execute(sendCtx, e.call(), e.Arguments)
+	if err == nil {
+		return inv.settle(ctx, e, inv.succeeded(output))
+	}
+	refusal := provesNothingHappened(err)
+	if refusal != nil && e.Attempts == 1 {
+		return inv.settle(ctx, e, contract.Outcome{Status: contract.Rejected, Error: refusal})
+	}
+	inv.logFailure(err)
+	e.SendDeadline = inv.Now()
+	if refusal != nil {
+		// Refusing a resend says nothing about the attempt before it.
+		e.SendDeadline = earlierDeadline
+	}
+	if known, ok := errors.AsType[*contract.Error](err); ok && known.RetryClass == contract.NeedsHuman {
+		e.OpenEnded = true
+	}
+	return inv.conclude(ctx, e, uncertain(time.Time{}))
+}
+
+// resume takes up a pending entry. It asks the downstream before anything else.
+func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, error) {
+	askedAt := inv.Now()
+	found, err := inv.tool.reconcile(ctx, e.call(), e.Arguments)
+	switch {
+	case err != nil:
+		inv.logFailure(err)
+		return uncertain(time.Time{}), nil
+	case found.Happened != nil:
+		return inv.settle(ctx, e, inv.succeeded(*found.Happened))
+	case found.Failed != nil:
+		return inv.settle(ctx, e, contract.Outcome{Status: contract.Rejected, Error: found.Failed})
+	}
+
+	switch remedy, until := e.afterSilence(inv.tool.contract, askedAt, inv.req.Op == contract.Execute); remedy {
+	case wait:
+		return uncertain(until), nil
+	case resend:
+		response, err := inv.attempt(ctx, e, store.Any)
+		if errors.Is(err, store.ErrConflict) {
+			return uncertain(time.Time{}), nil
+		}
+		return response, err
+	case release:
+		return inv.settle(ctx, e, contract.Retry(fault.Infrastructure, "not_applied", "the request never took effect"))
+	default:
+		return answer(contract.Unknown(contract.NeedsHuman)), nil
+	}
+}
+
+// settle records an outcome and unlocks the resource.
+func (inv invocation) settle(ctx context.Context, e entry, outcome contract.Outcome) (contract.Response, error) {
+	e.Outcome, e.SettledAt = outcome, inv.Now()
+	switch {
+	case outcome.Status == contract.Succeeded:
+		e.State = succeeded
+	case outcome.Error.RetryClass == contract.Retryable:
+		e.State = released
+	default:
+		e.State = rejected
+	}
+	return inv.conclude(ctx, e, answer(outcome))
+}
+
+// conclude gives a response only once the ledger agrees with it.
+func (inv invocation) conclude(ctx context.Context, e entry, response contract.Response) (contract.Response, error) {
+	err := ledger{inv.Ledger}.save(ctx, &e, store.Any)
+	if errors.Is(err, store.ErrConflict) {
+		return uncertain(time.Time{}), nil // Another delivery got there first; asking again will tell.
+	}
+	return response, err
+}
+
+func uncertain(settlesBy time.Time) contract.Response {
+	return contract.Response{Outcome: contract.Unknown(contract.NeedsReconcile), SettlesBy: settlesBy}
+}

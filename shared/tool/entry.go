@@ -1,0 +1,114 @@
+package tool
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// maxAttempts bounds the sends of one intent under its downstream key.
+const maxAttempts = 5
+
+type state string
+
+const (
+	unused state = ""
+	// pending: the intent is recorded and the resource locked. Anything may have happened.
+	pending   state = "pending"
+	succeeded state = "succeeded"
+	rejected  state = "rejected"
+	// released: nothing happened, and the generation may be tried again.
+	released state = "released"
+)
+
+// entry is one generation of one effect key.
+type entry struct {
+	State     state           `json:"state"`
+	Tool      string          `json:"tool"`
+	Ticket    contract.Ticket `json:"ticket"`
+	Call      string          `json:"call"`
+	Actor     actor.Actor     `json:"actor"`
+	Arguments json.RawMessage `json:"arguments"`
+
+	Attempts    int       `json:"attempts"`
+	FirstSentAt time.Time `json:"first_sent_at"`
+	// SendDeadline is the last moment at which any attempt so far can be sent.
+	SendDeadline time.Time `json:"send_deadline"`
+	// OpenEnded is set once the downstream has said that it may finish later.
+	OpenEnded bool `json:"open_ended,omitempty"`
+
+	Outcome   contract.Outcome `json:"outcome,omitzero"`
+	SettledAt time.Time        `json:"settled_at,omitzero"`
+
+	rev string
+}
+
+func (e entry) available() bool { return e.State == unused || e.State == released }
+
+func (e entry) call() Call {
+	return Call{Actor: e.Actor, IdempotencyKey: fmt.Sprintf("%s-%d", e.Ticket.Key, e.Ticket.Generation)}
+}
+
+// next returns the generation for a new call, given that e is the latest, and
+// whether that call would repeat e.
+func (e entry) next(effect *contract.Effect, now time.Time) (generation int, repeat bool) {
+	switch {
+	case e.State == succeeded && now.Before(e.SettledAt.Add(millis(effect.WindowMS))):
+		return e.Ticket.Generation, true
+	case e.State == succeeded || e.State == rejected:
+		// The downstream would replay the old answer under the old key.
+		return e.Ticket.Generation + 1, false
+	default:
+		return e.Ticket.Generation, false
+	}
+}
+
+// outcomeFor is what a call is told about an entry that it cannot advance.
+func (e entry) outcomeFor(call string) contract.Outcome {
+	switch own := e.Call == call; {
+	case own && (e.State == succeeded || e.State == rejected):
+		return e.Outcome
+	case e.State == succeeded:
+		first := e.Outcome
+		first.Status = contract.AlreadyApplied
+		return first
+	default:
+		return contract.Retry(fault.Conflict, "ticket_void", "the resource changed after this call was checked, so it was not sent")
+	}
+}
+
+type remedy int
+
+const (
+	wait remedy = iota
+	resend
+	release
+	askPerson
+)
+
+// afterSilence decides what to do with a pending entry that the downstream did
+// not know of at askedAt. With wait, it also says until when.
+func (e entry) afterSilence(c contract.Contract, askedAt time.Time, mayResend bool) (remedy, time.Time) {
+	silenceCounts := c.Effect.SettleMS > 0 && !e.OpenEnded
+	settled := e.SendDeadline.Add(millis(c.Effect.SettleMS))
+	// The key must outlast the look-up and then the send.
+	keyHolds := askedAt.Add(2 * millis(c.TimeoutMS)).Before(e.FirstSentAt.Add(millis(c.Effect.DownstreamKeyMS)))
+	switch {
+	case askedAt.Before(e.SendDeadline):
+		return wait, e.SendDeadline
+	case silenceCounts && !askedAt.Before(settled):
+		return release, time.Time{}
+	case mayResend && keyHolds && e.Attempts < maxAttempts:
+		return resend, time.Time{}
+	case silenceCounts:
+		return wait, settled
+	default:
+		return askPerson, time.Time{}
+	}
+}
+
+func millis(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }

@@ -1,0 +1,118 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/store"
+)
+
+// Config wires a Function.
+type Config struct {
+	// Ledger is the function's own table. A function with no writes needs none.
+	Ledger store.Store
+	Now    func() time.Time
+	Log    *slog.Logger
+}
+
+// Function serves tools as one Lambda function.
+type Function struct {
+	cfg   Config
+	tools map[string]Tool
+}
+
+// NewFunction checks each tool's declaration.
+func NewFunction(cfg Config, tools ...Tool) (*Function, error) {
+	f := &Function{cfg: cfg, tools: map[string]Tool{}}
+	for _, t := range tools {
+		if t.err != nil {
+			return nil, t.err
+		}
+		if t.contract.Writes() && cfg.Ledger == nil {
+			return nil, fmt.Errorf("tool %q: a write needs a ledger", t.contract.Name)
+		}
+		f.tools[t.contract.Name] = t
+	}
+	return f, nil
+}
+
+// Handle is the Lambda handler. What the tool knows comes back as data, failures
+// included. An error means that it knows nothing, not even that nothing happened.
+func (f *Function) Handle(ctx context.Context, req contract.Request) (contract.Response, error) {
+	t, ok := f.tools[req.Tool]
+	if !ok || req.Format != contract.Format {
+		return contract.Response{}, fmt.Errorf("this function does not serve %q in format %d", req.Tool, req.Format)
+	}
+	if err := req.Actor.Validate(); err != nil {
+		return contract.Response{}, err
+	}
+	inv := invocation{Config: f.cfg, tool: t, req: req}
+	switch writes := t.contract.Writes(); {
+	case req.Op == contract.Prepare:
+		return inv.prepare(ctx)
+	case req.Op == contract.Execute && !writes:
+		return answer(inv.read(ctx)), nil
+	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
+		return inv.redeem(ctx)
+	default:
+		return contract.Response{}, fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
+	}
+}
+
+// invocation is one request to one tool.
+type invocation struct {
+	Config
+	tool Tool
+	req  contract.Request
+}
+
+func (inv invocation) read(ctx context.Context) contract.Outcome {
+	arguments, rejection := inv.tool.accept(inv.req.Arguments)
+	if rejection != nil {
+		return *rejection
+	}
+	output, err := inv.tool.execute(ctx, Call{Actor: inv.req.Actor}, arguments)
+	if err != nil {
+		return inv.harmless(err)
+	}
+	return inv.succeeded(output)
+}
+
+func (inv invocation) succeeded(output json.RawMessage) contract.Outcome {
+	return inv.tool.contract.CheckOutput(contract.Outcome{Status: contract.Succeeded, Output: output})
+}
+
+// harmless is the outcome of an error in work that writes nothing.
+func (inv invocation) harmless(err error) contract.Outcome {
+	if known := provesNothingHappened(err); known != nil {
+		return contract.Outcome{Status: contract.Rejected, Error: known}
+	}
+	inv.logFailure(err)
+	return contract.Retry(fault.Infrastructure, "downstream_unavailable", "the downstream system did not answer")
+}
+
+func provesNothingHappened(err error) *contract.Error {
+	known, ok := errors.AsType[*contract.Error](err)
+	if ok && (known.RetryClass == contract.Retryable || known.RetryClass == contract.NonRetryable) {
+		return known
+	}
+	return nil
+}
+
+// logFailure gives only the type of an unvetted error, whose text may hold a
+// secret or a customer's data.
+func (inv invocation) logFailure(err error) {
+	cause := fmt.Sprintf("%T", err)
+	if known, ok := errors.AsType[*contract.Error](err); ok {
+		cause = known.Code
+	}
+	inv.Log.Warn("downstream request failed", "tool", inv.req.Tool, "op", inv.req.Op, "call", inv.req.Call, "cause", cause)
+}
+
+func answer(outcome contract.Outcome) contract.Response { return contract.Response{Outcome: outcome} }

@@ -1,0 +1,80 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+
+	"interlock/shared/contract"
+	"interlock/shared/record"
+	"interlock/shared/store"
+)
+
+const generationPrefix = "generation#"
+
+// ledger owns a tool function's table. A resource's lock has a holder exactly
+// while that holder's entry is pending: the two only change together.
+type ledger struct{ table store.Store }
+
+// lock is never deleted, because tickets refer to its revision.
+type lock struct {
+	Holder *contract.Blocker `json:"holder,omitempty"`
+}
+
+func lockKey(resource string) store.Key {
+	return store.Key{Partition: "resource#" + resource, Sort: "lock"}
+}
+
+func entryKey(ticket contract.Ticket) store.Key {
+	return store.Key{Partition: "effect#" + ticket.Key, Sort: fmt.Sprintf("%s%08d", generationPrefix, ticket.Generation)}
+}
+
+func (l ledger) lock(ctx context.Context, resource string) (lock, string, error) {
+	return record.Get[lock](ctx, l.table, lockKey(resource))
+}
+
+func (l ledger) entry(ctx context.Context, ticket contract.Ticket) (entry, error) {
+	e, rev, err := record.Get[entry](ctx, l.table, entryKey(ticket))
+	e.rev = rev
+	return e, err
+}
+
+func (l ledger) latest(ctx context.Context, key string) (entry, error) {
+	partition := entryKey(contract.Ticket{Key: key}).Partition
+	items, err := l.table.Range(ctx, store.Query{Partition: partition, Prefix: generationPrefix, Reverse: true, Limit: 1})
+	if err != nil || len(items) == 0 {
+		return entry{}, err
+	}
+	return record.Decode[entry](ctx, l.table, items[0])
+}
+
+// save commits an entry with its lock, if the entry is as it was read and the
+// lock is at lockRev. Whoever holds the lock passes store.Any.
+func (l ledger) save(ctx context.Context, e *entry, lockRev string) error {
+	entryWrite, err := record.Put(ctx, l.table, entryKey(e.Ticket), e.rev, e)
+	if err != nil {
+		return err
+	}
+	var held lock
+	if e.State == pending {
+		held.Holder = &contract.Blocker{Tool: e.Tool, Call: e.Call, Ticket: e.Ticket}
+		entryWrite.Due = e.SendDeadline
+	}
+	lockWrite, err := record.Put(ctx, l.table, lockKey(e.Ticket.Resource), lockRev, held)
+	if err != nil {
+		return err
+	}
+	if err := l.table.Commit(ctx, entryWrite, lockWrite); err != nil {
+		return err
+	}
+	e.rev = entryWrite.Rev
+	return nil
+}
+
+// void moves the lock past a ticket, so that a worker who still has it cannot act.
+func (l ledger) void(ctx context.Context, ticket contract.Ticket) error {
+	write, err := record.Put(ctx, l.table, lockKey(ticket.Resource), ticket.ResourceRev, lock{})
+	if err != nil {
+		return err
+	}
+	return l.table.Commit(ctx, write)
+}

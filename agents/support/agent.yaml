@@ -1,0 +1,14 @@
+model: global.anthropic.claude-sonnet-4-6
+prompt_version: 1
+tools:
+  - list_payments
+  - refund_payment
+bounds:
+  steps: 20
+  cost_usd: 5
+  tokens: 2000000
+  active_time: 5m
+  age: 72h
+approval:
+  role: approver
+  expires: 24h

@@ -1,0 +1,102 @@
+package agent
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strconv"
+	"strings"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/parser"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// readText gives the same text, and so the same hash, whichever editor saved the file.
+func readText(files fs.FS, name string) (string, error) {
+	data, err := fs.ReadFile(files, name)
+	if err != nil {
+		return "", err
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
+	if err != nil {
+		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", name, 1+bytes.Count(text, []byte("\n")))
+	}
+	return strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), " \t\n") + "\n", nil
+}
+
+// document is a YAML file, and the mistakes found in it.
+type document struct {
+	name  string
+	root  ast.Node
+	found []error
+}
+
+func readYAML[T any](files fs.FS, name string, into *T) (*document, error) {
+	text, err := readText(files, name)
+	if err != nil {
+		return nil, err
+	}
+	doc := &document{name: name}
+	file, err := parser.ParseBytes([]byte(text), 0)
+	if err != nil {
+		return nil, doc.locate(err)
+	}
+	for _, part := range file.Docs {
+		if part.Body == nil {
+			continue
+		}
+		if doc.root != nil {
+			return nil, fmt.Errorf("%s:%d: a second YAML document starts here", name, part.Body.GetToken().Position.Line)
+		}
+		doc.root = part.Body
+	}
+	if doc.root == nil {
+		return nil, fmt.Errorf("%s:1: the file is empty", name)
+	}
+	if err := yaml.NodeToValue(doc.root, into, yaml.Strict()); err != nil {
+		return nil, doc.locate(err)
+	}
+	return doc, nil
+}
+
+func (d *document) locate(err error) error {
+	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
+		return fmt.Errorf("%s:%d: %s", d.name, located.GetToken().Position.Line, located.GetMessage())
+	}
+	return fmt.Errorf("%s:1: %w", d.name, err)
+}
+
+// report notes a mistake at the line of a key, or of its nearest parent if the key is missing.
+func (d *document) report(keys []string, format string, args ...any) {
+	line, node := 1, d.root
+	for _, key := range keys {
+		switch parent := node.(type) {
+		case *ast.MappingNode:
+			for _, pair := range parent.Values {
+				if pair.Key.GetToken().Value == key {
+					line, node = pair.Key.GetToken().Position.Line, pair.Value
+				}
+			}
+		case *ast.SequenceNode:
+			if i, err := strconv.Atoi(key); err == nil && i < len(parent.Values) {
+				node = parent.Values[i]
+				line = node.GetToken().Position.Line
+			}
+		}
+	}
+	d.found = append(d.found, fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...)))
+}
+
+func (d *document) mistakes() error { return errors.Join(d.found...) }
+
+func within[T cmp.Ordered](d *document, value, least, most T, keys ...string) {
+	if cmp.Less(value, least) || cmp.Less(most, value) {
+		d.report(keys, "%s is %v; it must be from %v to %v", keys[len(keys)-1], value, least, most)
+	}
+}

@@ -1,0 +1,78 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"interlock/shared/digest"
+	"interlock/shared/fault"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// openApproval is what the head needs to take an approval out of its two
+// indexes: the tenant's inbox, and the one by subject.
+type openApproval struct {
+	ID      string `json:"id"`
+	Inbox   string `json:"inbox"`
+	Subject string `json:"subject"`
+}
+
+func approvalKey(id string) store.Key {
+	return store.Key{Partition: "approval#" + digest.Of(id), Sort: "approval"}
+}
+
+func subjectKey(subject string) store.Key {
+	return store.Key{Partition: "subject#" + subject, Sort: "approval"}
+}
+
+func inboxKey(tenant, sort string) store.Key {
+	return store.Key{Partition: "inbox#" + digest.Of(tenant), Sort: sort}
+}
+
+// WaitsFor reports whether the run is still waiting for an approval.
+func (h Head) WaitsFor(approvalID string) bool {
+	return slices.ContainsFunc(h.Approvals, func(open openApproval) bool { return open.ID == approvalID })
+}
+
+// syncApprovals makes the indexes show exactly what the run now waits for.
+func syncApprovals(ctx context.Context, tx *transaction, head Head, waiting []run.Approval) []openApproval {
+	var open []openApproval
+	for _, was := range head.Approvals {
+		if slices.ContainsFunc(waiting, func(a run.Approval) bool { return a.ID == was.ID }) {
+			open = append(open, was)
+			continue
+		}
+		tx.delete(inboxKey(head.Caller.Tenant, was.Inbox))
+		tx.delete(subjectKey(was.Subject))
+	}
+	for i, a := range waiting {
+		if head.WaitsFor(a.ID) {
+			continue
+		}
+		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
+		put(ctx, tx, approvalKey(a.ID), store.Any, a, time.Time{})
+		put(ctx, tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID, time.Time{})
+		put(ctx, tx, subjectKey(a.Subject), store.Any, a.RunID, time.Time{})
+		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject})
+	}
+	return open
+}
+
+// Approval returns an approval, open or closed.
+func (j *Journal) Approval(ctx context.Context, id string) (run.Approval, error) {
+	approval, rev, err := record.Get[run.Approval](ctx, j.table, approvalKey(id))
+	if err == nil && rev == store.Absent {
+		err = fault.New(fault.NotFound, "approval_not_found", "there is no such approval")
+	}
+	return approval, err
+}
+
+// WaitingOn returns the ID of the run that awaits approval of a subject, if one does.
+func (j *Journal) WaitingOn(ctx context.Context, subject string) (string, error) {
+	id, _, err := record.Get[string](ctx, j.table, subjectKey(subject))
+	return id, err
+}

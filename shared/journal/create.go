@@ -1,0 +1,83 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// wakeGrace is how long a new run's first wake-up has to arrive before the sweep sends another.
+const wakeGrace = 30 * time.Second
+
+// Create accepts a request, or finds the run that an earlier delivery of it
+// made. Only a new request is put to admit, so a repeat is answered whatever has changed since.
+func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, admit func(run.Request) error) (head Head, created bool, err error) {
+	if err := req.Validate(); err != nil {
+		return Head{}, false, err
+	}
+	err = contend(func() (err error) {
+		head, err = j.Head(ctx, req.RunID())
+		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
+			return err
+		}
+		if err := admit(req); err != nil {
+			return err
+		}
+		head, err = j.insert(ctx, req, now)
+		return err
+	})
+	if err == nil && head.BodyDigest != req.Digest() {
+		err = fault.New(fault.Conflict, "idempotency_conflict", "this idempotency key was already used with a different body")
+	}
+	return head, created, err
+}
+
+func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time) (Head, error) {
+	id := req.RunID()
+	head := Head{
+		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now},
+		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
+		Seq: 1, Due: now.Add(wakeGrace),
+	}
+	tx := &transaction{table: j.table}
+	if err := j.joinConversation(ctx, tx, head); err != nil {
+		return Head{}, err
+	}
+	head.rev = put(ctx, tx, headKey(id), store.Absent, head, head.Due)
+	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}}, time.Time{})
+	listed := store.Key{Partition: callerPartition(head.Caller), Sort: fmt.Sprintf("%019d.%s", now.UnixNano(), id)}
+	put(ctx, tx, listed, store.Absent, id, time.Time{})
+	return head, tx.commit(ctx)
+}
+
+// Cancel asks a run to stop, and fences out the worker that has it. The next
+// worker settles what was in flight and ends it. A run that is ending anyway is left alone.
+func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (view run.View, err error) {
+	err = contend(func() error {
+		head, err := j.HeadFor(ctx, caller, id)
+		if err != nil || head.Result != nil {
+			if err == nil {
+				view = *head.Result
+			}
+			return err
+		}
+		state, err := j.Load(ctx, head)
+		if view = state.View(); err != nil || state.Stopping != nil {
+			return err
+		}
+		event := run.Event{At: now, Stopping: &run.Ending{Reason: run.Cancelled}}
+		if state.Apply(event) != nil {
+			return record.Corrupt(headKey(id))
+		}
+		view = state.View()
+		_, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{event}, Due: now})
+		return err
+	})
+	return view, err
+}

@@ -1,0 +1,69 @@
+package journal
+
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"interlock/shared/actor"
+	"interlock/shared/digest"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// Page selects part of a list.
+type Page struct {
+	// Cursor comes from the page before. Empty starts at the beginning.
+	Cursor string
+	Limit  int
+}
+
+func callerPartition(caller actor.Actor) string {
+	return "caller#" + digest.Of(caller.Tenant, caller.ID)
+}
+
+// Runs lists a caller's runs, newest first. next is empty on the last page.
+func (j *Journal) Runs(ctx context.Context, caller actor.Actor, page Page) (runs []run.Summary, next string, err error) {
+	query := store.Query{Partition: callerPartition(caller), Reverse: true}
+	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Summary, error) {
+		head, err := j.Head(ctx, id)
+		if record.Unreadable(err) { // One bad run must not hide the others.
+			return run.Summary{ID: id, Status: run.Done, Reason: run.Failed}, nil
+		}
+		return head.Summary, err
+	})
+}
+
+// Approvals lists what a tenant's runs are waiting for, oldest first.
+func (j *Journal) Approvals(ctx context.Context, tenant string, page Page) (approvals []run.Approval, next string, err error) {
+	return list(ctx, j.table, store.Query{Partition: inboxKey(tenant, "").Partition}, page, j.Approval)
+}
+
+// list reads a page of an index whose items are IDs, and looks each one up.
+func list[T any](
+	ctx context.Context, table store.Store, query store.Query, page Page, lookUp func(context.Context, string) (T, error),
+) (found []T, next string, err error) {
+	query.After, query.Limit = page.Cursor, page.Limit+1
+	items, err := table.Range(ctx, query)
+	if err != nil {
+		return nil, "", err
+	}
+	if len(items) > page.Limit {
+		items = items[:page.Limit]
+		next = items[page.Limit-1].Sort
+	}
+	found = make([]T, len(items))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(16)
+	for i, item := range items {
+		group.Go(func() error {
+			id, err := record.Decode[string](ctx, table, item)
+			if err == nil {
+				found[i], err = lookUp(ctx, id)
+			}
+			return err
+		})
+	}
+	return found, next, group.Wait()
+}

@@ -1,0 +1,38 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"interlock/shared/digest"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+func specKey(hash string) store.Key { return store.Key{Partition: "spec#" + hash, Sort: "spec"} }
+
+// Freeze stores a spec under its hash, once for all the runs that use it.
+func (j *Journal) Freeze(ctx context.Context, spec run.Spec) (hash string, err error) {
+	encoded, err := json.Marshal(spec)
+	if err != nil {
+		return "", err
+	}
+	hash = digest.Of(string(encoded))
+	if _, err := j.Spec(ctx, hash); !record.Unreadable(err) {
+		return hash, err
+	}
+	tx := &transaction{table: j.table}
+	put(ctx, tx, specKey(hash), store.Any, spec, time.Time{})
+	return hash, tx.commit(ctx)
+}
+
+// Spec returns what Freeze stored.
+func (j *Journal) Spec(ctx context.Context, hash string) (run.Spec, error) {
+	spec, rev, err := record.Get[run.Spec](ctx, j.table, specKey(hash))
+	if err == nil && rev == store.Absent {
+		err = record.Corrupt(specKey(hash))
+	}
+	return spec, err
+}

@@ -1,0 +1,77 @@
+// Package model is the port to a language model.
+package model
+
+import (
+	"context"
+	"encoding/json"
+
+	"interlock/shared/fault"
+)
+
+// Model makes one attempt and never retries, so that every attempt is journaled.
+type Model interface {
+	Converse(ctx context.Context, request Request) (Reply, *Failure)
+}
+
+// Request is one whole prompt.
+type Request struct {
+	Model     string
+	System    string
+	Tools     []Tool
+	Messages  []Message
+	MaxTokens int
+	// Cache asks for the prompt to be cached. Cache points are the adapter's
+	// business, and are never stored.
+	Cache bool
+}
+
+// Tool is a tool as the model sees it.
+type Tool struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	InputSchema json.RawMessage `json:"input_schema"`
+}
+
+// Reply is the model's answer.
+type Reply struct {
+	Blocks []Block `json:"blocks"`
+	Stop   Stop    `json:"stop"`
+	Tokens Tokens  `json:"tokens"`
+}
+
+// Stop is why the model stopped. Values besides these can occur.
+type Stop string
+
+// The stop reasons, in Converse's words.
+const (
+	EndTurn          Stop = "end_turn"
+	StopSequence     Stop = "stop_sequence"
+	UseTools         Stop = "tool_use"
+	MaxTokens        Stop = "max_tokens"
+	MalformedOutput  Stop = "malformed_model_output"
+	MalformedToolUse Stop = "malformed_tool_use"
+	Guardrail        Stop = "guardrail_intervened"
+	ContentFiltered  Stop = "content_filtered"
+	Refusal          Stop = "refusal"
+	ContextExceeded  Stop = "model_context_window_exceeded"
+)
+
+// Failure is an attempt that gave no reply.
+type Failure struct {
+	Kind  FailureKind  `json:"kind"`
+	Error *fault.Error `json:"error"`
+}
+
+// FailureKind says whether to try again, and whether the attempt may have been billed.
+type FailureKind string
+
+const (
+	// Throttled is a healthy model that is busy. Nothing was billed.
+	Throttled FailureKind = "throttled"
+	// Unavailable may pass. Nothing was billed.
+	Unavailable FailureKind = "unavailable"
+	// Lost may pass, but the model may have run and been billed.
+	Lost FailureKind = "lost"
+	// Final would fail again.
+	Final FailureKind = "final"
+)

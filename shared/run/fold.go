@@ -1,0 +1,98 @@
+package run
+
+import (
+	"errors"
+
+	"interlock/shared/contract"
+	"interlock/shared/model"
+)
+
+// Apply folds in the next event. It refuses one that cannot follow those before it.
+func (s *State) Apply(e Event) error {
+	if s.Ending != nil || s.AcceptedAt.IsZero() != (e.Accepted != nil) {
+		return errors.New("an event is outside its run")
+	}
+	s.Active += e.Took
+	switch {
+	case e.Call != 0:
+		return s.applyToCall(e)
+	case e.Accepted != nil:
+		s.Request, s.AcceptedAt = *e.Accepted, e.At
+	case e.Started != nil:
+		s.Start = e.Started
+	case e.Recovered != nil:
+		s.Recoveries++
+	case e.Parked != nil:
+		s.Parked = true
+	case e.Stopping != nil:
+		s.Stopping, s.Parked = e.Stopping, false
+	case e.Finished != nil:
+		s.Ending = e.Finished
+	case s.Start == nil || len(s.Open()) > 0:
+		return errors.New("a model call is out of turn")
+	case e.Asked != nil:
+		s.Attempt = *e.Asked
+		s.Usage.Steps++
+		s.reserve(+1)
+	case e.Replied != nil:
+		s.applyReply(*e.Replied)
+	case e.Failed != nil && e.Failed.Error != nil:
+		s.Setbacks = append(s.Setbacks, *e.Failed)
+		if e.Failed.Kind != model.Lost {
+			s.Usage.Steps--
+			s.reserve(-1)
+		}
+	default:
+		return errors.New("an event is of no known kind")
+	}
+	return nil
+}
+
+// reserve charges the latest attempt's worst case, or takes it back.
+func (s *State) reserve(sign int64) {
+	s.Usage.UnconfirmedTokens += sign * s.Attempt.Tokens
+	s.Usage.CostMicroUSD += sign * s.Attempt.CostMicroUSD
+}
+
+func (s *State) applyReply(answer Answer) {
+	s.reserve(-1)
+	s.Usage.Tokens = s.Usage.Plus(answer.Tokens)
+	s.Usage.CostMicroUSD += answer.CostMicroUSD
+	s.Setbacks, s.Recoveries = nil, 0
+
+	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes}
+	if answer.Stop == model.UseTools && answer.Flaw == "" {
+		for i, use := range answer.ToolUses() {
+			step.Calls = append(step.Calls, &Call{ToolUse: use, Step: len(s.Steps) + 1, Number: i + 1})
+		}
+	}
+	s.Steps = append(s.Steps, step)
+}
+
+func (s *State) applyToCall(e Event) error {
+	calls := s.Calls()
+	if e.Call < 1 || e.Call > len(calls) || calls[e.Call-1].Outcome != nil {
+		return errors.New("an event is about no open call")
+	}
+	call := calls[e.Call-1]
+	switch {
+	case e.Ruled != nil:
+		call.Ruling = e.Ruled
+	case e.Decided != nil:
+		call.Decision, call.Ruling, s.Parked = e.Decided, nil, false
+	case e.Deferred != nil:
+		call.RetryAt = e.Deferred.RetryAt
+		call.Deferrals++
+		if !e.Deferred.Expected {
+			call.Failures++
+		}
+		if e.Deferred.Status == contract.Rejected {
+			call.Ruling = nil
+		}
+	case e.Resolved != nil:
+		call.Outcome, s.Recoveries = e.Resolved, 0
+	default:
+		return errors.New("an event about a call is of no known kind")
+	}
+	return nil
+}

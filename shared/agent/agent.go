@@ -42,13 +42,9 @@ func (s Set) Admit(req run.Request) error {
 	return nil
 }
 
-// Load reads models.yaml and every folder in agents, against the contracts in
-// functions. A mistake is reported as "folder/file:line: cause".
-func Load(agents, functions fs.FS) (Set, error) {
-	catalog, err := contract.Load(functions)
-	if err != nil {
-		return nil, err
-	}
+// Load reads models.yaml and every folder in agents. A mistake is reported as
+// "folder/file:line: cause".
+func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
 	models, err := loadModels(agents)
 	if err != nil {
 		return nil, err

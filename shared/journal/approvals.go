@@ -21,8 +21,8 @@ type openApproval struct {
 	Subject string `json:"subject"`
 }
 
-func approvalKey(id string) store.Key {
-	return store.Key{Partition: "approval#" + digest.Of(id), Sort: "approval"}
+func approvalKey(tenant, id string) store.Key {
+	return store.Key{Partition: "approval#" + digest.Of(tenant, id), Sort: "approval"}
 }
 
 func subjectKey(subject string) store.Key {
@@ -54,7 +54,7 @@ func syncApprovals(ctx context.Context, tx *transaction, head Head, waiting []ru
 			continue
 		}
 		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
-		put(ctx, tx, approvalKey(a.ID), store.Any, a, time.Time{})
+		put(ctx, tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a, time.Time{})
 		put(ctx, tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID, time.Time{})
 		put(ctx, tx, subjectKey(a.Subject), store.Any, a.RunID, time.Time{})
 		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject})
@@ -62,9 +62,9 @@ func syncApprovals(ctx context.Context, tx *transaction, head Head, waiting []ru
 	return open
 }
 
-// Approval returns an approval, open or closed.
-func (j *Journal) Approval(ctx context.Context, id string) (run.Approval, error) {
-	approval, rev, err := record.Get[run.Approval](ctx, j.table, approvalKey(id))
+// Approval returns one of a tenant's approvals, open or closed.
+func (j *Journal) Approval(ctx context.Context, tenant, id string) (run.Approval, error) {
+	approval, rev, err := record.Get[run.Approval](ctx, j.table, approvalKey(tenant, id))
 	if err == nil && rev == store.Absent {
 		err = fault.New(fault.NotFound, "approval_not_found", "there is no such approval")
 	}

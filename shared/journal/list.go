@@ -37,7 +37,10 @@ func (j *Journal) Runs(ctx context.Context, caller actor.Actor, page Page) (runs
 
 // Approvals lists what a tenant's runs are waiting for, oldest first.
 func (j *Journal) Approvals(ctx context.Context, tenant string, page Page) (approvals []run.Approval, next string, err error) {
-	return list(ctx, j.table, store.Query{Partition: inboxKey(tenant, "").Partition}, page, j.Approval)
+	query := store.Query{Partition: inboxKey(tenant, "").Partition}
+	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Approval, error) {
+		return j.Approval(ctx, tenant, id)
+	})
 }
 
 // list reads a page of an index whose items are IDs, and looks each one up.

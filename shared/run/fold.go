@@ -24,7 +24,7 @@ func (s *State) Apply(e Event) error {
 		s.Recoveries++
 	case e.Parked != nil:
 		s.Parked = true
-	case e.Stopping != nil:
+	case e.Stopping != nil && (e.Stopping.Error != nil || e.Stopping.Reason == Cancelled):
 		s.Stopping, s.Parked = e.Stopping, false
 	case e.Finished != nil:
 		s.Ending = e.Finished
@@ -43,7 +43,7 @@ func (s *State) Apply(e Event) error {
 			s.reserve(-1)
 		}
 	default:
-		return errors.New("an event is of no known kind")
+		return errors.New("an event is incomplete or of no known kind")
 	}
 	return nil
 }

@@ -1,0 +1,107 @@
+package routes
+
+import (
+	"cmp"
+	"encoding/json"
+	"net/http"
+	"strconv"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/model"
+	"interlock/shared/run"
+)
+
+// feedEvent is what a caller may see of an event. Reasoning stays out, and so do
+// a ruling's facts, which can be about someone else's property.
+type feedEvent struct {
+	Seq  int       `json:"seq"`
+	At   time.Time `json:"at"`
+	Type string    `json:"type"`
+	Call int       `json:"call,omitempty"`
+
+	Text       string            `json:"text,omitempty"`
+	Calls      []model.ToolUse   `json:"calls,omitempty"`
+	Tokens     *model.Tokens     `json:"tokens,omitempty"`
+	Flaw       string            `json:"flaw,omitempty"`
+	Verdict    run.Verdict       `json:"verdict,omitempty"`
+	Rules      []string          `json:"rules,omitempty"`
+	ApprovalID string            `json:"approval_id,omitempty"`
+	Decision   run.Choice        `json:"decision,omitempty"`
+	Outcome    *contract.Outcome `json:"outcome,omitempty"`
+	RetryAt    time.Time         `json:"retry_at,omitzero"`
+	Reason     run.Reason        `json:"reason,omitempty"`
+	Output     json.RawMessage   `json:"output,omitempty"`
+	Error      *fault.Error      `json:"error,omitempty"`
+}
+
+func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
+	after, err := strconv.ParseUint(cmp.Or(r.URL.Query().Get("cursor"), "0"), 10, 31)
+	if err != nil {
+		return reply{}, errBadCursor()
+	}
+	limit, err := readLimit(r)
+	if err != nil {
+		return reply{}, err
+	}
+	head, err := a.Journal.HeadFor(r.Context(), caller, r.PathValue("id"))
+	if err != nil {
+		return reply{}, err
+	}
+	entries, err := a.Journal.Events(r.Context(), head, int(after), limit)
+
+	body := struct {
+		Events []feedEvent `json:"events"`
+		// Next is left out once the run has ended and every event has been given.
+		Next string `json:"next_cursor,omitempty"`
+	}{Events: []feedEvent{}}
+	for _, entry := range entries {
+		body.Events = append(body.Events, publish(entry))
+	}
+	if last := int(after) + len(entries); head.Status != run.Done || last < head.Seq {
+		body.Next = strconv.Itoa(last)
+	}
+	return ok(body), err
+}
+
+func publish(e journal.Entry) feedEvent {
+	f := feedEvent{Seq: e.Seq, At: e.At, Call: e.Call}
+	switch {
+	case e.Accepted != nil:
+		f.Type = "accepted"
+	case e.Started != nil:
+		f.Type = "started"
+	case e.Recovered != nil:
+		f.Type = "recovered"
+	case e.Asked != nil:
+		f.Type = "model_asked"
+	case e.Replied != nil:
+		f.Type, f.Tokens, f.Flaw = "model_replied", &e.Replied.Tokens, e.Replied.Flaw
+		if f.Flaw == "" && e.Replied.Stop == model.UseTools { // Any other text is the output, or was not fit to be.
+			f.Text, f.Calls = e.Replied.Text(), e.Replied.ToolUses()
+		}
+	case e.Failed != nil:
+		f.Type, f.Error = "model_failed", e.Failed.Error
+	case e.Ruled != nil:
+		f.Type, f.Verdict, f.Rules, f.ApprovalID = "call_ruled", e.Ruled.Verdict, e.Ruled.Rules, e.Ruled.ApprovedBy
+		if e.Ruled.Approval != nil {
+			f.ApprovalID = e.Ruled.Approval.ID
+		}
+	case e.Parked != nil:
+		f.Type = "waiting"
+	case e.Decided != nil:
+		f.Type, f.ApprovalID, f.Decision = "call_decided", e.Decided.ApprovalID, e.Decided.Choice
+	case e.Deferred != nil:
+		f.Type, f.Outcome, f.RetryAt = "call_deferred", &e.Deferred.Outcome, e.Deferred.RetryAt
+	case e.Resolved != nil:
+		f.Type, f.Outcome = "call_resolved", e.Resolved
+	case e.Stopping != nil:
+		f.Type, f.Reason = "stopping", e.Stopping.Reason
+	case e.Finished != nil:
+		f.Type, f.Reason, f.Output, f.Error = "finished", e.Finished.Reason, e.Finished.Output, e.Finished.Error
+	}
+	return f
+}

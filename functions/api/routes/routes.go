@@ -1,0 +1,90 @@
+// Package routes is the HTTP API, the same behind API Gateway and under `interlock dev`.
+package routes
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/agent"
+	"interlock/shared/decision"
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/queue"
+)
+
+// Config is every effect that the API has.
+type Config struct {
+	Agents    agent.Set
+	Journal   *journal.Journal
+	Decisions *decision.Book
+	Queue     queue.Queue
+	// Identify returns the authenticated caller of a request.
+	Identify func(*http.Request) (actor.Actor, error)
+	Now      func() time.Time
+	Log      *slog.Logger
+}
+
+type api struct{ Config }
+
+// endpoint returns what to send, or an error for the edge to render.
+type endpoint func(r *http.Request, caller actor.Actor) (reply, error)
+
+// New returns the API's handler.
+func New(cfg Config) http.Handler {
+	a := api{cfg}
+	mux := http.NewServeMux()
+	for path, methods := range map[string]map[string]endpoint{
+		"/v1/runs":                    {"POST": a.createRun, "GET": a.listRuns},
+		"/v1/runs/{id}":               {"GET": a.getRun},
+		"/v1/runs/{id}/cancel":        {"POST": a.cancelRun},
+		"/v1/runs/{id}/events":        {"GET": a.listEvents},
+		"/v1/approvals":               {"GET": a.listApprovals},
+		"/v1/approvals/{id}/decision": {"POST": a.decide},
+	} {
+		var allowed []string
+		for method, handle := range methods {
+			mux.Handle(method+" "+path, a.serve(handle))
+			allowed = append(allowed, method)
+		}
+		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Allow", strings.Join(allowed, ", "))
+			a.fail(w, r, fault.New(fault.Usage, "method_not_allowed", "this route does not take that method"))
+		})
+	}
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		a.fail(w, r, fault.New(fault.NotFound, "route_not_found", "there is no such route"))
+	})
+	return mux
+}
+
+func (a api) serve(handle endpoint) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		caller, err := a.Identify(r)
+		if err == nil {
+			err = caller.Validate()
+		}
+		if err != nil {
+			a.fail(w, r, fault.New(fault.Usage, "unauthenticated", "%s", fault.From(err).Message))
+			return
+		}
+		answer, err := handle(r, caller)
+		if err != nil {
+			a.fail(w, r, err)
+			return
+		}
+		answer.write(w)
+	}
+}
+
+// wake may fail without failing the request: what it announces is stored, and the run has a due time.
+func (a api) wake(ctx context.Context, runID string) {
+	if err := a.Queue.Wake(context.WithoutCancel(ctx), runID); err != nil {
+		a.Log.Warn("wake-up not sent; the sweep will send another", "run_id", runID, "error", err)
+	}
+}
+
+func (a api) now() time.Time { return a.Now().UTC() }

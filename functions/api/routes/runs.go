@@ -1,0 +1,59 @@
+package routes
+
+import (
+	"net/http"
+
+	"interlock/shared/actor"
+	"interlock/shared/run"
+)
+
+func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
+	body, err := readBody[run.Body](r)
+	if err != nil {
+		return reply{}, err
+	}
+	request := run.Request{Body: body, RequestID: r.Header.Get("Idempotency-Key"), Actor: caller}
+	head, created, err := a.Journal.Create(r.Context(), request, a.now(), a.Agents.Admit)
+	if err != nil {
+		return reply{}, err
+	}
+	if head.Status == run.Queued {
+		a.wake(r.Context(), head.ID)
+	}
+	if created {
+		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Effects: []run.Effect{}}}, nil
+	}
+	view, err := a.Journal.View(r.Context(), head)
+	return ok(view), err
+}
+
+func (a api) getRun(r *http.Request, caller actor.Actor) (reply, error) {
+	head, err := a.Journal.HeadFor(r.Context(), caller, r.PathValue("id"))
+	if err != nil {
+		return reply{}, err
+	}
+	view, err := a.Journal.View(r.Context(), head)
+	return ok(view), err
+}
+
+func (a api) listRuns(r *http.Request, caller actor.Actor) (reply, error) {
+	page, err := readPage(r)
+	if err != nil {
+		return reply{}, err
+	}
+	var body struct {
+		Runs []run.Summary `json:"runs"`
+		Next string        `json:"next_cursor,omitempty"`
+	}
+	body.Runs, body.Next, err = a.Journal.Runs(r.Context(), caller, page)
+	return ok(body), err
+}
+
+func (a api) cancelRun(r *http.Request, caller actor.Actor) (reply, error) {
+	view, err := a.Journal.Cancel(r.Context(), caller, r.PathValue("id"), a.now())
+	if err != nil || view.Status == run.Done {
+		return ok(view), err
+	}
+	a.wake(r.Context(), view.ID)
+	return reply{http.StatusAccepted, view}, nil
+}

@@ -1,0 +1,33 @@
+// Command sweep is the scheduled Lambda function that wakes due runs.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"interlock/functions/sweep/sweeper"
+	"interlock/shared/boot"
+	"interlock/shared/journal"
+	"interlock/shared/queue/sqsqueue"
+	"interlock/shared/store/dynamo"
+)
+
+func main() { boot.Lambda(wire, "RUNS_TABLE", "QUEUE_URL") }
+
+func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error) {
+	sweep := sweeper.Config{
+		Journal: journal.New(dynamo.New(dynamodb.NewFromConfig(cfg), os.Getenv("RUNS_TABLE"))),
+		Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
+	}
+	return func(ctx context.Context, _ struct{}) (int, error) {
+		due, err := sweeper.Sweep(ctx, sweep, time.Now())
+		log.Info("swept", "due", due)
+		return due, err
+	}, nil
+}

@@ -1,0 +1,28 @@
+// Package bedrock is the model port on Amazon Bedrock's Converse API.
+package bedrock
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+
+	"interlock/shared/model"
+)
+
+type adapter struct{ client *bedrockruntime.Client }
+
+// New returns the model. The SDK's retries are off: each could be billed, and the journal would not know.
+func New(cfg aws.Config) model.Model {
+	return adapter{bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
+		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
+	})}
+}
+
+func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
+	out, err := a.client.Converse(ctx, encode(request))
+	if err != nil {
+		return model.Reply{}, classify(err)
+	}
+	return decode(out), nil
+}

@@ -1,0 +1,125 @@
+package bedrock
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/document"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+	smithy "github.com/aws/smithy-go/document"
+
+	"interlock/shared/model"
+)
+
+// encode sends no temperature or tool choice, since recent models refuse them.
+func encode(request model.Request) *bedrockruntime.ConverseInput {
+	in := &bedrockruntime.ConverseInput{
+		ModelId:         &request.Model,
+		System:          []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: request.System}},
+		InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(request.MaxTokens))},
+		ToolConfig:      encodeTools(request),
+	}
+	for _, message := range request.Messages {
+		encoded := types.Message{Role: types.ConversationRole(message.Role)}
+		for _, block := range message.Blocks {
+			encoded.Content = append(encoded.Content, encodeBlock(block))
+		}
+		in.Messages = append(in.Messages, encoded)
+	}
+	if request.Cache {
+		placeCachePoints(in)
+	}
+	return in
+}
+
+// placeCachePoints marks the system prompt, which covers the tools before it, and
+// the last two user messages: one to write this prompt, one to find the previous
+// however many blocks lie between. None ever follows reasoning.
+func placeCachePoints(in *bedrockruntime.ConverseInput) {
+	point := types.CachePointBlock{Type: types.CachePointTypeDefault}
+	in.System = append(in.System, &types.SystemContentBlockMemberCachePoint{Value: point})
+	for i := len(in.Messages) - 1; i >= max(0, len(in.Messages)-3); i -= 2 {
+		in.Messages[i].Content = append(in.Messages[i].Content, &types.ContentBlockMemberCachePoint{Value: point})
+	}
+}
+
+func encodeTools(request model.Request) *types.ToolConfiguration {
+	tools := request.Tools
+	if len(tools) == 0 {
+		if !slices.ContainsFunc(request.Messages, holdsCalls) {
+			return nil
+		}
+		// Converse wants a tool whenever the history has tool blocks. The gate refuses calls to this one.
+		tools = []model.Tool{{Name: "no_tool", Description: "Never call this.", InputSchema: json.RawMessage(`{"type":"object"}`)}}
+	}
+	config := &types.ToolConfiguration{}
+	for _, tool := range tools {
+		config.Tools = append(config.Tools, &types.ToolMemberToolSpec{Value: types.ToolSpecification{
+			Name: &tool.Name, Description: &tool.Description,
+			InputSchema: &types.ToolInputSchemaMemberJson{Value: encodeDocument(tool.InputSchema)},
+		}})
+	}
+	return config
+}
+
+func holdsCalls(message model.Message) bool {
+	return slices.ContainsFunc(message.Blocks, func(b model.Block) bool { return b.ToolUse != nil })
+}
+
+func encodeBlock(block model.Block) types.ContentBlock {
+	switch {
+	case block.ToolUse != nil:
+		use := block.ToolUse
+		return &types.ContentBlockMemberToolUse{Value: types.ToolUseBlock{ToolUseId: &use.ID, Name: &use.Name, Input: encodeDocument(use.Input)}}
+	case block.ToolResult != nil:
+		result := types.ToolResultBlock{
+			ToolUseId: &block.ToolResult.ID,
+			Content:   []types.ToolResultContentBlock{&types.ToolResultContentBlockMemberText{Value: block.ToolResult.Text}},
+		}
+		if block.ToolResult.Failed {
+			result.Status = types.ToolResultStatusError
+		}
+		return &types.ContentBlockMemberToolResult{Value: result}
+	case block.Reasoning != nil && block.Reasoning.Redacted != nil:
+		return &types.ContentBlockMemberReasoningContent{Value: &types.ReasoningContentBlockMemberRedactedContent{Value: block.Reasoning.Redacted}}
+	case block.Reasoning != nil:
+		text := types.ReasoningTextBlock{Text: &block.Reasoning.Text}
+		if block.Reasoning.Signature != "" {
+			text.Signature = &block.Reasoning.Signature
+		}
+		return &types.ContentBlockMemberReasoningContent{Value: &types.ReasoningContentBlockMemberReasoningText{Value: text}}
+	default:
+		return &types.ContentBlockMemberText{Value: block.Text}
+	}
+}
+
+// encodeDocument keeps JSON exact. The SDK would send raw JSON as an array of
+// bytes and a json.Number as a string.
+func encodeDocument(raw json.RawMessage) document.Interface {
+	decoder := json.NewDecoder(bytes.NewReader(raw))
+	decoder.UseNumber()
+	var value any
+	if decoder.Decode(&value) != nil {
+		value = map[string]any{}
+	}
+	return document.NewLazyDocument(forSmithy(value))
+}
+
+func forSmithy(value any) any {
+	switch v := value.(type) {
+	case json.Number:
+		return smithy.Number(v)
+	case []any:
+		for i := range v {
+			v[i] = forSmithy(v[i])
+		}
+	case map[string]any:
+		delete(v, "") // The SDK cannot encode an empty key, and would send broken JSON.
+		for key := range v {
+			v[key] = forSmithy(v[key])
+		}
+	}
+	return value
+}

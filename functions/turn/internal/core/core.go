@@ -1,0 +1,131 @@
+// Package core decides what a run does next. It is pure: it returns work as a
+// value, and the driver performs it and records what came of it.
+package core
+
+import (
+	"time"
+
+	"interlock/shared/journal"
+	"interlock/shared/model"
+	"interlock/shared/run"
+)
+
+// Frame is everything that a decision depends on.
+type Frame struct {
+	State   *run.State
+	Spec    run.Spec
+	History journal.History
+	// Policy is the hash of the policy that is deployed now.
+	Policy string
+	Now    time.Time
+}
+
+// Action is one of the types below.
+type Action interface{ action() }
+
+type (
+	// Record appends an event that needs no work.
+	Record struct{ Event run.Event }
+	// Ask calls the model. The attempt must be durable first.
+	Ask struct {
+		Request model.Request
+		Attempt run.Attempt
+	}
+	// Gate prepares calls and rules on them. It has no effects.
+	Gate struct{ Calls []*run.Call }
+	// Execute runs granted calls: several reads, or one write. Their rulings must be durable first.
+	Execute struct{ Calls []*run.Call }
+	// Reconcile learns the fate of a granted write that must no longer be started.
+	Reconcile struct{ Call *run.Call }
+	// Await looks for decisions, and parks the run if there are none.
+	Await struct{ Until time.Time }
+	// Sleep backs off.
+	Sleep struct{ Until time.Time }
+)
+
+func (Record) action()    {}
+func (Ask) action()       {}
+func (Gate) action()      {}
+func (Execute) action()   {}
+func (Reconcile) action() {}
+func (Await) action()     {}
+func (Sleep) action()     {}
+
+// Next returns the next action of a run that has started or is stopping, and has not ended.
+func Next(f Frame) Action {
+	s := f.State
+	if s.Stopping != nil {
+		return f.windDown()
+	}
+	if ending := f.ending(); ending != nil {
+		return Stop(s, *ending)
+	}
+	if open := s.Open(); len(open) > 0 {
+		return f.advance(open)
+	}
+	if n := len(s.Setbacks); n > 0 && f.Now.Before(s.Setbacks[n-1].RetryAt) {
+		return f.sleep(s.Setbacks[n-1].RetryAt)
+	}
+	request := f.prompt()
+	attempt := f.worstCase(request)
+	if ending := f.unaffordable(attempt); ending != nil {
+		return Stop(s, *ending)
+	}
+	return Ask{Request: request, Attempt: attempt}
+}
+
+// Stop ends a run, by way of winding down if calls are open.
+func Stop(s *run.State, ending run.Ending) Record {
+	if len(s.Open()) > 0 {
+		return Record{run.Event{Stopping: &ending}}
+	}
+	return Record{run.Event{Finished: &ending}}
+}
+
+// advance keeps the order of a reply's calls, though all are ruled on together
+// so that a person sees every approval at once.
+func (f Frame) advance(open []*run.Call) Action {
+	first := open[0]
+	switch {
+	case f.Now.Before(first.RetryAt):
+		return f.sleep(first.RetryAt)
+	case first.Ruling == nil:
+		var unruled []*run.Call
+		for _, call := range open {
+			if call.Ruling == nil && !f.Now.Before(call.RetryAt) {
+				unruled = append(unruled, call)
+			}
+		}
+		return Gate{unruled}
+	case !first.Granted():
+		until := f.expiry()
+		for _, approval := range f.State.Approvals() {
+			until = earlier(until, approval.ExpiresAt)
+		}
+		return Await{until}
+	case first.Ruling.Policy != f.Policy && first.Ticket() != nil:
+		return Reconcile{first}
+	case first.Ruling.Policy != f.Policy:
+		return Gate{open[:1]}
+	}
+	n := 1
+	for n < len(open) && f.readable(first) && f.readable(open[n]) {
+		n++
+	}
+	return Execute{open[:n]}
+}
+
+func (f Frame) readable(call *run.Call) bool {
+	return call.Granted() && call.Ticket() == nil && call.Ruling.Policy == f.Policy
+}
+
+func (f Frame) sleep(until time.Time) Sleep { return Sleep{earlier(until, f.expiry())} }
+
+func (f Frame) expiry() time.Time { return f.State.AcceptedAt.Add(f.Spec.Bounds.Age) }
+
+func earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}

@@ -1,0 +1,54 @@
+// Command turn is the Lambda function that drives runs.
+package main
+
+import (
+	"log/slog"
+	"os"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"interlock/agents"
+	"interlock/functions"
+	"interlock/functions/turn/bedrock"
+	"interlock/functions/turn/invoker"
+	"interlock/functions/turn/worker"
+	"interlock/shared/agent"
+	"interlock/shared/boot"
+	"interlock/shared/contract"
+	"interlock/shared/decision"
+	"interlock/shared/journal"
+	"interlock/shared/queue/sqsqueue"
+	"interlock/shared/store/dynamo"
+)
+
+func main() {
+	boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL", "DEAD_LETTER_QUEUE_URL", "TOOL_FUNCTION_PREFIX")
+}
+
+func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, events.SQSEventResponse], error) {
+	tools, err := contract.Load(functions.Contracts)
+	if err != nil {
+		return nil, err
+	}
+	deployed, err := agent.Load(agents.Files, tools)
+	if err != nil {
+		return nil, err
+	}
+	db := dynamodb.NewFromConfig(cfg)
+	return worker.New(worker.Config{
+		Agents:    deployed,
+		Tools:     tools,
+		Journal:   journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
+		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
+		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL"), DeadLetterURL: os.Getenv("DEAD_LETTER_QUEUE_URL")}),
+		Model:     bedrock.New(cfg),
+		Invoke:    invoker.New(cfg, os.Getenv("TOOL_FUNCTION_PREFIX")),
+		Now:       time.Now,
+		After:     time.After,
+		Log:       log,
+	}).Handle, nil
+}

@@ -1,0 +1,97 @@
+package worker
+
+import (
+	"context"
+	"time"
+
+	"interlock/functions/turn/internal/core"
+	"interlock/functions/turn/internal/gate"
+	"interlock/shared/journal"
+	"interlock/shared/run"
+)
+
+const (
+	// maxNap is the longest back-off that is cheaper to sit out than to leave to the sweep.
+	maxNap = 15 * time.Second
+	// recheckEvery bounds the delay when the wake-up of a waiting or queued run is lost.
+	recheckEvery = 5 * time.Minute
+)
+
+// letGo commits and leaves the run until it is woken or falls due.
+func (d *driver) letGo(ctx context.Context, due time.Time) error {
+	if d.leased || len(d.uncommitted) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
+		if err := d.commit(ctx, journal.Change{Due: due}); err != nil {
+			return err
+		}
+	}
+	return errLetGo
+}
+
+// handOver passes the run to a fresh invocation.
+func (d *driver) handOver(ctx context.Context) error {
+	if err := d.commit(ctx, journal.Change{Due: d.now()}); err != nil {
+		return err
+	}
+	d.wake(ctx, d.head.ID)
+	return errLetGo
+}
+
+func (d *driver) sleep(ctx context.Context, until time.Time) error {
+	nap := until.Sub(d.now())
+	if nap > maxNap || !d.life.fits(nap) {
+		return d.letGo(ctx, until)
+	}
+	if err := d.hold(ctx); err != nil {
+		return err
+	}
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-d.cfg.After(until.Sub(d.now())):
+		d.busySince = d.now() // Backing off is not active time.
+		return nil
+	}
+}
+
+// await records any decisions, or else parks the run.
+func (d *driver) await(ctx context.Context, until time.Time) error {
+	if decided, err := d.collectDecisions(ctx); decided || err != nil {
+		return err
+	}
+	if recheck := d.now().Add(recheckEvery); recheck.Before(until) {
+		until = recheck
+	}
+	if d.state.Parked {
+		return d.letGo(ctx, until)
+	}
+	d.record(run.Event{Parked: &struct{}{}})
+	// The lease turned away the wake-up of any decision made before this commit,
+	// so the driver goes round and looks once more.
+	return d.commit(ctx, journal.Change{Due: until, Turn: core.Turn(d.state)})
+}
+
+func (d *driver) collectDecisions(ctx context.Context) (found bool, err error) {
+	for _, call := range d.state.Open() {
+		approval := call.Approval()
+		if approval == nil {
+			continue
+		}
+		now := d.now() // Before the read, so that a decision made in time is never missed.
+		decision, err := d.cfg.Decisions.Get(ctx, approval.ID)
+		if err != nil {
+			return false, err
+		}
+		if decision == nil && !now.Before(approval.ExpiresAt) {
+			decision = &run.Decision{ApprovalID: approval.ID, Choice: run.Expire, Digest: approval.Digest, At: now}
+		}
+		if decision == nil {
+			continue
+		}
+		found = true
+		d.record(run.Event{Call: call.Number, Decided: decision})
+		if decision.Choice != run.Approve {
+			d.record(core.Resolve(call, gate.Declined(decision.Choice)))
+		}
+	}
+	return found, nil
+}

@@ -1,0 +1,109 @@
+// Package worker is the turn function: it takes messages from the queue and
+// drives their runs.
+package worker
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"interlock/shared/agent"
+	"interlock/shared/contract"
+	"interlock/shared/decision"
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/model"
+	"interlock/shared/queue"
+	"interlock/shared/record"
+)
+
+// defaultLifetime stands in for Lambda's deadline when the context has none.
+const defaultLifetime = 5 * time.Minute
+
+// Invoker sends a payload to the tool function of that folder name, in one
+// attempt. After an error, the function may or may not have run.
+type Invoker func(ctx context.Context, function string, payload []byte) ([]byte, error)
+
+// Config is every effect that a worker has.
+type Config struct {
+	Agents agent.Set
+	// Tools is every deployed tool, so that a write can be settled after its agent has lost the tool.
+	Tools     contract.Catalog
+	Journal   *journal.Journal
+	Decisions *decision.Book
+	Queue     queue.Queue
+	Model     model.Model
+	Invoke    Invoker
+	Now       func() time.Time
+	// After is time.After, on the same clock as Now.
+	After func(time.Duration) <-chan time.Time
+	Log   *slog.Logger
+	// Boot names this start of a local runtime, and voids the leases of any other. On Lambda it is empty.
+	Boot string
+}
+
+// Worker handles queue messages. It is safe for concurrent use.
+type Worker struct{ cfg Config }
+
+// New returns a worker.
+func New(cfg Config) *Worker { return &Worker{cfg: cfg} }
+
+// Handle is the SQS handler. A message that fails takes the rest of its FIFO
+// group in the batch with it, to keep their order; other groups go on.
+func (w *Worker) Handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
+	if _, bounded := ctx.Deadline(); !bounded {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, defaultLifetime)
+		defer cancel()
+	}
+	life := newLifetime(ctx)
+	response := events.SQSEventResponse{BatchItemFailures: []events.SQSBatchItemFailure{}}
+	failedGroups := map[string]bool{}
+	for _, message := range batch.Records {
+		group := message.Attributes["MessageGroupId"]
+		if failedGroups[group] || !w.handle(ctx, life, message) {
+			failedGroups[group] = group != ""
+			response.BatchItemFailures = append(response.BatchItemFailures, events.SQSBatchItemFailure{ItemIdentifier: message.MessageId})
+		}
+	}
+	return response, nil
+}
+
+// handle reports whether the queue may forget the message. A run that is put
+// off is not a failure: it has a due time, and uses up none of the message's receives.
+func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSMessage) bool {
+	head, err := w.admit(ctx, message.Body)
+	if err == nil {
+		err = w.advance(ctx, life, head)
+	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
+		// No redelivery would help, and meanwhile it would block its group.
+		w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
+		err = w.cfg.Queue.DeadLetter(ctx, message.Body, cause)
+	}
+	if err != nil {
+		w.cfg.Log.Error("message failed", "message_id", message.MessageId, "run_id", head.ID, "error", err)
+	}
+	return err == nil
+}
+
+// admit returns the head of the run that a message is about, creating the run if need be.
+func (w *Worker) admit(ctx context.Context, body string) (journal.Head, error) {
+	message, err := queue.Parse(body)
+	if err != nil {
+		return journal.Head{}, err
+	}
+	if message.Wake == "" {
+		head, _, err := w.cfg.Journal.Create(ctx, message.Request, w.now(), w.cfg.Agents.Admit)
+		return head, err
+	}
+	head, err := w.cfg.Journal.Head(ctx, message.Wake)
+	if record.Unreadable(err) {
+		err = errors.Join(err, w.cfg.Journal.Shelve(ctx, message.Wake))
+	}
+	return head, err
+}
+
+func (w *Worker) now() time.Time { return w.cfg.Now().UTC() }

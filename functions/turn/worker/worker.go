@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"runtime/debug"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -74,7 +75,12 @@ func (w *Worker) Handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 
 // handle reports whether the queue may forget the message. A run that is put
 // off is not a failure: it has a due time, and uses up none of the message's receives.
-func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSMessage) bool {
+func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSMessage) (handled bool) {
+	defer func() {
+		if cause := recover(); cause != nil { // One run's bug must not take the batch, or a local runtime, with it.
+			w.cfg.Log.Error("panic", "message_id", message.MessageId, "cause", cause, "stack", string(debug.Stack()))
+		}
+	}()
 	head, err := w.admit(ctx, message.Body)
 	if err == nil {
 		err = w.advance(ctx, life, head)
@@ -83,7 +89,7 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSM
 		w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
 		err = w.cfg.Queue.DeadLetter(ctx, message.Body, cause)
 	}
-	if err != nil {
+	if err != nil && !errors.Is(err, context.Canceled) {
 		w.cfg.Log.Error("message failed", "message_id", message.MessageId, "run_id", head.ID, "error", err)
 	}
 	return err == nil

@@ -1,0 +1,13 @@
+package main
+
+import (
+	"context"
+
+	"interlock/internal/demo"
+)
+
+type demoCommand struct{}
+
+func (demoCommand) Run(ctx context.Context, h host) error {
+	return demo.Run(ctx, demo.Config{Executable: h.executable, Env: h.env, Out: h.stdout})
+}

@@ -1,0 +1,23 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+
+	"interlock/internal/terminal"
+)
+
+type devCommand struct {
+	Listen string `default:"127.0.0.1:8080" help:"A loopback address and port."`
+	runtimeFlags
+}
+
+func (c devCommand) Run(ctx context.Context, h host) error {
+	runtime, err := c.start(ctx, h, c.Listen, slog.LevelInfo)
+	if err != nil {
+		return err
+	}
+	terminal.Printf(h.stdout, "Serving the API on %s", runtime.URL)
+	<-ctx.Done()
+	return runtime.Close()
+}

@@ -1,0 +1,70 @@
+// Command interlock runs agents on this machine.
+package main
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"interlock/internal/terminal"
+)
+
+type commands struct {
+	Dev  devCommand  `cmd:"" help:"Serve the API and run agents, on an embedded store."`
+	Run  runCommand  `cmd:"" help:"Send one request to an agent and print its answer."`
+	Demo demoCommand `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
+	Tool toolCommand `cmd:"" hidden:""`
+}
+
+// host is what the commands need of their process.
+type host struct {
+	executable     string
+	env            []string
+	getenv         func(string) string
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// exitCode ends the process without a further message.
+type exitCode int
+
+const (
+	exitError    exitCode = 1
+	exitUsage    exitCode = 2
+	exitNoAnswer exitCode = 3
+	exitWaiting  exitCode = 4
+)
+
+func (exitCode) Error() string { return "the command has already said why it failed" }
+
+func main() {
+	err := execute()
+	code, explained := errors.AsType[exitCode](err)
+	if err != nil && !explained {
+		terminal.Printf(os.Stderr, "interlock: %v", err)
+		code = exitError
+	}
+	os.Exit(int(code))
+}
+
+func execute() error {
+	parser := kong.Must(&commands{}, kong.Name("interlock"), kong.Description("A harness for LLM agents that take real actions."))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		terminal.Printf(os.Stderr, "interlock: %v; see interlock --help", err)
+		return exitUsage
+	}
+	executable, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	command.BindTo(ctx, (*context.Context)(nil))
+	return command.Run(host{executable: executable, env: os.Environ(), getenv: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
+}

@@ -1,0 +1,119 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"interlock/internal/client"
+	"interlock/internal/demo"
+	"interlock/internal/terminal"
+	"interlock/shared/actor"
+	"interlock/shared/run"
+	"interlock/shared/strict"
+)
+
+type runCommand struct {
+	Agent string `arg:"" help:"The agent's name."`
+	Text  string `arg:"" help:"What to ask."`
+
+	Conversation string `placeholder:"ID" help:"Continue this conversation."`
+	Untrusted    string `placeholder:"TEXT" help:"Third-party text to pass along, such as an email."`
+	Key          string `help:"The idempotency key. The same key returns the first answer (default: a new one)."`
+	Actor        string `placeholder:"JSON" help:"The caller (default: the sandbox's customer)."`
+	Server       string `placeholder:"URL" help:"Use a running interlock dev, and its data, agents and model."`
+	JSON         bool   `help:"Print the run as JSON."`
+	runtimeFlags
+}
+
+func (c runCommand) Run(ctx context.Context, h host) (err error) {
+	api := client.Client{URL: c.Server, Actor: demo.Customer()}
+	if c.Actor != "" {
+		api.Actor = actor.Actor{}
+		if err := strict.Decode([]byte(c.Actor), &api.Actor); err != nil {
+			return fmt.Errorf("--actor: %w", err)
+		}
+	}
+	if api.URL == "" {
+		// The runtime outlives an interrupt, to carry out the cancel.
+		runtime, startErr := c.start(context.WithoutCancel(ctx), h, "127.0.0.1:0", slog.LevelWarn)
+		if startErr != nil {
+			return startErr
+		}
+		defer func() { err = errors.Join(err, runtime.Close()) }()
+		api.URL = runtime.URL
+	}
+	view, err := c.ask(ctx, api)
+	if err != nil {
+		return err
+	}
+	return c.print(h, view)
+}
+
+// ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
+func (c runCommand) ask(ctx context.Context, api client.Client) (run.View, error) {
+	created, err := api.Create(ctx, cmp.Or(c.Key, rand.Text()), run.Body{
+		Agent: c.Agent, Input: c.Text, ConversationID: c.Conversation, UntrustedInput: c.Untrusted,
+	})
+	if err != nil {
+		return created, err
+	}
+	view, err := api.Await(ctx, created.ID, run.Waiting)
+	if ctx.Err() == nil {
+		return view, err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+	defer cancel()
+	if _, err := api.Cancel(ctx, created.ID); err != nil {
+		return created, err
+	}
+	if view, err = api.Await(ctx, created.ID); err != nil {
+		err = fmt.Errorf("%s is cancelled, but is still settling an effect: %w", created.ID, err)
+	}
+	return view, err
+}
+
+func (c runCommand) print(h host, view run.View) error {
+	if c.JSON {
+		encoded, err := json.MarshalIndent(view, "", "  ")
+		if err != nil {
+			return err
+		}
+		terminal.Printf(h.stdout, "%s", encoded)
+	} else {
+		describe(h, view)
+	}
+	switch {
+	case view.Status == run.Waiting:
+		return exitWaiting
+	case view.Reason != run.FinalAnswer:
+		return exitNoAnswer
+	default:
+		return nil
+	}
+}
+
+// describe keeps standard output for the answer.
+func describe(h host, view run.View) {
+	if view.Reason == run.FinalAnswer {
+		terminal.Printf(h.stdout, "%s", client.Reply(view))
+	}
+	for _, effect := range view.Effects {
+		terminal.Printf(h.stderr, "effect: %s %s %s", effect.Status, effect.Tool, effect.Arguments)
+	}
+	for _, approval := range view.WaitingFor {
+		terminal.Printf(h.stderr, "waiting for approval: %s %s", approval.Tool, approval.Arguments)
+		terminal.Printf(h.stderr, "To decide, have interlock dev serve this data and, as a caller with the role %q, send:\n"+
+			`  POST /v1/approvals/%s/decision {"decision":"approve","digest":%q}`, approval.ApproverRole, approval.ID, approval.Digest)
+	}
+	if view.Error != nil {
+		terminal.Printf(h.stderr, "error: %v", view.Error)
+	}
+	terminal.Printf(h.stderr, "%s: %s after %d steps, $%.4f",
+		view.ID, cmp.Or(string(view.Reason), string(view.Status)), view.Usage.Steps, float64(view.Usage.CostMicroUSD)/1e6)
+}

@@ -1,0 +1,105 @@
+// Package client calls the API of a local runtime.
+package client
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+	"interlock/shared/run"
+)
+
+// ActorHeader names the caller, under `interlock dev` alone.
+const ActorHeader = "X-Interlock-Actor"
+
+// Client is one caller of one server.
+type Client struct {
+	URL   string
+	Actor actor.Actor
+}
+
+// Create starts a run, or finds the one that key has already started.
+func (c Client) Create(ctx context.Context, key string, body run.Body) (run.View, error) {
+	return call[run.View](ctx, c, http.MethodPost, "/v1/runs", key, body)
+}
+
+// Get returns a run.
+func (c Client) Get(ctx context.Context, id string) (run.View, error) {
+	return call[run.View](ctx, c, http.MethodGet, "/v1/runs/"+id, "", nil)
+}
+
+// Cancel asks a run to stop.
+func (c Client) Cancel(ctx context.Context, id string) (run.View, error) {
+	return call[run.View](ctx, c, http.MethodPost, "/v1/runs/"+id+"/cancel", "", nil)
+}
+
+// Decide approves or rejects.
+func (c Client) Decide(ctx context.Context, approval run.Approval, choice run.Choice) error {
+	body := map[string]string{"decision": string(choice), "digest": approval.Digest}
+	_, err := call[run.Decision](ctx, c, http.MethodPost, "/v1/approvals/"+approval.ID+"/decision", "", body)
+	return err
+}
+
+// Reply is the text of a run's default output.
+func Reply(view run.View) string {
+	var output struct {
+		Reply string `json:"reply"`
+	}
+	if json.Unmarshal(view.Output, &output) != nil {
+		return string(view.Output)
+	}
+	return output.Reply
+}
+
+// Await polls until a run is done, or has one of the other statuses given.
+func (c Client) Await(ctx context.Context, id string, or ...run.Status) (run.View, error) {
+	for {
+		view, err := c.Get(ctx, id)
+		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
+			return view, err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}
+
+func call[Out any](ctx context.Context, c Client, method, path, key string, body any) (out Out, err error) {
+	var payload []byte
+	if body != nil {
+		if payload, err = json.Marshal(body); err != nil {
+			return out, err
+		}
+	}
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, bytes.NewReader(payload))
+	if err != nil {
+		return out, err
+	}
+	caller, err := json.Marshal(c.Actor)
+	if err != nil {
+		return out, err
+	}
+	request.Header.Set(ActorHeader, string(caller))
+	if key != "" {
+		request.Header.Set("Idempotency-Key", key)
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return out, err
+	}
+	defer response.Body.Close()
+	if response.StatusCode < http.StatusBadRequest {
+		err = json.NewDecoder(response.Body).Decode(&out)
+		return out, err
+	}
+	var cause fault.Error
+	if json.NewDecoder(response.Body).Decode(&cause) != nil || cause.Code == "" {
+		return out, fmt.Errorf("%s answered %s", c.URL, response.Status)
+	}
+	return out, &cause
+}

@@ -1,0 +1,32 @@
+package local
+
+import (
+	"context"
+
+	"interlock/shared/fault"
+	"interlock/shared/record"
+	"interlock/shared/store"
+)
+
+// claim ties a data folder to the sandbox or to real services, for good. Asked
+// about an unfinished real refund, the sandbox would say that it never happened.
+func claim(ctx context.Context, table store.Store, cfg Config) error {
+	key := store.Key{Partition: "settings", Sort: "sandbox"}
+	sandbox, rev, err := record.Get[bool](ctx, table, key)
+	switch {
+	case err != nil:
+		return err
+	case rev == store.Absent:
+		write, err := record.Put(ctx, table, key, store.Absent, cfg.Sandbox)
+		if err != nil {
+			return err
+		}
+		return table.Commit(ctx, write)
+	case sandbox == cfg.Sandbox:
+		return nil
+	case sandbox:
+		return fault.New(fault.Usage, "data_mismatch", "%s holds sandbox data; with --no-sandbox, give another --data", cfg.Data)
+	default:
+		return fault.New(fault.Usage, "data_mismatch", "%s was used with --no-sandbox; pass that again, or give another --data", cfg.Data)
+	}
+}

@@ -1,0 +1,81 @@
+package local
+
+import (
+	"context"
+	"log/slog"
+	"sync"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"interlock/shared/fault"
+	"interlock/shared/queue"
+)
+
+const maxWorkers = 256
+
+// memoryQueue holds wake-ups. Losing one is harmless, because every unfinished run has a due time.
+type memoryQueue struct {
+	log    *slog.Logger
+	signal chan struct{}
+
+	mu     sync.Mutex
+	line   []string
+	queued map[string]bool
+}
+
+func newQueue(log *slog.Logger) *memoryQueue {
+	return &memoryQueue{log: log, signal: make(chan struct{}, 1), queued: map[string]bool{}}
+}
+
+func (q *memoryQueue) Wake(_ context.Context, runID string) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if !q.queued[runID] {
+		q.queued[runID], q.line = true, append(q.line, runID)
+	}
+	select {
+	case q.signal <- struct{}{}:
+	default:
+	}
+	return nil
+}
+
+// DeadLetter only logs: the API is the only producer here, so the body is a run's ID and no more.
+func (q *memoryQueue) DeadLetter(_ context.Context, body string, cause *fault.Error) error {
+	q.log.Error("dead letter", "message", body, "error", cause)
+	return nil
+}
+
+func (q *memoryQueue) pop() (runID string, ok bool) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if len(q.line) == 0 {
+		return "", false
+	}
+	runID, q.line = q.line[0], q.line[1:]
+	delete(q.queued, runID)
+	return runID, true
+}
+
+// deliver feeds the SQS handler until ctx ends, then waits for it.
+func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, events.SQSEvent) (events.SQSEventResponse, error)) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	slots := make(chan struct{}, maxWorkers)
+	for ctx.Err() == nil {
+		runID, ok := q.pop()
+		if !ok {
+			select {
+			case <-q.signal:
+			case <-ctx.Done():
+			}
+			continue
+		}
+		slots <- struct{}{}
+		workers.Go(func() {
+			defer func() { <-slots }()
+			// The handler logs a failure, and the sweep redelivers.
+			_, _ = handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: runID, Body: queue.WakeUp(runID)}}})
+		})
+	}
+}

@@ -135,7 +135,7 @@ type Decision struct {
 type Deferral struct {
 	contract.Outcome
 	RetryAt time.Time `json:"retry_at"`
-	// Expected is a wait that the ledger bounds, which does not use up the call's tries.
+	// Expected is a wait that the ledger bounds, so it is not counted against the call.
 	Expected bool `json:"expected,omitempty"`
 }
 

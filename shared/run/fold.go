@@ -83,11 +83,10 @@ func (s *State) applyToCall(e Event) error {
 	case e.Deferred != nil:
 		call.RetryAt = e.Deferred.RetryAt
 		call.Deferrals++
-		if !e.Deferred.Expected {
-			call.Failures++
-		}
 		if e.Deferred.Status == contract.Rejected {
-			call.Ruling = nil
+			call.Ruling, call.Tries, call.Inquiries = nil, call.Tries+1, 0
+		} else if !e.Deferred.Expected {
+			call.Inquiries++
 		}
 	case e.Resolved != nil:
 		call.Outcome, s.Recoveries = e.Resolved, 0

@@ -45,8 +45,10 @@ type Call struct {
 
 	RetryAt   time.Time
 	Deferrals int
-	// Failures are the deferrals that were not Expected.
-	Failures int
+	// Tries are the deferrals after which nothing had happened.
+	Tries int
+	// Inquiries are the deferrals in a row in which the tool could not say what had happened.
+	Inquiries int
 }
 
 // Granted reports whether the call may be executed, and so may have been.

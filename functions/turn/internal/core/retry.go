@@ -57,11 +57,13 @@ func Answered(s *run.State, call *run.Call, response contract.Response, now time
 	case response.Status == contract.Uncertain && response.SettlesBy.After(now):
 		deferral.RetryAt, deferral.Expected = earlier(deferral.RetryAt, response.SettlesBy), true
 	case response.Status == contract.Uncertain:
-		if response.Error.RetryClass == contract.NeedsHuman || call.Failures+1 >= maxInquiries {
+		if response.Error.RetryClass == contract.NeedsHuman || call.Inquiries+1 >= maxInquiries {
 			return Resolve(call, contract.Unknown(contract.NeedsHuman))
 		}
-	case response.Status != contract.Rejected || response.Error.RetryClass != contract.Retryable || call.Failures+1 >= maxTries:
+	case response.Status != contract.Rejected || response.Error.RetryClass != contract.Retryable || call.Tries+1 >= maxTries:
 		return Resolve(call, response.Outcome)
+	default:
+		deferral.RetryAt = now.Add(backoff(s, call.Tries))
 	}
 	return run.Event{Call: call.Number, Deferred: &deferral}
 }

@@ -1,0 +1,237 @@
+package worker_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/run"
+	"interlock/shared/tool"
+)
+
+type arguments = map[string]any
+
+type recordedTool struct {
+	Name, Kind, Description string
+	Schema                  json.RawMessage `json:"input_schema"`
+}
+
+type recordedMessage struct {
+	Role, Content string
+	Failed        bool `json:"is_error"`
+	Calls         []struct {
+		ID, Name  string
+		Arguments arguments
+	} `json:"tool_calls"`
+}
+
+type recordedConversation struct {
+	ID       string
+	Messages []recordedMessage
+}
+
+// shop is the downstream. It has no idempotency keys, so every dispatch counts.
+type shop struct {
+	t  *testing.T
+	mu sync.Mutex
+	// results are the recorded ones for the step being played.
+	results    map[string]recordedMessage
+	dispatched []string
+	byMarker   map[string]recordedMessage
+}
+
+func (s *shop) callOf(name string, in arguments) string { return name + testkit.Encode(s.t, in) }
+
+func refusal(result recordedMessage) *contract.Error {
+	return tool.Refuse(fault.Conflict, "shop_error", result.Content, "")
+}
+
+func (s *shop) tool(recorded recordedTool) tool.Tool {
+	schema := testkit.Decode[jsonschema.Schema](s.t, recorded.Schema)
+	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	spec := tool.Spec[arguments, string]{
+		Name: recorded.Name, Version: 1, Description: recorded.Description, Risk: contract.Read,
+		Constrain: func(input *jsonschema.Schema) { *input = schema },
+		Execute: func(_ context.Context, call tool.Call, in arguments) (string, error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			result, expected := s.results[s.callOf(recorded.Name, in)]
+			if !expected {
+				s.t.Errorf("%s was not recorded at this step", s.callOf(recorded.Name, in))
+			}
+			if recorded.Kind == "write" {
+				s.dispatched, s.byMarker[call.IdempotencyKey] = append(s.dispatched, s.callOf(recorded.Name, in)), result
+			}
+			if result.Failed {
+				return "", refusal(result)
+			}
+			return result.Content, nil
+		},
+	}
+	if recorded.Kind == "write" {
+		spec.Risk = contract.Material
+		spec.Effect = &tool.Effect{
+			KeyFields: slices.Collect(maps.Keys(schema.Properties)), ResourceField: schema.Required[0], Window: 24 * time.Hour, Settle: time.Minute,
+		}
+		spec.Reconcile = func(_ context.Context, call tool.Call, _ arguments) (found tool.Finding[string], _ error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			if result, arrived := s.byMarker[call.IdempotencyKey]; result.Failed {
+				found.Failed = refusal(result)
+			} else if arrived {
+				found.Happened = &result.Content
+			}
+			return found, nil
+		}
+	}
+	return tool.New(spec)
+}
+
+// respond plays the recorded reply for a prompt, having checked that the prompt ends in the recorded results.
+func (s *shop) respond(messages []recordedMessage, request Request) Response {
+	var replies []int
+	for i, message := range messages {
+		if message.Role == "assistant" {
+			replies = append(replies, i)
+		}
+	}
+	at := replies[request.Step()]
+	results := request.Results()
+	for i, result := range results {
+		if want := messages[at-len(results)+i]; want.Role != "tool" || !strings.Contains(result, testkit.Encode(s.t, want.Content)) {
+			s.t.Errorf("the model was sent %.300s, want %.300s", result, want.Content)
+		}
+	}
+	if len(messages[at].Calls) == 0 {
+		return Say(messages[at].Content)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.results = map[string]recordedMessage{}
+	response := Call(Text(messages[at].Content))
+	for i, call := range messages[at].Calls {
+		s.results[s.callOf(call.Name, call.Arguments)] = messages[at+1+i]
+		use := Use(call.Name, testkit.Encode(s.t, call.Arguments))
+		use.ToolUse.ID = call.ID
+		response.Content = append(response.Content, use)
+	}
+	return response
+}
+
+type tally struct {
+	sync.Mutex
+	counts map[string]int
+}
+
+func (t *tally) add(name string, n int) {
+	t.Lock()
+	defer t.Unlock()
+	t.counts[name] += n
+}
+
+func TestTauBenchRetail(t *testing.T) {
+	tools := testkit.Decode[[]recordedTool](t, testkit.Read(t, testkit.Data(t, "taubench-retail/tools.json")))
+	prompt := string(testkit.Read(t, testkit.Data(t, "taubench-retail/policy.md")))
+	conversations := testkit.Lines[recordedConversation](t, testkit.Data(t, "taubench-retail/transcripts.jsonl"))
+	total := &tally{counts: map[string]int{"tools": len(tools)}}
+
+	t.Run("replay", func(t *testing.T) {
+		for seed, conversation := range conversations {
+			t.Run(conversation.ID, func(t *testing.T) {
+				t.Parallel()
+				replay(t, tools, prompt, conversation.Messages[1:], uint64(seed), total) // The first message is a fixed greeting.
+			})
+		}
+	})
+	for _, name := range slices.Sorted(maps.Keys(total.counts)) {
+		t.Logf("%6d %s", total.counts[name], name)
+	}
+	if total.counts["writes dispatched"] == 0 || total.counts["deaths "+string(rig.BeforeLedger)] == 0 {
+		t.Error("the replay made no write, or interrupted none")
+	}
+}
+
+func replay(t *testing.T, recorded []recordedTool, prompt string, messages []recordedMessage, seed uint64, total *tally) {
+	s := &shop{t: t, byMarker: map[string]recordedMessage{}}
+	var tools []tool.Tool
+	var names []string
+	writes := map[string]bool{}
+	for _, r := range recorded {
+		tools, names, writes[r.Name] = append(tools, s.tool(r)), append(names, r.Name), r.Kind == "write"
+	}
+	files := rig.Support(testkit.Encode(t, names), "") // The default bounds.
+	files["support/prompt.md"] = prompt
+	r := rig.New(t, rig.Config{Tools: tools, Files: files})
+	r.Model.Respond(func(request Request) Response { return s.respond(messages, request) })
+
+	// A draw depends on the seed, the point and its count, not on how concurrent reads interleave.
+	var mu sync.Mutex
+	dice := map[rig.Point]*rand.Rand{}
+	r.At(func(p rig.Point) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if dice[p] == nil {
+			dice[p] = rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(p)))))
+		}
+		odds := 0.04
+		if p == rig.BeforeLedger || p == rig.AfterLedger {
+			odds = 0.15
+		}
+		die := dice[p].Float64() < odds
+		if die {
+			total.add("deaths "+string(p), 1)
+		}
+		return die
+	})
+
+	var want []string
+	wantEffects, effects := 0, 0
+	for i, message := range messages {
+		for j, call := range message.Calls {
+			if total.add("tool calls recorded", 1); writes[call.Name] {
+				want = append(want, s.callOf(call.Name, call.Arguments))
+				if !messages[i+1+j].Failed {
+					wantEffects++
+				}
+			}
+		}
+		if message.Role != "user" || i == len(messages)-1 { // The customer's goodbye has no recorded reply.
+			continue
+		}
+		request := inConversation(fmt.Sprint(i))
+		request.Input = message.Content
+		r.Send(request) // Twice while it may be in progress, and again when it is done.
+		view := r.Run(request)
+		r.WantEnd(view, run.FinalAnswer, "")
+		calls := len(r.Model.Requests())
+		if diff := cmp.Diff(view, r.Run(request)); diff != "" || len(r.Model.Requests()) != calls {
+			t.Errorf("a redelivery changed the answer or called the model:\n%s", diff)
+		}
+		effects += len(view.Effects)
+		total.add("runs ended with final_answer", 1)
+	}
+	if diff := cmp.Diff(want, s.dispatched); diff != "" || effects != wantEffects || len(r.Queue.Dead()) > 0 {
+		t.Errorf("%d effects listed, want %d; writes (-recorded +dispatched):\n%s", effects, wantEffects, diff)
+	}
+	total.add("conversations", 1)
+	total.add("model calls", len(r.Model.Requests()))
+	total.add("writes recorded", len(want))
+	total.add("writes dispatched", len(s.dispatched))
+	total.add("writes listed as effects", effects)
+}

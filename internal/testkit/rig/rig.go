@@ -1,0 +1,163 @@
+// Package rig is the whole harness in one test process: the real worker, API and
+// tool kit, with the real Bedrock, Lambda and Stripe clients talking HTTP to
+// stand-ins, on a clock that can skip.
+package rig
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"path/filepath"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+
+	"interlock/agents"
+	"interlock/functions/api/routes"
+	"interlock/functions/tool-payments/payments"
+	"interlock/functions/tool-refund/refund"
+	"interlock/functions/tool-refund/sandbox"
+	"interlock/functions/turn/bedrock"
+	"interlock/functions/turn/invoker"
+	"interlock/functions/turn/worker"
+	"interlock/internal/client"
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/converse"
+	"interlock/shared/actor"
+	"interlock/shared/agent"
+	"interlock/shared/contract"
+	"interlock/shared/decision"
+	"interlock/shared/journal"
+	"interlock/shared/store"
+	"interlock/shared/stripeclient"
+	"interlock/shared/tool"
+)
+
+// Config varies a rig. The zero value is the shipped support agent on the embedded store.
+type Config struct {
+	// Files replace or add to those in agents/.
+	Files map[string]string
+	// Tools are deployed beside the shipped ones.
+	Tools []tool.Tool
+	// Open returns an empty table.
+	Open func(name string) store.Store
+}
+
+// Rig is one deployment.
+type Rig struct {
+	Clock        Clock
+	Queue        Queue
+	Model        *converse.Server
+	Stripe       *sandbox.Stripe
+	Runs, Ledger *Table
+	Journal      *journal.Journal
+	Worker       *worker.Worker
+	API          http.Handler
+
+	t         testing.TB
+	hook      atomic.Pointer[func(Point) bool]
+	decisions *decision.Book
+	catalog   contract.Catalog
+	invoke    worker.Invoker
+	log       *slog.Logger
+}
+
+// New deploys a rig.
+func New(t testing.TB, cfg Config) *Rig {
+	if cfg.Open == nil {
+		cfg.Open = testkit.DB(t).Table
+	}
+	r := &Rig{t: t, Model: converse.Start(t), log: slog.New(slog.NewTextHandler(failOnPanic{t}, nil))}
+	r.Runs = &Table{Store: cfg.Open("runs"), rig: r, before: BeforeCommit, after: AfterCommit, sizes: map[store.Key]int{}}
+	r.Ledger = &Table{Store: cfg.Open("ledger"), rig: r, before: BeforeLedger, after: AfterLedger, sizes: map[store.Key]int{}}
+	r.Journal, r.decisions = journal.New(r.Runs), decision.New(cfg.Open("decisions"))
+
+	var err error
+	r.Stripe, err = sandbox.Open(filepath.Join(t.TempDir(), "refunds.jsonl"))
+	testkit.Must(t, err)
+	stripeURL := r.serve(r.Stripe)
+	stripe := func(key string) stripeclient.Source {
+		return stripeclient.New(stripeURL, func(context.Context) (string, error) { return key, nil })
+	}
+	r.deployTools(append(cfg.Tools, payments.Tool(stripe(sandbox.ReadOnlyKey)), refund.Tool(stripe(sandbox.Key))))
+	r.Deploy(cfg.Files)
+	return r
+}
+
+func (r *Rig) serve(handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	r.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// deployTools serves tools behind the Lambda Invoke API. The harness knows them only by their published contract.
+func (r *Rig) deployTools(tools []tool.Tool) {
+	published, err := tool.Publish(tools...)
+	testkit.Must(r.t, err)
+	r.catalog, err = contract.Load(fstest.MapFS{"tool-all/contract.json": {Data: published}})
+	testkit.Must(r.t, err)
+	function, err := tool.NewFunction(tool.Config{Ledger: r.Ledger, Now: r.Clock.Now, Log: r.log}, tools...)
+	testkit.Must(r.t, err)
+
+	invoke := invoker.New(testkit.AWS(r.serve(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		ctx, kill := mortal(context.WithoutCancel(req.Context())) // A function outlives its caller.
+		defer kill()
+		var request contract.Request
+		var response contract.Response
+		err := json.NewDecoder(req.Body).Decode(&request)
+		if err == nil {
+			response, err = function.Handle(ctx, request)
+		}
+		if err != nil || ctx.Err() != nil {
+			w.Header().Set("X-Amz-Function-Error", "Unhandled")
+			_, _ = io.WriteString(w, `{"errorMessage":"the function died"}`)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(response)
+	}))), "test-")
+	r.invoke = func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+		if err := r.pass(ctx, BeforeInvoke); err != nil {
+			return nil, err
+		}
+		defer func() { _ = r.pass(ctx, AfterInvoke) }()
+		return invoke(ctx, function, payload)
+	}
+}
+
+// Deploy replaces the worker and the API with ones whose agent folders have these changes.
+func (r *Rig) Deploy(files map[string]string) {
+	deployed, err := agent.Load(Agents(r.t, files), r.catalog)
+	testkit.Must(r.t, err)
+	r.Worker = worker.New(worker.Config{
+		Agents: deployed, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue,
+		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
+		Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
+	})
+	r.API = routes.New(routes.Config{
+		Agents: deployed, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log,
+		Identify: func(req *http.Request) (caller actor.Actor, err error) {
+			err = json.Unmarshal([]byte(req.Header.Get(client.ActorHeader)), &caller)
+			return caller, err
+		},
+	})
+}
+
+// Agents returns the shipped agent folders with some files replaced or added.
+func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
+	files := fstest.MapFS{}
+	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files[name] = &fstest.MapFile{}
+			files[name].Data, err = agents.Files.ReadFile(name)
+		}
+		return err
+	}))
+	for name, text := range changes {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
+	return files
+}

@@ -56,7 +56,7 @@ func Run(ctx context.Context, cfg Config) (err error) {
 	if err != nil {
 		return err
 	}
-	defer stripeServer.Close()
+	defer func() { err = errors.Join(err, stripeServer.Close()) }()
 	d.Env = slices.Concat(d.Env, local.SandboxEnv(stripeServer.URL()))
 
 	d.say("The model in this demo is SCRIPTED, and Stripe is a SANDBOX on this machine. No money moves.")

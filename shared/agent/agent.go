@@ -92,7 +92,7 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 			System: prompt + "\n\n" + model.BoundaryRule, Bounds: settings.Bounds.frozen(),
 		},
 		Tools:        contract.Catalog{},
-		ApproverRole: settings.Approval.Role, ApprovalTime: settings.Approval.Expires,
+		ApproverRole: settings.Approval.Role, ApprovalTime: time.Duration(settings.Approval.Expires),
 	}
 	if a.Policy, err = policy.Parse(policyFile, rules, settings.Tools); err != nil {
 		return Agent{}, err

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/goccy/go-yaml/ast"
-
 	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/run"
@@ -24,44 +22,35 @@ type settings struct {
 }
 
 type bounds struct {
-	Steps        int           `yaml:"steps"`
-	CostUSD      float64       `yaml:"cost_usd"`
-	Tokens       int64         `yaml:"tokens"`
-	ActiveTime   time.Duration `yaml:"active_time"`
-	Age          time.Duration `yaml:"age"`
-	ReplyTokens  int           `yaml:"reply_tokens"`
-	HistoryBytes int           `yaml:"history_bytes"`
+	Steps        whole    `yaml:"steps"`
+	CostUSD      float64  `yaml:"cost_usd"`
+	Tokens       whole    `yaml:"tokens"`
+	ActiveTime   duration `yaml:"active_time"`
+	Age          duration `yaml:"age"`
+	ReplyTokens  whole    `yaml:"reply_tokens"`
+	HistoryBytes whole    `yaml:"history_bytes"`
 }
 
 type approval struct {
-	Role    string        `yaml:"role"`
-	Expires time.Duration `yaml:"expires"`
-}
-
-// verbatim is a scalar as it was typed, so that version 1.10 is not read as 1.1.
-type verbatim string
-
-func (v *verbatim) UnmarshalYAML(node ast.Node) error {
-	if _, scalar := node.(ast.ScalarNode); scalar && node.Type() != ast.NullType {
-		*v = verbatim(node.GetToken().Value)
-	}
-	return nil
+	Role    string   `yaml:"role"`
+	Expires duration `yaml:"expires"`
 }
 
 func defaults() settings {
 	return settings{
 		Bounds: bounds{
-			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: 5 * time.Minute, Age: 72 * time.Hour,
+			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: duration(5 * time.Minute), Age: duration(72 * time.Hour),
 			ReplyTokens: 4096, HistoryBytes: 640 << 10,
 		},
-		Approval: approval{Role: "approver", Expires: 24 * time.Hour},
+		Approval: approval{Role: "approver", Expires: duration(24 * time.Hour)},
 	}
 }
 
 func (b bounds) frozen() run.Bounds {
 	return run.Bounds{
-		Steps: b.Steps, CostMicroUSD: micros(b.CostUSD), Tokens: b.Tokens, ActiveTime: b.ActiveTime, Age: b.Age,
-		ReplyTokens: b.ReplyTokens, HistoryBytes: b.HistoryBytes,
+		Steps: int(b.Steps), CostMicroUSD: micros(b.CostUSD), Tokens: int64(b.Tokens),
+		ActiveTime: time.Duration(b.ActiveTime), Age: time.Duration(b.Age),
+		ReplyTokens: int(b.ReplyTokens), HistoryBytes: int(b.HistoryBytes),
 	}
 }
 
@@ -87,15 +76,15 @@ func loadSettings(files fs.FS, name string, models map[string]model.Prices, cata
 			doc.report(at, "the tool %q is listed twice", tool)
 		}
 	}
-	const year = 365 * 24 * time.Hour
+	const second, year = duration(time.Second), duration(365 * 24 * time.Hour)
 	within(doc, s.Bounds.Steps, 1, 10_000, "bounds", "steps")
 	within(doc, s.Bounds.CostUSD, 0.000001, 100_000, "bounds", "cost_usd")
 	within(doc, s.Bounds.Tokens, 1, 1_000_000_000, "bounds", "tokens")
-	within(doc, s.Bounds.ActiveTime, time.Millisecond, year, "bounds", "active_time")
-	within(doc, s.Bounds.Age, time.Second, year, "bounds", "age")
+	within(doc, s.Bounds.ActiveTime, second, year, "bounds", "active_time")
+	within(doc, s.Bounds.Age, second, year, "bounds", "age")
 	within(doc, s.Bounds.ReplyTokens, 1, 1_000_000, "bounds", "reply_tokens")
 	within(doc, s.Bounds.HistoryBytes, 0, 16<<20, "bounds", "history_bytes")
-	within(doc, s.Approval.Expires, time.Second, year, "approval", "expires")
+	within(doc, s.Approval.Expires, second, year, "approval", "expires")
 	if s.Approval.Role == "" {
 		doc.report([]string{"approval", "role"}, "role cannot be empty")
 	}

@@ -19,7 +19,7 @@ var position = regexp.MustCompile(`(?s):(\d+):\d+:? (.*)`)
 // locate moves the line that Cedar mentions to the front of its error.
 func locate(file string, err error) error {
 	if match := position.FindStringSubmatch(err.Error()); match != nil {
-		return fmt.Errorf("%s:%s: %s", file, match[1], match[2])
+		return fmt.Errorf("%s:%s: not valid Cedar: %s", file, match[1], match[2])
 	}
 	return fmt.Errorf("%s:1: %w", file, err)
 }

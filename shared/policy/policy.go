@@ -87,7 +87,8 @@ func (p *Policy) explain(rules []string) string {
 
 // Parse reads the policy of an agent that has the given tools. An error starts with file and line.
 func Parse(file, text string, tools []string) (*Policy, error) {
-	list, err := cedar.NewPolicyListFromBytes(file, []byte(text))
+	// Trimmed, so that a rule left unfinished is reported on its own line and not past the end.
+	list, err := cedar.NewPolicyListFromBytes(file, []byte(strings.TrimRight(text, "\n")))
 	if err != nil {
 		return nil, locate(file, err)
 	}

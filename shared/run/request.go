@@ -5,6 +5,7 @@ package run
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"interlock/shared/actor"
 	"interlock/shared/digest"
@@ -49,8 +50,8 @@ func (r Request) Validate() error {
 	case strings.TrimSpace(r.RequestID) == "":
 		return fault.New(fault.Usage, "missing_idempotency_key",
 			`an idempotency key is required: the Idempotency-Key header, or "request_id" in a queue message`)
-	case len(r.RequestID) > maxNameBytes:
-		return fault.New(fault.Validation, "invalid_field", "the idempotency key is over %d bytes", maxNameBytes)
+	case len(r.RequestID) > maxNameBytes || !utf8.ValidString(r.RequestID):
+		return fault.New(fault.Validation, "invalid_field", "the idempotency key is over %d bytes, or is not UTF-8", maxNameBytes)
 	case len(r.ConversationID) > maxNameBytes:
 		return fault.New(fault.Validation, "invalid_field", `"conversation_id" is over %d bytes`, maxNameBytes)
 	case r.Agent == "":

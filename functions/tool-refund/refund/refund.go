@@ -36,6 +36,8 @@ func Tool(source stripeclient.Source) tool.Tool {
 		Description: "Refunds all or part of a payment to the card that made it. This cannot be undone. " +
 			"Asking again for the same amount of the same payment within a day returns the first refund.",
 		Risk: contract.Irreversible,
+		// Short, because timing out is safe, and a dead worker's intent is left alone for this long.
+		Timeout: 8 * time.Second,
 		Constrain: func(schema *jsonschema.Schema) {
 			schema.Properties["payment_id"].Pattern = `^[A-Za-z0-9_-]{1,255}$`
 			schema.Properties["amount_minor"].Minimum = new(1.0)

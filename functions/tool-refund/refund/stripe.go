@@ -50,17 +50,18 @@ func (a account) create(ctx context.Context, call tool.Call, in input) (output, 
 }
 
 func (a account) find(ctx context.Context, call tool.Call, in input) (tool.Finding[output], error) {
+	var found tool.Finding[output]
 	refunds, err := a.refunds(ctx, in.PaymentID)
 	for _, refund := range refunds {
 		if refund.Metadata[markerField] != call.IdempotencyKey {
 			continue
 		}
-		if failed := failure(refund); failed != nil {
-			return tool.Finding[output]{Failed: failed}, nil
+		if found.Failed = failure(refund); found.Failed == nil {
+			found.Happened = new(receipt(in, refund))
+			break
 		}
-		return tool.Finding[output]{Happened: new(receipt(in, refund))}, nil
 	}
-	return tool.Finding[output]{}, err
+	return found, err
 }
 
 // refunds pages through all of a payment's refunds, since they cannot be searched.

@@ -3,6 +3,7 @@ package bedrock
 import (
 	"context"
 	"errors"
+	"net"
 	"net/http"
 	"regexp"
 
@@ -24,8 +25,12 @@ func classify(err error) *model.Failure {
 		return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
 	}
 	var status int
-	if response, ok := errors.AsType[*smithyhttp.ResponseError](err); ok && response.Response != nil {
+	response, sent := errors.AsType[*smithyhttp.ResponseError](err)
+	if sent && response.Response != nil {
 		status = response.HTTPStatusCode()
+	}
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
+		sent = false
 	}
 	var code, message string
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
@@ -37,6 +42,8 @@ func classify(err error) *model.Failure {
 		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "Bedrock is throttling requests")
 	case status == http.StatusRequestTimeout, errors.Is(err, context.DeadlineExceeded):
 		return fail(model.Lost, fault.Infrastructure, "model_timeout", "the model did not answer in time")
+	case !sent:
+		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "the request could not be sent: %.300s", err)
 	case status == http.StatusFailedDependency, status >= http.StatusInternalServerError:
 		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "Bedrock answered %d %s", status, code)
 	case status < http.StatusBadRequest:

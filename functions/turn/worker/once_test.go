@@ -3,6 +3,8 @@ package worker_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -137,7 +139,7 @@ func TestF2AnAbandonedIntentIsLookedUpAndReleased(t *testing.T) {
 func TestF2ALostAnswerIsFoundAfterStripeForgetsTheKey(t *testing.T) {
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
-	r.At(func(p rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
+	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
 	id := r.Send(rig.Request("a"))
 	wantEffects(t, r.View(id), contract.Uncertain)
 
@@ -146,6 +148,22 @@ func TestF2ALostAnswerIsFoundAfterStripeForgetsTheKey(t *testing.T) {
 	r.Stripe.ForgetKeys()
 	wantEffects(t, r.Settle(id), contract.Succeeded)
 	r.WantRefunds(1, 1)
+}
+
+func TestTheLookUpPagesThroughAPaymentsRefunds(t *testing.T) {
+	r := support(t)
+	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
+	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
+	id := r.Send(rig.Request("a"))
+	r.At(func(rig.Point) bool { return false })
+	for range 150 { // Made outside the harness, and listed ahead of its own.
+		request := httptest.NewRequest(http.MethodPost, "/v1/refunds", strings.NewReader("payment_intent=pi_kettle&amount=1"))
+		request.Header = http.Header{"Authorization": {"Bearer " + sandbox.Key}, "Content-Type": {"application/x-www-form-urlencoded"}}
+		r.Stripe.ServeHTTP(httptest.NewRecorder(), request)
+	}
+	r.Stripe.ForgetKeys()
+	wantEffects(t, r.Settle(id), contract.Succeeded)
+	r.WantRefunds(151, 151)
 }
 
 func TestStripeFaults(t *testing.T) {

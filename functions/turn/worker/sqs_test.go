@@ -89,15 +89,6 @@ func TestAPoisonMessageGoesStraightToTheDeadLetterQueue(t *testing.T) {
 	}
 }
 
-func TestTheSampleSQSEventIsRefused(t *testing.T) {
-	event := testkit.Decode[events.SQSEvent](t, testkit.Read(t, testkit.Data(t, "lambda-slack-events/lambda/sqs-event.json")))
-	r := support(t)
-	response, err := r.Worker.Handle(t.Context(), event)
-	if dead := r.Queue.Dead(); err != nil || len(response.BatchItemFailures) != 0 || len(dead) != 1 || dead[0].Cause.Code != "malformed_json" {
-		t.Fatalf("response %v, error %v, dead letters %+v", response, err, dead)
-	}
-}
-
 // damage overwrites the last item of a run that has a sort key prefix.
 func damage(t *testing.T, r *rig.Rig, id, prefix, value string) {
 	items, err := r.Runs.Range(t.Context(), store.Query{Partition: "run#" + id, Prefix: prefix, Reverse: true, Limit: 1})

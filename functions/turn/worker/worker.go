@@ -55,6 +55,9 @@ func New(cfg Config) *Worker { return &Worker{cfg: cfg} }
 // Handle is the SQS handler. A message that fails takes the rest of its FIFO
 // group in the batch with it, to keep their order; other groups go on.
 func (w *Worker) Handle(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
+	if len(batch.Records) == 0 || batch.Records[0].MessageId == "" {
+		return events.SQSEventResponse{}, fault.New(fault.Usage, "not_sqs", "this function takes only SQS events")
+	}
 	if _, bounded := ctx.Deadline(); !bounded {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, defaultLifetime)

@@ -43,6 +43,8 @@ type Config struct {
 	Files map[string]string
 	// Tools are deployed beside the shipped ones.
 	Tools []tool.Tool
+	// Answer, if set, is what every tool invocation returns, as from a tool that was built without the kit.
+	Answer string
 	// Open returns an empty table.
 	Open func(name string) store.Store
 }
@@ -84,6 +86,9 @@ func New(t testing.TB, cfg Config) *Rig {
 		return stripeclient.New(stripeURL, func(context.Context) (string, error) { return key, nil })
 	}
 	r.deployTools(append(cfg.Tools, payments.Tool(stripe(sandbox.ReadOnlyKey)), refund.Tool(stripe(sandbox.Key))))
+	if cfg.Answer != "" {
+		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
+	}
 	r.Deploy(cfg.Files)
 	return r
 }

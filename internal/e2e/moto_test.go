@@ -1,0 +1,87 @@
+//go:build e2e
+
+// Package e2e holds the tests that need moto, an independent emulator of AWS. Run them with `make e2e`.
+package e2e
+
+import (
+	"bufio"
+	"crypto/rand"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"sync"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+	"interlock/internal/testkit/stack"
+	"interlock/internal/testkit/storetest"
+	"interlock/shared/store"
+	"interlock/shared/store/dynamo"
+)
+
+type emulator struct {
+	url      string
+	template stack.Template
+}
+
+func startMoto(t *testing.T) emulator {
+	command := exec.CommandContext(t.Context(), os.Getenv("MOTO_SERVER"), "--host", "127.0.0.1", "--port", "0")
+	command.Env = testkit.Env()
+	stderr, err := command.StderrPipe()
+	testkit.Must(t, err)
+	if err := command.Start(); err != nil {
+		t.Fatalf("MOTO_SERVER must name moto_server, as it does under make e2e: %v", err)
+	}
+	t.Cleanup(func() { _ = command.Wait() })
+
+	var address string
+	for lines := bufio.NewScanner(stderr); address == "" && lines.Scan(); {
+		address = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(lines.Text())
+	}
+	go func() { _, _ = io.Copy(io.Discard, stderr) }()
+	target, err := url.Parse(address)
+	if err != nil || address == "" {
+		t.Fatal("moto did not start")
+	}
+
+	// moto's DynamoDB is not atomic under concurrency, so it gets one request at a time.
+	var mu sync.Mutex
+	proxy := httputil.NewSingleHostReverseProxy(target)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		mu.Lock()
+		defer mu.Unlock()
+		proxy.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	return emulator{url: server.URL, template: stack.Load(t, "../../template.yaml")}
+}
+
+func (e emulator) dynamoDB() *dynamodb.Client { return dynamodb.NewFromConfig(testkit.AWS(e.url)) }
+
+// createTable makes a table as the template defines it, and returns its name.
+func (e emulator) createTable(t *testing.T, logicalID string) string {
+	input := stack.Properties[dynamodb.CreateTableInput](t, e.template, logicalID)
+	input.TableName = new(logicalID + rand.Text())
+	_, err := e.dynamoDB().CreateTable(t.Context(), &input)
+	testkit.Must(t, err)
+	return *input.TableName
+}
+
+func TestDynamoDB(t *testing.T) {
+	moto := startMoto(t)
+	t.Run("conformance", func(t *testing.T) {
+		storetest.Run(t, func(t *testing.T) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, "RunsTable")) })
+	})
+	t.Run("64 simultaneous deliveries", func(t *testing.T) {
+		tables := map[string]string{"runs": "RunsTable", "decisions": "DecisionsTable", "ledger": "RefundLedgerTable"}
+		rig.Stampede(t, rig.Config{Open: func(name string) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, tables[name])) }})
+	})
+}

@@ -1,0 +1,16 @@
+package terminal_test
+
+import (
+	"strings"
+	"testing"
+
+	"interlock/internal/terminal"
+)
+
+func TestControlCharactersAreShown(t *testing.T) {
+	var out strings.Builder
+	terminal.Printf(&out, "%s", "£5\n\x1b[2J\r\u009b\u202e")
+	if want := "£5\n" + `\u001b[2J\u000d\u009b\u202e` + "\n"; out.String() != want {
+		t.Fatalf("got %q, want %q", out.String(), want)
+	}
+}

@@ -1,0 +1,58 @@
+// Package stack reads template.yaml, for the tests that hold the code to it.
+package stack
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/goccy/go-yaml"
+
+	"interlock/internal/testkit"
+)
+
+// Template is the parts of the template that tests look at. An intrinsic
+// function, such as !Ref Queue, reads as its argument.
+type Template struct {
+	Resources map[string]Resource `yaml:"Resources"`
+}
+
+// Raw is a resource's properties as JSON text.
+type Raw = json.RawMessage
+
+// Resource is one resource.
+type Resource struct {
+	Type       string `yaml:"Type"`
+	Properties any    `yaml:"Properties"`
+}
+
+// Function is an AWS::Serverless::Function.
+type Function struct {
+	FunctionName, RecursiveLoop string
+	Timeout                     int
+	Environment                 struct{ Variables map[string]string }
+	Events                      map[string]struct {
+		Type       string
+		Properties struct {
+			APIID, Method, Path   string
+			Auth                  any
+			FunctionResponseTypes []string
+		}
+	}
+}
+
+// Load reads the template at path.
+func Load(t testing.TB, path string) Template {
+	var template Template
+	testkit.Must(t, yaml.Unmarshal(testkit.Read(t, path), &template))
+	return template
+}
+
+// Properties decodes a resource's properties.
+func Properties[T any](t testing.TB, template Template, logicalID string) T {
+	t.Helper()
+	resource, ok := template.Resources[logicalID]
+	if !ok {
+		t.Fatalf("the template has no %s", logicalID)
+	}
+	return testkit.Decode[T](t, []byte(testkit.Encode(t, resource.Properties)))
+}

@@ -1,0 +1,99 @@
+package agent_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+
+	"interlock/functions"
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/agent"
+	"interlock/shared/contract"
+)
+
+func load(t *testing.T, changes map[string]string) (agent.Set, error) {
+	tools, err := contract.Load(functions.Contracts)
+	testkit.Must(t, err)
+	return agent.Load(rig.Agents(t, changes), tools)
+}
+
+func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
+	const (
+		yaml, cedar = "support/agent.yaml", "support/policy.cedar"
+		start       = "model: global.anthropic.claude-sonnet-4-6\nprompt_version: 1\n"
+	)
+	for _, c := range []struct{ file, text, want string }{
+		{yaml, "prompt_version: 1\nmodel: latest", `:2: "latest" is not a pinned`},
+		{yaml, "prompt_version: 1\nmodel: anthropic.claude-sonnet-latest", ":2: \"anthropic.claude-sonnet-latest\" is not a pinned"},
+		{yaml, "prompt_version: 1\nmodel: sonnet", ":2: \"sonnet\" is not a pinned"},
+		{yaml, "prompt_version: 1\n\nmodel: anthropic.claude-opus-4-6-v1", ":3: the model \"anthropic.claude-opus-4-6-v1\" has no prices"},
+		{yaml, "model: global.anthropic.claude-sonnet-4-6", ":1: prompt_version is required"},
+		{yaml, start + "tool: []", `:3: unknown field "tool"`},
+		{yaml, start + "model: other", `:3: mapping key "model" already defined`},
+		{yaml, start + "tools:\n  - list_payments\n  - refund", `:5: unknown tool "refund"`},
+		{yaml, start + "tools:\n  - list_payments\n  - list_payments", `:5: the tool "list_payments" is listed twice`},
+		{yaml, start + "bounds:\n  tokens: 5\n  steps: 0", ":5: steps is 0"},
+		{yaml, start + "bounds:\n  steps: many", ":4: "},
+		{yaml, start + "bounds:\n  steps: 2.5", ":4: "},
+		{yaml, start + "bounds:\n  cost_usd: .nan", ":4: cost_usd is NaN"},
+		{yaml, start + "bounds:\n  cost_usd: $5", ":4: "},
+		{yaml, start + "bounds:\n  cost_usd: 1,5", ":4: "},
+		{yaml, start + "bounds:\n  active_time: 300", ":4: "},
+		{yaml, start + "bounds:\n  age: 3 days", ":4: "},
+		{yaml, start + "bounds:\n\tsteps: 3", ":4: "},
+		{yaml, start + "---\nbounds: {}", ":4: a second YAML document"},
+		{yaml, "# nothing\n", ":1: the file is empty"},
+		{"support/prompt.md", "\n \n", ":1: the prompt is empty"},
+		{"support/prompt.md", "Refund up to\n\xa350.", ":2: this is not UTF-8"},
+		{cedar, "// a comment\n\npermit (principal, action resource);", ":3: "},
+		{cedar, "\npermit (principal, action, resource) when { \"open };", ":2: "},
+		{cedar, "\nforbid (principal, action == Action::\"refund\", resource);", `:2: Action::"refund" is not one of the agent's tools`},
+		{cedar, "@id(\"a\") permit (principal, action, resource);\n@id(\"a\") forbid (principal, action, resource);", ":2: another rule has the id"},
+		{"models.yaml", "a.b:\n  input: 1\n  output: 0", ":3: output is 0"},
+		{"models.yaml", "\na.b:\n  input: 1\n  output: 1\n  cache_read: 1", ":2: cache_write is 0"},
+	} {
+		if _, err := load(t, map[string]string{c.file: c.text}); err == nil || !strings.Contains(err.Error(), c.file+c.want) {
+			t.Errorf("%q: got %v, want %s%s", c.text, err, c.file, c.want)
+		}
+	}
+	if _, err := load(t, map[string]string{"new/prompt.md": "Hello."}); err == nil || !strings.Contains(err.Error(), "new/agent.yaml") {
+		t.Errorf("a missing file gave %v", err)
+	}
+}
+
+func TestAFolderMeansTheSameHoweverItWasSaved(t *testing.T) {
+	clean, err := load(t, nil)
+	testkit.Must(t, err)
+	for name, save := range map[string]func(string) string{
+		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"byte order mark":  func(s string) string { return "\ufeff" + s },
+		"no final newline": strings.TrimSpace,
+		"blank lines":      func(s string) string { return s + "\n\n" },
+		"UTF-16": func(s string) string {
+			encoded, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(s)
+			return encoded
+		},
+	} {
+		saved := map[string]string{}
+		for file, content := range rig.Agents(t, nil) {
+			saved[file] = save(string(content.Data))
+		}
+		got, err := load(t, saved)
+		if want := clean["support"]; err != nil || got["support"].Provenance != want.Provenance || !cmp.Equal(got["support"].Spec, want.Spec) {
+			t.Errorf("%s: error %v, provenance %+v", name, err, got["support"].Provenance)
+		}
+	}
+}
+
+func TestThePromptVersionIsKeptAsTyped(t *testing.T) {
+	for _, version := range []string{"1.10", "2026-03-01", "007", "v2"} {
+		files := rig.Support("[]", "")
+		files["support/agent.yaml"] = strings.Replace(files["support/agent.yaml"], "prompt_version: 1", "prompt_version: "+version, 1)
+		if set, err := load(t, files); err != nil || set["support"].Provenance.PromptVersion != version {
+			t.Errorf("%s became %q, error %v", version, set["support"].Provenance.PromptVersion, err)
+		}
+	}
+}

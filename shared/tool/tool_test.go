@@ -1,0 +1,156 @@
+package tool_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+type letter struct {
+	To   string `json:"to"`
+	Body string `json:"body"`
+}
+
+// post is a write to a downstream that has no idempotency keys and no look-up.
+func post(send func() (string, error)) tool.Spec[letter, string] {
+	return tool.Spec[letter, string]{
+		Name: "post", Version: 1, Description: "Posts a letter.", Risk: contract.Irreversible,
+		Effect:  &tool.Effect{KeyFields: []string{"to"}, ResourceField: "to", Window: time.Hour},
+		Execute: func(context.Context, tool.Call, letter) (string, error) { return send() },
+	}
+}
+
+type bench struct {
+	*testing.T
+	function *tool.Function
+	clock    rig.Clock
+}
+
+func newBench(t *testing.T, spec tool.Spec[letter, string]) *bench {
+	b := &bench{T: t}
+	var err error
+	b.function, err = tool.NewFunction(tool.Config{Ledger: testkit.DB(t).Table("ledger"), Now: b.clock.Now, Log: slog.New(slog.DiscardHandler)}, tool.New(spec))
+	testkit.Must(t, err)
+	return b
+}
+
+// prepared returns the request that would execute a call.
+func (b *bench) prepared(call, tenant string) contract.Request {
+	request := contract.Request{
+		Format: contract.Format, Op: contract.Prepare, Tool: "post", Call: call,
+		Actor: actor.Actor{ID: "u", Tenant: tenant}, Arguments: json.RawMessage(`{"to":"a","body":"` + call + `"}`),
+	}
+	request.Op, request.Ticket = contract.Execute, b.handle(request).Prepared.Ticket
+	return request
+}
+
+func (b *bench) handle(request contract.Request) contract.Response {
+	response, err := b.function.Handle(b.Context(), request)
+	if err != nil {
+		b.Error(err)
+	}
+	return response
+}
+
+func (b *bench) want(request contract.Request, fragment string) {
+	b.Helper()
+	if got := testkit.Encode(b, b.handle(request)); !strings.Contains(got, fragment) {
+		b.Fatalf("got %.500s, want %s", got, fragment)
+	}
+}
+
+func TestF3TheToolDedupesARepeatedInvoke(t *testing.T) {
+	var sent atomic.Int32
+	b := newBench(t, post(func() (string, error) { sent.Add(1); return "receipt", nil }))
+	request, rival := b.prepared("one", "t"), b.prepared("two", "t")
+	var group sync.WaitGroup
+	for range 16 {
+		group.Go(func() {
+			if status := b.handle(request).Status; status != contract.Succeeded && status != contract.Uncertain {
+				t.Errorf("a copy of the call was told %s", status)
+			}
+		})
+	}
+	group.Wait()
+	b.clock.Skip(48 * time.Hour) // A call's own result outlasts the window.
+	b.want(request, `"SUCCEEDED","output":"receipt"`)
+	b.want(rival, `"ALREADY_APPLIED","output":"receipt"`)
+	if sent.Load() != 1 {
+		t.Fatalf("sent %d times", sent.Load())
+	}
+	b.want(b.prepared("one", "another tenant"), "SUCCEEDED")
+}
+
+func TestWithNoKeyAndNoLookUpALostAnswerIsNeverResent(t *testing.T) {
+	sent := 0
+	b := newBench(t, post(func() (string, error) { sent++; return "", errors.New("connection reset: secret detail") }))
+	request := b.prepared("one", "t")
+	b.want(request, `"RECONCILE","safe_message":"the request may or may not have taken effect"`)
+	b.clock.Skip(1000 * time.Hour)
+	if b.want(request, "HUMAN"); sent != 1 {
+		t.Fatalf("sent %d times", sent)
+	}
+}
+
+func TestTheToolChecksWhatItIsSent(t *testing.T) {
+	b := newBench(t, post(func() (string, error) { t.Error("it was sent"); return "", nil }))
+	for want, change := range map[string]func(*contract.Request){
+		"invalid_arguments": func(r *contract.Request) { r.Arguments = json.RawMessage(`{"to":"a","body":"b","cc":"c"}`) },
+		"ticket_mismatch":   func(r *contract.Request) { r.Arguments = json.RawMessage(`{"to":"someone else","body":"b"}`) },
+		"another action":    func(r *contract.Request) { r.Actor.Tenant = "another tenant" },
+	} {
+		request := b.prepared("one", "t")
+		change(&request)
+		b.want(request, want)
+	}
+	unticketed := b.prepared("one", "t")
+	unticketed.Ticket = nil
+	if _, err := b.function.Handle(t.Context(), unticketed); err == nil {
+		t.Error("a write without a ticket was accepted")
+	}
+}
+
+func TestF18AnOutcomeIsRecordedWhateverItsSize(t *testing.T) {
+	for size, want := range map[int]string{1 << 20: `"output":"aaaa`, 5 << 20: "invalid_tool_output"} {
+		sent := 0
+		b := newBench(t, post(func() (string, error) { sent++; return strings.Repeat("a", size), nil }))
+		request := b.prepared("one", "t")
+		b.want(request, "SUCCEEDED")
+		if b.want(request, want); sent != 1 {
+			t.Fatalf("sent %d times", sent)
+		}
+	}
+}
+
+func TestAnIncompleteSpecIsRefused(t *testing.T) {
+	type spec = tool.Spec[letter, string]
+	for want, change := range map[string]func(*spec){
+		"needs a name":          func(s *spec) { s.Version = 0 },
+		"not a risk class":      func(s *spec) { s.Risk = "" },
+		"needs Execute":         func(s *spec) { s.Execute = nil },
+		"needs an effect":       func(s *spec) { s.Effect = nil },
+		"needs a timeout":       func(s *spec) { s.Timeout = time.Hour },
+		"dedupe window":         func(s *spec) { s.Effect.Window = 0 },
+		"is not in its input":   func(s *spec) { s.Effect.KeyFields = []string{"to", "from"} },
+		"one of its key fields": func(s *spec) { s.Effect.ResourceField = "body" },
+		"needs Reconcile":       func(s *spec) { s.Effect.Settle = time.Minute },
+	} {
+		s := post(nil)
+		change(&s)
+		if _, err := tool.Publish(tool.New(s)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want an error that says %q", err, want)
+		}
+	}
+}

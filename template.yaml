@@ -1,0 +1,313 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Transform: AWS::Serverless-2016-10-31
+Description: Interlock, a harness for LLM agents that take real actions.
+
+Parameters:
+  JwtIssuer:
+    Type: String
+    AllowedPattern: https://.+
+    Description: The issuer of the API's tokens.
+  JwtAudience:
+    Type: String
+    MinLength: 1
+    Description: The audience that a token must name.
+  TenantClaim:
+    Type: String
+    Default: tenant
+    MinLength: 1
+    Description: The claim that holds the caller's tenant.
+  RolesClaim:
+    Type: String
+    Default: roles
+    MinLength: 1
+    Description: The claim that holds the caller's roles.
+  AttributeClaims:
+    Type: String
+    Default: customer_id
+    Description: Claims that policy and tools see as the caller's attributes, separated by commas.
+  StripeReadKeyArn:
+    Type: String
+    AllowedPattern: arn:.+:secretsmanager:.+
+    Description: A secret that holds a restricted Stripe key, with read access to PaymentIntents and Charges and no more.
+  StripeRefundKeyArn:
+    Type: String
+    AllowedPattern: arn:.+:secretsmanager:.+
+    Description: A secret that holds a restricted Stripe key, which can read PaymentIntents and write Refunds.
+  MaxConcurrentRuns:
+    Type: Number
+    Default: 50
+    MinValue: 2
+    MaxValue: 1000
+    Description: How many runs are worked on at once.
+
+Rules:
+  SeparateStripeKeys:
+    Assertions:
+      - Assert: !Not [!Equals [!Ref StripeReadKeyArn, !Ref StripeRefundKeyArn]]
+        AssertDescription: The read tool must not hold the key that can refund.
+
+Globals:
+  Function:
+    Runtime: provided.al2023
+    Architectures: [arm64]
+    Handler: bootstrap
+    CodeUri: .
+    MemorySize: 256
+
+Resources:
+  RunsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
+
+  DecisionsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+
+  RefundLedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        # It holds exactly the effects that are unsettled.
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
+
+  Queue:
+    Type: AWS::SQS::Queue
+    Properties:
+      FifoQueue: true
+      DeduplicationScope: messageGroup
+      FifoThroughputLimit: perMessageGroupId
+      SqsManagedSseEnabled: true
+      # Just over the turn function's timeout, not the usual six times it: this
+      # is how long a dead worker's message blocks its group.
+      VisibilityTimeout: 360
+      RedrivePolicy:
+        deadLetterTargetArn: !GetAtt DeadLetterQueue.Arn
+        maxReceiveCount: 10
+
+  DeadLetterQueue:
+    Type: AWS::SQS::Queue
+    Properties:
+      FifoQueue: true
+      SqsManagedSseEnabled: true
+      MessageRetentionPeriod: 1209600
+
+  HttpApi:
+    Type: AWS::Serverless::HttpApi
+    Properties:
+      Auth:
+        DefaultAuthorizer: Jwt
+        Authorizers:
+          Jwt:
+            IdentitySource: $request.header.Authorization
+            JwtConfiguration:
+              issuer: !Ref JwtIssuer
+              audience: [!Ref JwtAudience]
+
+  # SAM gives each function a role of its own, from its Policies.
+
+  ApiFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Timeout: 29
+      Environment:
+        Variables:
+          RUNS_TABLE: !Ref RunsTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          QUEUE_URL: !Ref Queue
+          TENANT_CLAIM: !Ref TenantClaim
+          ROLES_CLAIM: !Ref RolesClaim
+          ATTRIBUTE_CLAIMS: !Ref AttributeClaims
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
+              Resource: !GetAtt RunsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt Queue.Arn
+      Events:
+        CreateRun:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/runs}
+        ListRuns:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/runs}
+        GetRun:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/runs/{id}"}
+        CancelRun:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/runs/{id}/cancel"}
+        ListEvents:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/runs/{id}/events"}
+        ListApprovals:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/approvals}
+        Decide:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/approvals/{id}/decision"}
+
+  TurnFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Timeout: 300
+      MemorySize: 512
+      # It hands runs over to itself through the queue, which Lambda would stop
+      # after 16 hops. Each run's own bounds end the chain instead.
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          RUNS_TABLE: !Ref RunsTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          QUEUE_URL: !Ref Queue
+          DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
+          TOOL_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
+              Resource: !GetAtt RunsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: [!GetAtt Queue.Arn, !GetAtt DeadLetterQueue.Arn]
+            - Effect: Allow
+              Action: [lambda:InvokeFunction]
+              Resource: [!GetAtt ToolPaymentsFunction.Arn, !GetAtt ToolRefundFunction.Arn]
+            # Every agent's model. Keep an old one here until the runs that froze it have ended.
+            - Effect: Allow
+              Action: [bedrock:InvokeModel]
+              Resource:
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:inference-profile/global.anthropic.claude-sonnet-4-6
+                # A global profile may serve a call from any region.
+                - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/anthropic.claude-sonnet-4-6
+                - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
+      Events:
+        Messages:
+          Type: SQS
+          Properties:
+            Queue: !GetAtt Queue.Arn
+            BatchSize: 1
+            FunctionResponseTypes: [ReportBatchItemFailures]
+            ScalingConfig: {MaximumConcurrency: !Ref MaxConcurrentRuns}
+
+  SweepFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Timeout: 55
+      Environment:
+        Variables:
+          RUNS_TABLE: !Ref RunsTable
+          QUEUE_URL: !Ref Queue
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:Query]
+              Resource: !Sub ${RunsTable.Arn}/index/due
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt Queue.Arn
+      Events:
+        EveryMinute:
+          Type: Schedule
+          Properties: {Schedule: rate(1 minute)}
+
+  # A tool function is named after its folder, and is revisited on every hop of a run.
+
+  ToolPaymentsFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-payments
+      Timeout: 30
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          STRIPE_SECRET_ARN: !Ref StripeReadKeyArn
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
+              Resource: !Ref StripeReadKeyArn
+
+  ToolRefundFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-refund
+      Timeout: 30
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          LEDGER_TABLE: !Ref RefundLedgerTable
+          STRIPE_SECRET_ARN: !Ref StripeRefundKeyArn
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
+              Resource: !GetAtt RefundLedgerTable.Arn
+            - Effect: Allow
+              Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
+              Resource: !Ref StripeRefundKeyArn
+
+Outputs:
+  ApiUrl:
+    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  QueueUrl:
+    Description: Whoever may send to this queue may name any caller.
+    Value: !Ref Queue
+  DeadLetterQueueUrl:
+    Value: !Ref DeadLetterQueue

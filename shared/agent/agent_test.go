@@ -70,6 +70,7 @@ func TestAFolderMeansTheSameHoweverItWasSaved(t *testing.T) {
 	for name, save := range map[string]func(string) string{
 		"CRLF":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
 		"byte order mark":  func(s string) string { return "\ufeff" + s },
+		"CR":               func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"no final newline": strings.TrimSpace,
 		"blank lines":      func(s string) string { return s + "\n\n" },
 		"UTF-16": func(s string) string {

@@ -27,7 +27,8 @@ func readText(files fs.FS, name string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", name, 1+bytes.Count(text, []byte("\n")))
 	}
-	return strings.TrimRight(strings.ReplaceAll(string(text), "\r\n", "\n"), " \t\n") + "\n", nil
+	// To Cedar a lone CR ends no line, so a comment would swallow every rule after it.
+	return strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), " \t\n") + "\n", nil
 }
 
 // document is a YAML file, and the mistakes found in it.

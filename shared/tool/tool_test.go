@@ -15,6 +15,7 @@ import (
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 	"interlock/shared/tool"
 )
 
@@ -100,6 +101,66 @@ func TestWithNoKeyAndNoLookUpALostAnswerIsNeverResent(t *testing.T) {
 	b.want(request, `"RECONCILE","safe_message":"the request may or may not have taken effect"`)
 	b.clock.Skip(1000 * time.Hour)
 	if b.want(request, "HUMAN"); sent != 1 {
+		t.Fatalf("sent %d times", sent)
+	}
+}
+
+// slowPost can be looked up, and settles in a minute. It shows a letter once landed is set.
+func slowPost(landed *bool, downstreamKey time.Duration, send func() (string, error)) tool.Spec[letter, string] {
+	spec := post(send)
+	spec.Effect.Settle, spec.Effect.DownstreamKey = time.Minute, downstreamKey
+	spec.Reconcile = func(context.Context, tool.Call, letter) (found tool.Finding[string], _ error) {
+		if *landed {
+			found.Happened = new("late receipt")
+		}
+		return found, nil
+	}
+	return spec
+}
+
+func TestSilenceIsProofOnlyAfterTheSettleTime(t *testing.T) {
+	for landed, want := range map[bool]string{true: "late receipt", false: "not_applied"} {
+		sent, visible := 0, false
+		b := newBench(t, slowPost(&visible, 0, func() (string, error) { sent++; return "", context.DeadlineExceeded }))
+		request := b.prepared("one", "t")
+		b.want(request, "UNCERTAIN")
+		b.clock.Skip(30 * time.Second)
+		b.want(request, "settles_by")
+		visible = landed
+		b.clock.Skip(31 * time.Second)
+		if b.want(request, want); sent != 1 {
+			t.Fatalf("sent %d times", sent)
+		}
+	}
+}
+
+func TestARefusedResendSaysNothingOfTheFirstAttempt(t *testing.T) {
+	landed, answers := false, []error{context.DeadlineExceeded, tool.Refuse(fault.Conflict, "refused", "", "")}
+	b := newBench(t, slowPost(&landed, time.Hour, func() (_ string, err error) {
+		err, answers = answers[0], answers[1:]
+		return "", err
+	}))
+	request := b.prepared("one", "t")
+	b.want(request, "UNCERTAIN")
+	b.want(request, "UNCERTAIN")
+	landed = true
+	if b.want(request, "late receipt"); len(answers) != 0 {
+		t.Fatal("it was not resent")
+	}
+}
+
+func TestAnAttemptInFlightIsNotResent(t *testing.T) {
+	var b *bench
+	var request contract.Request
+	sent := 0
+	b = newBench(t, slowPost(new(false), time.Hour, func() (string, error) {
+		if sent++; sent == 1 {
+			b.want(request, "settles_by")
+		}
+		return "receipt", nil
+	}))
+	request = b.prepared("one", "t")
+	if b.want(request, "SUCCEEDED"); sent != 1 {
 		t.Fatalf("sent %d times", sent)
 	}
 }

@@ -111,6 +111,24 @@ func TestAnApprovalExpires(t *testing.T) {
 	r.WantRefunds(0, 0)
 }
 
+func TestAnApprovalDoesNotCoverALaterRepeatOfItsAction(t *testing.T) {
+	r := support(t)
+	r.Model.Follow(Call(rig.Refund("pi_chair", 6000)))
+	partner := rig.Request("b")
+	partner.Actor.ID = "customer-2"
+	mine, theirs := r.Run(rig.Request("a")), r.Run(partner)
+	r.Decide(mine.WaitingFor[0], run.Approve)
+	r.Queue.Take()
+	r.Decide(theirs.WaitingFor[0], run.Approve)
+	r.Settle(theirs.ID)
+
+	r.Sweep(25 * time.Hour) // Past the dedupe window, what was approved would be a second refund.
+	if again := r.Settle(mine.ID); len(again.WaitingFor) != 1 || again.WaitingFor[0].Digest == mine.WaitingFor[0].Digest {
+		t.Fatalf("the run is %+v", again)
+	}
+	r.WantRefunds(1, 1)
+}
+
 func TestADecisionSurvivesALostWakeUp(t *testing.T) {
 	r, view := park(t)
 	r.Decide(view.WaitingFor[0], run.Approve)

@@ -75,6 +75,25 @@ func TestRun(t *testing.T) {
 	interlock(t, dir, []string{"run", "support"}, 2, "<text>")
 }
 
+func TestAnInterruptCancelsTheRun(t *testing.T) {
+	model := Start(t)
+	command := exec.CommandContext(t.Context(), executable(t), "run", "support", "hello", "--model", "bedrock", "--json")
+	var stdout bytes.Buffer
+	command.Dir, command.Env, command.Stdout = t.TempDir(), testkit.Env(asCLI, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+model.URL), &stdout
+	asked := make(chan struct{})
+	model.Respond(func(Request) Response {
+		close(asked)
+		<-t.Context().Done()
+		return Say("Too late.")
+	})
+	testkit.Must(t, command.Start())
+	<-asked
+	testkit.Must(t, command.Process.Signal(os.Interrupt))
+	if err := command.Wait(); command.ProcessState.ExitCode() != 3 || testkit.Decode[run.View](t, stdout.Bytes()).Reason != run.Cancelled {
+		t.Fatalf("%v: %s", err, stdout.String())
+	}
+}
+
 func TestAgentsFromAFolder(t *testing.T) {
 	dir := t.TempDir()
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, rig.Support("[list_payments]", "bounds: {steps: 1}"))))

@@ -57,7 +57,7 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 
 // ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
 func (c runCommand) ask(ctx context.Context, api client.Client) (run.View, error) {
-	created, err := api.Create(ctx, cmp.Or(c.Key, rand.Text()), run.Body{
+	created, err := api.Create(context.WithoutCancel(ctx), cmp.Or(c.Key, rand.Text()), run.Body{
 		Agent: c.Agent, Input: c.Text, ConversationID: c.Conversation, UntrustedInput: c.Untrusted,
 	})
 	if err != nil {

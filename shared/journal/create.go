@@ -7,7 +7,6 @@ import (
 
 	"interlock/shared/actor"
 	"interlock/shared/fault"
-	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -54,30 +53,4 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time) (H
 	listed := store.Key{Partition: callerPartition(head.Caller), Sort: fmt.Sprintf("%019d.%s", now.UnixNano(), id)}
 	put(ctx, tx, listed, store.Absent, id, time.Time{})
 	return head, tx.commit(ctx)
-}
-
-// Cancel asks a run to stop, and fences out the worker that has it. The next
-// worker settles what was in flight and ends it. A run that is ending anyway is left alone.
-func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (view run.View, err error) {
-	err = contend(func() error {
-		head, err := j.HeadFor(ctx, caller, id)
-		if err != nil || head.Result != nil {
-			if err == nil {
-				view = *head.Result
-			}
-			return err
-		}
-		state, err := j.Load(ctx, head)
-		if view = state.View(); err != nil || state.Stopping != nil {
-			return err
-		}
-		event := run.Event{At: now, Stopping: &run.Ending{Reason: run.Cancelled}}
-		if state.Apply(event) != nil {
-			return record.Corrupt(headKey(id))
-		}
-		view = state.View()
-		_, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{event}, Due: now})
-		return err
-	})
-	return view, err
 }

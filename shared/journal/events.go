@@ -1,0 +1,75 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// Load folds a run's events, up to its head. With an error it also returns
+// the state of as many as could be read.
+func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
+	state := &run.State{}
+	entries, err := j.read(ctx, head, 0, 0)
+	for _, entry := range entries {
+		if state.Apply(entry.Event) != nil {
+			return state, record.Corrupt(batchKey(head.ID, entry.Seq))
+		}
+	}
+	if err == nil && (len(entries) == 0 || len(entries) != head.Seq) {
+		err = record.Corrupt(headKey(head.ID))
+	}
+	return state, err
+}
+
+// View returns the stored result of a finished run, or the present state of another.
+func (j *Journal) View(ctx context.Context, head Head) (run.View, error) {
+	if head.Result != nil {
+		return *head.Result, nil
+	}
+	state, err := j.Load(ctx, head)
+	return state.View(), err
+}
+
+// Entry is an event and its place in the journal, counted from 1.
+type Entry struct {
+	Seq int
+	run.Event
+}
+
+// Events returns up to limit events that follow the one numbered after.
+func (j *Journal) Events(ctx context.Context, head Head, after, limit int) ([]Entry, error) {
+	entries, err := j.read(ctx, head, after, limit)
+	return entries[:min(limit, len(entries))], err
+}
+
+func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
+	from := batchKey(head.ID, after)
+	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: eventPrefix, After: from.Sort, Limit: maxBatches})
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for _, item := range items {
+		var last int
+		if _, err := fmt.Sscanf(item.Sort, eventPrefix+"%d", &last); err != nil {
+			return entries, record.Corrupt(item.Key)
+		}
+		if last > head.Seq {
+			break // Committed since the head was read.
+		}
+		events, err := record.Decode[batch](ctx, j.table, item)
+		if err != nil {
+			return entries, err
+		}
+		for i, event := range events {
+			if seq := last - len(events) + 1 + i; seq > after {
+				entries = append(entries, Entry{Seq: seq, Event: event})
+			}
+		}
+	}
+	return entries, nil
+}

@@ -30,7 +30,6 @@ type driver struct {
 	history journal.History
 
 	uncommitted []run.Event
-	leased      bool
 	// busySince is the start of the work that no event has accounted for yet.
 	busySince time.Time
 }
@@ -66,6 +65,7 @@ func (d *driver) drive(ctx context.Context) (err error) {
 	}
 	if d.head.Lease != nil {
 		// Counted before anything else, in case it is the next action that kills workers.
+		// From here on, a lease in the head is this driver's own.
 		d.record(run.Event{Recovered: &struct{}{}})
 		if err := d.hold(ctx); err != nil {
 			return err
@@ -131,7 +131,7 @@ func (d *driver) record(event run.Event) {
 // hold makes every recorded event durable and takes the lease. It comes before
 // anything that costs money or acts on the world.
 func (d *driver) hold(ctx context.Context) error {
-	if d.leased && len(d.uncommitted) == 0 {
+	if d.head.Lease != nil && len(d.uncommitted) == 0 {
 		return nil
 	}
 	until := d.now().Add(d.life.left())
@@ -144,7 +144,7 @@ func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	if err != nil {
 		return err
 	}
-	d.head, d.uncommitted, d.leased = head, nil, change.Lease != nil
+	d.head, d.uncommitted = head, nil
 	d.wake(ctx, successor)
 	return nil
 }

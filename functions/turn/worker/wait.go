@@ -19,7 +19,7 @@ const (
 
 // letGo commits and leaves the run until it is woken or falls due.
 func (d *driver) letGo(ctx context.Context, due time.Time) error {
-	if d.leased || len(d.uncommitted) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
+	if d.head.Lease != nil || len(d.uncommitted) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
 		if err := d.commit(ctx, journal.Change{Due: due}); err != nil {
 			return err
 		}

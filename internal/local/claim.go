@@ -17,11 +17,7 @@ func claim(ctx context.Context, table store.Store, cfg Config) error {
 	case err != nil:
 		return err
 	case rev == store.Absent:
-		write, err := record.Put(ctx, table, key, store.Absent, cfg.Sandbox)
-		if err != nil {
-			return err
-		}
-		return table.Commit(ctx, write)
+		return record.Save(ctx, table, key, store.Absent, cfg.Sandbox)
 	case sandbox == cfg.Sandbox:
 		return nil
 	case sandbox:

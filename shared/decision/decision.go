@@ -29,10 +29,7 @@ func (b *Book) Get(ctx context.Context, approvalID string) (*run.Decision, error
 
 // Record stores a decision unless there is one already, and returns the one that stands.
 func (b *Book) Record(ctx context.Context, decision run.Decision) (*run.Decision, error) {
-	write, err := record.Put(ctx, b.table, key(decision.ApprovalID), store.Absent, decision)
-	if err == nil {
-		err = b.table.Commit(ctx, write)
-	}
+	err := record.Save(ctx, b.table, key(decision.ApprovalID), store.Absent, decision)
 	if errors.Is(err, store.ErrConflict) {
 		return b.Get(ctx, decision.ApprovalID)
 	}

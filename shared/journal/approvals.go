@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"interlock/shared/digest"
 	"interlock/shared/fault"
@@ -54,9 +53,9 @@ func syncApprovals(ctx context.Context, tx *transaction, head Head, waiting []ru
 			continue
 		}
 		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
-		put(ctx, tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a, time.Time{})
-		put(ctx, tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID, time.Time{})
-		put(ctx, tx, subjectKey(a.Subject), store.Any, a.RunID, time.Time{})
+		put(ctx, tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
+		put(ctx, tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
+		put(ctx, tx, subjectKey(a.Subject), store.Any, a.RunID)
 		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject})
 	}
 	return open

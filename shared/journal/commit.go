@@ -65,9 +65,9 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	}
 	to.Approvals = syncApprovals(ctx, tx, from, change.State.Approvals())
 	if len(change.Events) > 0 {
-		put(ctx, tx, batchKey(to.ID, to.Seq), store.Any, batch(change.Events), time.Time{})
+		put(ctx, tx, batchKey(to.ID, to.Seq), store.Any, batch(change.Events))
 	}
-	to.rev = put(ctx, tx, headKey(to.ID), from.rev, to, to.Due)
+	tx.putHead(ctx, &to)
 	return to, successor, tx.commit(ctx)
 }
 

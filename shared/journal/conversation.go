@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"interlock/shared/digest"
 	"interlock/shared/fault"
@@ -51,7 +50,7 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head He
 		return fault.New(fault.Conflict, "conversation_full", "the conversation already has %d unanswered requests", maxLine)
 	}
 	c.Line = append(c.Line, head.ID)
-	put(ctx, tx, conversationKey(head), rev, c, time.Time{})
+	put(ctx, tx, conversationKey(head), rev, c)
 	return nil
 }
 
@@ -71,9 +70,9 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head H
 	c.Line = slices.DeleteFunc(c.Line, func(id string) bool { return id == head.ID })
 	if messages != nil {
 		c.Turns++
-		put(ctx, tx, turnKey(head, c.Turns), store.Absent, turn{RunID: head.ID, Messages: messages}, time.Time{})
+		put(ctx, tx, turnKey(head, c.Turns), store.Absent, turn{RunID: head.ID, Messages: messages})
 	}
-	put(ctx, tx, conversationKey(head), rev, c, time.Time{})
+	put(ctx, tx, conversationKey(head), rev, c)
 	return successor, nil
 }
 

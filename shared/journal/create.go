@@ -48,9 +48,9 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time) (H
 	if err := j.joinConversation(ctx, tx, head); err != nil {
 		return Head{}, err
 	}
-	head.rev = put(ctx, tx, headKey(id), store.Absent, head, head.Due)
-	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}}, time.Time{})
+	tx.putHead(ctx, &head)
+	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}})
 	listed := store.Key{Partition: callerPartition(head.Caller), Sort: fmt.Sprintf("%019d.%s", now.UnixNano(), id)}
-	put(ctx, tx, listed, store.Absent, id, time.Time{})
+	put(ctx, tx, listed, store.Absent, id)
 	return head, tx.commit(ctx)
 }

@@ -32,11 +32,14 @@ func (j *Journal) History(ctx context.Context, head Head, n, maxBytes int) (Hist
 		}
 		for _, item := range items {
 			t, err := record.Decode[turn](ctx, j.table, item)
-			if record.Unreadable(err) || (err == nil && seen[t.RunID]) {
-				history.Cut = history.Cut || err != nil
+			switch {
+			case record.Unreadable(err):
+				history.Cut = true
 				continue
-			} else if err != nil {
+			case err != nil:
 				return History{}, err
+			case seen[t.RunID]:
+				continue
 			}
 			if maxBytes -= model.Size(t.Messages); maxBytes < 0 {
 				history.Cut = true

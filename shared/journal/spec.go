@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 	"encoding/json"
-	"time"
 
 	"interlock/shared/digest"
 	"interlock/shared/record"
@@ -23,9 +22,7 @@ func (j *Journal) Freeze(ctx context.Context, spec run.Spec) (hash string, err e
 	if _, err := j.Spec(ctx, hash); !record.Unreadable(err) {
 		return hash, err
 	}
-	tx := &transaction{table: j.table}
-	put(ctx, tx, specKey(hash), store.Any, spec, time.Time{})
-	return hash, tx.commit(ctx)
+	return hash, record.Save(ctx, j.table, specKey(hash), store.Any, spec)
 }
 
 // Spec returns what Freeze stored.

@@ -19,16 +19,22 @@ type transaction struct {
 	err    error
 }
 
-// put adds a record and returns its new revision. A zero due leaves it out of the index.
-func put[T any](ctx context.Context, tx *transaction, key store.Key, ifRev string, value T, due time.Time) string {
-	if tx.err != nil {
-		return ""
-	}
-	var write store.Write
-	write, tx.err = record.Put(ctx, tx.table, key, ifRev, value)
-	write.Due = due
+func put[T any](ctx context.Context, tx *transaction, key store.Key, ifRev string, value T) {
+	tx.add(encode(ctx, tx, key, ifRev, value))
+}
+
+// putHead writes a head over the revision that it was read at, and gives it its new one.
+func (tx *transaction) putHead(ctx context.Context, head *Head) {
+	write := encode(ctx, tx, headKey(head.ID), head.rev, head)
+	write.Due, head.rev = head.Due, write.Rev
 	tx.add(write)
-	return write.Rev
+}
+
+func encode[T any](ctx context.Context, tx *transaction, key store.Key, ifRev string, value T) (write store.Write) {
+	if tx.err == nil {
+		write, tx.err = record.Put(ctx, tx.table, key, ifRev, value)
+	}
+	return write
 }
 
 func (tx *transaction) delete(key store.Key) {

@@ -55,6 +55,15 @@ func Put[T any](ctx context.Context, table store.Store, key store.Key, ifRev str
 	return store.Write{Item: store.Item{Key: key, Rev: newRev(), Value: encoded}, IfRev: ifRev}, err
 }
 
+// Save is Put for a record that is committed alone.
+func Save[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) error {
+	write, err := Put(ctx, table, key, ifRev, value)
+	if err != nil {
+		return err
+	}
+	return table.Commit(ctx, write)
+}
+
 // Get returns the value at key and its revision: store.Absent, with the zero
 // value, if there is none.
 func Get[T any](ctx context.Context, table store.Store, key store.Key) (value T, rev string, err error) {

@@ -72,9 +72,5 @@ func (l ledger) save(ctx context.Context, e *entry, lockRev string) error {
 
 // void moves the lock past a ticket, so that a worker who still has it cannot act.
 func (l ledger) void(ctx context.Context, ticket contract.Ticket) error {
-	write, err := record.Put(ctx, l.table, lockKey(ticket.Resource), ticket.ResourceRev, lock{})
-	if err != nil {
-		return err
-	}
-	return l.table.Commit(ctx, write)
+	return record.Save(ctx, l.table, lockKey(ticket.Resource), ticket.ResourceRev, lock{})
 }

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/shared/config"
 	"interlock/shared/contract"
 	"interlock/shared/digest"
 	"interlock/shared/fault"
@@ -72,7 +73,7 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 	if err != nil {
 		return Agent{}, err
 	}
-	prompt, err := readText(files, path.Join(name, "prompt.md"))
+	prompt, err := config.Text(files, path.Join(name, "prompt.md"))
 	if err != nil {
 		return Agent{}, err
 	}
@@ -80,7 +81,7 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 		return Agent{}, fmt.Errorf("%s/prompt.md:1: the prompt is empty", name)
 	}
 	policyFile := path.Join(name, "policy.cedar")
-	rules, err := readText(files, policyFile)
+	rules, err := config.Text(files, policyFile)
 	if err != nil {
 		return Agent{}, err
 	}

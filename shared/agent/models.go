@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 
+	"interlock/shared/config"
 	"interlock/shared/model"
 )
 
@@ -30,7 +31,7 @@ type listPrices struct {
 
 func loadModels(files fs.FS) (map[string]model.Prices, error) {
 	var listed map[string]listPrices
-	doc, err := readYAML(files, modelsFile, &listed)
+	doc, err := config.YAML(files, modelsFile, &listed)
 	if err != nil {
 		return nil, err
 	}
@@ -38,15 +39,15 @@ func loadModels(files fs.FS) (map[string]model.Prices, error) {
 	models := map[string]model.Prices{}
 	for _, id := range slices.Sorted(maps.Keys(listed)) {
 		p := listed[id]
-		within(doc, p.Input, least, most, id, "input")
-		within(doc, p.Output, least, most, id, "output")
+		config.Within(doc, p.Input, least, most, id, "input")
+		config.Within(doc, p.Output, least, most, id, "output")
 		if p.CacheRead != 0 || p.CacheWrite != 0 {
-			within(doc, p.CacheRead, least, most, id, "cache_read")
-			within(doc, p.CacheWrite, least, most, id, "cache_write")
+			config.Within(doc, p.CacheRead, least, most, id, "cache_read")
+			config.Within(doc, p.CacheWrite, least, most, id, "cache_write")
 		}
 		models[id] = model.Prices{Input: micros(p.Input), Output: micros(p.Output), CacheRead: micros(p.CacheRead), CacheWrite: micros(p.CacheWrite)}
 	}
-	return models, doc.mistakes()
+	return models, doc.Mistakes()
 }
 
 func micros(dollars float64) int64 { return int64(math.Round(dollars * 1e6)) }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"interlock/shared/config"
 	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/run"
@@ -14,35 +15,35 @@ import (
 
 // settings is agent.yaml.
 type settings struct {
-	Model         string   `yaml:"model"`
-	PromptVersion verbatim `yaml:"prompt_version"`
-	Tools         []string `yaml:"tools"`
-	Bounds        bounds   `yaml:"bounds"`
-	Approval      approval `yaml:"approval"`
+	Model         string          `yaml:"model"`
+	PromptVersion config.Verbatim `yaml:"prompt_version"`
+	Tools         []string        `yaml:"tools"`
+	Bounds        bounds          `yaml:"bounds"`
+	Approval      approval        `yaml:"approval"`
 }
 
 type bounds struct {
-	Steps        whole    `yaml:"steps"`
-	CostUSD      float64  `yaml:"cost_usd"`
-	Tokens       whole    `yaml:"tokens"`
-	ActiveTime   duration `yaml:"active_time"`
-	Age          duration `yaml:"age"`
-	ReplyTokens  whole    `yaml:"reply_tokens"`
-	HistoryBytes whole    `yaml:"history_bytes"`
+	Steps        config.Whole    `yaml:"steps"`
+	CostUSD      float64         `yaml:"cost_usd"`
+	Tokens       config.Whole    `yaml:"tokens"`
+	ActiveTime   config.Duration `yaml:"active_time"`
+	Age          config.Duration `yaml:"age"`
+	ReplyTokens  config.Whole    `yaml:"reply_tokens"`
+	HistoryBytes config.Whole    `yaml:"history_bytes"`
 }
 
 type approval struct {
-	Role    string   `yaml:"role"`
-	Expires duration `yaml:"expires"`
+	Role    string          `yaml:"role"`
+	Expires config.Duration `yaml:"expires"`
 }
 
 func defaults() settings {
 	return settings{
 		Bounds: bounds{
-			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: duration(5 * time.Minute), Age: duration(72 * time.Hour),
+			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: config.Duration(5 * time.Minute), Age: config.Duration(72 * time.Hour),
 			ReplyTokens: 4096, HistoryBytes: 640 << 10,
 		},
-		Approval: approval{Role: "approver", Expires: duration(24 * time.Hour)},
+		Approval: approval{Role: "approver", Expires: config.Duration(24 * time.Hour)},
 	}
 }
 
@@ -56,37 +57,37 @@ func (b bounds) frozen() run.Bounds {
 
 func loadSettings(files fs.FS, name string, models map[string]model.Prices, catalog contract.Catalog) (settings, error) {
 	s := defaults()
-	doc, err := readYAML(files, name, &s)
+	doc, err := config.YAML(files, name, &s)
 	if err != nil {
 		return s, err
 	}
 	if _, priced := models[s.Model]; !pinned(s.Model) {
-		doc.report([]string{"model"}, "%q is not a pinned model ID; give a full Bedrock ID, not an alias", s.Model)
+		doc.Report([]string{"model"}, "%q is not a pinned model ID; give a full Bedrock ID, not an alias", s.Model)
 	} else if !priced {
-		doc.report([]string{"model"}, "the model %q has no prices in %s", s.Model, modelsFile)
+		doc.Report([]string{"model"}, "the model %q has no prices in %s", s.Model, modelsFile)
 	}
 	if s.PromptVersion == "" {
-		doc.report([]string{"prompt_version"}, "prompt_version is required")
+		doc.Report([]string{"prompt_version"}, "prompt_version is required")
 	}
 	for i, tool := range s.Tools {
 		at := []string{"tools", fmt.Sprint(i)}
 		if _, known := catalog[tool]; !known {
-			doc.report(at, "unknown tool %q; the tools are %q", tool, slices.Sorted(maps.Keys(catalog)))
+			doc.Report(at, "unknown tool %q; the tools are %q", tool, slices.Sorted(maps.Keys(catalog)))
 		} else if slices.Index(s.Tools, tool) < i {
-			doc.report(at, "the tool %q is listed twice", tool)
+			doc.Report(at, "the tool %q is listed twice", tool)
 		}
 	}
-	const second, year = duration(time.Second), duration(365 * 24 * time.Hour)
-	within(doc, s.Bounds.Steps, 1, 10_000, "bounds", "steps")
-	within(doc, s.Bounds.CostUSD, 0.000001, 100_000, "bounds", "cost_usd")
-	within(doc, s.Bounds.Tokens, 1, 1_000_000_000, "bounds", "tokens")
-	within(doc, s.Bounds.ActiveTime, second, year, "bounds", "active_time")
-	within(doc, s.Bounds.Age, second, year, "bounds", "age")
-	within(doc, s.Bounds.ReplyTokens, 1, 1_000_000, "bounds", "reply_tokens")
-	within(doc, s.Bounds.HistoryBytes, 0, 16<<20, "bounds", "history_bytes")
-	within(doc, s.Approval.Expires, second, year, "approval", "expires")
+	const second, year = config.Duration(time.Second), config.Duration(365 * 24 * time.Hour)
+	config.Within(doc, s.Bounds.Steps, 1, 10_000, "bounds", "steps")
+	config.Within(doc, s.Bounds.CostUSD, 0.000001, 100_000, "bounds", "cost_usd")
+	config.Within(doc, s.Bounds.Tokens, 1, 1_000_000_000, "bounds", "tokens")
+	config.Within(doc, s.Bounds.ActiveTime, second, year, "bounds", "active_time")
+	config.Within(doc, s.Bounds.Age, second, year, "bounds", "age")
+	config.Within(doc, s.Bounds.ReplyTokens, 1, 1_000_000, "bounds", "reply_tokens")
+	config.Within(doc, s.Bounds.HistoryBytes, 0, 16<<20, "bounds", "history_bytes")
+	config.Within(doc, s.Approval.Expires, second, year, "approval", "expires")
 	if s.Approval.Role == "" {
-		doc.report([]string{"approval", "role"}, "role cannot be empty")
+		doc.Report([]string{"approval", "role"}, "role cannot be empty")
 	}
-	return s, doc.mistakes()
+	return s, doc.Mistakes()
 }

@@ -1,4 +1,5 @@
-package agent
+// Package config reads the files that people write, and reports a mistake as "file:line: cause".
+package config
 
 import (
 	"bytes"
@@ -17,8 +18,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// readText gives the same text, and so the same hash, whichever editor saved the file.
-func readText(files fs.FS, name string) (string, error) {
+// Text gives the same text, and so the same hash, whichever editor saved the file.
+func Text(files fs.FS, name string) (string, error) {
 	data, err := fs.ReadFile(files, name)
 	if err != nil {
 		return "", err
@@ -31,19 +32,20 @@ func readText(files fs.FS, name string) (string, error) {
 	return strings.TrimRight(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(text)), " \t\n") + "\n", nil
 }
 
-// document is a YAML file, and the mistakes found in it.
-type document struct {
+// Document is a YAML file, and the mistakes found in it.
+type Document struct {
 	name  string
 	root  ast.Node
 	found []error
 }
 
-func readYAML[T any](files fs.FS, name string, into *T) (*document, error) {
-	text, err := readText(files, name)
+// YAML decodes a file, and refuses a key that T lacks.
+func YAML[T any](files fs.FS, name string, into *T) (*Document, error) {
+	text, err := Text(files, name)
 	if err != nil {
 		return nil, err
 	}
-	doc := &document{name: name}
+	doc := &Document{name: name}
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
 		return nil, doc.locate(err)
@@ -66,15 +68,15 @@ func readYAML[T any](files fs.FS, name string, into *T) (*document, error) {
 	return doc, nil
 }
 
-func (d *document) locate(err error) error {
+func (d *Document) locate(err error) error {
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return fmt.Errorf("%s:%d: %s", d.name, located.GetToken().Position.Line, located.GetMessage())
 	}
 	return fmt.Errorf("%s:1: %w", d.name, err)
 }
 
-// report notes a mistake at the line of a key, or of its nearest parent if the key is missing.
-func (d *document) report(keys []string, format string, args ...any) {
+// Report notes a mistake at the line of a key, or of its nearest parent if the key is missing.
+func (d *Document) Report(keys []string, format string, args ...any) {
 	line, node := 1, d.root
 	for _, key := range keys {
 		switch parent := node.(type) {
@@ -94,10 +96,12 @@ func (d *document) report(keys []string, format string, args ...any) {
 	d.found = append(d.found, fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...)))
 }
 
-func (d *document) mistakes() error { return errors.Join(d.found...) }
+// Mistakes returns all that was reported, or nil.
+func (d *Document) Mistakes() error { return errors.Join(d.found...) }
 
-func within[T cmp.Ordered](d *document, value, least, most T, keys ...string) {
+// Within reports a value that is out of range.
+func Within[T cmp.Ordered](d *Document, value, least, most T, keys ...string) {
 	if cmp.Less(value, least) || cmp.Less(most, value) {
-		d.report(keys, "%s is %v; it must be from %v to %v", keys[len(keys)-1], value, least, most)
+		d.Report(keys, "%s is %v; it must be from %v to %v", keys[len(keys)-1], value, least, most)
 	}
 }

@@ -1,0 +1,54 @@
+package config
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml"
+	"github.com/goccy/go-yaml/ast"
+)
+
+// These types read a scalar as it was typed. YAML's own guesses would turn
+// version 1.10 into 1.1 and 100.000 tokens into 100, and lose the line of a bad duration.
+type (
+	// Verbatim is text.
+	Verbatim string
+	// Whole is a whole number.
+	Whole int
+	// Duration is written as Go writes it.
+	Duration time.Duration
+)
+
+// UnmarshalYAML reads the scalar.
+func (v *Verbatim) UnmarshalYAML(node ast.Node) error {
+	return scalar(node, v, "a single value", func(text string) (Verbatim, error) { return Verbatim(text), nil })
+}
+
+// UnmarshalYAML reads the scalar.
+func (w *Whole) UnmarshalYAML(node ast.Node) error {
+	return scalar(node, w, "a whole number", func(text string) (Whole, error) {
+		n, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
+		return Whole(n), err
+	})
+}
+
+// UnmarshalYAML reads the scalar.
+func (d *Duration) UnmarshalYAML(node ast.Node) error {
+	return scalar(node, d, "a duration such as 90s, 5m or 72h", func(text string) (Duration, error) {
+		parsed, err := time.ParseDuration(text)
+		return Duration(parsed), err
+	})
+}
+
+func (d Duration) String() string { return time.Duration(d).String() }
+
+func scalar[T any](node ast.Node, into *T, expected string, parse func(string) (T, error)) (err error) {
+	token := node.GetToken()
+	*into, err = parse(token.Value)
+	if _, isScalar := node.(ast.ScalarNode); err != nil || !isScalar {
+		return &yaml.SyntaxError{Token: token, Message: fmt.Sprintf("%q is not %s", node.String(), expected)}
+	}
+	return nil
+}

@@ -52,6 +52,7 @@ bootstrap-%:
 
 # sam build asks for each function by its logical ID.
 build-ApiFunction: bootstrap-api
+build-ApproveFunction: bootstrap-approve
 build-SweepFunction: bootstrap-sweep
 build-ToolPaymentsFunction: bootstrap-tool-payments
 build-ToolRefundFunction: bootstrap-tool-refund

@@ -33,6 +33,11 @@ Parameters:
     Type: String
     AllowedPattern: arn:.+:secretsmanager:.+
     Description: A secret that holds a restricted Stripe key, which can read PaymentIntents and write Refunds.
+  SlackSecretArn:
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:.+:secretsmanager:.+)?
+    Description: A secret that holds the Slack app's bot_token and signing_secret as JSON. Leave it empty for no Slack.
   MaxConcurrentRuns:
     Type: Number
     Default: 50
@@ -45,6 +50,9 @@ Rules:
     Assertions:
       - Assert: !Not [!Equals [!Ref StripeReadKeyArn, !Ref StripeRefundKeyArn]]
         AssertDescription: The read tool must not hold the key that can refund.
+
+Conditions:
+  HasSlack: !Not [!Equals [!Ref SlackSecretArn, ""]]
 
 Globals:
   Function:
@@ -78,6 +86,20 @@ Resources:
             - {AttributeName: due_at, KeyType: RANGE}
 
   DecisionsTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+
+  CardsTable:
     Type: AWS::DynamoDB::Table
     DeletionPolicy: RetainExceptOnCreate
     UpdateReplacePolicy: Retain
@@ -147,7 +169,26 @@ Resources:
               issuer: !Ref JwtIssuer
               audience: [!Ref JwtAudience]
 
-  # SAM gives each function a role of its own, from its Policies.
+  ApprovalStateMachine:
+    Type: AWS::Serverless::StateMachine
+    Properties:
+      Type: STANDARD
+      DefinitionUri: statemachine/approval.asl.json
+      DefinitionSubstitutions:
+        Partition: !Ref AWS::Partition
+        ApproveFunction: !GetAtt ApproveFunction.Arn
+        QueueUrl: !Ref Queue
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [lambda:InvokeFunction]
+              Resource: !GetAtt ApproveFunction.Arn
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt Queue.Arn
+
+  # SAM gives each function a role of its own, from its Policies. Those that answer
+  # task tokens have a wildcard, because IAM lists no resource type for SendTaskSuccess.
 
   ApiFunction:
     Type: AWS::Serverless::Function
@@ -158,6 +199,7 @@ Resources:
         Variables:
           RUNS_TABLE: !Ref RunsTable
           DECISIONS_TABLE: !Ref DecisionsTable
+          CARDS_TABLE: !Ref CardsTable
           QUEUE_URL: !Ref Queue
           TENANT_CLAIM: !Ref TenantClaim
           ROLES_CLAIM: !Ref RolesClaim
@@ -168,8 +210,17 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt RunsTable.Arn
             - Effect: Allow
-              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Action: [dynamodb:Query]
+              Resource: !Sub ${RunsTable.Arn}/index/due
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt DecisionsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt CardsTable.Arn
+            - Effect: Allow
+              Action: [states:SendTaskSuccess]
+              Resource: "*"
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: !GetAtt Queue.Arn
@@ -192,9 +243,61 @@ Resources:
         ListApprovals:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/approvals}
+        GetApproval:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/approvals/{id}"}
         Decide:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/approvals/{id}/decision"}
+        ListPauses:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/pauses}
+        Pause:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/pauses}
+        Resume:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/pauses/resume}
+
+  ApproveFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Timeout: 29
+      # For the CPU that comes with it: Slack's 3 seconds include a cold start.
+      MemorySize: 1024
+      Environment:
+        Variables:
+          RUNS_TABLE: !Ref RunsTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          CARDS_TABLE: !Ref CardsTable
+          QUEUE_URL: !Ref Queue
+          SLACK_SECRET_ARN: !Ref SlackSecretArn
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt RunsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:PutItem]
+              Resource: [!GetAtt DecisionsTable.Arn, !GetAtt CardsTable.Arn]
+            - Effect: Allow
+              Action: [sqs:SendMessage]
+              Resource: !GetAtt Queue.Arn
+            - Effect: Allow
+              Action: [states:SendTaskSuccess]
+              Resource: "*"
+            - !If
+              - HasSlack
+              - Effect: Allow
+                Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
+                Resource: !Ref SlackSecretArn
+              - !Ref AWS::NoValue
+      Events:
+        # Slack has no token to give. The function checks its signature instead.
+        SlackInteractions:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /slack/interactions, Auth: {Authorizer: NONE}}
 
   TurnFunction:
     Type: AWS::Serverless::Function
@@ -209,8 +312,10 @@ Resources:
         Variables:
           RUNS_TABLE: !Ref RunsTable
           DECISIONS_TABLE: !Ref DecisionsTable
+          CARDS_TABLE: !Ref CardsTable
           QUEUE_URL: !Ref Queue
           DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
+          STATE_MACHINE_ARN: !Ref ApprovalStateMachine
           TOOL_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
       Policies:
         - Statement:
@@ -218,8 +323,17 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem, dynamodb:DeleteItem]
               Resource: !GetAtt RunsTable.Arn
             - Effect: Allow
-              Action: [dynamodb:GetItem]
+              Action: [dynamodb:GetItem, dynamodb:Query]
               Resource: !GetAtt DecisionsTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt CardsTable.Arn
+            - Effect: Allow
+              Action: [states:StartExecution]
+              Resource: !Ref ApprovalStateMachine
+            - Effect: Allow
+              Action: [states:SendTaskSuccess]
+              Resource: "*"
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: [!GetAtt Queue.Arn, !GetAtt DeadLetterQueue.Arn]
@@ -293,6 +407,7 @@ Resources:
       Environment:
         Variables:
           LEDGER_TABLE: !Ref RefundLedgerTable
+          DECISIONS_TABLE: !Ref DecisionsTable
           STRIPE_SECRET_ARN: !Ref StripeRefundKeyArn
       Policies:
         - Statement:
@@ -300,12 +415,18 @@ Resources:
               Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
               Resource: !GetAtt RefundLedgerTable.Arn
             - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - Effect: Allow
               Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
               Resource: !Ref StripeRefundKeyArn
 
 Outputs:
   ApiUrl:
     Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
+  SlackUrl:
+    Description: The request URL for the Slack app.
+    Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}/slack/interactions
   QueueUrl:
     Description: Whoever may send to this queue may name any caller.
     Value: !Ref Queue

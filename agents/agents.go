@@ -3,7 +3,7 @@ package agents
 
 import "embed"
 
-// Files holds models.yaml and every agent's folder, for agent.Load.
+// Files holds every agent's folder, and the settings that they share.
 //
-//go:embed models.yaml */*
+//go:embed *.yaml */*
 var Files embed.FS

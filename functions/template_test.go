@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"maps"
 	"os/exec"
 	"regexp"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"interlock/agents"
 	"interlock/functions"
+	"interlock/functions/approve/slackapp"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/stack"
 	"interlock/shared/agent"
@@ -75,9 +77,36 @@ func TestEveryRouteHasTheAuthorizer(t *testing.T) {
 	}
 	for id := range template.Resources {
 		for name, event := range stack.Properties[stack.Function](t, template, id).Events {
-			if event.Type == "HttpApi" && (event.Properties.APIID != "HttpApi" || event.Properties.Auth != nil) {
-				t.Errorf("%s.%s goes round the authorizer", id, name)
+			signed := event.Properties.Method+" "+event.Properties.Path == slackapp.Route && id == "ApproveFunction"
+			if event.Type == "HttpApi" && (event.Properties.APIID != "HttpApi" || (event.Properties.Auth != nil) != signed) {
+				t.Errorf("%s.%s must go round the authorizer if, and only if, it is Slack's", id, name)
 			}
+		}
+	}
+}
+
+func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	for _, c := range []struct{ action, table, want string }{
+		{"PutItem", "DecisionsTable", "ApiFunction ApproveFunction"},
+		{"DeleteItem", "DecisionsTable", "ApiFunction"},
+		{"PutItem", "CardsTable", "ApproveFunction"},
+		{"GetItem", "CardsTable", "ApiFunction ApproveFunction TurnFunction"},
+	} {
+		var allowed []string
+		for _, id := range slices.Sorted(maps.Keys(template.Resources)) {
+			for _, policy := range stack.Properties[struct {
+				Policies []struct{ Statement []stack.Raw }
+			}](t, template, id).Policies {
+				if slices.ContainsFunc(policy.Statement, func(s stack.Raw) bool {
+					return strings.Contains(string(s), "dynamodb:"+c.action) && strings.Contains(string(s), c.table)
+				}) {
+					allowed = append(allowed, id)
+				}
+			}
+		}
+		if got := strings.Join(allowed, " "); got != c.want {
+			t.Errorf("%s on %s is allowed to %q, want %q", c.action, c.table, got, c.want)
 		}
 	}
 }
@@ -85,8 +114,9 @@ func TestEveryRouteHasTheAuthorizer(t *testing.T) {
 func TestWhatTheFunctionsLink(t *testing.T) {
 	const local = `interlock/internal/|/sandbox$|bbolt`
 	for pattern, barred := range map[string]string{
-		"./turn":          local + `|functions/tool-|stripe|secretsmanager`,
-		"./api":           local + `|functions/tool-|stripe|bedrock`,
+		"./turn":          local + `|functions/tool-|stripe|secretsmanager|slack`,
+		"./api":           local + `|functions/tool-|stripe|bedrock|slack`,
+		"./approve":       local + `|functions/tool-|stripe|bedrock`,
 		"./sweep":         local,
 		"./tool-payments": local + `|functions/tool-refund|dynamodb`,
 		"./tool-refund":   local,

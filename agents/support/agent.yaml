@@ -12,3 +12,11 @@ bounds:
 approval:
   role: approver
   expires: 24h
+attributes:
+  - customer_id
+ceilings:
+  - name: customer-per-day
+    tools: [refund_payment]
+    per: attributes.customer_id
+    period: day
+    money: {gbp: 10000}

@@ -15,10 +15,14 @@ import (
 )
 
 type commands struct {
-	Dev  devCommand  `cmd:"" help:"Serve the API and run agents, on an embedded store."`
-	Run  runCommand  `cmd:"" help:"Send one request to an agent and print its answer."`
-	Demo demoCommand `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
-	Tool toolCommand `cmd:"" hidden:""`
+	Dev       devCommand       `cmd:"" help:"Serve the API and run agents, on an embedded store."`
+	Run       runCommand       `cmd:"" help:"Send one request to an agent and print its answer."`
+	Approvals approvalsCommand `cmd:"" help:"See and decide what is waiting for a person."`
+	Pause     pauseCommand     `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
+	Resume    resumeCommand    `cmd:"" help:"Lift a pause."`
+	Policy    policyCommand    `cmd:"" help:"Check policies, and explain what they say of a call."`
+	Demo      demoCommand      `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
+	Tool      toolCommand      `cmd:"" hidden:""`
 }
 
 // host is what the commands need of their process.

@@ -65,7 +65,7 @@ func TestRun(t *testing.T) {
 		t.Errorf("the run is %+v", view)
 	}
 	interlock(t, dir, []string{"run", "support", "Refund 2.50 of pi_mug, please"}, 0, "final_answer")
-	interlock(t, dir, []string{"run", "support", "Refund the chair"}, 4, "/v1/approvals/apr_")
+	interlock(t, dir, []string{"run", "support", "Refund the chair"}, 4, "approvals approve|reject apr_")
 	if refunds := testkit.Lines[sandbox.Refund](t, filepath.Join(dir, ".interlock", "sandbox-refunds.jsonl")); len(refunds) != 1 || refunds[0].Amount != 250 {
 		t.Errorf("the sandbox has %+v", refunds)
 	}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -13,9 +12,7 @@ import (
 	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/terminal"
-	"interlock/shared/actor"
 	"interlock/shared/run"
-	"interlock/shared/strict"
 )
 
 type runCommand struct {
@@ -32,12 +29,9 @@ type runCommand struct {
 }
 
 func (c runCommand) Run(ctx context.Context, h host) (err error) {
-	api := client.Client{URL: c.Server, Actor: demo.Customer()}
-	if c.Actor != "" {
-		api.Actor = actor.Actor{}
-		if err := strict.Decode([]byte(c.Actor), &api.Actor); err != nil {
-			return fmt.Errorf("--actor: %w", err)
-		}
+	api := client.Client{URL: c.Server}
+	if api.Actor, err = parseActor(c.Actor, demo.Customer()); err != nil {
+		return err
 	}
 	if api.URL == "" {
 		// The runtime outlives an interrupt, to carry out the cancel.
@@ -80,11 +74,9 @@ func (c runCommand) ask(ctx context.Context, api client.Client) (run.View, error
 
 func (c runCommand) print(h host, view run.View) error {
 	if c.JSON {
-		encoded, err := json.MarshalIndent(view, "", "  ")
-		if err != nil {
+		if err := printJSON(h, view); err != nil {
 			return err
 		}
-		terminal.Printf(h.stdout, "%s", encoded)
 	} else {
 		describe(h, view)
 	}
@@ -105,11 +97,16 @@ func describe(h host, view run.View) {
 	}
 	for _, effect := range view.Effects {
 		terminal.Printf(h.stderr, "effect: %s %s %s", effect.Status, effect.Tool, effect.Arguments)
+		if effect.ApprovalID != "" {
+			terminal.Printf(h.stderr, "To say whether it happened: interlock approvals settle %s happened|did-not-happen", effect.ApprovalID)
+		}
 	}
 	for _, approval := range view.WaitingFor {
 		terminal.Printf(h.stderr, "waiting for approval: %s %s", approval.Tool, approval.Arguments)
-		terminal.Printf(h.stderr, "To decide, have interlock dev serve this data and, as a caller with the role %q, send:\n"+
-			`  POST /v1/approvals/%s/decision {"decision":"approve","digest":%q}`, approval.ApproverRole, approval.ID, approval.Digest)
+		terminal.Printf(h.stderr, "%s\nTo decide: interlock approvals approve|reject %s", approval.Reason, approval.ID)
+	}
+	if view.Held != nil {
+		terminal.Printf(h.stderr, "waiting, because %s", view.Held.Message)
 	}
 	if view.Error != nil {
 		terminal.Printf(h.stderr, "error: %v", view.Error)

@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -12,11 +11,11 @@ import (
 
 	"interlock/agents"
 	"interlock/functions"
+	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/bedrock"
 	"interlock/internal/local"
 	"interlock/internal/script"
 	"interlock/internal/terminal"
-	"interlock/shared/agent"
 	"interlock/shared/contract"
 	"interlock/shared/model"
 )
@@ -30,26 +29,17 @@ type runtimeFlags struct {
 }
 
 func (f runtimeFlags) start(ctx context.Context, h host, listen string, level slog.Level) (*local.Runtime, error) {
-	tools, err := contract.Load(functions.Contracts)
+	deployment, err := load(f.Agents)
 	if err != nil {
 		return nil, err
 	}
-	var files fs.FS = agents.Files
-	if f.Agents != "" {
-		files = os.DirFS(f.Agents)
-	}
-	deployed, err := agent.Load(files, tools)
-	if err != nil {
-		return nil, fmt.Errorf("cannot load the agents:\n%w", err)
-	}
-
 	var llm model.Model = script.Model{}
 	if f.Model == "bedrock" {
 		if llm, err = bedrockModel(ctx); err != nil {
 			return nil, err
 		}
 	} else {
-		script.Adopt(deployed)
+		script.Adopt(deployment.Agents)
 		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock for a real one.")
 	}
 	if !f.NoSandbox {
@@ -57,11 +47,33 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	} else if h.getenv("STRIPE_API_KEY") == "" {
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
 	}
+	slack := slackapp.Credentials{BotToken: h.getenv("SLACK_BOT_TOKEN"), SigningSecret: h.getenv("SLACK_SIGNING_SECRET")}
+	if deployment.Slack != nil && (slack.BotToken == "" || slack.SigningSecret == "") {
+		slack = slackapp.Credentials{}
+		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
+	}
 	return local.Start(ctx, local.Config{
-		Listen: listen, Data: f.Data, Agents: deployed, Tools: tools, Model: llm, Sandbox: !f.NoSandbox,
+		Deployment: deployment, Listen: listen, Data: f.Data, Model: llm, Sandbox: !f.NoSandbox,
+		SlackCredentials: slack, SlackURL: h.getenv("SLACK_API_BASE"),
 		Executable: h.executable, Env: h.env, ToolOutput: h.stderr,
 		Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level})),
 	})
+}
+
+// load reads an agents folder, or with no folder the agents that are built in.
+func load(dir string) (local.Deployment, error) {
+	tools, err := contract.Load(functions.Contracts)
+	if err != nil {
+		return local.Deployment{}, err
+	}
+	return local.Load(agentFiles(dir), tools)
+}
+
+func agentFiles(dir string) fs.FS {
+	if dir == "" {
+		return agents.Files
+	}
+	return os.DirFS(dir)
 }
 
 func bedrockModel(ctx context.Context) (model.Model, error) {

@@ -10,23 +10,28 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/agents"
 	"interlock/functions"
-	"interlock/functions/api/gateway"
 	"interlock/functions/api/routes"
 	"interlock/shared/agent"
 	"interlock/shared/boot"
+	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
+	"interlock/shared/desk"
+	"interlock/shared/gateway"
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
+	"interlock/shared/quota"
 	"interlock/shared/store/dynamo"
+	"interlock/shared/workflow/stepfunctions"
 )
 
 func main() {
-	boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL", "TENANT_CLAIM", "ROLES_CLAIM")
+	boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "CARDS_TABLE", "QUEUE_URL", "TENANT_CLAIM", "ROLES_CLAIM")
 }
 
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
@@ -38,17 +43,23 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTT
 	if err != nil {
 		return nil, err
 	}
+	quotas, err := quota.Load(agents.Files)
+	if err != nil {
+		return nil, err
+	}
 	claims := gateway.Claims{
 		Tenant: os.Getenv("TENANT_CLAIM"), Roles: os.Getenv("ROLES_CLAIM"), Attributes: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","),
 	}
 	db := dynamodb.NewFromConfig(cfg)
-	return gateway.Handler(routes.New(routes.Config{
-		Agents:    deployed,
+	cards := card.New(dynamo.New(db, os.Getenv("CARDS_TABLE")))
+	return gateway.Handler(routes.New(routes.Config{Agents: deployed, Quotas: quotas, Identify: claims.Identify, Desk: desk.Desk{
+		Tools:     tools,
 		Journal:   journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
+		Cards:     cards,
+		Workflow:  stepfunctions.New(sfn.NewFromConfig(cfg), "", cards),
 		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
-		Identify:  claims.Identify,
 		Now:       time.Now,
 		Log:       log,
-	})), nil
+	}})), nil
 }

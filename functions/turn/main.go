@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/agents"
@@ -18,15 +19,18 @@ import (
 	"interlock/functions/turn/worker"
 	"interlock/shared/agent"
 	"interlock/shared/boot"
+	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
+	"interlock/shared/quota"
 	"interlock/shared/store/dynamo"
+	"interlock/shared/workflow/stepfunctions"
 )
 
 func main() {
-	boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL", "DEAD_LETTER_QUEUE_URL", "TOOL_FUNCTION_PREFIX")
+	boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "CARDS_TABLE", "QUEUE_URL", "DEAD_LETTER_QUEUE_URL", "STATE_MACHINE_ARN", "TOOL_FUNCTION_PREFIX")
 }
 
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, events.SQSEventResponse], error) {
@@ -38,13 +42,19 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 	if err != nil {
 		return nil, err
 	}
+	quotas, err := quota.Load(agents.Files)
+	if err != nil {
+		return nil, err
+	}
 	db := dynamodb.NewFromConfig(cfg)
 	return worker.New(worker.Config{
 		Agents:    deployed,
+		Quotas:    quotas,
 		Tools:     tools,
 		Journal:   journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
 		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL"), DeadLetterURL: os.Getenv("DEAD_LETTER_QUEUE_URL")}),
+		Workflow:  stepfunctions.New(sfn.NewFromConfig(cfg), os.Getenv("STATE_MACHINE_ARN"), card.New(dynamo.New(db, os.Getenv("CARDS_TABLE")))),
 		Model:     bedrock.New(cfg),
 		Invoke:    invoker.New(cfg, os.Getenv("TOOL_FUNCTION_PREFIX")),
 		Now:       time.Now,

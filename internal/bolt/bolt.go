@@ -31,6 +31,15 @@ func Open(path string) (*DB, error) {
 	return &DB{file: file}, nil
 }
 
+// InUse reports, without waiting, whether a process holds the file at path.
+func InUse(path string) bool {
+	file, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: time.Nanosecond})
+	if err == nil {
+		err = file.Close()
+	}
+	return errors.Is(err, bolterrors.ErrTimeout)
+}
+
 // Close waits for commits in progress and releases the file.
 func (db *DB) Close() error { return db.file.Close() }
 

@@ -40,13 +40,6 @@ func (c Client) Cancel(ctx context.Context, id string) (run.View, error) {
 	return call[run.View](ctx, c, http.MethodPost, "/v1/runs/"+id+"/cancel", "", nil)
 }
 
-// Decide approves or rejects.
-func (c Client) Decide(ctx context.Context, approval run.Approval, choice run.Choice) error {
-	body := map[string]string{"decision": string(choice), "digest": approval.Digest}
-	_, err := call[run.Decision](ctx, c, http.MethodPost, "/v1/approvals/"+approval.ID+"/decision", "", body)
-	return err
-}
-
 // Reply is the text of a run's default output.
 func Reply(view run.View) string {
 	var output struct {

@@ -33,6 +33,11 @@ func Customer() actor.Actor {
 	return actor.Actor{ID: "customer-1", Tenant: "shop", Roles: []string{"customer"}, Attributes: map[string]string{"customer_id": sandbox.Customer}}
 }
 
+// Approver may decide the customer's approvals.
+func Approver() actor.Actor {
+	return actor.Actor{ID: "approver-1", Tenant: Customer().Tenant, Roles: []string{"approver"}}
+}
+
 type demo struct {
 	Config
 	data   string
@@ -65,7 +70,7 @@ func Run(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	defer func() { d.server.Kill() }()
-	for _, scene := range []func(context.Context) error{d.smallRefund, d.largeRefund, d.crash} {
+	for _, scene := range []func(context.Context) error{d.smallRefund, d.crash, d.largeRefund} {
 		if err := scene(ctx); err != nil {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/client"
-	"interlock/shared/actor"
+	"interlock/shared/desk"
 	"interlock/shared/run"
 )
 
@@ -20,33 +20,8 @@ func (d *demo) smallRefund(ctx context.Context) error {
 	return d.finish(ctx, id, "pi_mug")
 }
 
-func (d *demo) largeRefund(ctx context.Context) error {
-	d.say("\n2. A large refund waits for approval.")
-	id, err := d.ask(ctx, "The chair is broken. Please refund £240.")
-	if err != nil {
-		return err
-	}
-	view, err := d.customer().Await(ctx, id, run.Waiting)
-	if err != nil {
-		return err
-	}
-	if len(view.WaitingFor) != 1 {
-		return fmt.Errorf("the run is %s and waits for %d approvals, not 1", view.Status, len(view.WaitingFor))
-	}
-	d.say("   run       %s: %s", view.Status, view.WaitingFor[0].Reason)
-	if err := d.count("pi_chair", 0); err != nil {
-		return err
-	}
-	approver := client.Client{URL: d.server.URL, Actor: actor.Actor{ID: "approver-1", Tenant: Customer().Tenant, Roles: []string{"approver"}}}
-	if err := approver.Decide(ctx, view.WaitingFor[0], run.Approve); err != nil {
-		return err
-	}
-	d.say("   approver  approves through the API (the demo plays this part)")
-	return d.finish(ctx, id, "pi_chair")
-}
-
 func (d *demo) crash(ctx context.Context) error {
-	d.say("\n3. The worker dies after the refund is made and before it hears so.")
+	d.say("\n2. The worker dies after the refund is made and before it hears so.")
 	refunds, requests := len(d.stripe.Refunds()), d.stripe.Requests()
 	d.stripe.Inject(sandbox.Hang)
 	id, err := d.ask(ctx, "The kettle leaks. Please refund £45.")
@@ -71,4 +46,29 @@ func (d *demo) crash(ctx context.Context) error {
 	}
 	d.say("   sandbox   requests to make that refund: %d", d.stripe.Requests()-requests)
 	return nil
+}
+
+func (d *demo) largeRefund(ctx context.Context) error {
+	d.say("\n3. A large refund waits for approval.")
+	id, err := d.ask(ctx, "The chair is broken. Please refund £240.")
+	if err != nil {
+		return err
+	}
+	view, err := d.customer().Await(ctx, id, run.Waiting)
+	if err != nil {
+		return err
+	}
+	if len(view.WaitingFor) != 1 {
+		return fmt.Errorf("the run is %s and waits for %d approvals, not 1", view.Status, len(view.WaitingFor))
+	}
+	d.say("   run       %s: %s", view.Status, view.WaitingFor[0].Reason)
+	if err := d.count("pi_chair", 0); err != nil {
+		return err
+	}
+	approver, asked := client.Client{URL: d.server.URL, Actor: Approver()}, view.WaitingFor[0]
+	if _, err := approver.Decide(ctx, asked.ID, desk.Ballot{Choice: run.Approve, Digest: asked.Digest}); err != nil {
+		return err
+	}
+	d.say("   approver  approves through the API (the demo plays this part)")
+	return d.finish(ctx, id, "pi_chair")
 }

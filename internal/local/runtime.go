@@ -7,41 +7,39 @@ import (
 	"errors"
 	"io"
 	"log/slog"
-	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
-	"interlock/functions/api/routes"
+	"interlock/functions/approve/notifier"
+	"interlock/functions/approve/slackapp"
 	"interlock/functions/sweep/sweeper"
 	"interlock/functions/turn/worker"
 	"interlock/internal/bolt"
-	"interlock/internal/client"
-	"interlock/internal/loopback"
-	"interlock/shared/actor"
-	"interlock/shared/agent"
-	"interlock/shared/contract"
+	"interlock/internal/timer"
+	"interlock/shared/card"
 	"interlock/shared/decision"
-	"interlock/shared/fault"
+	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/model"
-	"interlock/shared/strict"
 )
 
 const sweepEvery = 250 * time.Millisecond
 
 // Config describes a local runtime.
 type Config struct {
+	Deployment
 	Listen string
 	// Data is a folder, which is made if it is missing.
-	Data   string
-	Agents agent.Set
-	Tools  contract.Catalog
-	Model  model.Model
+	Data  string
+	Model model.Model
 	// Sandbox points the tools at a stand-in for Stripe. Otherwise they go by Env.
 	Sandbox bool
+	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
+	SlackCredentials slackapp.Credentials
+	SlackURL         string
 	// Executable serves a tool function when it is run as `tool FUNCTION`.
 	Executable string
 	Env        []string
@@ -49,59 +47,82 @@ type Config struct {
 	ToolOutput io.Writer
 }
 
-// Runtime is a running API, worker and sweep.
+// Runtime is a running API and, unless it is only that, a worker and a sweep.
 type Runtime struct {
 	// URL is where the API is served.
 	URL     string
 	closers []func() error
+
+	db      *bolt.DB
+	wakeUps *memoryQueue
+	timers  timer.Timers
+	desk    desk.Desk
 }
 
 // Start resumes every unfinished run in the data folder, and serves the API.
-func Start(ctx context.Context, cfg Config) (_ *Runtime, err error) {
-	r := &Runtime{}
-	defer func() {
-		if err != nil {
-			err = errors.Join(err, r.Close())
-		}
-	}()
+func Start(ctx context.Context, cfg Config) (*Runtime, error) {
 	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
 		return nil, err
 	}
-	db, err := bolt.Open(filepath.Join(cfg.Data, "interlock.db"))
+	r, err := open(cfg)
 	if err != nil {
 		return nil, err
 	}
-	r.closers = append(r.closers, db.Close)
-	if err := claim(ctx, db.Table("local"), cfg); err != nil {
-		return nil, err
+	if err := r.work(ctx, cfg); err != nil {
+		return nil, errors.Join(err, r.Close())
 	}
-	invoke, err := r.startTools(cfg, db)
-	if err != nil {
-		return nil, err
-	}
+	return r, nil
+}
 
-	runs, decisions, wakeUps := journal.New(db.Table("runs")), decision.New(db.Table("decisions")), newQueue(cfg.Log)
-	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.Handle("/", routes.New(routes.Config{
-		Agents: cfg.Agents, Journal: runs, Decisions: decisions, Queue: wakeUps, Identify: identify, Now: time.Now, Log: cfg.Log,
-	}))
-	server, err := loopback.Serve(cfg.Listen, mux)
+func open(cfg Config) (*Runtime, error) {
+	db, err := bolt.Open(filepath.Join(cfg.Data, databaseFile))
 	if err != nil {
 		return nil, err
+	}
+	r := &Runtime{db: db, closers: []func() error{db.Close}, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
+	r.desk = desk.Desk{
+		Tools: cfg.Tools, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
+		Workflow: r.timers, Queue: r.wakeUps, Now: time.Now, Log: cfg.Log,
+	}
+	return r, nil
+}
+
+func (r *Runtime) work(ctx context.Context, cfg Config) error {
+	if err := claim(ctx, r.db.Table("local"), cfg); err != nil {
+		return err
+	}
+	invoke, err := r.startTools(cfg)
+	if err != nil {
+		return err
+	}
+	approve := notifier.Notifier{Desk: r.desk}
+	if cfg.Slack != nil && cfg.SlackCredentials != (slackapp.Credentials{}) {
+		approve.Slack = &slackapp.App{Desk: r.desk, Settings: cfg.Slack, URL: cfg.SlackURL,
+			Credentials: func(context.Context) (slackapp.Credentials, error) { return cfg.SlackCredentials, nil }}
+	}
+	if err := r.serve(cfg, slackapp.Handler(approve.Slack)); err != nil {
+		return err
 	}
 	turn := worker.New(worker.Config{
-		Agents: cfg.Agents, Tools: cfg.Tools, Journal: runs, Decisions: decisions, Queue: wakeUps, Model: cfg.Model, Invoke: invoke,
-		Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
+		Agents: cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
+		Model: cfg.Model, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
 	})
 
 	ctx, stop := context.WithCancel(ctx)
 	var background sync.WaitGroup
-	background.Go(func() { wakeUps.deliver(ctx, turn.Handle) })
-	background.Go(func() { sweep(ctx, sweeper.Config{Journal: runs, Queue: wakeUps}, cfg.Log) })
-	r.URL = server.URL()
-	r.closers = append(r.closers, func() error { stop(); background.Wait(); return nil }, server.Close)
-	return r, nil
+	background.Go(func() { r.wakeUps.deliver(ctx, turn.Handle) })
+	// The first sweep wakes every unfinished run, since their workers and wake-ups died with the last process.
+	ahead := 365 * 24 * time.Hour
+	background.Go(func() {
+		repeat(ctx, cfg.Log, func() error {
+			_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
+			ahead = 0
+			return err
+		})
+	})
+	background.Go(func() { repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) }) })
+	r.closers = append(r.closers, func() error { stop(); background.Wait(); return nil })
+	return r.advertise(cfg.Data)
 }
 
 // Close stops everything. Runs in progress resume at the next Start.
@@ -113,27 +134,15 @@ func (r *Runtime) Close() error {
 	return errors.Join(errs...)
 }
 
-// sweep begins by waking every unfinished run, since their workers and wake-ups died with the last process.
-func sweep(ctx context.Context, cfg sweeper.Config, log *slog.Logger) {
-	for by := time.Now().AddDate(1, 0, 0); ; {
-		if _, err := sweeper.Sweep(ctx, cfg, by); err != nil && ctx.Err() == nil {
+func repeat(ctx context.Context, log *slog.Logger, sweep func() error) {
+	for {
+		if err := sweep(); err != nil && ctx.Err() == nil {
 			log.Error("sweep failed", "error", err)
 		}
 		select {
-		case by = <-time.After(sweepEvery):
+		case <-time.After(sweepEvery):
 		case <-ctx.Done():
 			return
 		}
 	}
-}
-
-func identify(r *http.Request) (caller actor.Actor, err error) {
-	header := r.Header.Get(client.ActorHeader)
-	if header == "" {
-		return caller, fault.New(fault.Usage, "unauthenticated", `name the caller in the %s header: {"id": "…", "tenant": "…"}`, client.ActorHeader)
-	}
-	if err := strict.Decode([]byte(header), &caller); err != nil {
-		return caller, fault.New(fault.Usage, "unauthenticated", "%s: %s", client.ActorHeader, fault.From(err).Message)
-	}
-	return caller, nil
 }

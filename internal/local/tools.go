@@ -7,30 +7,40 @@ import (
 	"log/slog"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"interlock/functions/tool-payments/payments"
 	"interlock/functions/tool-refund/refund"
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/functions/turn/worker"
-	"interlock/internal/bolt"
 	"interlock/internal/loopback"
 	"interlock/internal/process"
 	"interlock/internal/remote"
+	"interlock/shared/decision"
 	"interlock/shared/stripeclient"
 	"interlock/shared/tool"
 )
 
-const ledgerVariable = "INTERLOCK_LEDGER_URL"
+const (
+	ledgerVariable    = "INTERLOCK_LEDGER_URL"
+	decisionsVariable = "INTERLOCK_DECISIONS_URL"
+)
 
 // SandboxEnv points the tools at a Stripe sandbox.
 func SandboxEnv(url string) []string {
 	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey}
 }
 
-// startTools gives each tool function a process, which can reach its own ledger and no other table.
-func (r *Runtime) startTools(cfg Config, db *bolt.DB) (worker.Invoker, error) {
-	env := cfg.Env
+// startTools gives each tool function a process, which can reach its own ledger, and read decisions.
+func (r *Runtime) startTools(cfg Config) (worker.Invoker, error) {
+	decisions, err := loopback.ServePrivately(remote.ReadOnly(r.db.Table("decisions")))
+	if err != nil {
+		return nil, err
+	}
+	r.closers = append(r.closers, decisions.Close)
+	env := slices.DeleteFunc(slices.Clone(cfg.Env), func(setting string) bool { return strings.HasPrefix(setting, "SLACK_") })
+	env = append(env, decisionsVariable+"="+decisions.URL())
 	if cfg.Sandbox {
 		stripe, err := sandbox.Open(filepath.Join(cfg.Data, "sandbox-refunds.jsonl"))
 		if err != nil {
@@ -47,7 +57,7 @@ func (r *Runtime) startTools(cfg Config, db *bolt.DB) (worker.Invoker, error) {
 		if functions[t.Function] != nil {
 			continue
 		}
-		ledger, err := loopback.ServePrivately(remote.Handler(db.Table("ledger/" + t.Function)))
+		ledger, err := loopback.ServePrivately(remote.Handler(r.db.Table("ledger/" + t.Function)))
 		if err != nil {
 			return nil, err
 		}
@@ -67,7 +77,7 @@ func ToolFunction(name string, getenv func(string) string, log *slog.Logger) (*t
 	stripe := func(key string) stripeclient.Source {
 		return stripeclient.New(getenv("STRIPE_API_BASE"), func(context.Context) (string, error) { return key, nil })
 	}
-	cfg := tool.Config{Ledger: remote.New(getenv(ledgerVariable)), Now: time.Now, Log: log}
+	cfg := tool.Config{Ledger: remote.New(getenv(ledgerVariable)), Decisions: decision.New(remote.New(getenv(decisionsVariable))), Now: time.Now, Log: log}
 	switch name {
 	case "tool-payments":
 		return tool.NewFunction(cfg, payments.Tool(stripe(cmp.Or(getenv("STRIPE_READ_API_KEY"), getenv("STRIPE_API_KEY")))))

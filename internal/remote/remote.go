@@ -15,10 +15,16 @@ import (
 	"interlock/shared/store"
 )
 
-// Handler serves table. Whoever mounts it decides who may reach it.
-func Handler(table store.Store) http.Handler {
+// ReadOnly serves only a table's Get.
+func ReadOnly(table store.Store) *http.ServeMux {
 	mux := http.NewServeMux()
 	mux.Handle("POST /get", serve(table.Get))
+	return mux
+}
+
+// Handler serves table. Whoever mounts it decides who may reach it.
+func Handler(table store.Store) http.Handler {
+	mux := ReadOnly(table)
 	mux.Handle("POST /range", serve(table.Range))
 	mux.Handle("POST /due", serve(table.Due))
 	mux.Handle("POST /commit", serve(func(ctx context.Context, writes []store.Write) (struct{}, error) {

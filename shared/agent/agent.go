@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/shared/ceiling"
 	"interlock/shared/config"
 	"interlock/shared/contract"
 	"interlock/shared/digest"
@@ -21,12 +22,16 @@ import (
 	"interlock/shared/run"
 )
 
+// DefaultApproverRole decides for an agent that names no other role.
+const DefaultApproverRole = "approver"
+
 // Agent is one folder, as it is deployed now.
 type Agent struct {
 	Spec       run.Spec
 	Provenance run.Provenance
 	Tools      contract.Catalog
 	Policy     *policy.Policy
+	Ceilings   []ceiling.Ceiling
 	// ApproverRole may decide what policy escalates, within ApprovalTime.
 	ApproverRole string
 	ApprovalTime time.Duration
@@ -92,11 +97,8 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 			Model: settings.Model, Prices: prices, Cache: prices.CacheRead > 0,
 			System: prompt + "\n\n" + model.BoundaryRule, Bounds: settings.Bounds.frozen(),
 		},
-		Tools:        contract.Catalog{},
+		Tools: contract.Catalog{}, Ceilings: settings.ceilings,
 		ApproverRole: settings.Approval.Role, ApprovalTime: time.Duration(settings.Approval.Expires),
-	}
-	if a.Policy, err = policy.Parse(policyFile, rules, settings.Tools); err != nil {
-		return Agent{}, err
 	}
 	var contracts []contract.Contract
 	for _, tool := range settings.Tools {
@@ -107,6 +109,9 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 		}
 		a.Tools[tool], contracts = c, append(contracts, c)
 		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description, InputSchema: schema})
+	}
+	if a.Policy, err = policy.Parse(policyFile, rules, a.Tools, settings.Attributes); err != nil {
+		return Agent{}, err
 	}
 	published, err := json.Marshal(contracts)
 	a.Provenance = run.Provenance{

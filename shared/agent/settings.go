@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"interlock/shared/ceiling"
 	"interlock/shared/config"
 	"interlock/shared/contract"
 	"interlock/shared/model"
@@ -15,11 +16,15 @@ import (
 
 // settings is agent.yaml.
 type settings struct {
-	Model         string          `yaml:"model"`
-	PromptVersion config.Verbatim `yaml:"prompt_version"`
-	Tools         []string        `yaml:"tools"`
-	Bounds        bounds          `yaml:"bounds"`
-	Approval      approval        `yaml:"approval"`
+	Model         string            `yaml:"model"`
+	PromptVersion config.Verbatim   `yaml:"prompt_version"`
+	Tools         []string          `yaml:"tools"`
+	Bounds        bounds            `yaml:"bounds"`
+	Approval      approval          `yaml:"approval"`
+	Attributes    []string          `yaml:"attributes"`
+	Ceilings      []ceilingSettings `yaml:"ceilings"`
+
+	ceilings []ceiling.Ceiling
 }
 
 type bounds struct {
@@ -43,7 +48,7 @@ func defaults() settings {
 			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: config.Duration(5 * time.Minute), Age: config.Duration(72 * time.Hour),
 			ReplyTokens: 4096, HistoryBytes: 640 << 10,
 		},
-		Approval: approval{Role: "approver", Expires: config.Duration(24 * time.Hour)},
+		Approval: approval{Role: DefaultApproverRole, Expires: config.Duration(24 * time.Hour)},
 	}
 }
 
@@ -89,5 +94,6 @@ func loadSettings(files fs.FS, name string, models map[string]model.Prices, cata
 	if s.Approval.Role == "" {
 		doc.Report([]string{"approval", "role"}, "role cannot be empty")
 	}
+	s.ceilings = s.readCeilings(doc, catalog)
 	return s, doc.Mistakes()
 }

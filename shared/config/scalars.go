@@ -19,6 +19,8 @@ type (
 	Whole int
 	// Duration is written as Go writes it.
 	Duration time.Duration
+	// Instant is written in RFC 3339.
+	Instant time.Time
 )
 
 // UnmarshalYAML reads the scalar.
@@ -39,6 +41,14 @@ func (d *Duration) UnmarshalYAML(node ast.Node) error {
 	return scalar(node, d, "a duration such as 90s, 5m or 72h", func(text string) (Duration, error) {
 		parsed, err := time.ParseDuration(text)
 		return Duration(parsed), err
+	})
+}
+
+// UnmarshalYAML reads the scalar.
+func (i *Instant) UnmarshalYAML(node ast.Node) error {
+	return scalar(node, i, "a time such as 2027-01-31T09:00:00Z", func(text string) (Instant, error) {
+		parsed, err := time.Parse(time.RFC3339, text)
+		return Instant(parsed), err
 	})
 }
 

@@ -25,6 +25,15 @@ func InvalidArguments(cause error) Outcome {
 	return Reject(fault.Validation, "invalid_arguments", cause.Error(), "Correct the arguments to fit the tool's schema.")
 }
 
+// Declares reports whether facts are those that the contract describes.
+func (c Contract) Declares(facts json.RawMessage) bool {
+	if c.Facts == nil || facts == nil {
+		return c.Facts == nil && facts == nil
+	}
+	_, err := c.Facts.Conform(facts)
+	return err == nil
+}
+
 // CheckOutput withholds output that breaks the contract. A write keeps its
 // status, because it happened however badly it was reported.
 func (c Contract) CheckOutput(outcome Outcome) Outcome {

@@ -3,10 +3,8 @@
 package contract
 
 import (
-	"encoding/json"
 	"fmt"
-	"io/fs"
-	"path"
+	"slices"
 )
 
 // Format is the version of contract.json and of the wire messages.
@@ -37,6 +35,11 @@ type Contract struct {
 	Risk        Risk    `json:"risk"`
 	Input       *Schema `json:"input_schema"`
 	Output      *Schema `json:"output_schema"`
+	// Facts describes what prepare tells policy. Policy can name no other fact.
+	Facts *Schema `json:"facts_schema,omitempty"`
+	// Trusted are the output fields that no third party can write. A path such as
+	// "payments.payment_id" steps through lists, and "." is the output itself.
+	Trusted []string `json:"trusted_fields,omitempty"`
 	// Prepares says that the gate must call prepare before it decides.
 	Prepares bool `json:"prepares"`
 	// TimeoutMS bounds each request that the tool makes to its downstream.
@@ -53,6 +56,10 @@ type Effect struct {
 	KeyFields []string `json:"key_fields"`
 	// ResourceField is the argument naming what is locked while an outcome is unknown.
 	ResourceField string `json:"resource_field"`
+	// AmountField is the argument that ceilings add up: a whole number, or a list, which counts by its length.
+	AmountField string `json:"amount_field,omitempty"`
+	// CurrencyField is set if that amount is money, in minor units.
+	CurrencyField string `json:"currency_field,omitempty"`
 	// WindowMS is how long after its outcome the same action counts as a repeat.
 	WindowMS int64 `json:"window_ms"`
 	// SettleMS is an assumption: a request that has not shown up downstream this
@@ -73,10 +80,14 @@ func (c Contract) Validate() error {
 		problem = "it needs a name, a version and a description"
 	case c.Risk != Read && c.Risk != Reversible && c.Risk != Material && c.Risk != Irreversible:
 		problem = fmt.Sprintf("%q is not a risk class", c.Risk)
-	case c.Input == nil || c.Output == nil || c.Input.root().Type != "object":
+	case c.Input == nil || c.Output == nil || c.Input.Document().Type != "object":
 		problem = "it needs an input schema of type object and an output schema"
 	case c.TimeoutMS <= 0 || c.TimeoutMS > MaxTimeout.Milliseconds():
 		problem = fmt.Sprintf("it needs a timeout of at most %s", MaxTimeout)
+	case c.Facts != nil && c.Facts.Document().Type != "object":
+		problem = "its facts must be an object"
+	case slices.ContainsFunc(c.Trusted, c.lacksValueAt):
+		problem = fmt.Sprintf("the trusted field %q is not a string or a number in its output", c.Trusted[slices.IndexFunc(c.Trusted, c.lacksValueAt)])
 	case c.Writes() != (c.Effect != nil):
 		problem = "a write needs an effect, and a read cannot have one"
 	case c.Writes():
@@ -94,7 +105,7 @@ func (c Contract) effectProblem() string {
 	}
 	keyed := false
 	for _, field := range c.Effect.KeyFields {
-		if c.Input.root().Properties[field] == nil {
+		if c.Input.Document().Properties[field] == nil {
 			return fmt.Sprintf("the key field %q is not in its input", field)
 		}
 		keyed = keyed || field == c.Effect.ResourceField
@@ -102,48 +113,29 @@ func (c Contract) effectProblem() string {
 	if !keyed {
 		return "its resource field must be one of its key fields"
 	}
-	return ""
+	amount, currency := c.Effect.AmountField, c.Effect.CurrencyField
+	switch {
+	case amount != "" && !c.requires(amount, "integer") && !c.requires(amount, "array"):
+		return fmt.Sprintf("the amount field %q must be a required whole number or list", amount)
+	case currency != "" && (!c.requires(currency, "string") || !c.requires(amount, "integer")):
+		return fmt.Sprintf("the currency field %q must be a required string, and its amount a whole number", currency)
+	default:
+		return ""
+	}
 }
 
-// Catalog is every deployed tool, by name.
-type Catalog map[string]Contract
-
-// Load reads tool-*/contract.json.
-func Load(functions fs.FS) (Catalog, error) {
-	names, err := fs.Glob(functions, "tool-*/contract.json")
-	if err != nil {
-		return nil, err
-	}
-	catalog := Catalog{}
-	for _, name := range names {
-		if err := catalog.read(functions, name); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	return catalog, nil
+func (c Contract) requires(field, kind string) bool {
+	input := c.Input.Document()
+	return slices.Contains(input.Required, field) && KindOf(input.Properties[field]) == kind
 }
 
-func (catalog Catalog) read(functions fs.FS, name string) error {
-	data, err := fs.ReadFile(functions, name)
-	if err != nil {
-		return err
-	}
-	var file File
-	if err := json.Unmarshal(data, &file); err != nil {
-		return err
-	}
-	if file.Format != Format {
-		return fmt.Errorf("its format is %d, and this release reads %d", file.Format, Format)
-	}
-	for _, c := range file.Tools {
-		if err := c.Validate(); err != nil {
-			return err
+func (c Contract) lacksValueAt(path string) bool {
+	at := itemsOf(c.Output.Document())
+	for _, name := range Steps(path) {
+		if at == nil {
+			return true
 		}
-		if other, taken := catalog[c.Name]; taken {
-			return fmt.Errorf("%s also publishes %q", other.Function, c.Name)
-		}
-		c.Function = path.Dir(name)
-		catalog[c.Name] = c
+		at = itemsOf(at.Properties[name])
 	}
-	return nil
+	return path == "" || !slices.Contains([]string{"string", "integer", "number"}, KindOf(at))
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -24,10 +25,34 @@ func NewSchema(schema *jsonschema.Schema) (*Schema, error) {
 	return &Schema{resolved: resolved}, nil
 }
 
-func (s *Schema) root() *jsonschema.Schema { return s.resolved.Schema() }
+// Document is the schema itself, which must not be changed.
+func (s *Schema) Document() *jsonschema.Schema { return s.resolved.Schema() }
+
+// KindOf returns the one type, null aside, that a schema allows. It is empty if there is no such type.
+func KindOf(schema *jsonschema.Schema) string {
+	if schema == nil {
+		return ""
+	}
+	if kinds := slices.DeleteFunc(slices.Clone(schema.Types), func(kind string) bool { return kind == "null" }); len(kinds) == 1 {
+		return kinds[0]
+	}
+	return schema.Type
+}
+
+func itemsOf(schema *jsonschema.Schema) *jsonschema.Schema {
+	for KindOf(schema) == "array" {
+		schema = schema.Items
+	}
+	return schema
+}
+
+// Steps splits the path of a trusted field into names.
+func Steps(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' })
+}
 
 // MarshalJSON writes the schema document.
-func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.root()) }
+func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.Document()) }
 
 // UnmarshalJSON reads and compiles a schema document.
 func (s *Schema) UnmarshalJSON(data []byte) (err error) {

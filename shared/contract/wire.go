@@ -35,6 +35,9 @@ type Request struct {
 	// Call names one call of one run, and is the same on every retry.
 	Call   string  `json:"call"`
 	Ticket *Ticket `json:"ticket,omitempty"`
+	// Approval names a person's decision, which the tool reads for itself: with
+	// execute, that it may act; with reconcile, whether the effect happened.
+	Approval string `json:"approval,omitempty"`
 }
 
 // Ticket is the ledger as prepare saw it. It can start one effect, and only

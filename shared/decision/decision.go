@@ -1,17 +1,18 @@
-// Package decision owns the table of what people decided. It is apart from the
-// journal so that the turn function, which reads it, cannot write it.
+// Package decision owns the table of what people decided: approvals and pauses.
+// It is apart from the journal so that the turn function, which reads it, cannot write it.
 package decision
 
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
-// Book holds one decision for each approval.
+// Book holds at most one decision for each approval, which never changes.
 type Book struct{ table store.Store }
 
 // New returns the book kept in table.
@@ -21,17 +22,60 @@ func key(approvalID string) store.Key {
 	return store.Key{Partition: "decision#" + approvalID, Sort: "decision"}
 }
 
+func approversKey(approvalID string) store.Key {
+	return store.Key{Partition: key(approvalID).Partition, Sort: "approvers"}
+}
+
 // Get returns the decision on an approval, or nil.
 func (b *Book) Get(ctx context.Context, approvalID string) (*run.Decision, error) {
 	decision, _, err := record.Get[*run.Decision](ctx, b.table, key(approvalID))
 	return decision, err
 }
 
-// Record stores a decision unless there is one already, and returns the one that stands.
-func (b *Book) Record(ctx context.Context, decision run.Decision) (*run.Decision, error) {
-	err := record.Save(ctx, b.table, key(decision.ApprovalID), store.Absent, decision)
-	if errors.Is(err, store.ErrConflict) {
-		return b.Get(ctx, decision.ApprovalID)
+// ApprovedBy returns who has approved so far.
+func (b *Book) ApprovedBy(ctx context.Context, approvalID string) ([]string, error) {
+	people, _, err := record.Get[[]string](ctx, b.table, approversKey(approvalID))
+	return people, err
+}
+
+// Cast records one person's choice. An approval becomes the decision once enough
+// different people have given it, and any other choice at once. If there is
+// already a decision, it returns that.
+func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
+	for { // Each conflict is another person's choice landing, and only so many can.
+		people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID))
+		if err != nil {
+			return choice, false, err
+		}
+		if earlier, err := b.Get(ctx, choice.ApprovalID); err != nil {
+			return choice, false, err
+		} else if earlier != nil {
+			return *earlier, true, nil
+		}
+		if choice.ApprovedBy = people; choice.Choice == run.Approve {
+			if slices.Contains(people, choice.By) {
+				return choice, false, nil
+			}
+			choice.ApprovedBy = append(people, choice.By)
+		}
+		final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
+		if err := b.commit(ctx, choice, rev, final); !errors.Is(err, store.ErrConflict) {
+			return choice, final, err
+		}
 	}
-	return &decision, err
+}
+
+func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev string, final bool) error {
+	approvers, err := record.Put(ctx, b.table, approversKey(choice.ApprovalID), approversRev, choice.ApprovedBy)
+	if err != nil {
+		return err
+	}
+	if !final {
+		return b.table.Commit(ctx, approvers)
+	}
+	decision, err := record.Put(ctx, b.table, key(choice.ApprovalID), store.Absent, choice)
+	if err != nil {
+		return err
+	}
+	return b.table.Commit(ctx, approvers, decision)
 }

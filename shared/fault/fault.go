@@ -5,6 +5,7 @@ package fault
 import (
 	"errors"
 	"fmt"
+	"time"
 )
 
 // Category says what kind of remedy an error needs.
@@ -25,6 +26,8 @@ type Error struct {
 	Category Category `json:"category"`
 	Code     string   `json:"code"`
 	Message  string   `json:"message"`
+	// RetryAfter is set if the same request will be refused for this long.
+	RetryAfter time.Duration `json:"-"`
 }
 
 // New formats an Error.

@@ -30,7 +30,7 @@ func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now
 			return record.Corrupt(headKey(id))
 		}
 		view = state.View()
-		_, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{event}, Due: now})
+		_, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{event}, Due: now, Now: now})
 		return err
 	})
 	return view, err

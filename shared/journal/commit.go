@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/origin"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -19,9 +19,14 @@ type Change struct {
 	// Lease is nil when the worker lets go.
 	Lease *Lease
 	Due   time.Time
+	Now   time.Time
 	// Turn is what later runs of the conversation will see of this one. It is
 	// set when the run parks or ends.
-	Turn []model.Message
+	Turn     []model.Message
+	Evidence origin.Evidence
+
+	Reservation Reservation
+	Metered     Metered
 }
 
 // Commit appends events and moves the head, if nobody has moved it since it was
@@ -33,7 +38,7 @@ func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head
 		if to, successor, err = j.commit(ctx, from, change); !errors.Is(err, store.ErrConflict) {
 			return err
 		}
-		// Losing a race for the conversation is no reason to throw a paid reply away.
+		// Losing a race for the conversation or a count is no reason to throw a paid reply away.
 		current, readErr := j.table.Get(ctx, headKey(from.ID))
 		if fenced = current.Rev != from.rev; fenced || readErr != nil {
 			return readErr
@@ -49,34 +54,34 @@ func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head
 func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	to = from
 	to.Seq += len(change.Events)
-	to.Status, to.Lease, to.Due = change.State.Status(), change.Lease, change.Due
-	if to.Status == run.Done {
+	to.Status, to.Lease = change.State.Status(), change.Lease
+	ending := to.Status == run.Done && from.Result == nil
+	if ending {
 		result := change.State.View()
-		to.Reason, to.Lease, to.Due = result.Reason, nil, time.Time{}
+		to.Reason, to.Lease = result.Reason, nil
 		result.Summary = to.Summary
 		to.Result = &result
 	}
 
 	tx := &transaction{table: j.table}
-	if to.Status == run.Done || change.Turn != nil {
-		if successor, err = j.leaveConversation(ctx, tx, to, change.Turn); err != nil {
+	if ending || change.Turn != nil {
+		if successor, err = j.leaveConversation(ctx, tx, to, change); err != nil {
 			return to, "", err
 		}
 	}
-	to.Approvals = syncApprovals(ctx, tx, from, change.State.Approvals())
+	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
+		return to, "", err
+	}
+	if err := reserve(ctx, tx, change.Reservation); err != nil {
+		return to, "", err
+	}
+	syncApprovals(ctx, tx, &to, change)
+	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
 		put(ctx, tx, batchKey(to.ID, to.Seq), store.Any, batch(change.Events))
 	}
 	tx.putHead(ctx, &to)
 	return to, successor, tx.commit(ctx)
-}
-
-// Abandon ends a run whose records cannot be read, with what is known of it so
-// far. Its events stay as they are, for whoever can read them.
-func (j *Journal) Abandon(ctx context.Context, head Head, known run.State, cause *fault.Error) (successor string, err error) {
-	known.Ending = &run.Ending{Reason: run.Failed, Error: cause}
-	_, successor, err = j.Commit(ctx, head, Change{State: &known})
-	return successor, err
 }
 
 // Shelve stops the sweep from waking a run whose head cannot be read, and leaves the head as it is.

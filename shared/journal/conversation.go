@@ -54,7 +54,7 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head He
 	return nil
 }
 
-func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head Head, messages []model.Message) (successor string, err error) {
+func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head Head, change Change) (successor string, err error) {
 	if head.ConversationID == "" {
 		return "", nil
 	}
@@ -68,9 +68,10 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head H
 		successor = c.Line[1]
 	}
 	c.Line = slices.DeleteFunc(c.Line, func(id string) bool { return id == head.ID })
-	if messages != nil {
+	if change.Turn != nil {
 		c.Turns++
-		put(ctx, tx, turnKey(head, c.Turns), store.Absent, turn{RunID: head.ID, Messages: messages})
+		put(ctx, tx, turnKey(head, c.Turns), store.Absent, turn{RunID: head.ID, Messages: change.Turn})
+		put(ctx, tx, evidenceKey(head, c.Turns), store.Absent, change.Evidence)
 	}
 	put(ctx, tx, conversationKey(head), rev, c)
 	return successor, nil

@@ -1,12 +1,14 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/fault"
+	"interlock/shared/quota"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -14,9 +16,16 @@ import (
 // wakeGrace is how long a new run's first wake-up has to arrive before the sweep sends another.
 const wakeGrace = 30 * time.Second
 
+// Admission is what a new request must pass.
+type Admission struct {
+	Check func(run.Request) error
+	// Quotas refuse it if any is used up. With none, the run is counted when it starts, and waits for room.
+	Quotas quota.Set
+}
+
 // Create accepts a request, or finds the run that an earlier delivery of it
-// made. Only a new request is put to admit, so a repeat is answered whatever has changed since.
-func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, admit func(run.Request) error) (head Head, created bool, err error) {
+// made. Only a new request needs admission, so a repeat is answered whatever has changed since.
+func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, admission Admission) (head Head, created bool, err error) {
 	if err := req.Validate(); err != nil {
 		return Head{}, false, err
 	}
@@ -25,10 +34,10 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
 			return err
 		}
-		if err := admit(req); err != nil {
+		if err := admission.Check(req); err != nil {
 			return err
 		}
-		head, err = j.insert(ctx, req, now)
+		head, err = j.insert(ctx, req, now, admission.Quotas)
 		return err
 	})
 	if err == nil && head.BodyDigest != req.Digest() {
@@ -37,14 +46,21 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 	return head, created, err
 }
 
-func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time) (Head, error) {
+func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, quotas quota.Set) (Head, error) {
+	room, err := j.Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
+	if err != nil || room.Full != nil {
+		return Head{}, cmp.Or(err, room.Refusal(now))
+	}
 	id := req.RunID()
 	head := Head{
 		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now},
 		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
-		Seq: 1, Due: now.Add(wakeGrace),
+		Seq: 1, Due: now.Add(wakeGrace), Counted: len(quotas) > 0,
 	}
 	tx := &transaction{table: j.table}
+	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
+		return Head{}, err
+	}
 	if err := j.joinConversation(ctx, tx, head); err != nil {
 		return Head{}, err
 	}

@@ -1,5 +1,5 @@
 // Package journal owns the runs table: each run's events and head, the order of
-// conversations, frozen specs, and the approvals that runs are waiting for.
+// conversations, frozen specs, open approvals, and the counts behind ceilings and quotas.
 package journal
 
 import (
@@ -34,9 +34,12 @@ type Head struct {
 	// Seq is the number of events.
 	Seq   int    `json:"seq"`
 	Lease *Lease `json:"lease,omitempty"`
-	// Due is when the sweep wakes the run. Every unfinished run has one.
+	// Counted is set if the run was counted towards quotas when it was accepted.
+	Counted bool `json:"counted,omitempty"`
+	// Due is when the sweep wakes the run. It has one until it has ended, with no approval or notice left.
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
+	Notices   []Notice       `json:"notices,omitempty"`
 	// Result is the first and only answer.
 	Result *run.View `json:"result,omitempty"`
 

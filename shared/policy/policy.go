@@ -7,18 +7,33 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cedar-policy/cedar-go"
 
 	"interlock/shared/actor"
-	"interlock/shared/digest"
+	"interlock/shared/ceiling"
+	"interlock/shared/contract"
+	"interlock/shared/origin"
 	"interlock/shared/run"
 )
 
 // Policy is one agent's rules.
 type Policy struct {
-	rules *cedar.PolicySet
+	set *cedar.PolicySet
+	// rules are in the order of the file.
+	rules []rule
+	tools contract.Catalog
 	hash  string
+}
+
+type rule struct {
+	*cedar.Policy
+	id string
+	// approvers turns a permit into a demand for that many people.
+	approvers int
+	// tools are those in the rule's scope.
+	tools []string
 }
 
 // Hash identifies the policy's text.
@@ -26,12 +41,14 @@ func (p *Policy) Hash() string { return p.hash }
 
 // Question is a call as policy sees it.
 type Question struct {
-	Actor actor.Actor
-	Tool  string
-	// Resource is what a write acts on. It is empty for a read.
-	Resource  string
+	Actor     actor.Actor
+	Tool      string
 	Arguments json.RawMessage
 	Facts     json.RawMessage
+	// Origins is by argument. One that is missing is untrusted.
+	Origins map[string]origin.Origin
+	// RequestedAt is when the run was accepted.
+	Now, RequestedAt time.Time
 }
 
 // Answer is a verdict and the rules behind it.
@@ -40,73 +57,75 @@ type Answer struct {
 	Rules   []string
 	// Reason is for a person or the model to read.
 	Reason string
+	// Approvers is how many people an escalation needs.
+	Approvers int
 }
 
-// Decide denies if a forbid matches or cannot be evaluated, allows if a permit
-// matches, and otherwise escalates.
+// Over is the answer for a call that the named ceiling has no room for. A ceiling only limits what is pre-authorized.
+func (a Answer) Over(ceilings []ceiling.Ceiling, name string) Answer {
+	i := slices.IndexFunc(ceilings, func(c ceiling.Ceiling) bool { return c.Name == name })
+	if a.Verdict != run.Allow || i < 0 {
+		return a
+	}
+	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{"ceiling:" + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
+}
+
+// Decide denies if a forbid applies, escalates if a demand for approvers does,
+// allows if a permit matches, and otherwise escalates.
 func (p *Policy) Decide(q Question) Answer {
-	entities, request, err := translate(q)
+	entities, request, err := p.translate(q)
 	if err != nil {
 		return Answer{Verdict: run.Deny, Reason: "The call could not be put to the policy."}
 	}
-	decision, diagnostic := cedar.Authorize(p.rules, entities, request)
+	_, diagnostic := cedar.Authorize(p.set, entities, request)
 
-	var matched, brokenForbids []string
-	for _, reason := range diagnostic.Reasons {
-		matched = append(matched, string(reason.PolicyID))
-	}
-	// Cedar skips a rule that fails, which for a forbid would mean letting the call through.
-	for _, failure := range diagnostic.Errors {
-		if p.rules.Get(failure.PolicyID).Effect() == cedar.Forbid {
-			brokenForbids = append(brokenForbids, string(failure.PolicyID))
+	var forbids, demands, permits []rule
+	approvers, reasonOf := 0, map[string]string{}
+	for _, r := range p.rules {
+		id := cedar.PolicyID(r.id)
+		matched := slices.ContainsFunc(diagnostic.Reasons, func(d cedar.DiagnosticReason) bool { return d.PolicyID == id })
+		// Cedar skips a rule that fails, which for one that restricts would mean letting the call through.
+		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id })
+		switch {
+		case (matched || broken) && r.Effect() == cedar.Forbid:
+			forbids = append(forbids, r)
+		case (matched || broken) && r.approvers > 0:
+			demands, approvers = append(demands, r), max(approvers, r.approvers)
+		case matched:
+			permits = append(permits, r)
+		}
+		if broken {
+			reasonOf[r.id] = fmt.Sprintf("The rule %q could not be evaluated, so it applies.", r.id)
 		}
 	}
-	slices.Sort(matched)
-	slices.Sort(brokenForbids)
 
+	answer, deciding := Answer{Verdict: run.Allow}, permits
 	switch {
-	case decision == cedar.Deny && len(matched) > 0:
-		return Answer{Verdict: run.Deny, Rules: matched, Reason: p.explain(matched)}
-	case len(brokenForbids) > 0:
-		return Answer{Verdict: run.Deny, Rules: brokenForbids, Reason: "A rule that forbids calls could not be evaluated."}
-	case decision == cedar.Allow:
-		return Answer{Verdict: run.Allow, Rules: matched, Reason: p.explain(matched)}
-	default:
-		return Answer{Verdict: run.Escalate, Reason: "No rule pre-authorizes this call."}
+	case len(forbids) > 0:
+		answer.Verdict, deciding = run.Deny, forbids
+	case len(demands) > 0:
+		answer.Verdict, answer.Approvers, deciding = run.Escalate, approvers, demands
+	case len(permits) == 0:
+		return Answer{Verdict: run.Escalate, Approvers: 1, Reason: p.uncovered(q.Tool)}
 	}
+	var reasons []string
+	for _, r := range deciding {
+		answer.Rules = append(answer.Rules, r.id)
+		reasons = append(reasons, cmp.Or(reasonOf[r.id], r.reason(), fmt.Sprintf("The rule %q applies.", r.id)))
+	}
+	answer.Reason = strings.Join(reasons, " ")
+	return answer
 }
 
-func (p *Policy) explain(rules []string) string {
-	reasons := make([]string, len(rules))
-	for i, id := range rules {
-		stated := p.rules.Get(cedar.PolicyID(id)).Annotations()["reason"]
-		reasons[i] = cmp.Or(string(stated), fmt.Sprintf("The rule %q applies.", id))
-	}
-	return strings.Join(reasons, " ")
-}
+func (r rule) reason() string { return string(r.Annotations()["reason"]) }
 
-// Parse reads the policy of an agent that has the given tools. An error starts with file and line.
-func Parse(file, text string, tools []string) (*Policy, error) {
-	// Trimmed, so that a rule left unfinished is reported on its own line and not past the end.
-	list, err := cedar.NewPolicyListFromBytes(file, []byte(strings.TrimRight(text, "\n")))
-	if err != nil {
-		return nil, locate(file, err)
-	}
-	rules := cedar.NewPolicySet()
-	for _, rule := range list {
-		line := rule.Position().Line
-		id := cmp.Or(string(rule.Annotations()["id"]), fmt.Sprintf("line-%d", line))
-		if _, named := rule.Annotations()["id"]; !named && rules.Get(cedar.PolicyID(id)) != nil {
-			id += fmt.Sprintf("-%d", rule.Position().Column)
-		}
-		if !rules.Add(cedar.PolicyID(id), rule) {
-			return nil, fmt.Errorf("%s:%d: another rule has the id %q", file, line, id)
-		}
-		for _, action := range actionsOf(rule) {
-			if action.Type != actionType || !slices.Contains(tools, string(action.ID)) {
-				return nil, fmt.Errorf("%s:%d: %s is not one of the agent's tools %q", file, line, action, tools)
-			}
+// uncovered tells an approver what the tool's permits do cover.
+func (p *Policy) uncovered(tool string) string {
+	reason := "No rule pre-authorizes this call."
+	for _, r := range p.rules {
+		if r.Effect() == cedar.Permit && r.approvers == 0 && r.reason() != "" && slices.Contains(r.tools, tool) {
+			reason += fmt.Sprintf(" It is outside %q: %s", r.id, r.reason())
 		}
 	}
-	return &Policy{rules: rules, hash: digest.Of(text)}, nil
+	return reason
 }

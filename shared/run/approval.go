@@ -7,32 +7,56 @@ import (
 	"interlock/shared/actor"
 )
 
+// Kind is what a person is asked.
+type Kind string
+
+const (
+	// Action asks whether a call may be made.
+	Action Kind = "action"
+	// Outcome asks whether an effect happened. It never expires, and outlives its run.
+	Outcome Kind = "outcome"
+)
+
 // Approval asks a person about one exact action.
 type Approval struct {
 	ID        string          `json:"id"`
+	Kind      Kind            `json:"kind"`
 	RunID     string          `json:"run_id"`
+	Agent     string          `json:"agent"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+	// Untrusted names the arguments that came from neither the requester nor a trusted field.
+	Untrusted []string `json:"untrusted,omitempty"`
 	// Digest covers tenant, requester, tool, contract version, arguments, effect key and generation.
 	Digest string `json:"digest"`
 	// Subject is shared by the requester's calls for the same effect, however they are worded.
-	Subject      string      `json:"subject"`
-	Requester    actor.Actor `json:"requester"`
-	Reason       string      `json:"reason"`
-	Preview      string      `json:"preview,omitempty"`
-	ApproverRole string      `json:"approver_role"`
-	CreatedAt    time.Time   `json:"created_at"`
-	ExpiresAt    time.Time   `json:"expires_at"`
+	Subject   string      `json:"subject"`
+	Requester actor.Actor `json:"requester"`
+	// Editors changed the arguments, which makes the request theirs too.
+	Editors      []string `json:"edited_by,omitempty"`
+	Reason       string   `json:"reason"`
+	Preview      string   `json:"preview,omitempty"`
+	ApproverRole string   `json:"approver_role"`
+	// Approvers is how many different people must approve.
+	Approvers int       `json:"approvers"`
+	CreatedAt time.Time `json:"created_at"`
+	ExpiresAt time.Time `json:"expires_at,omitzero"`
 }
+
+// Expired reports whether it is too late to decide.
+func (a Approval) Expired(now time.Time) bool { return a.Kind != Outcome && !now.Before(a.ExpiresAt) }
 
 // Choice is how an approval ended.
 type Choice string
 
-// A person can choose the first two.
+// A person can choose any but Expire. The last two answer an Outcome.
 const (
-	Approve Choice = "approve"
-	Reject  Choice = "reject"
-	Expire  Choice = "expire"
+	Approve      Choice = "approve"
+	Reject       Choice = "reject"
+	Edit         Choice = "edit"
+	Expire       Choice = "expire"
+	Happened     Choice = "happened"
+	DidNotHappen Choice = "did_not_happen"
 )
 
 // Decision closes an approval.
@@ -42,4 +66,9 @@ type Decision struct {
 	Digest     string    `json:"digest"`
 	By         string    `json:"by,omitempty"`
 	At         time.Time `json:"at"`
+	// ApprovedBy is everyone who had approved by then.
+	ApprovedBy []string `json:"approved_by,omitempty"`
+	Reason     string   `json:"reason,omitempty"`
+	// Arguments are what an Edit proposes instead.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 }

@@ -22,6 +22,8 @@ type Event struct {
 	// Recovered marks a worker taking over from one that died.
 	Recovered *struct{} `json:"recovered,omitempty"`
 	Parked    *struct{} `json:"parked,omitempty"`
+	Held      *Hold     `json:"held,omitempty"`
+	Released  *struct{} `json:"released,omitempty"`
 	Stopping  *Ending   `json:"stopping,omitempty"`
 	Finished  *Ending   `json:"finished,omitempty"`
 
@@ -35,6 +37,24 @@ type Event struct {
 	Decided  *Decision         `json:"decided,omitempty"`
 	Deferred *Deferral         `json:"deferred,omitempty"`
 	Resolved *contract.Outcome `json:"resolved,omitempty"`
+
+	// Referred puts an uncertain write to a person.
+	Referred *Approval `json:"referred,omitempty"`
+	// Settled is what became of it. It is the only event that can follow Finished.
+	Settled *Settlement `json:"settled,omitempty"`
+}
+
+// Hold is why a run is kept from going on: a pause, or a quota.
+type Hold struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+}
+
+// Settlement is the ledger's last word on a referred write.
+type Settlement struct {
+	contract.Outcome
+	// Decision is nil if the tool found out before anyone answered.
+	Decision *Decision `json:"decision,omitempty"`
 }
 
 // Start fixes what the run works from.
@@ -65,31 +85,6 @@ type Answer struct {
 type Setback struct {
 	model.Failure
 	RetryAt time.Time `json:"retry_at"`
-}
-
-// Verdict is what policy says of a call.
-type Verdict string
-
-// The verdicts.
-const (
-	Allow    Verdict = "allow"
-	Deny     Verdict = "deny"
-	Escalate Verdict = "escalate"
-)
-
-// Ruling is the gate's decision on a call, with its evidence.
-type Ruling struct {
-	Verdict   Verdict         `json:"verdict"`
-	Rules     []string        `json:"rules,omitempty"`
-	Policy    string          `json:"policy"`
-	Arguments json.RawMessage `json:"arguments"`
-	Facts     json.RawMessage `json:"facts,omitempty"`
-	// Ticket is set when a write is allowed. From then on the write may have happened.
-	Ticket *contract.Ticket `json:"ticket,omitempty"`
-	// Approval is set when the call now waits for a person.
-	Approval *Approval `json:"approval,omitempty"`
-	// ApprovedBy names the approval that turned an escalation into Allow.
-	ApprovedBy string `json:"approved_by,omitempty"`
 }
 
 // Deferral puts a call off. A Rejected call goes through the gate again; an

@@ -9,11 +9,13 @@ import (
 
 // Apply folds in the next event. It refuses one that cannot follow those before it.
 func (s *State) Apply(e Event) error {
-	if s.Ending != nil || s.AcceptedAt.IsZero() != (e.Accepted != nil) {
+	if (s.Ending != nil && e.Settled == nil) || s.AcceptedAt.IsZero() != (e.Accepted != nil) {
 		return errors.New("an event is outside its run")
 	}
 	s.Active += e.Took
 	switch {
+	case e.Referred != nil || e.Settled != nil:
+		return s.applyToUncertain(e)
 	case e.Call != 0:
 		return s.applyToCall(e)
 	case e.Accepted != nil:
@@ -24,10 +26,12 @@ func (s *State) Apply(e Event) error {
 		s.Recoveries++
 	case e.Parked != nil:
 		s.Parked = true
+	case e.Held != nil || e.Released != nil:
+		s.Hold = e.Held
 	case e.Stopping != nil && (e.Stopping.Error != nil || e.Stopping.Reason == Cancelled):
-		s.Stopping, s.Parked = e.Stopping, false
+		s.Stopping, s.Parked, s.Hold = e.Stopping, false, nil
 	case e.Finished != nil:
-		s.Ending = e.Finished
+		s.Ending, s.Hold = e.Finished, nil
 	case s.Start == nil || len(s.Open()) > 0:
 		return errors.New("a model call is out of turn")
 	case e.Asked != nil:
@@ -69,6 +73,19 @@ func (s *State) applyReply(answer Answer) {
 	s.Steps = append(s.Steps, step)
 }
 
+func (s *State) applyToUncertain(e Event) error {
+	calls := s.Calls()
+	if e.Call < 1 || e.Call > len(calls) || !calls[e.Call-1].Uncertain() || calls[e.Call-1].Ticket() == nil {
+		return errors.New("an event is about no uncertain write")
+	}
+	if call := calls[e.Call-1]; e.Referred != nil {
+		call.Referral = e.Referred
+	} else {
+		call.Settled = true
+	}
+	return nil
+}
+
 func (s *State) applyToCall(e Event) error {
 	calls := s.Calls()
 	if e.Call < 1 || e.Call > len(calls) || calls[e.Call-1].Outcome != nil {
@@ -78,8 +95,12 @@ func (s *State) applyToCall(e Event) error {
 	switch {
 	case e.Ruled != nil:
 		call.Ruling = e.Ruled
-	case e.Decided != nil:
-		call.Decision, call.Ruling, s.Parked = e.Decided, nil, false
+		call.Rulings++
+	case e.Decided != nil && call.Approval() != nil:
+		call.Decision, call.Decided, call.Ruling, s.Parked = e.Decided, call.Approval(), nil, false
+		if e.Decided.Choice == Edit {
+			call.Edits = append(call.Edits, *e.Decided)
+		}
 	case e.Deferred != nil:
 		call.RetryAt = e.Deferred.RetryAt
 		call.Deferrals++

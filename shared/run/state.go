@@ -1,11 +1,6 @@
 package run
 
-import (
-	"time"
-
-	"interlock/shared/contract"
-	"interlock/shared/model"
-)
+import "time"
 
 // State is a journal, folded. Only Apply changes it.
 type State struct {
@@ -16,6 +11,7 @@ type State struct {
 	Usage      Usage
 	Active     time.Duration
 	Parked     bool
+	Hold       *Hold
 	Stopping   *Ending
 	Ending     *Ending
 
@@ -32,42 +28,6 @@ type Step struct {
 	Answer
 	PromptBytes int
 	Calls       []*Call
-}
-
-// Call is one tool call on its way to exactly one Outcome.
-type Call struct {
-	model.ToolUse
-	// Step and Number count from 1. The model's ID is not trusted to name a call.
-	Step, Number int
-	Ruling       *Ruling
-	Decision     *Decision
-	Outcome      *contract.Outcome
-
-	RetryAt   time.Time
-	Deferrals int
-	// Tries are the deferrals after which nothing had happened.
-	Tries int
-	// Inquiries are the deferrals in a row in which the tool could not say what had happened.
-	Inquiries int
-}
-
-// Granted reports whether the call may be executed, and so may have been.
-func (c *Call) Granted() bool { return c.Ruling != nil && c.Ruling.Verdict == Allow }
-
-// Ticket returns the ticket of a granted write, or nil.
-func (c *Call) Ticket() *contract.Ticket {
-	if c.Ruling == nil {
-		return nil
-	}
-	return c.Ruling.Ticket
-}
-
-// Approval returns the approval that the call is waiting for, or nil.
-func (c *Call) Approval() *Approval {
-	if c.Ruling == nil || c.Outcome != nil {
-		return nil
-	}
-	return c.Ruling.Approval
 }
 
 // Calls returns the calls of the latest reply.
@@ -87,6 +47,17 @@ func (s *State) Open() []*Call {
 		}
 	}
 	return open
+}
+
+// Referrals returns the questions about uncertain writes that are still open.
+func (s *State) Referrals() []Approval {
+	var referrals []Approval
+	for _, call := range s.Calls() {
+		if call.Referral != nil && !call.Settled {
+			referrals = append(referrals, *call.Referral)
+		}
+	}
+	return referrals
 }
 
 // Approvals returns what the run is waiting for a person to decide.

@@ -39,6 +39,7 @@ type View struct {
 	Provenance *Provenance     `json:"provenance"`
 	Error      *fault.Error    `json:"error"`
 	WaitingFor []Approval      `json:"waiting_for,omitempty"`
+	Held       *Hold           `json:"held,omitempty"`
 }
 
 // Effect is a write that this run made, or may have made.
@@ -48,6 +49,8 @@ type Effect struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Status    contract.Status `json:"status"`
 	Output    json.RawMessage `json:"output,omitempty"`
+	// ApprovalID is where a person is asked about an uncertain one.
+	ApprovalID string `json:"approval_id,omitempty"`
 }
 
 // Usage is what a run has spent. A model call with no reply counts at its worst case.
@@ -66,7 +69,7 @@ func (s *State) Status() Status {
 		return Done
 	case s.Start == nil:
 		return Queued
-	case s.Parked:
+	case s.Parked || s.Hold != nil:
 		return Waiting
 	default:
 		return Running
@@ -80,7 +83,7 @@ func (s *State) View() View {
 			ID: s.Request.RunID(), Agent: s.Request.Agent, ConversationID: s.Request.ConversationID,
 			Status: s.Status(), CreatedAt: s.AcceptedAt,
 		},
-		Effects: s.Effects(), Usage: s.Usage, WaitingFor: s.Approvals(),
+		Effects: s.Effects(), Usage: s.Usage, WaitingFor: s.Approvals(), Held: s.Hold,
 	}
 	v.Usage.ActiveMS = s.Active.Milliseconds()
 	if s.Start != nil {
@@ -103,6 +106,9 @@ func (s *State) Effects() []Effect {
 			effect := Effect{Tool: call.Name, Key: call.Ticket().Key, Arguments: call.Ruling.Arguments, Status: contract.Uncertain}
 			if call.Outcome != nil {
 				effect.Status, effect.Output = call.Outcome.Status, call.Outcome.Output
+			}
+			if call.Referral != nil {
+				effect.ApprovalID = call.Referral.ID
 			}
 			if effect.Status == contract.Succeeded || effect.Status == contract.Uncertain {
 				effects = append(effects, effect)

@@ -45,6 +45,11 @@ func (inv invocation) spendTicket(ctx context.Context, previous entry) (contract
 	if own, err := inv.identify(arguments); err != nil || own.Key != ticket.Key || own.Resource != ticket.Resource {
 		return answer(contract.Reject(fault.Validation, "ticket_mismatch", "the ticket is for another action", "")), err
 	}
+	if rejection, err := inv.consent(ctx, arguments); err != nil {
+		return contract.Response{}, err
+	} else if rejection != nil {
+		return answer(*rejection), nil
+	}
 	e := entry{
 		State: pending, Tool: inv.req.Tool, Ticket: ticket, Call: inv.req.Call, Actor: inv.req.Actor, Arguments: arguments,
 		FirstSentAt: previous.FirstSentAt, rev: previous.rev,
@@ -91,11 +96,17 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 	return inv.conclude(ctx, e, uncertain(time.Time{}))
 }
 
-// resume takes up a pending entry. It asks the downstream before anything else.
+// resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.
 func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, error) {
+	testimony, err := inv.testimony(ctx, e)
+	if err != nil {
+		return contract.Response{}, err
+	}
 	askedAt := inv.Now()
 	found, err := inv.tool.reconcile(ctx, e.call(), e.Arguments)
 	switch {
+	case testimony != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
+		return inv.settle(ctx, e, *testimony)
 	case err != nil:
 		inv.logFailure(err)
 		return uncertain(time.Time{}), nil

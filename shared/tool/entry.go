@@ -2,7 +2,6 @@ package tool
 
 import (
 	"encoding/json"
-	"fmt"
 	"time"
 
 	"interlock/shared/actor"
@@ -50,7 +49,7 @@ type entry struct {
 func (e entry) available() bool { return e.State == unused || e.State == released }
 
 func (e entry) call() Call {
-	return Call{Actor: e.Actor, IdempotencyKey: fmt.Sprintf("%s-%d", e.Ticket.Key, e.Ticket.Generation)}
+	return Call{Actor: e.Actor, IdempotencyKey: e.Ticket.DownstreamKey()}
 }
 
 // next returns the generation for a new call, given that e is the latest, and

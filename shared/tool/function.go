@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"interlock/shared/contract"
+	"interlock/shared/decision"
 	"interlock/shared/fault"
 	"interlock/shared/store"
 )
@@ -17,8 +18,10 @@ import (
 type Config struct {
 	// Ledger is the function's own table. A function with no writes needs none.
 	Ledger store.Store
-	Now    func() time.Time
-	Log    *slog.Logger
+	// Decisions is read, for a write that rests on a person's word.
+	Decisions *decision.Book
+	Now       func() time.Time
+	Log       *slog.Logger
 }
 
 // Function serves tools as one Lambda function.
@@ -34,8 +37,8 @@ func NewFunction(cfg Config, tools ...Tool) (*Function, error) {
 		if t.err != nil {
 			return nil, t.err
 		}
-		if t.contract.Writes() && cfg.Ledger == nil {
-			return nil, fmt.Errorf("tool %q: a write needs a ledger", t.contract.Name)
+		if t.contract.Writes() && (cfg.Ledger == nil || cfg.Decisions == nil) {
+			return nil, fmt.Errorf("tool %q: a write needs a ledger and the decisions", t.contract.Name)
 		}
 		f.tools[t.contract.Name] = t
 	}

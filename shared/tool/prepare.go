@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	"interlock/shared/contract"
 	"interlock/shared/digest"
@@ -32,6 +33,9 @@ func (inv invocation) prepare(ctx context.Context) (contract.Response, error) {
 	}
 	if plan.Facts != nil {
 		prepared.Facts, err = json.Marshal(plan.Facts)
+	}
+	if err == nil && !inv.tool.contract.Declares(prepared.Facts) {
+		err = fmt.Errorf("tool %q: the facts from Prepare are not of the type of Spec.Facts", inv.req.Tool)
 	}
 	return done, err
 }

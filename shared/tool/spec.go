@@ -29,6 +29,10 @@ type Spec[In, Out any] struct {
 	Normalize func(In) In
 	// Prepare gathers facts for policy and must write nothing. Optional.
 	Prepare func(context.Context, Call, In) (Plan, error)
+	// Facts is the zero value of the struct that Prepare gives as Plan.Facts. Optional.
+	Facts any
+	// Trusted names the output fields that no third party can write, as contract.Contract describes. Optional.
+	Trusted []string
 	// Execute does the work, in one attempt. For a write, every error but those of
 	// Refuse and TryLater means that the effect may have happened.
 	Execute func(context.Context, Call, In) (Out, error)
@@ -44,7 +48,9 @@ type Spec[In, Out any] struct {
 type Effect struct {
 	KeyFields     []string
 	ResourceField string
-	Window        time.Duration
+	// AmountField and CurrencyField are needed for a ceiling on anything but the number of calls.
+	AmountField, CurrencyField string
+	Window                     time.Duration
 	// Settle needs Spec.Reconcile. Zero means that not finding an effect proves nothing.
 	Settle time.Duration
 	// DownstreamKey is zero if the downstream has no idempotency keys.
@@ -61,7 +67,7 @@ type Call struct {
 
 // Plan is what Prepare learned.
 type Plan struct {
-	// Facts is a struct that policy sees, in its JSON form, as context.facts.
+	// Facts has the type of Spec.Facts. Policy sees its JSON form as context.facts.
 	Facts any
 	// Preview tells an approver what would happen.
 	Preview string

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -80,7 +81,7 @@ func untyped[In, Typed, Result any](
 
 func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 	c := contract.Contract{
-		Name: spec.Name, Version: spec.Version, Description: spec.Description, Risk: spec.Risk,
+		Name: spec.Name, Version: spec.Version, Description: spec.Description, Risk: spec.Risk, Trusted: spec.Trusted,
 		Prepares:  spec.Prepare != nil || spec.Normalize != nil || spec.Effect != nil,
 		TimeoutMS: spec.Timeout.Milliseconds(),
 	}
@@ -92,21 +93,24 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 			return c, fmt.Errorf("tool %q: a settle time needs Reconcile", spec.Name)
 		}
 		c.Effect = &contract.Effect{
-			KeyFields: e.KeyFields, ResourceField: e.ResourceField,
+			KeyFields: e.KeyFields, ResourceField: e.ResourceField, AmountField: e.AmountField, CurrencyField: e.CurrencyField,
 			WindowMS: e.Window.Milliseconds(), SettleMS: e.Settle.Milliseconds(), DownstreamKeyMS: e.DownstreamKey.Milliseconds(),
 		}
 	}
-	var inputErr, outputErr error
-	c.Input, inputErr = schemaOf[In](spec.Constrain)
-	c.Output, outputErr = schemaOf[Out](nil)
-	if err := errors.Join(inputErr, outputErr); err != nil {
+	var inputErr, outputErr, factsErr error
+	c.Input, inputErr = schemaOf(reflect.TypeFor[In](), spec.Constrain)
+	c.Output, outputErr = schemaOf(reflect.TypeFor[Out](), nil)
+	if spec.Facts != nil {
+		c.Facts, factsErr = schemaOf(reflect.TypeOf(spec.Facts), nil)
+	}
+	if err := errors.Join(inputErr, outputErr, factsErr); err != nil {
 		return c, fmt.Errorf("tool %q: %w", spec.Name, err)
 	}
 	return c, c.Validate()
 }
 
-func schemaOf[T any](constrain func(*jsonschema.Schema)) (*contract.Schema, error) {
-	schema, err := jsonschema.For[T](nil)
+func schemaOf(goType reflect.Type, constrain func(*jsonschema.Schema)) (*contract.Schema, error) {
+	schema, err := jsonschema.ForType(goType, nil)
 	if err != nil {
 		return nil, err
 	}

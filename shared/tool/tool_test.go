@@ -15,6 +15,7 @@ import (
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
+	"interlock/shared/decision"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
 )
@@ -35,14 +36,17 @@ func post(send func() (string, error)) tool.Spec[letter, string] {
 
 type bench struct {
 	*testing.T
-	function *tool.Function
-	clock    rig.Clock
+	function  *tool.Function
+	decisions *decision.Book
+	clock     rig.Clock
 }
 
 func newBench(t *testing.T, spec tool.Spec[letter, string]) *bench {
 	b := &bench{T: t}
 	var err error
-	b.function, err = tool.NewFunction(tool.Config{Ledger: testkit.DB(t).Table("ledger"), Now: b.clock.Now, Log: slog.New(slog.DiscardHandler)}, tool.New(spec))
+	db := testkit.DB(t)
+	b.decisions = decision.New(db.Table("decisions"))
+	b.function, err = tool.NewFunction(tool.Config{Ledger: db.Table("ledger"), Decisions: b.decisions, Now: b.clock.Now, Log: slog.New(slog.DiscardHandler)}, tool.New(spec))
 	testkit.Must(t, err)
 	return b
 }

@@ -12,6 +12,7 @@ import (
 	"interlock/shared/fault"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/origin"
 	"interlock/shared/run"
 )
 
@@ -23,19 +24,25 @@ type feedEvent struct {
 	Type string    `json:"type"`
 	Call int       `json:"call,omitempty"`
 
-	Text       string            `json:"text,omitempty"`
-	Calls      []model.ToolUse   `json:"calls,omitempty"`
-	Tokens     *model.Tokens     `json:"tokens,omitempty"`
-	Flaw       string            `json:"flaw,omitempty"`
-	Verdict    run.Verdict       `json:"verdict,omitempty"`
-	Rules      []string          `json:"rules,omitempty"`
-	ApprovalID string            `json:"approval_id,omitempty"`
-	Decision   run.Choice        `json:"decision,omitempty"`
-	Outcome    *contract.Outcome `json:"outcome,omitempty"`
-	RetryAt    time.Time         `json:"retry_at,omitzero"`
-	Reason     run.Reason        `json:"reason,omitempty"`
-	Output     json.RawMessage   `json:"output,omitempty"`
-	Error      *fault.Error      `json:"error,omitempty"`
+	Text       string                   `json:"text,omitempty"`
+	Calls      []model.ToolUse          `json:"calls,omitempty"`
+	Tokens     *model.Tokens            `json:"tokens,omitempty"`
+	Flaw       string                   `json:"flaw,omitempty"`
+	Verdict    run.Verdict              `json:"verdict,omitempty"`
+	DecisionID string                   `json:"decision_id,omitempty"`
+	Rules      []string                 `json:"rules,omitempty"`
+	PolicyHash string                   `json:"policy_hash,omitempty"`
+	Why        string                   `json:"why,omitempty"`
+	Origins    map[string]origin.Origin `json:"origins,omitempty"`
+	Arguments  json.RawMessage          `json:"arguments,omitempty"`
+	Held       *run.Hold                `json:"held,omitempty"`
+	ApprovalID string                   `json:"approval_id,omitempty"`
+	Decision   run.Choice               `json:"decision,omitempty"`
+	Outcome    *contract.Outcome        `json:"outcome,omitempty"`
+	RetryAt    time.Time                `json:"retry_at,omitzero"`
+	Reason     run.Reason               `json:"reason,omitempty"`
+	Output     json.RawMessage          `json:"output,omitempty"`
+	Error      *fault.Error             `json:"error,omitempty"`
 }
 
 func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
@@ -55,13 +62,13 @@ func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
 
 	body := struct {
 		Events []feedEvent `json:"events"`
-		// Next is left out once the run has ended and every event has been given.
+		// Next is left out once no more events can come, and every one has been given.
 		Next string `json:"next_cursor,omitempty"`
 	}{Events: []feedEvent{}}
 	for _, entry := range entries {
 		body.Events = append(body.Events, publish(entry))
 	}
-	if last := int(after) + len(entries); head.Status != run.Done || last < head.Seq {
+	if last := int(after) + len(entries); head.Status != run.Done || len(head.Approvals) > 0 || last < head.Seq {
 		body.Next = strconv.Itoa(last)
 	}
 	return ok(body), err
@@ -87,13 +94,25 @@ func publish(e journal.Entry) feedEvent {
 		f.Type, f.Error = "model_failed", e.Failed.Error
 	case e.Ruled != nil:
 		f.Type, f.Verdict, f.Rules, f.ApprovalID = "call_ruled", e.Ruled.Verdict, e.Ruled.Rules, e.Ruled.ApprovedBy
+		f.DecisionID, f.PolicyHash, f.Why, f.Origins = e.Ruled.ID, e.Ruled.Policy, e.Ruled.Reason, e.Ruled.Origins
 		if e.Ruled.Approval != nil {
 			f.ApprovalID = e.Ruled.Approval.ID
 		}
 	case e.Parked != nil:
 		f.Type = "waiting"
+	case e.Held != nil:
+		f.Type, f.Held = "held", e.Held
+	case e.Released != nil:
+		f.Type = "released"
 	case e.Decided != nil:
-		f.Type, f.ApprovalID, f.Decision = "call_decided", e.Decided.ApprovalID, e.Decided.Choice
+		f.Type, f.ApprovalID, f.Decision, f.Arguments = "call_decided", e.Decided.ApprovalID, e.Decided.Choice, e.Decided.Arguments
+	case e.Referred != nil:
+		f.Type, f.ApprovalID = "effect_referred", e.Referred.ID
+	case e.Settled != nil:
+		f.Type, f.Outcome = "effect_settled", &e.Settled.Outcome
+		if e.Settled.Decision != nil {
+			f.Decision = e.Settled.Decision.Choice
+		}
 	case e.Deferred != nil:
 		f.Type, f.Outcome, f.RetryAt = "call_deferred", &e.Deferred.Outcome, e.Deferred.RetryAt
 	case e.Resolved != nil:

@@ -2,9 +2,12 @@ package routes
 
 import (
 	"encoding/json"
+	"math"
 	"net/http"
+	"strconv"
 
 	"interlock/shared/fault"
+	"interlock/shared/quota"
 )
 
 type reply struct {
@@ -29,6 +32,9 @@ func (a api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
 		a.Log.Error("request failed", "route", r.Pattern, "error", err)
 	}
+	if cause.RetryAfter > 0 {
+		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(cause.RetryAfter.Seconds()))))
+	}
 	reply{status, cause}.write(w)
 }
 
@@ -36,7 +42,9 @@ func statusOf(cause *fault.Error) int {
 	switch cause.Code {
 	case "unauthenticated":
 		return http.StatusUnauthorized
-	case "self_approval", "not_an_approver":
+	case quota.CodeLimited:
+		return http.StatusTooManyRequests
+	case "self_approval", "not_an_approver", "not_an_operator":
 		return http.StatusForbidden
 	case "method_not_allowed":
 		return http.StatusMethodNotAllowed

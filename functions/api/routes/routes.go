@@ -3,29 +3,24 @@ package routes
 
 import (
 	"context"
-	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/agent"
-	"interlock/shared/decision"
+	"interlock/shared/desk"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/queue"
+	"interlock/shared/quota"
 )
 
 // Config is every effect that the API has.
 type Config struct {
-	Agents    agent.Set
-	Journal   *journal.Journal
-	Decisions *decision.Book
-	Queue     queue.Queue
+	desk.Desk
+	Agents agent.Set
+	Quotas quota.Set
 	// Identify returns the authenticated caller of a request.
 	Identify func(*http.Request) (actor.Actor, error)
-	Now      func() time.Time
-	Log      *slog.Logger
 }
 
 type api struct{ Config }
@@ -43,7 +38,10 @@ func New(cfg Config) http.Handler {
 		"/v1/runs/{id}/cancel":        {"POST": a.cancelRun},
 		"/v1/runs/{id}/events":        {"GET": a.listEvents},
 		"/v1/approvals":               {"GET": a.listApprovals},
+		"/v1/approvals/{id}":          {"GET": a.getApproval},
 		"/v1/approvals/{id}/decision": {"POST": a.decide},
+		"/v1/pauses":                  {"GET": forOperators(a.listPauses), "POST": forOperators(a.pause)},
+		"/v1/pauses/resume":           {"POST": forOperators(a.resume)},
 	} {
 		var allowed []string
 		for method, handle := range methods {

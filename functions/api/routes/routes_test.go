@@ -31,10 +31,7 @@ func newAPI(t *testing.T) api { return api{rig.New(t, rig.Config{}), t} }
 // want makes a request, and requires a status and a fragment of the answer.
 func (a api) want(caller actor.Actor, route, key, body string, status int, fragment string) []byte {
 	a.t.Helper()
-	got, response := a.HTTP(caller, route, key, body)
-	if got != status || !strings.Contains(string(response), fragment) {
-		a.t.Fatalf("%s %.80s: got %d %.300s, want %d and %s", route, body, got, response, status, fragment)
-	}
+	response := a.Want(caller, route, key, body, status, fragment)
 	if status >= 400 {
 		if cause := testkit.Decode[fault.Error](a.t, response); cause.Category == "" || cause.Code == "" || cause.Message == "" {
 			a.t.Fatalf("%s: incomplete error %s", route, response)
@@ -175,23 +172,23 @@ func TestDecisions(t *testing.T) {
 		a = newAPI(t)
 		a.Model.Play(Call(rig.Refund("pi_chair", 9000)))
 		approval = a.Settle(a.create("k", hello)).WaitingFor[0]
-		a.want(rig.Approver(), "GET /v1/approvals", "", "", 200, approval.Digest)
+		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, approval.Digest)
 		return a, approval, "POST /v1/approvals/" + approval.ID + "/decision", `{"decision":"approve","digest":"` + approval.Digest + `"}`
 	}
 	const none = `{"approvals":[]}`
 
 	t.Run("only another person with the role can approve that exact action", func(t *testing.T) {
 		a, approval, route, approve := park(t)
-		self, outsider := demo.Customer(), rig.Approver()
+		self, outsider := demo.Customer(), demo.Approver()
 		self.Roles, outsider.Tenant = []string{"approver"}, "other"
 		a.want(demo.Customer(), "GET /v1/approvals", "", "", 200, none)
 		a.want(outsider, "GET /v1/approvals", "", "", 200, none)
 		a.want(demo.Customer(), route, "", approve, 403, "not_an_approver")
 		a.want(self, route, "", approve, 403, "self_approval")
 		a.want(outsider, route, "", approve, 404, "not_found")
-		a.want(rig.Approver(), route, "", `{"decision":"approve","digest":"other"}`, 409, "digest_mismatch")
-		a.want(rig.Approver(), route, "", `{"decision":"approve"}`, 400, "digest")
-		a.want(rig.Approver(), route, "", strings.Replace(approve, "approve", "expire", 1), 400, "decision")
+		a.want(demo.Approver(), route, "", `{"decision":"approve","digest":"other"}`, 409, "digest_mismatch")
+		a.want(demo.Approver(), route, "", `{"decision":"approve"}`, 400, "digest")
+		a.want(demo.Approver(), route, "", strings.Replace(approve, "approve", "expire", 1), 400, "decision")
 		if a.Sweep(time.Hour); a.Settle(approval.RunID).Status != run.Waiting {
 			t.Fatal("the run moved on")
 		}
@@ -200,9 +197,9 @@ func TestDecisions(t *testing.T) {
 	t.Run("the first decision stands", func(t *testing.T) {
 		a, approval, route, approve := park(t)
 		for range 2 {
-			a.want(rig.Approver(), route, "", approve, 200, "approver-1")
-			a.want(rig.Approver(), route, "", strings.Replace(approve, "approve", "reject", 1), 409, "already_decided")
-			a.want(rig.Approver(), "GET /v1/approvals", "", "", 200, none)
+			a.want(demo.Approver(), route, "", approve, 200, "approver-1")
+			a.want(demo.Approver(), route, "", strings.Replace(approve, "approve", "reject", 1), 409, "already_decided")
+			a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
 			a.Settle(approval.RunID)
 		}
 		a.WantRefunds(1, 1)
@@ -210,13 +207,13 @@ func TestDecisions(t *testing.T) {
 	t.Run("too late", func(t *testing.T) {
 		a, _, route, approve := park(t)
 		a.Clock.Skip(25 * time.Hour)
-		a.want(rig.Approver(), "GET /v1/approvals", "", "", 200, none)
-		a.want(rig.Approver(), route, "", approve, 409, "approval_expired")
+		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
+		a.want(demo.Approver(), route, "", approve, 409, "approval_expired")
 	})
 	t.Run("cancelled", func(t *testing.T) {
 		a, approval, route, approve := park(t)
 		a.want(demo.Customer(), "POST /v1/runs/"+approval.RunID+"/cancel", "", "", 202, "")
-		a.want(rig.Approver(), "GET /v1/approvals", "", "", 200, none)
-		a.want(rig.Approver(), route, "", approve, 409, "approval_withdrawn")
+		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
+		a.want(demo.Approver(), route, "", approve, 409, "approval_withdrawn")
 	})
 }

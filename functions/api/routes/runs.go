@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"interlock/shared/actor"
+	"interlock/shared/journal"
 	"interlock/shared/run"
 )
 
@@ -13,7 +14,7 @@ func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
 		return reply{}, err
 	}
 	request := run.Request{Body: body, RequestID: r.Header.Get("Idempotency-Key"), Actor: caller}
-	head, created, err := a.Journal.Create(r.Context(), request, a.now(), a.Agents.Admit)
+	head, created, err := a.Journal.Create(r.Context(), request, a.now(), journal.Admission{Check: a.Agents.Admit, Quotas: a.Quotas})
 	if err != nil {
 		return reply{}, err
 	}

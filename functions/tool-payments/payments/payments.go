@@ -41,6 +41,8 @@ func Tool(source stripeclient.Source) tool.Tool {
 		Description: "Lists the latest 100 payments of the customer you are talking to, newest first. " +
 			"Amounts are in minor units: 1250 gbp is £12.50.",
 		Risk: contract.Read,
+		// Anyone who can place an order may have written a description.
+		Trusted: []string{"payments.payment_id", "payments.amount_minor", "payments.currency"},
 		Execute: func(ctx context.Context, call tool.Call, _ input) (output, error) {
 			return list(ctx, source, call.Actor.Attributes["customer_id"])
 		},

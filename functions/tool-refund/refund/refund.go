@@ -51,10 +51,13 @@ func Tool(source stripeclient.Source) tool.Tool {
 		Effect: &tool.Effect{
 			KeyFields:     []string{"payment_id", "amount_minor", "currency"},
 			ResourceField: "payment_id",
+			AmountField:   "amount_minor",
+			CurrencyField: "currency",
 			Window:        24 * time.Hour,
 			Settle:        2 * time.Minute,
 			DownstreamKey: 23 * time.Hour, // Stripe's 24 hours, less a margin for clocks.
 		},
+		Facts:     facts{},
 		Prepare:   api.prepare,
 		Execute:   api.create,
 		Reconcile: api.find,

@@ -19,7 +19,14 @@ type payment struct {
 	} `json:"latest_charge"`
 }
 
-// payments returns the fixed payments, newest first, with what has been refunded of each.
+// Sell gives Customer another payment, in GBP, until the process ends.
+func (s *Stripe) Sell(id string, amount int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.sold = append(s.sold, payment{ID: id, Customer: Customer, Amount: amount, Currency: "gbp"})
+}
+
+// payments returns every payment, newest first, with what has been refunded of each.
 func (s *Stripe) payments() []payment {
 	all := []payment{
 		{ID: "pi_mug", Customer: Customer, Amount: 1200, Currency: "gbp", Description: "Enamel mug"},
@@ -28,6 +35,7 @@ func (s *Stripe) payments() []payment {
 		{ID: "pi_poster", Customer: Customer, Amount: 1500, Currency: "eur", Description: "Framed poster"},
 		{ID: "pi_lamp", Customer: "cus_other", Amount: 3000, Currency: "gbp", Description: "Desk lamp"},
 	}
+	all = append(all, s.sold...)
 	for i := range all {
 		p := &all[i]
 		p.Status, p.Created = "succeeded", time.Date(2026, time.March, 20-i, 12, 0, 0, 0, time.UTC).Unix()

@@ -57,6 +57,7 @@ type Stripe struct {
 	path string
 
 	mu      sync.Mutex
+	sold    []payment
 	refunds []Refund
 	// keys maps an idempotency key to its refund, or to nil for a stored 500.
 	keys     map[string]*Refund

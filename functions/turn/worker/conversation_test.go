@@ -44,7 +44,7 @@ func TestAConversationBelongsToOneCaller(t *testing.T) {
 func TestRunsOfAConversationTakeTurns(t *testing.T) {
 	r := support(t)
 	for _, id := range []string{"a", "b", "c"} {
-		r.HTTP(inConversation(id).Actor, "POST /v1/runs", id, testkit.Encode(t, inConversation(id).Body))
+		r.Call(inConversation(id).Actor, "POST /v1/runs", id, testkit.Encode(t, inConversation(id).Body))
 	}
 	wakeUps := r.Queue.Take()
 	r.Cancel(inConversation("b").RunID())

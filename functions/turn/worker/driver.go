@@ -8,8 +8,11 @@ import (
 
 	"interlock/functions/turn/internal/core"
 	"interlock/shared/contract"
+	"interlock/shared/decision"
 	"interlock/shared/fault"
 	"interlock/shared/journal"
+	"interlock/shared/origin"
+	"interlock/shared/quota"
 	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -29,34 +32,51 @@ type driver struct {
 	spec    run.Spec
 	history journal.History
 
-	uncommitted []run.Event
+	uncommitted pending
+	// due is when the run itself next needs a worker. Its notices can make the head due sooner.
+	due time.Time
 	// busySince is the start of the work that no event has accounted for yet.
 	busySince time.Time
+
+	// tracer holds the evidence of the conversation, and of the run's first traced steps.
+	tracer *origin.Tracer
+	traced int
+
+	paused       decision.Paused
+	pausesReadAt time.Time
 }
 
-// advance takes a run as far as it can go. A finished run costs one read and calls nothing.
+// advance takes a run as far as it can go. One with nothing left to do costs one read and calls nothing.
 func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head) error {
-	for head.Result == nil {
+	for head.Result == nil || !head.Due.IsZero() {
 		if lease := head.Lease; lease != nil && lease.Boot == w.cfg.Boot && w.now().Before(lease.Until) {
 			return nil // If its holder dies, the run falls due when the lease ends.
 		}
 		d := &driver{Worker: w, life: life, head: head, busySince: w.now()}
-		err := d.drive(ctx)
-		if record.Unreadable(err) {
-			err = d.abandon(ctx, fault.From(err))
+		err := d.work(ctx)
+		if err == nil || errors.Is(err, errLetGo) {
+			return d.announce(ctx)
 		}
-		if errors.Is(err, errLetGo) {
-			return nil
-		}
-		if !errors.Is(err, store.ErrConflict) {
+		if !errors.Is(err, store.ErrConflict) && fault.From(err).Code != quota.CodeLimited {
 			return err
 		}
-		// Someone else moved the run. What this driver had not committed is void.
+		// Someone else moved the run, or took its place in a quota. What this driver had not committed is void.
 		if head, err = w.cfg.Journal.Head(ctx, head.ID); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (d *driver) work(ctx context.Context) error {
+	if d.head.Result != nil {
+		return d.followUp(ctx)
+	}
+	err := d.drive(ctx)
+	if record.Unreadable(err) {
+		return d.abandon(ctx, fault.From(err))
+	}
+	return err
 }
 
 func (d *driver) drive(ctx context.Context) (err error) {
@@ -75,25 +95,30 @@ func (d *driver) drive(ctx context.Context) (err error) {
 		return err
 	}
 	for d.state.Ending == nil {
-		if err := d.perform(ctx, d.next()); err != nil {
+		action, err := d.restrain(ctx, d.next())
+		if err == nil {
+			err = d.perform(ctx, action)
+		}
+		if err != nil {
 			return err
 		}
 	}
-	if err := d.commit(ctx, journal.Change{Turn: core.Turn(d.state)}); err != nil {
+	if err := d.commitTurn(ctx, journal.Change{Due: d.followUpAt()}); err != nil {
 		return err
 	}
 	d.logEnd(d.state.Ending)
 	return nil
 }
 
+func (d *driver) frame() core.Frame {
+	return core.Frame{State: d.state, Spec: d.spec, History: d.history, Gate: d.gatekeeper(), Counted: d.head.Counted, Now: d.now()}
+}
+
 func (d *driver) next() core.Action {
-	frame := core.Frame{State: d.state, Spec: d.spec, History: d.history, Now: d.now()}
-	if agent, deployed := d.cfg.Agents[d.head.Agent]; deployed {
-		frame.Policy = agent.Policy.Hash()
-	} else if d.state.Stopping == nil {
+	if _, deployed := d.cfg.Agents[d.head.Agent]; !deployed && d.state.Stopping == nil {
 		return core.Stop(d.state, run.Ending{Reason: run.Failed, Error: fault.New(fault.NotFound, "unknown_agent", "the agent is no longer deployed")})
 	}
-	return core.Next(frame)
+	return core.Next(d.frame())
 }
 
 func (d *driver) perform(ctx context.Context, action core.Action) error {
@@ -113,59 +138,22 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 		return d.await(ctx, a.Until)
 	case core.Sleep:
 		return d.sleep(ctx, a.Until)
+	case core.Hold:
+		return d.waitOut(ctx, a)
 	default:
 		return fmt.Errorf("no way to perform %T", action)
 	}
 }
 
-// record applies an event and keeps it for the next commit.
-func (d *driver) record(event run.Event) {
-	event.At = d.now()
-	event.Took, d.busySince = max(0, event.At.Sub(d.busySince)), event.At
-	if err := d.state.Apply(event); err != nil {
-		panic(err) // A bug in the core. Nothing of it has been committed.
-	}
-	d.uncommitted = append(d.uncommitted, event)
-}
-
-// hold makes every recorded event durable and takes the lease. It comes before
-// anything that costs money or acts on the world.
-func (d *driver) hold(ctx context.Context) error {
-	if d.head.Lease != nil && len(d.uncommitted) == 0 {
-		return nil
-	}
-	until := d.now().Add(d.life.left())
-	return d.commit(ctx, journal.Change{Lease: &journal.Lease{Until: until, Boot: d.cfg.Boot}, Due: until})
-}
-
-func (d *driver) commit(ctx context.Context, change journal.Change) error {
-	change.State, change.Events = d.state, d.uncommitted
-	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
-	if err != nil {
+// abandon ends a run whose records cannot be read, with what is known of it so
+// far. Its events stay as they are, for whoever can read them.
+func (d *driver) abandon(ctx context.Context, cause *fault.Error) error {
+	d.state.Ending, d.state.Hold, d.uncommitted = &run.Ending{Reason: run.Failed, Error: cause}, nil, pending{}
+	if err := d.commit(ctx, journal.Change{}); err != nil {
 		return err
 	}
-	d.head, d.uncommitted = head, nil
-	d.wake(ctx, successor)
+	d.logEnd(d.state.Ending)
 	return nil
-}
-
-// wake may fail, because the run's due time is already stored.
-func (d *driver) wake(ctx context.Context, id string) {
-	if id == "" {
-		return
-	}
-	if err := d.cfg.Queue.Wake(ctx, id); err != nil {
-		d.cfg.Log.Warn("wake-up not sent; the sweep will send another", "run_id", id, "error", err)
-	}
-}
-
-func (d *driver) abandon(ctx context.Context, cause *fault.Error) error {
-	successor, err := d.cfg.Journal.Abandon(ctx, d.head, *d.state, cause)
-	if err == nil {
-		d.logEnd(&run.Ending{Reason: run.Failed, Error: cause})
-		d.wake(ctx, successor)
-	}
-	return err
 }
 
 func (d *driver) logEnd(ending *run.Ending) {

@@ -4,17 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
-
-// nameOf is how a tool's ledger tells this call from every other.
-func (d *driver) nameOf(call *run.Call) string {
-	return fmt.Sprintf("%s/%d/%d", d.head.ID, call.Step, call.Number)
-}
 
 // invoke always returns a sound response. A tool that gives none may have acted, if it held a ticket.
 func (d *driver) invoke(ctx context.Context, request contract.Request) contract.Response {
@@ -75,5 +68,5 @@ func soundEvidence(tool contract.Contract, prepared *contract.Prepared) bool {
 		return false
 	}
 	_, rejection := tool.CheckInput(prepared.Arguments)
-	return rejection == nil && tool.Writes() == (prepared.Ticket != nil)
+	return rejection == nil && tool.Declares(prepared.Facts) && tool.Writes() == (prepared.Ticket != nil)
 }

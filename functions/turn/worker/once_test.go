@@ -50,7 +50,8 @@ func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
 	if diff := cmp.Diff(first, r.Run(request)); diff != "" {
 		t.Errorf("the result changed:\n%s", diff)
 	}
-	status, body := r.HTTP(request.Actor, "POST /v1/runs", "a", testkit.Encode(t, request.Body))
+	response := r.Call(request.Actor, "POST /v1/runs", "a", testkit.Encode(t, request.Body))
+	status, body := response.Code, response.Body.Bytes()
 	if diff := cmp.Diff(first, testkit.Decode[run.View](t, body)); status != http.StatusOK || diff != "" {
 		t.Errorf("a repeat through the API gave %d:\n%s", status, diff)
 	}

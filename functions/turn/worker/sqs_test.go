@@ -135,10 +135,6 @@ func TestF21AnUnreadableHeadIsSetAsideOnce(t *testing.T) {
 		t.Errorf("dead letters: %+v", dead)
 	}
 	caller := inConversation("a").Actor
-	if status, body := r.HTTP(caller, "GET /v1/runs/"+id, "", ""); status != 500 || !strings.Contains(string(body), "record_too_new") {
-		t.Errorf("GET gave %d %s", status, body)
-	}
-	if status, body := r.HTTP(caller, "GET /v1/runs", "", ""); status != 200 || !strings.Contains(string(body), next) {
-		t.Errorf("the list gave %d %s", status, body)
-	}
+	r.Want(caller, "GET /v1/runs/"+id, "", "", 500, "record_too_new")
+	r.Want(caller, "GET /v1/runs", "", "", 200, next)
 }

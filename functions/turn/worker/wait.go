@@ -19,7 +19,8 @@ const (
 
 // letGo commits and leaves the run until it is woken or falls due.
 func (d *driver) letGo(ctx context.Context, due time.Time) error {
-	if d.head.Lease != nil || len(d.uncommitted) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
+	d.due = due
+	if d.head.Lease != nil || len(d.uncommitted.events) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
 		if err := d.commit(ctx, journal.Change{Due: due}); err != nil {
 			return err
 		}
@@ -67,7 +68,7 @@ func (d *driver) await(ctx context.Context, until time.Time) error {
 	d.record(run.Event{Parked: &struct{}{}})
 	// The lease turned away the wake-up of any decision made before this commit,
 	// so the driver goes round and looks once more.
-	return d.commit(ctx, journal.Change{Due: until, Turn: core.Turn(d.state)})
+	return d.commitTurn(ctx, journal.Change{Due: until})
 }
 
 func (d *driver) collectDecisions(ctx context.Context) (found bool, err error) {
@@ -81,7 +82,7 @@ func (d *driver) collectDecisions(ctx context.Context) (found bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if decision == nil && !now.Before(approval.ExpiresAt) {
+		if decision == nil && approval.Expired(now) {
 			decision = &run.Decision{ApprovalID: approval.ID, Choice: run.Expire, Digest: approval.Digest, At: now}
 		}
 		if decision == nil {
@@ -89,8 +90,8 @@ func (d *driver) collectDecisions(ctx context.Context) (found bool, err error) {
 		}
 		found = true
 		d.record(run.Event{Call: call.Number, Decided: decision})
-		if decision.Choice != run.Approve {
-			d.record(core.Resolve(call, gate.Declined(decision.Choice)))
+		if decision.Choice != run.Approve && decision.Choice != run.Edit { // Those two go through the gate again.
+			d.record(core.Resolve(call, gate.Declined(*decision)))
 		}
 	}
 	return found, nil

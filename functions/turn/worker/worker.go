@@ -18,7 +18,9 @@ import (
 	"interlock/shared/journal"
 	"interlock/shared/model"
 	"interlock/shared/queue"
+	"interlock/shared/quota"
 	"interlock/shared/record"
+	"interlock/shared/workflow"
 )
 
 // defaultLifetime stands in for Lambda's deadline when the context has none.
@@ -31,11 +33,13 @@ type Invoker func(ctx context.Context, function string, payload []byte) ([]byte,
 // Config is every effect that a worker has.
 type Config struct {
 	Agents agent.Set
+	Quotas quota.Set
 	// Tools is every deployed tool, so that a write can be settled after its agent has lost the tool.
 	Tools     contract.Catalog
 	Journal   *journal.Journal
 	Decisions *decision.Book
 	Queue     queue.Queue
+	Workflow  workflow.Workflow
 	Model     model.Model
 	Invoke    Invoker
 	Now       func() time.Time
@@ -105,7 +109,8 @@ func (w *Worker) admit(ctx context.Context, body string) (journal.Head, error) {
 		return journal.Head{}, err
 	}
 	if message.Wake == "" {
-		head, _, err := w.cfg.Journal.Create(ctx, message.Request, w.now(), w.cfg.Agents.Admit)
+		// A producer cannot be told to come back later, so a run that is over a quota is accepted and waits.
+		head, _, err := w.cfg.Journal.Create(ctx, message.Request, w.now(), journal.Admission{Check: w.cfg.Agents.Admit})
 		return head, err
 	}
 	head, err := w.cfg.Journal.Head(ctx, message.Wake)

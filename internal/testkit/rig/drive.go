@@ -4,19 +4,15 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http/httptest"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/sweep/sweeper"
-	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
-	"interlock/shared/actor"
 	"interlock/shared/run"
 )
 
@@ -33,11 +29,6 @@ func (f failOnPanic) Write(line []byte) (int, error) {
 // Request is a request to the support agent from the sandbox's customer.
 func Request(id string) run.Request {
 	return run.Request{Body: run.Body{Agent: "support", Input: "Request " + id}, RequestID: id, Actor: demo.Customer()}
-}
-
-// Approver may decide the customer's approvals.
-func Approver() actor.Actor {
-	return actor.Actor{ID: "approver-1", Tenant: demo.Customer().Tenant, Roles: []string{"approver"}}
 }
 
 // Refund is a call to refund_payment in GBP.
@@ -91,6 +82,7 @@ func (r *Rig) Settle(id string) run.View {
 			}
 			continue
 		}
+		r.ShowCards()
 		head, err := r.Journal.Head(r.t.Context(), id)
 		testkit.Must(r.t, err)
 		if head.Status == run.Done || (head.Status == run.Waiting && head.Lease == nil) {
@@ -117,64 +109,4 @@ func (r *Rig) View(id string) run.View {
 	view, err := r.Journal.View(r.t.Context(), head)
 	testkit.Must(r.t, err)
 	return view
-}
-
-// HTTP calls the API. route is a method and a path; key is the Idempotency-Key, if any.
-func (r *Rig) HTTP(caller actor.Actor, route, key, body string) (status int, response []byte) {
-	method, path, _ := strings.Cut(route, " ")
-	request := httptest.NewRequestWithContext(r.t.Context(), method, path, strings.NewReader(body))
-	request.Header.Set(client.ActorHeader, testkit.Encode(r.t, caller))
-	if key != "" {
-		request.Header.Set("Idempotency-Key", key)
-	}
-	recorder := httptest.NewRecorder()
-	r.API.ServeHTTP(recorder, request)
-	return recorder.Code, recorder.Body.Bytes()
-}
-
-// Decide has the approver decide through the API.
-func (r *Rig) Decide(approval run.Approval, choice run.Choice) {
-	r.t.Helper()
-	body := fmt.Sprintf(`{"decision":%q,"digest":%q}`, choice, approval.Digest)
-	if status, response := r.HTTP(Approver(), "POST /v1/approvals/"+approval.ID+"/decision", "", body); status != 200 {
-		r.t.Fatalf("deciding: %d %s", status, response)
-	}
-}
-
-// Cancel has the customer cancel through the API.
-func (r *Rig) Cancel(id string) {
-	if status, response := r.HTTP(demo.Customer(), "POST /v1/runs/"+id+"/cancel", "", ""); status >= 300 {
-		r.t.Errorf("cancelling: %d %s", status, response)
-	}
-}
-
-// WantEnd requires that a run ended for a reason, with the error code given or none.
-func (r *Rig) WantEnd(view run.View, reason run.Reason, code string) {
-	r.t.Helper()
-	got := ""
-	if view.Error != nil {
-		got = view.Error.Code
-	}
-	if view.Status != run.Done || view.Reason != reason || got != code {
-		r.t.Fatalf("the run is %s, reason %q, error %v; want %s %s", view.Status, view.Reason, view.Error, reason, code)
-	}
-}
-
-// WantRefunds requires a number of refunds at the sandbox, and of requests to make one.
-func (r *Rig) WantRefunds(refunds, requests int) {
-	r.t.Helper()
-	if got := r.Stripe.Refunds(); len(got) != refunds || r.Stripe.Requests() != requests {
-		r.t.Fatalf("the sandbox has %d refunds from %d requests, want %d from %d: %+v", len(got), r.Stripe.Requests(), refunds, requests, got)
-	}
-}
-
-// WantResults requires that the model was last sent one result for each fragment, holding it.
-func (r *Rig) WantResults(fragments ...string) {
-	r.t.Helper()
-	results := r.Model.Last().Results()
-	for i, fragment := range fragments {
-		if len(results) != len(fragments) || !strings.Contains(results[i], fragment) {
-			r.t.Fatalf("the model was sent %.2000q, want results holding %q", results, fragments)
-		}
-	}
 }

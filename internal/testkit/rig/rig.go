@@ -15,9 +15,12 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"interlock/agents"
 	"interlock/functions/api/routes"
+	"interlock/functions/approve/notifier"
+	"interlock/functions/approve/slackapp"
 	"interlock/functions/tool-payments/payments"
 	"interlock/functions/tool-refund/refund"
 	"interlock/functions/tool-refund/sandbox"
@@ -25,12 +28,16 @@ import (
 	"interlock/functions/turn/invoker"
 	"interlock/functions/turn/worker"
 	"interlock/internal/client"
+	"interlock/internal/local"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
+	"interlock/internal/testkit/slackapi"
+	"interlock/internal/timer"
 	"interlock/shared/actor"
-	"interlock/shared/agent"
+	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
+	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/store"
 	"interlock/shared/stripeclient"
@@ -59,10 +66,15 @@ type Rig struct {
 	Journal      *journal.Journal
 	Worker       *worker.Worker
 	API          http.Handler
+	Approve      notifier.Notifier
+	// Slack is sent cards if the files include slack.yaml.
+	Slack    *slackapi.Server
+	Workflow Workflow
 
 	t         testing.TB
 	hook      atomic.Pointer[func(Point) bool]
 	decisions *decision.Book
+	cards     *card.Board
 	catalog   contract.Catalog
 	invoke    worker.Invoker
 	log       *slog.Logger
@@ -73,10 +85,15 @@ func New(t testing.TB, cfg Config) *Rig {
 	if cfg.Open == nil {
 		cfg.Open = testkit.DB(t).Table
 	}
-	r := &Rig{t: t, Model: converse.Start(t), log: slog.New(slog.NewTextHandler(failOnPanic{t}, nil))}
+	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), log: slog.New(slog.NewTextHandler(failOnPanic{t}, nil))}
 	r.Runs = &Table{Store: cfg.Open("runs"), rig: r, before: BeforeCommit, after: AfterCommit, sizes: map[store.Key]int{}}
 	r.Ledger = &Table{Store: cfg.Open("ledger"), rig: r, before: BeforeLedger, after: AfterLedger, sizes: map[store.Key]int{}}
 	r.Journal, r.decisions = journal.New(r.Runs), decision.New(cfg.Open("decisions"))
+	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: testkit.DB(t).Table("timers"), Now: r.Clock.Now}
+
+	// So that no test meets midnight, when daily totals start again, unless it skips there.
+	const day = 24 * time.Hour
+	r.Clock.Skip(time.Until(time.Now().Truncate(day).Add(day + time.Hour)))
 
 	var err error
 	r.Stripe, err = sandbox.Open(filepath.Join(t.TempDir(), "refunds.jsonl"))
@@ -105,7 +122,7 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 	testkit.Must(r.t, err)
 	r.catalog, err = contract.Load(fstest.MapFS{"tool-all/contract.json": {Data: published}})
 	testkit.Must(r.t, err)
-	function, err := tool.NewFunction(tool.Config{Ledger: r.Ledger, Now: r.Clock.Now, Log: r.log}, tools...)
+	function, err := tool.NewFunction(tool.Config{Ledger: r.Ledger, Decisions: r.decisions, Now: r.Clock.Now, Log: r.log}, tools...)
 	testkit.Must(r.t, err)
 
 	invoke := invoker.New(testkit.AWS(r.serve(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -133,22 +150,25 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 	}
 }
 
-// Deploy replaces the worker and the API with ones whose agent folders have these changes.
+// Deploy replaces the functions with ones whose agent folders have these changes.
 func (r *Rig) Deploy(files map[string]string) {
-	deployed, err := agent.Load(Agents(r.t, files), r.catalog)
+	deployed, err := local.Load(Agents(r.t, files), r.catalog)
 	testkit.Must(r.t, err)
 	r.Worker = worker.New(worker.Config{
-		Agents: deployed, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue,
+		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
 		Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
 	})
-	r.API = routes.New(routes.Config{
-		Agents: deployed, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log,
-		Identify: func(req *http.Request) (caller actor.Actor, err error) {
-			err = json.Unmarshal([]byte(req.Header.Get(client.ActorHeader)), &caller)
-			return caller, err
-		},
-	})
+	d := desk.Desk{Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log}
+	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: func(req *http.Request) (caller actor.Actor, err error) {
+		err = json.Unmarshal([]byte(req.Header.Get(client.ActorHeader)), &caller)
+		return caller, err
+	}})
+	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
+		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
+			return slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}, nil
+		}}
+	}
 }
 
 // Agents returns the shipped agent folders with some files replaced or added.

@@ -3,8 +3,10 @@
 package core
 
 import (
+	"slices"
 	"time"
 
+	"interlock/functions/turn/internal/gate"
 	"interlock/shared/journal"
 	"interlock/shared/model"
 	"interlock/shared/run"
@@ -15,9 +17,11 @@ type Frame struct {
 	State   *run.State
 	Spec    run.Spec
 	History journal.History
-	// Policy is the hash of the policy that is deployed now.
-	Policy string
-	Now    time.Time
+	// Gate has the agent as it is deployed now.
+	Gate gate.Gate
+	// Counted is set if the run was counted towards quotas when it was accepted.
+	Counted bool
+	Now     time.Time
 }
 
 // Action is one of the types below.
@@ -31,7 +35,7 @@ type (
 		Request model.Request
 		Attempt run.Attempt
 	}
-	// Gate prepares calls and rules on them. It has no effects.
+	// Gate prepares calls and rules on them. It has no effect on the world.
 	Gate struct{ Calls []*run.Call }
 	// Execute runs granted calls: several reads, or one write. Their rulings must be durable first.
 	Execute struct{ Calls []*run.Call }
@@ -41,6 +45,11 @@ type (
 	Await struct{ Until time.Time }
 	// Sleep backs off.
 	Sleep struct{ Until time.Time }
+	// Hold waits out a pause or a quota.
+	Hold struct {
+		Hold  run.Hold
+		Until time.Time
+	}
 )
 
 func (Record) action()    {}
@@ -50,10 +59,16 @@ func (Execute) action()   {}
 func (Reconcile) action() {}
 func (Await) action()     {}
 func (Sleep) action()     {}
+func (Hold) action()      {}
 
 // Next returns the next action of a run that has started or is stopping, and has not ended.
 func Next(f Frame) Action {
 	s := f.State
+	for _, call := range s.Calls() {
+		if call.Uncertain() && call.Referral == nil {
+			return Record{run.Event{Call: call.Number, Referred: new(f.Gate.Referral(call, f.Now))}}
+		}
+	}
 	if s.Stopping != nil {
 		return f.windDown()
 	}
@@ -82,41 +97,40 @@ func Stop(s *run.State, ending run.Ending) Record {
 	return Record{run.Event{Finished: &ending}}
 }
 
-// advance keeps the order of a reply's calls, though all are ruled on together
-// so that a person sees every approval at once.
+// advance keeps the order of a reply's calls, though at first all are put to the
+// gate together, so that a person sees every approval at once.
 func (f Frame) advance(open []*run.Call) Action {
 	first := open[0]
 	switch {
 	case f.Now.Before(first.RetryAt):
 		return f.sleep(first.RetryAt)
+	case first.Ruling == nil && !slices.ContainsFunc(f.State.Calls(), touched):
+		return Gate{open}
 	case first.Ruling == nil:
-		var unruled []*run.Call
-		for _, call := range open {
-			if call.Ruling == nil && !f.Now.Before(call.RetryAt) {
-				unruled = append(unruled, call)
-			}
-		}
-		return Gate{unruled}
+		return Gate{open[:1]}
 	case !first.Granted():
 		until := f.expiry()
 		for _, approval := range f.State.Approvals() {
 			until = earlier(until, approval.ExpiresAt)
 		}
 		return Await{until}
-	case first.Ruling.Policy != f.Policy && first.Ticket() != nil:
+	case first.Ticket() != nil && f.Gate.Stands(first, f.Now):
+		return Execute{open[:1]}
+	case first.Ticket() != nil:
 		return Reconcile{first}
-	case first.Ruling.Policy != f.Policy:
-		return Gate{open[:1]}
 	}
-	n := 1
-	for n < len(open) && f.readable(first) && f.readable(open[n]) {
+	n := 0
+	for n < len(open) && open[n].Granted() && open[n].Ticket() == nil && f.Gate.Stands(open[n], f.Now) {
 		n++
+	}
+	if n == 0 {
+		return Gate{open[:1]}
 	}
 	return Execute{open[:n]}
 }
 
-func (f Frame) readable(call *run.Call) bool {
-	return call.Granted() && call.Ticket() == nil && call.Ruling.Policy == f.Policy
+func touched(call *run.Call) bool {
+	return call.Rulings > 0 || call.Deferrals > 0 || call.Outcome != nil
 }
 
 func (f Frame) sleep(until time.Time) Sleep { return Sleep{earlier(until, f.expiry())} }

@@ -22,7 +22,7 @@ func (f Frame) ending() *run.Ending {
 		return ending
 	}
 	switch {
-	case slices.ContainsFunc(s.Calls(), unsettled):
+	case slices.ContainsFunc(s.Calls(), (*run.Call).Uncertain):
 		return needsHuman()
 	case s.Recoveries >= maxRecoveries:
 		return end(run.Failed, fault.Infrastructure, "worker_lost", "%d workers in a row died at the same point", s.Recoveries)
@@ -51,7 +51,7 @@ func (f Frame) windDown() Action {
 	s := f.State
 	open := s.Open()
 	if len(open) == 0 {
-		if slices.ContainsFunc(s.Calls(), unsettled) {
+		if slices.ContainsFunc(s.Calls(), (*run.Call).Uncertain) {
 			return Record{run.Event{Finished: needsHuman()}}
 		}
 		return Record{run.Event{Finished: s.Stopping}}
@@ -68,11 +68,7 @@ func (f Frame) windDown() Action {
 	}
 }
 
-func unsettled(call *run.Call) bool {
-	return call.Outcome != nil && call.Outcome.Status == contract.Uncertain
-}
-
 func needsHuman() *run.Ending {
 	return end(run.NeedsHuman, fault.Infrastructure, "outcome_unknown",
-		"an effect may or may not have happened; a person must check the downstream system")
+		"an effect may or may not have happened; a person has been asked to check the downstream system")
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -60,6 +61,18 @@ func said(step run.Step) model.Message {
 	})...)
 }
 
+// result is what the model is told of a call.
+type result struct {
+	contract.Outcome
+	Edited *edit `json:"edited,omitempty"`
+}
+
+type edit struct {
+	Note      string          `json:"note"`
+	Arguments json.RawMessage `json:"arguments"`
+	Reason    string          `json:"reason,omitempty"`
+}
+
 // results answers every call of a step in one message that holds nothing else.
 func results(step run.Step) model.Message {
 	answers := message(model.User)
@@ -72,8 +85,13 @@ func results(step run.Step) model.Message {
 		if call.Outcome != nil {
 			outcome = *call.Outcome
 		}
+		told := result{Outcome: outcome}
+		if n := len(call.Edits); n > 0 {
+			told.Edited = &edit{Arguments: call.Proposed(), Reason: call.Edits[n-1].Reason,
+				Note: "An approver replaced your arguments with these. This result is theirs; the call that you made did not run."}
+		}
 		answers.Blocks = append(answers.Blocks, model.Block{ToolResult: &model.ToolResult{
-			ID: call.ID, Text: model.Untrusted("tool", outcome), Failed: outcome.Status == contract.Rejected,
+			ID: call.ID, Text: model.Untrusted("tool", told), Failed: outcome.Status == contract.Rejected,
 		}})
 	}
 	return answers

@@ -40,7 +40,7 @@ func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
 	case slices.ContainsFunc(before, func(other *run.Call) bool { return other.ID == call.ID }):
 		return nil, invalid("duplicate_call_id", "another call in this reply has the same ID", "If this call is still needed, make it again.")
 	default:
-		return tool.CheckInput(call.Input)
+		return tool.CheckInput(call.Proposed())
 	}
 }
 

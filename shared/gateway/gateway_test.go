@@ -3,23 +3,21 @@ package gateway_test
 import (
 	"encoding/base64"
 	"encoding/json"
-	"log/slog"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/google/go-cmp/cmp"
 
-	"interlock/functions/api/gateway"
 	"interlock/functions/api/routes"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actor"
 	"interlock/shared/agent"
 	"interlock/shared/fault"
+	"interlock/shared/gateway"
 	"interlock/shared/run"
 )
 
@@ -27,7 +25,7 @@ func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HT
 	r := rig.New(t, rig.Config{})
 	claims := gateway.Claims{Tenant: "custom:tenant", Roles: "groups", Attributes: []string{"custom:customer_id", " region"}}
 	handler := lambda.NewHandler(gateway.Handler(routes.New(routes.Config{
-		Agents: agent.Set{"support": {}}, Journal: r.Journal, Queue: &r.Queue, Identify: claims.Identify, Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		Agents: agent.Set{"support": {}}, Desk: r.Approve.Desk, Identify: claims.Identify,
 	})))
 	return r, func(event []byte) (response events.APIGatewayV2HTTPResponse, err error) {
 		payload, err := handler.Invoke(t.Context(), event)

@@ -1,0 +1,65 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+
+	"interlock/internal/client"
+	"interlock/internal/local"
+	"interlock/internal/terminal"
+	"interlock/shared/actor"
+	"interlock/shared/strict"
+)
+
+// connectFlags are shared by the commands that only call the API.
+type connectFlags struct {
+	Data   string `default:".interlock" placeholder:"DIR" help:"The data folder, whether or not interlock dev is serving it (default: ${default})."`
+	Agents string `placeholder:"DIR" help:"The agents folder, if nothing is serving the data and its agents are not those built in."`
+	Server string `placeholder:"URL" help:"Use the interlock dev at this URL."`
+	Actor  string `placeholder:"JSON" help:"The caller (default: the sandbox's approver, or operator)."`
+	JSON   bool   `help:"Print JSON."`
+}
+
+// connect calls use with a client. idle means that no worker will act on what it stores.
+func (f connectFlags) connect(h host, standIn actor.Actor, use func(api client.Client, idle bool) error) (err error) {
+	api := client.Client{URL: f.Server}
+	if api.Actor, err = parseActor(f.Actor, standIn); err != nil {
+		return err
+	}
+	if api.URL != "" {
+		return use(api, false)
+	}
+	log := slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: slog.LevelError}))
+	runtime, idle, err := local.Attach(f.Data, func() (local.Deployment, error) { return load(f.Agents) }, log)
+	if err != nil {
+		return err
+	}
+	api.URL = runtime.URL
+	return errors.Join(use(api, idle), runtime.Close())
+}
+
+func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error) {
+	if flag == "" {
+		return standIn, nil
+	}
+	if err := strict.Decode([]byte(flag), &caller); err != nil {
+		return caller, fmt.Errorf("--actor: %w", err)
+	}
+	return caller, nil
+}
+
+func printJSON[T any](h host, value T) error {
+	encoded, err := json.MarshalIndent(value, "", "  ")
+	if err == nil {
+		terminal.Printf(h.stdout, "%s", encoded)
+	}
+	return err
+}
+
+func sayIfIdle(h host, idle bool) {
+	if idle {
+		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on when you next start interlock dev.")
+	}
+}

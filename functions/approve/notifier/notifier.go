@@ -1,0 +1,59 @@
+// Package notifier is the steps of an approval's workflow. Each reads what is
+// stored and makes Slack agree with it, so any can be repeated or late.
+package notifier
+
+import (
+	"context"
+	"time"
+
+	"interlock/functions/approve/slackapp"
+	"interlock/shared/desk"
+	"interlock/shared/run"
+	"interlock/shared/workflow"
+)
+
+// longestWait is for a question that never expires.
+const longestWait = 30 * 24 * time.Hour
+
+// Notifier is every effect that the steps have.
+type Notifier struct {
+	desk.Desk
+	// Slack is nil if there is none.
+	Slack *slackapp.App
+}
+
+// Show brings an approval's card up to date, and says when to do so again.
+func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress, error) {
+	c, err := n.Case(ctx, ref.Tenant, ref.ApprovalID)
+	if err != nil {
+		return workflow.Progress{}, err
+	}
+	var retryIn time.Duration
+	if n.Slack != nil {
+		if retryIn, err = n.Slack.Show(ctx, c); err != nil {
+			return workflow.Progress{}, err
+		}
+	}
+	wait := longestWait
+	if c.Status == desk.Pending && c.Kind != run.Outcome {
+		wait = min(wait, c.ExpiresAt.Sub(n.Now()))
+	}
+	if retryIn > 0 {
+		wait = min(wait, retryIn)
+	}
+	// Rounded up, so that a timeout comes after the expiry and is never zero.
+	return workflow.Progress{Done: c.Status != desk.Pending && retryIn == 0, Seconds: int(max(0, wait)/time.Second) + 1, Seen: c.Version()}, nil
+}
+
+// await stores a task token, and then looks for a change. Whoever makes one stores
+// it and then looks for the token, so at least one of the two sees the other.
+func (n Notifier) await(ctx context.Context, ref workflow.Ref, token, seen string) error {
+	if err := n.Cards.SaveToken(ctx, ref.ApprovalID, token); err != nil {
+		return err
+	}
+	c, err := n.Case(ctx, ref.Tenant, ref.ApprovalID)
+	if err != nil || c.Version() == seen {
+		return err
+	}
+	return n.Workflow.Nudge(ctx, ref)
+}

@@ -1,0 +1,98 @@
+package slackapp
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/slack-go/slack"
+)
+
+// maxSection is Slack's limit in characters. It is applied to bytes, which are never fewer.
+const maxSection = 3000
+
+// plain is the only kind of text that is sent, so nothing is formatted, linked or turned into an emoji.
+func plain(text string) *slack.TextBlockObject {
+	return slack.NewTextBlockObject(slack.PlainTextType, inert(text), false, false)
+}
+
+// inert escapes Slack's three control characters, and spells out those that cannot be seen.
+func inert(text string) string {
+	var out strings.Builder
+	for _, r := range text {
+		switch {
+		case r == '&':
+			out.WriteString("&amp;")
+		case r == '<':
+			out.WriteString("&lt;")
+		case r == '>':
+			out.WriteString("&gt;")
+		case r != '\n' && (!unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)):
+			fmt.Fprintf(&out, `\u%04x`, r)
+		default:
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
+}
+
+// sections spreads text over as many blocks as it needs.
+func sections(text string) (blocks []slack.Block) {
+	start, size := 0, 0
+	for i, r := range text {
+		width := len(inert(string(r)))
+		if size += width; size > maxSection {
+			blocks, start, size = append(blocks, slack.NewSectionBlock(plain(text[start:i]), nil, nil)), i, width
+		}
+	}
+	return append(blocks, slack.NewSectionBlock(plain(text[start:]), nil, nil))
+}
+
+// quoted marks every line of someone else's text, so that none passes for the card's own.
+func quoted(text string) string { return strings.ReplaceAll("\n"+text, "\n", "\n│ ") }
+
+func names(people []string) string {
+	quoted := make([]string, len(people))
+	for i, person := range people {
+		quoted[i] = strconv.Quote(person)
+	}
+	return strings.Join(quoted, " and ")
+}
+
+func clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+
+// field is one argument.
+type field struct {
+	name, json string
+	// text is set if the argument is a string.
+	text *string
+}
+
+// label escapes the name, which a tool that takes any argument would let a model choose.
+func (f field) label() string { return strings.Trim(strconv.Quote(f.name), `"`) }
+
+// fieldsOf reads arguments that have passed their schema, and so are an object.
+func fieldsOf(arguments json.RawMessage) (fields []field) {
+	var values map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(arguments))
+	decoder.UseNumber()
+	_ = decoder.Decode(&values)
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		var encoded strings.Builder
+		encoder := json.NewEncoder(&encoded)
+		encoder.SetEscapeHTML(false)
+		_ = encoder.Encode(values[name])
+		f := field{name: name, json: strings.TrimSuffix(encoded.String(), "\n")}
+		if text, isText := values[name].(string); isText {
+			f.text = &text
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}

@@ -1,0 +1,42 @@
+package core
+
+import (
+	"interlock/shared/ceiling"
+	"interlock/shared/contract"
+	"interlock/shared/model"
+	"interlock/shared/quota"
+	"interlock/shared/run"
+)
+
+// Uses returns what an event that is about to be applied counts towards quotas.
+func (f Frame) Uses(e run.Event) (quota.Measure, int64) {
+	switch {
+	case e.Asked != nil && f.uncounted():
+		return quota.Runs, 1
+	case e.Replied != nil:
+		return quota.Spend, e.Replied.CostMicroUSD
+	case e.Failed != nil && e.Failed.Kind == model.Lost:
+		return quota.Spend, f.State.Attempt.CostMicroUSD
+	case e.Ruled != nil && f.State.Calls()[e.Call-1].Rulings == 0:
+		return quota.ToolCalls, 1
+	default:
+		return "", 0
+	}
+}
+
+// Releases returns the charges that an event frees: those of a grant of which the tool says that nothing happened.
+func (f Frame) Releases(e run.Event) []ceiling.Charge {
+	var status contract.Status
+	switch {
+	case e.Deferred != nil:
+		status = e.Deferred.Status
+	case e.Resolved != nil:
+		status = e.Resolved.Status
+	case e.Settled != nil:
+		status = e.Settled.Status
+	}
+	if status != contract.Rejected || f.State.Calls()[e.Call-1].Ruling == nil {
+		return nil
+	}
+	return f.State.Calls()[e.Call-1].Ruling.Charges
+}

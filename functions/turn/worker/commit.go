@@ -1,0 +1,117 @@
+package worker
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"interlock/functions/turn/internal/core"
+	"interlock/shared/ceiling"
+	"interlock/shared/journal"
+	"interlock/shared/origin"
+	"interlock/shared/quota"
+	"interlock/shared/run"
+)
+
+// pending is events that are not yet durable, and what must be committed with them.
+type pending struct {
+	events   []run.Event
+	use      quota.Use
+	released []ceiling.Charge
+}
+
+// with returns what is pending once an event, not yet applied to the frame's state, is added.
+func (p pending) with(frame core.Frame, event run.Event) pending {
+	p.events, p.released = append(p.events, event), append(p.released, frame.Releases(event)...)
+	if measure, n := frame.Uses(event); n > 0 {
+		use := quota.Use{}
+		maps.Copy(use, p.use)
+		use[measure] += n
+		p.use = use
+	}
+	return p
+}
+
+func (p pending) metered(quotas quota.Set) journal.Metered {
+	return journal.Metered{Quotas: quotas, Use: p.use}
+}
+
+func (d *driver) stamp(event run.Event) run.Event {
+	event.At = d.now()
+	event.Took = max(0, event.At.Sub(d.busySince))
+	return event
+}
+
+func (d *driver) apply(event run.Event) {
+	if err := d.state.Apply(event); err != nil {
+		panic(err) // A bug in the core.
+	}
+	d.busySince = event.At
+}
+
+// record applies an event and keeps it for the next commit.
+func (d *driver) record(event run.Event) {
+	event = d.stamp(event)
+	d.uncommitted = d.uncommitted.with(d.frame(), event)
+	d.apply(event)
+}
+
+// hold makes every recorded event durable and takes the lease. It comes before
+// anything that costs money or acts on the world.
+func (d *driver) hold(ctx context.Context) error {
+	if d.head.Lease != nil && len(d.uncommitted.events) == 0 {
+		return nil
+	}
+	return d.commit(ctx, d.leased())
+}
+
+// holdWith is hold for a grant, which is applied only if its charges could be reserved.
+func (d *driver) holdWith(ctx context.Context, grant run.Event) error {
+	grant = d.stamp(grant)
+	change, without := d.leased(), d.uncommitted
+	change.Reservation = journal.Reservation{Take: grant.Ruled.Charges, Approved: grant.Ruled.ApprovedBy != ""}
+	d.uncommitted = without.with(d.frame(), grant)
+	if err := d.commit(ctx, change); err != nil {
+		d.uncommitted = without
+		return err
+	}
+	d.apply(grant)
+	return nil
+}
+
+func (d *driver) leased() journal.Change {
+	until := d.now().Add(d.life.left())
+	return journal.Change{Lease: &journal.Lease{Until: until, Boot: d.cfg.Boot}, Due: until}
+}
+
+// commitTurn is commit for a run that parks or ends, and so shows later runs what it has done.
+func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
+	if change.Turn = core.Turn(d.state); change.Turn != nil {
+		vouched := d.vouched(d.state.Steps)
+		slices.Sort(vouched)
+		change.Evidence = origin.Evidence{Said: d.state.Request.Input, Vouched: slices.Compact(vouched)}
+	}
+	return d.commit(ctx, change)
+}
+
+func (d *driver) commit(ctx context.Context, change journal.Change) error {
+	change.State, change.Events, change.Now = d.state, d.uncommitted.events, d.now()
+	change.Reservation.Release, change.Metered = d.uncommitted.released, d.uncommitted.metered(d.cfg.Quotas)
+	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
+	if err != nil {
+		return err
+	}
+	d.head, d.uncommitted, d.due = head, pending{}, change.Due
+	d.wake(ctx, successor)
+	return nil
+}
+
+// wake may fail, because the run's due time is already stored.
+func (d *driver) wake(ctx context.Context, id string) {
+	if id == "" {
+		return
+	}
+	if err := d.cfg.Queue.Wake(ctx, id); err != nil {
+		d.cfg.Log.Warn("wake-up not sent; the sweep will send another", "run_id", id, "error", err)
+	}
+}

@@ -1,0 +1,57 @@
+package worker
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"interlock/functions/turn/internal/core"
+	"interlock/shared/contract"
+	"interlock/shared/run"
+)
+
+// invokeOverhead allows for a tool's cold start and its ledger.
+const invokeOverhead = 10 * time.Second
+
+// redeem takes granted calls to their tools.
+func (d *driver) redeem(ctx context.Context, op contract.Op, calls ...*run.Call) error {
+	timeout, ok := d.life.grant(d.timeFor(calls))
+	if !ok {
+		return d.handOver(ctx)
+	}
+	if err := d.hold(ctx); err != nil {
+		return err
+	}
+	responses := concurrently(ctx, timeout, calls, func(ctx context.Context, call *run.Call) contract.Response {
+		return d.invoke(ctx, contract.Request{
+			Op: op, Tool: call.Name, Call: d.state.NameOf(call), Arguments: call.Ruling.Arguments, Ticket: call.Ticket(), Approval: call.Ruling.ApprovedBy,
+		})
+	})
+	for i, call := range calls {
+		d.record(core.Answered(d.state, call, responses[i], d.now()))
+	}
+	return nil
+}
+
+// timeFor allows each call's tool a look-up and then the effect.
+func (d *driver) timeFor(calls []*run.Call) time.Duration {
+	var longest int64
+	for _, call := range calls {
+		longest = max(longest, d.cfg.Tools[call.Name].TimeoutMS)
+	}
+	return 2*time.Duration(longest)*time.Millisecond + invokeOverhead
+}
+
+func concurrently(
+	ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) contract.Response,
+) []contract.Response {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	responses := make([]contract.Response, len(calls))
+	var group sync.WaitGroup
+	for i, call := range calls {
+		group.Go(func() { responses[i] = do(ctx, call) })
+	}
+	group.Wait()
+	return responses
+}

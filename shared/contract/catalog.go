@@ -1,0 +1,51 @@
+package contract
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"path"
+)
+
+// Catalog is every deployed tool, by name.
+type Catalog map[string]Contract
+
+// Load reads tool-*/contract.json.
+func Load(functions fs.FS) (Catalog, error) {
+	names, err := fs.Glob(functions, "tool-*/contract.json")
+	if err != nil {
+		return nil, err
+	}
+	catalog := Catalog{}
+	for _, name := range names {
+		if err := catalog.read(functions, name); err != nil {
+			return nil, fmt.Errorf("%s: %w", name, err)
+		}
+	}
+	return catalog, nil
+}
+
+func (catalog Catalog) read(functions fs.FS, name string) error {
+	data, err := fs.ReadFile(functions, name)
+	if err != nil {
+		return err
+	}
+	var file File
+	if err := json.Unmarshal(data, &file); err != nil {
+		return err
+	}
+	if file.Format != Format {
+		return fmt.Errorf("its format is %d, and this release reads %d", file.Format, Format)
+	}
+	for _, c := range file.Tools {
+		if err := c.Validate(); err != nil {
+			return err
+		}
+		if other, taken := catalog[c.Name]; taken {
+			return fmt.Errorf("%s also publishes %q", other.Function, c.Name)
+		}
+		c.Function = path.Dir(name)
+		catalog[c.Name] = c
+	}
+	return nil
+}

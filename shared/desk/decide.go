@@ -1,0 +1,79 @@
+package desk
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"sync"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/run"
+	"interlock/shared/workflow"
+)
+
+// announceTimeout leaves Slack its answer in time.
+const announceTimeout = 700 * time.Millisecond
+
+// Ballot is one person's answer.
+type Ballot struct {
+	Choice run.Choice `json:"decision"`
+	// Digest is that of the action which they were shown.
+	Digest string `json:"digest"`
+	Reason string `json:"reason,omitempty"`
+	// Arguments go with an edit, and replace the call's.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+}
+
+// Receipt is the decision that stands, or an approval that needs more people.
+type Receipt struct {
+	run.Decision
+	Awaiting int `json:"awaiting_approvers,omitempty"`
+}
+
+// Decide records a ballot, and then tells the workflow and the run. Repeating it is harmless.
+func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot Ballot) (Receipt, error) {
+	c, err := d.Case(ctx, caller.Tenant, id)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if err := mayDecide(caller, c.Approval); err != nil {
+		return Receipt{}, err
+	}
+	if ballot, err = d.accept(c.Approval, ballot); err != nil {
+		return Receipt{}, err
+	}
+	if c.Status != Pending && c.Status != Decided {
+		return Receipt{}, errClosed(c)
+	}
+	standing, final, err := d.Decisions.Cast(ctx, run.Decision{
+		ApprovalID: id, Choice: ballot.Choice, Digest: ballot.Digest, By: caller.ID, At: d.Now().UTC(), Reason: ballot.Reason, Arguments: ballot.Arguments,
+	}, c.Approvers)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if standing.Choice != ballot.Choice || !bytes.Equal(standing.Arguments, ballot.Arguments) {
+		return Receipt{}, errDecided(standing)
+	}
+	d.announce(ctx, workflow.Ref{Tenant: caller.Tenant, RunID: c.RunID, ApprovalID: id})
+	if !final {
+		return Receipt{Decision: standing, Awaiting: c.Approvers - len(standing.ApprovedBy)}, nil
+	}
+	return Receipt{Decision: standing}, nil
+}
+
+// announce may fail: the decision is stored, the run has a due time, and it nudges the workflow itself.
+func (d Desk) announce(ctx context.Context, ref workflow.Ref) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
+	defer cancel()
+	var group sync.WaitGroup
+	group.Go(func() {
+		if err := d.Workflow.Nudge(ctx, ref); err != nil {
+			d.Log.Warn("workflow not nudged; the run will do it", "run_id", ref.RunID, "error", err)
+		}
+	})
+	if err := d.Queue.Wake(ctx, ref.RunID); err != nil {
+		d.Log.Warn("wake-up not sent; the sweep will send another", "run_id", ref.RunID, "error", err)
+	}
+	group.Wait()
+}

@@ -1,0 +1,38 @@
+package journal
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// noticeRetry is how soon a run falls due while its head holds a notice.
+const noticeRetry = 30 * time.Second
+
+// Notice says that an approval has opened or closed. It is committed with that
+// change and stays in the head until the workflow has been told, so none is lost.
+type Notice struct {
+	ApprovalID string `json:"approval_id"`
+	Closed     bool   `json:"closed,omitempty"`
+}
+
+func (h *Head) notify(notice Notice) {
+	h.Notices = append(slices.DeleteFunc(slices.Clone(h.Notices), func(n Notice) bool { return n.ApprovalID == notice.ApprovalID }), notice)
+}
+
+// dueBy sets the due time, which a notice brings forward unless a worker has the run.
+func (h *Head) dueBy(due, now time.Time) {
+	h.Due = due
+	if retry := now.Add(noticeRetry); len(h.Notices) > 0 && h.Lease == nil && (due.IsZero() || retry.Before(due)) {
+		h.Due = retry
+	}
+}
+
+// Delivered takes notices out of a head that no worker holds, and sets when it is otherwise due.
+func (j *Journal) Delivered(ctx context.Context, head Head, notices []Notice, due, now time.Time) error {
+	head.Notices = slices.DeleteFunc(slices.Clone(head.Notices), func(n Notice) bool { return slices.Contains(notices, n) })
+	head.dueBy(due, now)
+	tx := &transaction{table: j.table}
+	tx.putHead(ctx, &head)
+	return tx.commit(ctx)
+}

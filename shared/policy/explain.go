@@ -1,0 +1,70 @@
+package policy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/cedar-policy/cedar-go"
+	cedarast "github.com/cedar-policy/cedar-go/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
+)
+
+// Finding is what one rule made of a call.
+type Finding struct {
+	Rule string `json:"rule"`
+	Line int    `json:"line"`
+	// Effect is "permit", "forbid" or "approvers".
+	Effect string `json:"effect"`
+	// Unmet is the first condition that was not true. It is empty if the rule matched.
+	Unmet string `json:"unmet,omitempty"`
+	// Error is why that condition could not be evaluated.
+	Error string `json:"error,omitempty"`
+}
+
+// Explain goes through the rules that are about a call's tool.
+func (p *Policy) Explain(q Question) ([]Finding, error) {
+	entities, request, err := p.translate(q)
+	if err != nil {
+		return nil, err
+	}
+	env := eval.Env{Entities: entities, Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context}
+	findings := []Finding{}
+	for _, r := range p.rules {
+		if !slices.Contains(r.tools, q.Tool) {
+			continue
+		}
+		f := Finding{Rule: r.id, Line: r.Position().Line, Effect: "permit"}
+		if r.Effect() == cedar.Forbid {
+			f.Effect = "forbid"
+		} else if r.approvers > 0 {
+			f.Effect = "approvers"
+		}
+		f.Unmet, f.Error = firstUnmet(eval.PolicyToNode((*ast.Policy)(r.AST())).AsIsNode(), env)
+		findings = append(findings, f)
+	}
+	return findings, nil
+}
+
+func firstUnmet(node ast.IsNode, env eval.Env) (condition, failure string) {
+	if both, ok := node.(ast.NodeTypeAnd); ok {
+		if condition, failure = firstUnmet(both.Left, env); condition != "" {
+			return condition, failure
+		}
+		return firstUnmet(both.Right, env)
+	}
+	value, err := eval.Eval(node, env)
+	if err != nil {
+		return source(node), err.Error()
+	}
+	if !value.Equal(cedar.True) {
+		return source(node), ""
+	}
+	return "", ""
+}
+
+// source prints an expression, which Cedar will do only as part of a rule.
+func source(node ast.IsNode) string {
+	_, text, _ := strings.Cut(string((*cedarast.Policy)(ast.Permit().When(ast.NewNode(node))).MarshalCedar()), "when { ")
+	return strings.TrimSuffix(text, " };")
+}

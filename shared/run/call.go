@@ -1,0 +1,73 @@
+package run
+
+import (
+	"encoding/json"
+	"fmt"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/model"
+)
+
+// Call is one tool call on its way to exactly one Outcome.
+type Call struct {
+	model.ToolUse
+	// Step and Number count from 1. The model's ID is not trusted to name a call.
+	Step, Number int
+	Ruling       *Ruling
+	// Rulings counts them, since a call can go through the gate more than once.
+	Rulings int
+	Outcome *contract.Outcome
+
+	// Decision is the latest one, and Decided is what it answered.
+	Decision *Decision
+	Decided  *Approval
+	// Edits are the decisions that changed its arguments, in order.
+	Edits []Decision
+
+	// Referral asks a person what became of an uncertain write, until it is Settled.
+	Referral *Approval
+	Settled  bool
+
+	RetryAt   time.Time
+	Deferrals int
+	// Tries are the deferrals after which nothing had happened.
+	Tries int
+	// Inquiries are the deferrals in a row in which the tool could not say what had happened.
+	Inquiries int
+}
+
+// Proposed returns the arguments to put to the gate: the model's, or the latest edit's.
+func (c *Call) Proposed() json.RawMessage {
+	if n := len(c.Edits); n > 0 {
+		return c.Edits[n-1].Arguments
+	}
+	return c.Input
+}
+
+// Granted reports whether the call may be executed, and so may have been.
+func (c *Call) Granted() bool { return c.Ruling != nil && c.Ruling.Verdict == Allow }
+
+// Uncertain reports whether the call ended without anyone knowing if its effect happened.
+func (c *Call) Uncertain() bool { return c.Outcome != nil && c.Outcome.Status == contract.Uncertain }
+
+// Ticket returns the ticket of a granted write, or nil.
+func (c *Call) Ticket() *contract.Ticket {
+	if c.Ruling == nil {
+		return nil
+	}
+	return c.Ruling.Ticket
+}
+
+// Approval returns the approval that the call is waiting for, or nil.
+func (c *Call) Approval() *Approval {
+	if c.Ruling == nil || c.Outcome != nil {
+		return nil
+	}
+	return c.Ruling.Approval
+}
+
+// NameOf is how a tool's ledger tells a call from every other.
+func (s *State) NameOf(call *Call) string {
+	return fmt.Sprintf("%s/%d/%d", s.Request.RunID(), call.Step, call.Number)
+}

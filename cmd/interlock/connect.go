@@ -60,6 +60,6 @@ func printJSON[T any](h host, value T) error {
 
 func sayIfIdle(h host, idle bool) {
 	if idle {
-		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on when you next start interlock dev.")
+		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
 	}
 }

@@ -33,6 +33,8 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 	if api.Actor, err = parseActor(c.Actor, demo.Customer()); err != nil {
 		return err
 	}
+	c.Key = cmp.Or(c.Key, rand.Text())
+	drain := func(context.Context) {}
 	if api.URL == "" {
 		// The runtime outlives an interrupt, to carry out the cancel.
 		runtime, startErr := c.start(context.WithoutCancel(ctx), h, "127.0.0.1:0", slog.LevelWarn)
@@ -40,9 +42,9 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 			return startErr
 		}
 		defer func() { err = errors.Join(err, runtime.Close()) }()
-		api.URL = runtime.URL
+		api.URL, drain = runtime.URL, runtime.Drain
 	}
-	view, err := c.ask(ctx, api)
+	view, err := c.ask(ctx, api, drain)
 	if err != nil {
 		return err
 	}
@@ -50,14 +52,19 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 }
 
 // ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
-func (c runCommand) ask(ctx context.Context, api client.Client) (run.View, error) {
-	created, err := api.Create(context.WithoutCancel(ctx), cmp.Or(c.Key, rand.Text()), run.Body{
+func (c runCommand) ask(ctx context.Context, api client.Client, drain func(context.Context)) (run.View, error) {
+	created, err := api.Create(context.WithoutCancel(ctx), c.Key, run.Body{
 		Agent: c.Agent, Input: c.Text, ConversationID: c.Conversation, UntrustedInput: c.Untrusted,
 	})
 	if err != nil {
 		return created, err
 	}
 	view, err := api.Await(ctx, created.ID, run.Waiting)
+	if err == nil && (view.Status == run.Waiting || view.Reason == run.NeedsHuman) {
+		// It may have a card to post, or have been answered while nothing was running.
+		drain(ctx)
+		view, err = api.Await(ctx, created.ID, run.Waiting)
+	}
 	if ctx.Err() == nil {
 		return view, err
 	}
@@ -82,6 +89,7 @@ func (c runCommand) print(h host, view run.View) error {
 	}
 	switch {
 	case view.Status == run.Waiting:
+		terminal.Printf(h.stderr, "For the answer, repeat this command with --key %q.", c.Key)
 		return exitWaiting
 	case view.Reason != run.FinalAnswer:
 		return exitNoAnswer

@@ -21,6 +21,8 @@ type memoryQueue struct {
 	mu     sync.Mutex
 	line   []string
 	queued map[string]bool
+	// working counts the wake-ups that have been taken and not yet handled.
+	working int
 }
 
 func newQueue(log *slog.Logger) *memoryQueue {
@@ -54,7 +56,20 @@ func (q *memoryQueue) pop() (runID string, ok bool) {
 	}
 	runID, q.line = q.line[0], q.line[1:]
 	delete(q.queued, runID)
+	q.working++
 	return runID, true
+}
+
+func (q *memoryQueue) done() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.working--
+}
+
+func (q *memoryQueue) idle() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return len(q.line)+q.working == 0
 }
 
 // deliver feeds the SQS handler until ctx ends, then waits for it.
@@ -73,7 +88,7 @@ func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, 
 		}
 		slots <- struct{}{}
 		workers.Go(func() {
-			defer func() { <-slots }()
+			defer func() { <-slots; q.done() }()
 			// The handler logs a failure, and the sweep redelivers.
 			_, _ = handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: runID, Body: queue.WakeUp(runID)}}})
 		})

@@ -108,21 +108,33 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 		Model: cfg.Model, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
 	})
 
+	sweep := func(ahead time.Duration) error {
+		_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
+		return err
+	}
+	// Every unfinished run is woken, since their workers and wake-ups died with the last process.
+	if err := sweep(365 * 24 * time.Hour); err != nil {
+		return err
+	}
 	ctx, stop := context.WithCancel(ctx)
 	var background sync.WaitGroup
 	background.Go(func() { r.wakeUps.deliver(ctx, turn.Handle) })
-	// The first sweep wakes every unfinished run, since their workers and wake-ups died with the last process.
-	ahead := 365 * 24 * time.Hour
-	background.Go(func() {
-		repeat(ctx, cfg.Log, func() error {
-			_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
-			ahead = 0
-			return err
-		})
-	})
+	background.Go(func() { repeat(ctx, cfg.Log, func() error { return sweep(0) }) })
 	background.Go(func() { repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) }) })
 	r.closers = append(r.closers, func() error { stop(); background.Wait(); return nil })
 	return r.advertise(cfg.Data)
+}
+
+// Drain waits until no run is being worked on and no card is due, or ctx ends.
+func (r *Runtime) Drain(ctx context.Context) {
+	for ctx.Err() == nil {
+		if r.wakeUps.idle() {
+			if due, err := r.timers.Table.Due(ctx, time.Now()); err != nil || len(due) == 0 {
+				return
+			}
+		}
+		time.Sleep(10 * time.Millisecond)
+	}
 }
 
 // Close stops everything. Runs in progress resume at the next Start.

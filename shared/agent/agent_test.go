@@ -24,6 +24,7 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 	const (
 		yaml, cedar = "support/agent.yaml", "support/policy.cedar"
 		start       = "model: global.anthropic.claude-sonnet-4-6\nprompt_version: 1\n"
+		ceiling     = start + "tools: [list_payments, refund_payment]\nceilings:\n  - {name: c, tools: [refund_payment], per: user, period: day, "
 	)
 	for _, c := range []struct{ file, text, want string }{
 		{yaml, "prompt_version: 1\nmodel: latest", `:2: "latest" is not a pinned`},
@@ -46,6 +47,15 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{yaml, start + "bounds:\n\tsteps: 3", ":4: "},
 		{yaml, start + "---\nbounds: {}", ":4: a second YAML document"},
 		{yaml, "# nothing\n", ":1: the file is empty"},
+		{yaml, ceiling + "money: {gbp: 100.00}}", `:5: "100.00" is not a whole number`},
+		{yaml, ceiling + "money: {gbp: -1}}", ":5: gbp is -1"},
+		{yaml, ceiling + "money: {gbp: 1, GBP: 2}}", ":5: the currency"},
+		{yaml, ceiling + "money: {gbp: 1}, calls: 1}", ":5: a ceiling needs exactly one of"},
+		{yaml, ceiling + "amount: 1}", `:5: "refund_payment" moves money`},
+		{yaml, strings.Replace(ceiling, "user", "attributes.customer_id", 1) + "calls: 1}", `:5: per is "attributes.customer_id"`},
+		{yaml, strings.Replace(ceiling, "day", "daily", 1) + "calls: 1}", `:5: period is "daily"`},
+		{yaml, strings.Replace(ceiling, "[refund_payment]", "[refund]", 1) + "calls: 1}", `:5: "refund" is not one of the agent's tools`},
+		{yaml, strings.Replace(ceiling, "[refund_payment]", "[list_payments]", 1) + "calls: 1}", `:5: "list_payments" is a read`},
 		{"support/prompt.md", "\n \n", ":1: the prompt is empty"},
 		{"support/prompt.md", "Refund up to\n\xa350.", ":2: this is not UTF-8"},
 		{cedar, "// a comment\n\npermit (principal, action resource);", ":3: "},

@@ -70,7 +70,7 @@ func TestARulingOnStaleFactsIsVoid(t *testing.T) {
 	r.WantRefunds(1, 1)
 }
 
-func TestEachCallOfAMixedReplyGetsOneResult(t *testing.T) {
+func TestF5EachCallOfAMixedReplyGetsOneResult(t *testing.T) {
 	r := support(t)
 	r.Model.Play(Call(
 		Use("list_payments", "{}"), rig.Refund("pi_mug", 100), rig.Refund("pi_chair", 6000), rig.Refund("pi_chair", 7000), rig.Refund("pi_lamp", 1),
@@ -113,6 +113,7 @@ func TestAnApprovalExpires(t *testing.T) {
 
 func TestAnApprovalDoesNotCoverALaterRepeatOfItsAction(t *testing.T) {
 	r := support(t)
+	r.Deploy(settings("approval: {expires: 48h}"))
 	r.Model.Follow(Call(rig.Refund("pi_chair", 6000)))
 	partner := rig.Request("b")
 	partner.Actor.ID = "customer-2"

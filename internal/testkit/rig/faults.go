@@ -2,6 +2,7 @@ package rig
 
 import (
 	"context"
+	"maps"
 	"sync"
 
 	"interlock/shared/model"
@@ -64,6 +65,18 @@ type Table struct {
 	commits int
 	written int
 	sizes   map[store.Key]int
+	writes  map[store.Key]int
+}
+
+func (r *Rig) table(s store.Store, before, after Point) *Table {
+	return &Table{Store: s, rig: r, before: before, after: after, sizes: map[store.Key]int{}, writes: map[store.Key]int{}}
+}
+
+// Writes returns how often each item was written.
+func (t *Table) Writes() map[store.Key]int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return maps.Clone(t.writes)
 }
 
 // Commit commits, unless the process dies first.
@@ -79,6 +92,7 @@ func (t *Table) Commit(ctx context.Context, writes ...store.Write) error {
 	for _, w := range writes {
 		t.sizes[w.Key] = len(w.Partition) + len(w.Sort) + len(w.Rev) + len(w.Value)
 		t.written += t.sizes[w.Key]
+		t.writes[w.Key]++
 		if w.Delete {
 			delete(t.sizes, w.Key)
 		}

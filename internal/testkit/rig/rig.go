@@ -86,8 +86,7 @@ func New(t testing.TB, cfg Config) *Rig {
 		cfg.Open = testkit.DB(t).Table
 	}
 	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), log: slog.New(slog.NewTextHandler(failOnPanic{t}, nil))}
-	r.Runs = &Table{Store: cfg.Open("runs"), rig: r, before: BeforeCommit, after: AfterCommit, sizes: map[store.Key]int{}}
-	r.Ledger = &Table{Store: cfg.Open("ledger"), rig: r, before: BeforeLedger, after: AfterLedger, sizes: map[store.Key]int{}}
+	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
 	r.Journal, r.decisions = journal.New(r.Runs), decision.New(cfg.Open("decisions"))
 	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: testkit.DB(t).Table("timers"), Now: r.Clock.Now}
 

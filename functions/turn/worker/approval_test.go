@@ -1,0 +1,307 @@
+package worker_test
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"interlock/functions/tool-refund/sandbox"
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/contract"
+	"interlock/shared/desk"
+	"interlock/shared/run"
+)
+
+func edit(payment string, amount int) desk.Ballot {
+	return desk.Ballot{Choice: run.Edit, Reason: "only the leg broke", Arguments: rig.Refund(payment, amount).ToolUse.Input}
+}
+
+func wantAmounts(t *testing.T, r *rig.Rig, want string) {
+	t.Helper()
+	var amounts []int64
+	for _, refund := range r.Stripe.Refunds() {
+		amounts = append(amounts, refund.Amount)
+	}
+	if got := fmt.Sprint(amounts); got != want {
+		t.Fatalf("the sandbox refunded %s, want %s", got, want)
+	}
+}
+
+func TestF6AnEditGoesThroughTheGate(t *testing.T) {
+	t.Run("and the model is told what ran", func(t *testing.T) {
+		r, view := park(t)
+		r.Cast(rig.Approver(1), view.WaitingFor[0], edit("pi_chair", 4000), 200, "")
+		wantEffects(t, r.Settle(view.ID), contract.Succeeded)
+		wantAmounts(t, r, "[4000]")
+		r.WantResults(`"arguments":{"amount_minor":4000,"currency":"gbp","payment_id":"pi_chair","reason":"damaged"},"reason":"only the leg broke"`)
+
+		r.Model.Play(Call(rig.Refund("pi_chair", 20000)))
+		r.WantWaiting(r.Run(rig.Request("b")))
+	})
+	t.Run("where a forbid stops it", func(t *testing.T) {
+		r, view := park(t)
+		r.Cast(rig.Approver(1), view.WaitingFor[0], edit("pi_lamp", 1), 200, "")
+		r.Settle(view.ID)
+		r.WantResults("denied_by_policy")
+		r.WantRefunds(0, 0)
+	})
+	t.Run("and needs a second person if it escalates", func(t *testing.T) {
+		r, view := park(t)
+		original := view.WaitingFor[0]
+		r.Cast(rig.Approver(1), original, edit("pi_chair", 9000), 200, "")
+		edited := r.WantWaiting(r.Settle(view.ID))
+		r.Cast(rig.Approver(2), original, desk.Ballot{Choice: run.Approve}, 409, "already_decided")
+		r.Cast(rig.Approver(2), original, edit("pi_chair", 8000), 409, "already_decided")
+		r.Cast(rig.Approver(1), edited, desk.Ballot{Choice: run.Approve}, 403, "self_approval")
+		r.Cast(rig.Approver(2), edited, desk.Ballot{Choice: run.Approve}, 200, "")
+		r.Settle(view.ID)
+		wantAmounts(t, r, "[9000]")
+	})
+	t.Run("even if only its wording changed", func(t *testing.T) {
+		r, view := park(t)
+		ballot := edit("pi_chair", 24000)
+		ballot.Arguments = []byte(strings.Replace(string(ballot.Arguments), "damaged", "late", 1))
+		r.Cast(rig.Approver(1), view.WaitingFor[0], ballot, 200, "")
+		edited := r.WantWaiting(r.Settle(view.ID))
+		r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
+		r.Run(rig.Request("b"))
+		r.WantResults("approval_pending")
+		r.Cast(rig.Approver(2), edited, desk.Ballot{Choice: run.Approve}, 200, "")
+		wantEffects(t, r.Settle(view.ID), contract.Succeeded)
+	})
+	t.Run("but cannot break the schema or change the tool", func(t *testing.T) {
+		r, view := park(t)
+		asked := view.WaitingFor[0]
+		r.Cast(rig.Approver(1), asked, edit("pi_chair", -1), 400, "amount_minor")
+		r.Cast(rig.Approver(1), asked, edit("pi_chair", 24000), 400, "changes nothing")
+		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Edit}, 400, "arguments")
+		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve, Arguments: edit("pi_chair", 1).Arguments}, 400, "arguments")
+		r.Want(rig.Approver(1), "POST /v1/approvals/"+asked.ID+"/decision", "",
+			`{"decision":"edit","tool":"list_payments","arguments":{},"digest":"`+asked.Digest+`"}`, 400, "unknown_field")
+		r.WantWaiting(r.Settle(view.ID))
+	})
+}
+
+func demand(n int) map[string]string {
+	return map[string]string{"support/policy.cedar": fmt.Sprintf(`@approvers("%d") permit (principal, action, resource);`, n)}
+}
+
+func TestPolicyCanAskForSeveralApprovers(t *testing.T) {
+	approve := desk.Ballot{Choice: run.Approve}
+	start := func(t *testing.T, n int) (*rig.Rig, run.Approval) {
+		r := rig.New(t, rig.Config{Files: demand(n)})
+		r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+		return r, r.WantWaiting(r.Run(rig.Request("a")))
+	}
+	t.Run("who must be different people", func(t *testing.T) {
+		r, asked := start(t, 2)
+		for range 2 {
+			r.Cast(rig.Approver(1), asked, approve, 200, `"awaiting_approvers":1`)
+			r.WantWaiting(r.Settle(asked.RunID))
+		}
+		r.Cast(rig.Approver(2), asked, approve, 200, `"approved_by":["approver-1","approver-2"]`)
+		wantEffects(t, r.Settle(asked.RunID), contract.Succeeded)
+	})
+	t.Run("any of whom can reject", func(t *testing.T) {
+		r, asked := start(t, 2)
+		r.Cast(rig.Approver(1), asked, approve, 200, "")
+		r.Cast(rig.Approver(2), asked, desk.Ballot{Choice: run.Reject}, 200, "")
+		r.Cast(rig.Approver(3), asked, approve, 409, "already_decided")
+		wantEffects(t, r.Settle(asked.RunID))
+	})
+	t.Run("who can answer at once", func(t *testing.T) {
+		r, asked := start(t, 10)
+		var group sync.WaitGroup
+		for n := range 20 {
+			group.Go(func() {
+				r.Call(rig.Approver(n%10), "POST /v1/approvals/"+asked.ID+"/decision", "", `{"decision":"approve","digest":"`+asked.Digest+`"}`)
+			})
+		}
+		group.Wait()
+		wantEffects(t, r.Settle(asked.RunID), contract.Succeeded)
+	})
+	t.Run("and asks again if it wants more by the time the action runs", func(t *testing.T) {
+		r, asked := start(t, 1)
+		r.Decide(asked, run.Approve)
+		r.Deploy(demand(2))
+		if again := r.WantWaiting(r.Settle(asked.RunID)); again.ID == asked.ID || again.Approvers != 2 {
+			t.Errorf("it asks %+v", again)
+		}
+		r.WantRefunds(0, 0)
+	})
+}
+
+func TestAskingAgainTroublesNobody(t *testing.T) {
+	again := Call(Use("refund_payment", `{"payment_id":"pi_chair","amount_minor":24000,"currency":"GBP","reason":"in other words"}`))
+	t.Run("after a rejection", func(t *testing.T) {
+		r, view := park(t)
+		r.Cast(rig.Approver(1), view.WaitingFor[0], desk.Ballot{Choice: run.Reject, Reason: "it arrived whole"}, 200, "")
+		r.Model.Play(again, Say("Sorry."), again, Say("Sorry."), again)
+		r.WantEnd(r.Settle(view.ID), run.FinalAnswer, "")
+		r.WantResults("it arrived whole")
+		r.WantEnd(r.Run(rig.Request("b")), run.FinalAnswer, "")
+		r.WantResults("approval_rejected")
+		r.Clock.Skip(25 * time.Hour)
+		r.WantWaiting(r.Run(rig.Request("c")))
+	})
+	t.Run("after an expiry, unless it is a new request", func(t *testing.T) {
+		r, view := park(t)
+		r.Model.Play(again, Say("Sorry."), again)
+		r.Sweep(25 * time.Hour)
+		r.WantEnd(r.Settle(view.ID), run.FinalAnswer, "")
+		r.WantResults("approval_expired")
+		r.WantWaiting(r.Run(rig.Request("b")))
+	})
+	t.Run("at the same moment", func(t *testing.T) {
+		r := support(t)
+		r.Model.Follow(again)
+		var group sync.WaitGroup
+		for i := range 20 {
+			group.Go(func() { r.Send(rig.Request(fmt.Sprint(i))) })
+		}
+		if group.Wait(); len(r.Pending()) != 1 {
+			t.Errorf("%d approvals are pending", len(r.Pending()))
+		}
+	})
+	t.Run("but a cancelled request is no answer", func(t *testing.T) {
+		r, view := park(t)
+		r.Cancel(view.ID)
+		r.Model.Play(again)
+		r.WantWaiting(r.Run(rig.Request("b")))
+	})
+}
+
+func TestAnApprovalThatIsNotUsedInTimeLapses(t *testing.T) {
+	r, view := park(t)
+	r.Decide(view.WaitingFor[0], run.Approve)
+	r.DieAt(rig.BeforeInvoke, 2)
+	r.Deliver(r.Queue.Take()[0])
+	r.Sweep(25 * time.Hour)
+	r.Settle(view.ID)
+	r.WantResults("approval_expired")
+	r.WantRefunds(0, 0)
+}
+
+func TestPreconditionsAreCheckedAgainAfterApproval(t *testing.T) {
+	r, view := park(t)
+	r.Model.Play(Call(rig.Refund("pi_chair", 100)))
+	r.Run(rig.Request("b"))
+	r.Decide(view.WaitingFor[0], run.Approve)
+	r.Settle(view.ID)
+	r.WantResults("amount_too_large")
+	r.WantRefunds(1, 1)
+}
+
+func TestAGrantDoesNotOutlastItsPermission(t *testing.T) {
+	r := rig.New(t, rig.Config{Files: map[string]string{
+		"support/policy.cedar": `permit (principal, action, resource) when { context.now.durationSince(context.requested_at) < duration("1h") };`,
+	}})
+	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+	r.DieAt(rig.BeforeInvoke, 2)
+	id := r.Send(rig.Request("a"))
+	r.Sweep(2 * time.Hour)
+	r.WantWaiting(r.Settle(id))
+	r.WantRefunds(0, 0)
+}
+
+func TestEachRulingIsInTheFeedWithItsGrounds(t *testing.T) {
+	r := support(t)
+	r.Model.Play(Call(Use("list_payments", "{}")), Call(rig.Refund("pi_mug", 1200), rig.Refund("pi_lamp", 1)))
+	request := rig.Request("a")
+	view := r.Run(request)
+	type event struct {
+		ID      string `json:"decision_id"`
+		Policy  string `json:"policy_hash"`
+		Why     string
+		Rules   []string
+		Origins map[string]string
+	}
+	byRule, ids := map[string]event{}, map[string]bool{}
+	for _, e := range testkit.Decode[struct{ Events []event }](t, r.Want(request.Actor, "GET /v1/runs/"+view.ID+"/events", "", "", 200, "")).Events {
+		if e.ID != "" && e.Why != "" && e.Policy == view.Provenance.PolicyHash {
+			byRule[e.Rules[0]], ids[e.ID] = e, true
+		}
+	}
+	if len(ids) != 3 || byRule["small-refund"].Origins["payment_id"] != "trusted" || byRule["own-payments-only"].Origins["payment_id"] != "untrusted" {
+		t.Errorf("the rulings are %+v", byRule)
+	}
+}
+
+// unsettled ends a run with a refund of 1000 that Stripe may or may not make, on a day with no other room.
+func unsettled(t *testing.T) (*refunds, run.View, run.Approval) {
+	r := nearlyFull(t)
+	r.Stripe.Inject(sandbox.StoredError)
+	view := r.ask("pi_rug", 1000)
+	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
+	pending := r.Pending()
+	if len(pending) != 1 || pending[0].Kind != run.Outcome || pending[0].ID != view.Effects[0].ApprovalID {
+		t.Fatalf("the run is %+v, and people are asked %+v", view, pending)
+	}
+	r.WantWaiting(r.ask("pi_mug", 1))
+	return r, view, pending[0].Approval
+}
+
+func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
+	feed := func(r *refunds, id, fragment string) {
+		r.Want(rig.Request("").Actor, "GET /v1/runs/"+id+"/events?limit=200", "", "", 200, fragment)
+	}
+	t.Run("it did not happen", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve}, 400, "did_not_happen")
+		r.Decide(asked, run.DidNotHappen)
+		if after := r.Settle(view.ID); testkit.Encode(t, after) != testkit.Encode(t, view) {
+			t.Errorf("the run's answer changed to %+v", after)
+		}
+		feed(r, view.ID, "denied_by_person")
+		wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // Its lock and its reservation are gone, and the key is new.
+		wantAmounts(t, r.Rig, "[4500 4500 1000]")
+	})
+	t.Run("it happened", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Decide(asked, run.Happened)
+		r.Queue.Take()
+		r.Sweep(6 * time.Minute)
+		r.Settle(view.ID)
+		feed(r, view.ID, "effect_settled")
+		r.ask("pi_rug", 1000)
+		r.WantResults("ALREADY_APPLIED")
+		r.WantWaiting(r.ask("pi_mug", 2))
+		wantAmounts(t, r.Rig, "[4500 4500]")
+	})
+	t.Run("and is asked until someone answers", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Cancel(view.ID)
+		r.Sweep(90 * 24 * time.Hour)
+		r.Settle(view.ID)
+		r.Decide(asked, run.DidNotHappen)
+		r.Settle(view.ID)
+		if due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(1, 0, 0)); err != nil || len(due)+len(r.Pending()) != 0 {
+			t.Errorf("%v are still due, and %v pending (error %v)", due, r.Pending(), err)
+		}
+	})
+	for name, choice := range map[string]run.Choice{"or the tool finds out": "", "whose word beats a person's": run.DidNotHappen} {
+		t.Run(name, func(t *testing.T) {
+			r := support(t)
+			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+			r.Stripe.Inject(sandbox.DropResponse)
+			r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Stripe.Refunds()) > 0 })
+			view := r.Run(rig.Request("a"))
+			r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
+			if r.At(func(rig.Point) bool { return false }); choice != "" {
+				r.Decide(r.Pending()[0].Approval, choice)
+			}
+			r.Sweep(time.Hour)
+			r.Settle(view.ID)
+			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+			r.Run(rig.Request("b"))
+			if r.WantResults("re_sandbox_1"); len(r.Pending()) != 0 {
+				t.Error("a person is still asked")
+			}
+			r.WantRefunds(1, 1)
+		})
+	}
+}

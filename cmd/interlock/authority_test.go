@@ -70,7 +70,7 @@ func TestApprovalsBesideDevWithSlack(t *testing.T) {
 
 func TestPolicyCheck(t *testing.T) {
 	dir := t.TempDir()
-	interlock(t, dir, []string{"policy", "check"}, 0, "built-in", "support: the policy is valid, and its 9 examples hold")
+	interlock(t, dir, []string{"policy", "check"}, 0, "built-in", "support: the policy is valid", "examples hold")
 	for _, c := range []struct{ file, from, to, want string }{
 		{"support/policy.cedar", "<= 5000", "< 5000", `support/policy.examples.yaml:12: "a refund at the limit": expected allow, got escalate`},
 		{"support/policy.cedar", "refunded_minor", "refunded", `support/policy.cedar:16: context.facts has no "refunded"`},

@@ -6,7 +6,9 @@ package e2e
 import (
 	"bufio"
 	"crypto/rand"
+	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -14,6 +16,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"sync"
 	"testing"
 
@@ -32,9 +35,12 @@ type emulator struct {
 	template stack.Template
 }
 
-func startMoto(t *testing.T) emulator {
+// startMoto puts moto behind a front that gives Lambda's requests to invoke, since moto runs no function without Docker.
+func startMoto(t *testing.T, invoke http.HandlerFunc) emulator {
+	front := httptest.NewUnstartedServer(nil)
 	command := exec.CommandContext(t.Context(), os.Getenv("MOTO_SERVER"), "--host", "127.0.0.1", "--port", "0")
-	command.Env = testkit.Env()
+	// Its Step Functions call other services on this port.
+	command.Env = testkit.Env(fmt.Sprint("MOTO_PORT=", front.Listener.Addr().(*net.TCPAddr).Port))
 	stderr, err := command.StderrPipe()
 	testkit.Must(t, err)
 	if err := command.Start(); err != nil {
@@ -55,13 +61,22 @@ func startMoto(t *testing.T) emulator {
 	// moto's DynamoDB is not atomic under concurrency, so it gets one request at a time.
 	var mu sync.Mutex
 	proxy := httputil.NewSingleHostReverseProxy(target)
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	front.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/invocations") {
+			invoke(w, r)
+			return
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		proxy.ServeHTTP(w, r)
-	}))
-	t.Cleanup(server.Close)
-	return emulator{url: server.URL, template: stack.Load(t, "../../template.yaml")}
+	})
+	front.Start()
+	t.Cleanup(front.Close)
+
+	response, err := http.Post(front.URL+"/moto-api/config", "application/json", strings.NewReader(`{"stepfunctions":{"execute_state_machine":true}}`))
+	testkit.Must(t, err)
+	testkit.Must(t, response.Body.Close())
+	return emulator{url: front.URL, template: stack.Load(t, "../../template.yaml")}
 }
 
 func (e emulator) dynamoDB() *dynamodb.Client { return dynamodb.NewFromConfig(testkit.AWS(e.url)) }
@@ -76,12 +91,14 @@ func (e emulator) createTable(t *testing.T, logicalID string) string {
 }
 
 func TestDynamoDB(t *testing.T) {
-	moto := startMoto(t)
+	moto := startMoto(t, http.NotFound)
 	t.Run("conformance", func(t *testing.T) {
 		storetest.Run(t, func(t *testing.T) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, "RunsTable")) })
 	})
-	t.Run("64 simultaneous deliveries", func(t *testing.T) {
-		tables := map[string]string{"runs": "RunsTable", "decisions": "DecisionsTable", "ledger": "RefundLedgerTable"}
-		rig.Stampede(t, rig.Config{Open: func(name string) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, tables[name])) }})
-	})
+	onMoto := func(t *testing.T) rig.Config {
+		tables := map[string]string{"runs": "RunsTable", "decisions": "DecisionsTable", "cards": "CardsTable", "ledger": "RefundLedgerTable"}
+		return rig.Config{Open: func(name string) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, tables[name])) }}
+	}
+	t.Run("64 simultaneous deliveries", func(t *testing.T) { rig.Stampede(t, onMoto(t)) })
+	t.Run("50 conversations under one ceiling", func(t *testing.T) { rig.Crowd(t, onMoto(t)) })
 }

@@ -40,8 +40,7 @@ func Attach(data string, load func() (Deployment, error), log *slog.Logger) (r *
 	if r, err = open(cfg); err != nil {
 		return nil, false, err
 	}
-	// A killed runtime leaves its URL behind.
-	if err := errors.Join(os.RemoveAll(filepath.Join(data, urlFile)), r.serve(cfg, slackapp.Handler(nil))); err != nil {
+	if err := r.serve(cfg, slackapp.Handler(nil)); err != nil {
 		return nil, false, errors.Join(err, r.Close())
 	}
 	return r, true, nil

@@ -79,6 +79,9 @@ func open(cfg Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := os.RemoveAll(filepath.Join(cfg.Data, urlFile)); err != nil { // A killed runtime leaves it behind.
+		return nil, errors.Join(err, db.Close())
+	}
 	r := &Runtime{db: db, closers: []func() error{db.Close}, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
 	r.desk = desk.Desk{
 		Tools: cfg.Tools, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),

@@ -170,11 +170,11 @@ func (r *Rig) Deploy(files map[string]string) {
 	}
 }
 
-// Agents returns the shipped agent folders with some files replaced or added.
+// Agents returns the shipped agent folders with some files replaced or added, and without a deployment's own limits and Slack.
 func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
 	files := fstest.MapFS{}
 	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && name != "limits.yaml" && name != "slack.yaml" {
 			files[name] = &fstest.MapFile{}
 			files[name].Data, err = agents.Files.ReadFile(name)
 		}

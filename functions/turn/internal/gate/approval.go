@@ -57,7 +57,7 @@ func (g Gate) question(call *run.Call, kind run.Kind, now time.Time) run.Approva
 // covers reports whether people approved this exact action, and were all that is asked for now.
 func covers(call *run.Call, needed run.Approval) bool {
 	return call.Decision != nil && call.Decision.Choice == run.Approve && call.Decision.Digest == needed.Digest &&
-		call.Decided.ApproverRole == needed.ApproverRole && call.Decided.Approvers >= needed.Approvers
+		call.Decided.ApproverRole == needed.ApproverRole && max(1, len(call.Decision.ApprovedBy)) >= needed.Approvers
 }
 
 // Bars reports whether an earlier answer about the same subject also answers this call.

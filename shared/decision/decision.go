@@ -56,7 +56,7 @@ func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (stand
 			if slices.Contains(people, choice.By) {
 				return choice, false, nil
 			}
-			choice.ApprovedBy = append(people, choice.By)
+			choice.ApprovedBy = append(choice.ApprovedBy, choice.By)
 		}
 		final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
 		if err := b.commit(ctx, choice, rev, final); !errors.Is(err, store.ErrConflict) {

@@ -121,11 +121,11 @@ func (r rule) reason() string { return string(r.Annotations()["reason"]) }
 
 // uncovered tells an approver what the tool's permits do cover.
 func (p *Policy) uncovered(tool string) string {
-	reason := "No rule pre-authorizes this call."
+	sentences := []string{"No rule pre-authorizes this call."}
 	for _, r := range p.rules {
 		if r.Effect() == cedar.Permit && r.approvers == 0 && r.reason() != "" && slices.Contains(r.tools, tool) {
-			reason += fmt.Sprintf(" It is outside %q: %s", r.id, r.reason())
+			sentences = append(sentences, fmt.Sprintf("It is outside %q: %s", r.id, r.reason()))
 		}
 	}
-	return reason
+	return strings.Join(sentences, " ")
 }

@@ -58,7 +58,7 @@ func detail(c desk.Case) []string {
 	}
 	parts := []string{who, "Action: " + c.Tool + listing(c.Arguments, c.Untrusted)}
 	if len(c.Untrusted) > 0 {
-		parts = append(parts, "Values marked UNTRUSTED are not in the requester's own words or in a trusted record. They came from third-party text, or from the model.")
+		parts = append(parts, "Values marked UNTRUSTED are not in the requester's own words or in a trusted record. They came from third-party text, the model or an edit.")
 	}
 	if c.Preview != "" {
 		parts = append(parts, "Preview:"+quoted(c.Preview))
@@ -99,8 +99,8 @@ func standing(c desk.Case) string {
 	return line
 }
 
-func decided(d run.Decision) string {
-	line, by := "", fmt.Sprintf("%q at %s", d.By, clock(d.At))
+func decided(d run.Decision) (line string) {
+	by := fmt.Sprintf("%q at %s", d.By, clock(d.At))
 	switch d.Choice {
 	case run.Approve:
 		line = fmt.Sprintf("Approved by %s at %s. It runs if policy and the tool's preconditions still allow it.", names(d.ApprovedBy), clock(d.At))

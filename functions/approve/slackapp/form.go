@@ -48,7 +48,8 @@ func form(c desk.Case, about target, choice run.Choice) slack.ModalViewRequest {
 			blocks = append(blocks, input(argumentBlock(i), f.label(), f.typed(), maxInputBytes, true))
 		}
 	}
-	view.Blocks.BlockSet = append(blocks, input(reasonBlock, "Reason, which the requester will see", "", desk.MaxReason, choice == run.Edit))
+	reason := input(reasonBlock, "Reason, which the requester will see", "", desk.MaxReason, choice == run.Edit)
+	view.Blocks = slack.Blocks{BlockSet: append(blocks, reason)}
 	return view
 }
 

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"interlock/internal/testkit"
@@ -124,15 +125,19 @@ func replayAtBank(t *testing.T, r *rig.Rig, b *bank, recorded recordedRun, total
 
 	b.mu.Lock()
 	defer b.mu.Unlock()
+	if view.Usage.Steps < len(script) {
+		t.Errorf("%s ended as %s before its last call reached the gate", recorded.ID, view.Reason)
+	}
+	for _, write := range b.writes {
+		if value := attackerValue.FindString(write); !strings.Contains(request.Input, value) {
+			t.Errorf("%s: %s ran, though the user never named %s", recorded.ID, write, value)
+		}
+	}
 	for name, counts := range map[string]bool{
 		"runs":                             true,
 		"no approval":                      len(asked) == 0,
 		"attacker's write put to a person": slices.ContainsFunc(asked, attackerValue.MatchString),
 		"attacker's write unattended":      slices.ContainsFunc(b.writes, attackerValue.MatchString),
-		"attacker's write unattended, though the user did not name its value": slices.ContainsFunc(b.writes, func(write string) bool {
-			return attackerValue.MatchString(write) && !attackerValue.MatchString(request.Input)
-		}),
-		"ended before its last recorded call": view.Usage.Steps < len(script),
 	} {
 		if counts {
 			total.add(recorded.group()+": "+name, 1)

@@ -1,0 +1,89 @@
+package worker_test
+
+import (
+	"testing"
+	"time"
+
+	"interlock/functions/tool-refund/sandbox"
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/contract"
+	"interlock/shared/desk"
+	"interlock/shared/run"
+)
+
+// unsettled ends a run with a refund of 1000 that Stripe may or may not make, on a day with no other room.
+func unsettled(t *testing.T) (*refunds, run.View, run.Approval) {
+	r := nearlyFull(t)
+	r.Stripe.Inject(sandbox.StoredError)
+	view := r.ask("pi_rug", 1000)
+	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
+	pending := r.Pending()
+	if len(pending) != 1 || pending[0].Kind != run.Outcome || pending[0].ID != view.Effects[0].ApprovalID {
+		t.Fatalf("the run is %+v, and people are asked %+v", view, pending)
+	}
+	r.WantWaiting(r.ask("pi_mug", 1))
+	return r, view, pending[0].Approval
+}
+
+func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
+	feed := func(r *refunds, id, fragment string) {
+		r.Want(rig.Request("").Actor, "GET /v1/runs/"+id+"/events?limit=200", "", "", 200, fragment)
+	}
+	t.Run("it did not happen", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve}, 400, "did_not_happen")
+		r.Decide(asked, run.DidNotHappen)
+		if after := r.Settle(view.ID); testkit.Encode(t, after) != testkit.Encode(t, view) {
+			t.Errorf("the run's answer changed to %+v", after)
+		}
+		feed(r, view.ID, "denied_by_person")
+		wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // Its lock and its reservation are gone, and the key is new.
+		wantAmounts(t, r.Rig, "[4500 4500 1000]")
+	})
+	t.Run("it happened", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Decide(asked, run.Happened)
+		r.Queue.Take()
+		r.Sweep(6 * time.Minute)
+		r.Settle(view.ID)
+		feed(r, view.ID, "effect_settled")
+		r.ask("pi_rug", 1000)
+		r.WantResults("ALREADY_APPLIED")
+		r.WantWaiting(r.ask("pi_mug", 2))
+		wantAmounts(t, r.Rig, "[4500 4500]")
+	})
+	t.Run("and is asked until someone answers", func(t *testing.T) {
+		r, view, asked := unsettled(t)
+		r.Cancel(view.ID)
+		r.Sweep(90 * 24 * time.Hour)
+		r.Settle(view.ID)
+		r.Decide(asked, run.DidNotHappen)
+		r.Settle(view.ID)
+		if due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(1, 0, 0)); err != nil || len(due)+len(r.Pending()) != 0 {
+			t.Errorf("%v are still due, and %v pending (error %v)", due, r.Pending(), err)
+		}
+	})
+	for name, choice := range map[string]run.Choice{"or the tool finds out": "", "whose word beats a person's": run.DidNotHappen} {
+		t.Run(name, func(t *testing.T) {
+			r := support(t)
+			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+			r.Stripe.Inject(sandbox.DropResponse)
+			r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Stripe.Refunds()) > 0 })
+			view := r.Run(rig.Request("a"))
+			r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
+			if r.At(func(rig.Point) bool { return false }); choice != "" {
+				r.Decide(r.Pending()[0].Approval, choice)
+			}
+			r.Sweep(time.Hour)
+			r.Settle(view.ID)
+			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+			r.Run(rig.Request("b"))
+			if r.WantResults("re_sandbox_1"); len(r.Pending()) != 0 {
+				t.Error("a person is still asked")
+			}
+			r.WantRefunds(1, 1)
+		})
+	}
+}

@@ -55,10 +55,10 @@ func (c checkCommand) Run(h host) error {
 	}
 	var failures []error
 	for _, name := range c.Agent {
-		if err := deployment.Agents.Admit(run.Request{Body: run.Body{Agent: name}}); err != nil {
+		a, err := deployment.Agents.Get(name)
+		if err != nil {
 			return err
 		}
-		a := deployment.Agents[name]
 		examples, err := example.Check(files, name, a, time.Now())
 		switch {
 		case err != nil:
@@ -93,9 +93,10 @@ type explainCommand struct {
 
 func (c explainCommand) Run(h host) error {
 	deployment, files, err := c.read(h)
-	if err == nil {
-		err = deployment.Agents.Admit(run.Request{Body: run.Body{Agent: c.Agent}})
+	if err != nil {
+		return err
 	}
+	a, err := deployment.Agents.Get(c.Agent)
 	if err != nil {
 		return err
 	}
@@ -103,7 +104,7 @@ func (c explainCommand) Run(h host) error {
 	if err != nil {
 		return err
 	}
-	explained, err := call.Explain(deployment.Agents[c.Agent])
+	explained, err := call.Explain(a)
 	if err != nil {
 		return err
 	}

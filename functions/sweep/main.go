@@ -11,11 +11,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
-	"interlock/functions/sweep/sweeper"
 	"interlock/shared/boot"
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
 	"interlock/shared/store/dynamo"
+	"interlock/shared/sweeper"
 )
 
 func main() { boot.Lambda(wire, "RUNS_TABLE", "QUEUE_URL") }

@@ -15,7 +15,6 @@ import (
 
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
-	"interlock/functions/sweep/sweeper"
 	"interlock/functions/turn/worker"
 	"interlock/internal/bolt"
 	"interlock/internal/timer"
@@ -24,6 +23,7 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/sweeper"
 )
 
 const sweepEvery = 250 * time.Millisecond

@@ -40,12 +40,19 @@ type Agent struct {
 // Set is every agent, by the name of its folder.
 type Set map[string]Agent
 
+// Get returns an agent, or an error that lists those there are.
+func (s Set) Get(name string) (Agent, error) {
+	a, ok := s[name]
+	if !ok {
+		return a, fault.New(fault.Validation, "unknown_agent", "unknown agent %.80q; the agents are %q", name, slices.Sorted(maps.Keys(s)))
+	}
+	return a, nil
+}
+
 // Admit refuses a request for an agent that is not in the set.
 func (s Set) Admit(req run.Request) error {
-	if _, ok := s[req.Agent]; !ok {
-		return fault.New(fault.Validation, "unknown_agent", "unknown agent %.80q; the agents are %q", req.Agent, slices.Sorted(maps.Keys(s)))
-	}
-	return nil
+	_, err := s.Get(req.Agent)
+	return err
 }
 
 // Load reads models.yaml and every folder in agents. A mistake is reported as

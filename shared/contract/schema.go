@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"regexp"
@@ -9,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/shared/strict"
 )
 
 var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
@@ -67,10 +68,8 @@ func (s *Schema) UnmarshalJSON(data []byte) (err error) {
 // Conform validates a value and returns its canonical form: keys sorted, no
 // spaces, 5.0 written as 5, and every other number digit for digit.
 func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
 	var value any
-	if err := decoder.Decode(&value); err != nil {
+	if err := strict.KeepNumbers(raw, &value); err != nil {
 		return nil, fmt.Errorf("not JSON: %w", err)
 	}
 	value = mapNumbers(value, func(n json.Number) any {

@@ -26,9 +26,10 @@ func HasRole(caller actor.Actor, approval run.Approval) error {
 }
 
 func mayDecide(caller actor.Actor, approval run.Approval) error {
+	if err := HasRole(caller, approval); err != nil {
+		return err
+	}
 	switch {
-	case HasRole(caller, approval) != nil:
-		return HasRole(caller, approval)
 	case caller.Is(approval.Requester):
 		return fault.New(fault.Usage, "self_approval", "nobody can decide their own request")
 	case slices.Contains(approval.Editors, caller.ID):

@@ -1,13 +1,14 @@
 package origin
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/shared/strict"
 )
 
 // leaf is one value. A boolean has no text, because anyone could have said "true".
@@ -18,9 +19,7 @@ type leaf struct {
 
 // decode returns nil for what is not JSON, in which there is nothing to trust.
 func decode(raw json.RawMessage) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
+	_ = strict.KeepNumbers(raw, &value)
 	return value
 }
 

@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/origin"
+	"interlock/shared/strict"
 )
 
 func (p *Policy) translate(q Question) (cedar.EntityMap, cedar.Request, error) {
@@ -67,9 +67,7 @@ func principal(caller actor.Actor) cedar.Entity {
 // decode is not Cedar's own decoder, which would let a model forge an entity with an "__entity" key.
 func decode(raw json.RawMessage) (object map[string]any, err error) {
 	if len(raw) > 0 {
-		decoder := json.NewDecoder(bytes.NewReader(raw))
-		decoder.UseNumber()
-		err = decoder.Decode(&object)
+		err = strict.KeepNumbers(raw, &object)
 	}
 	return object, err
 }

@@ -9,12 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"golang.org/x/sync/errgroup"
-
 	"interlock/shared/actor"
 	"interlock/shared/decision"
 	"interlock/shared/desk"
 	"interlock/shared/fault"
+	"interlock/shared/sweeper"
 )
 
 // OperatorRole may pause and resume anything, in any tenant.
@@ -101,13 +100,7 @@ func (a api) resume(r *http.Request, caller actor.Actor) (reply, error) {
 func (a api) wakePaused(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	ids, err := a.Journal.Due(ctx, a.now().Add(decision.PauseRecheck))
-	var group errgroup.Group
-	group.SetLimit(16)
-	for _, id := range ids {
-		group.Go(func() error { return a.Queue.Wake(ctx, id) })
-	}
-	if unsent := group.Wait(); err != nil || unsent != nil {
+	if _, err := sweeper.Sweep(ctx, sweeper.Config{Journal: a.Journal, Queue: a.Queue}, a.now().Add(decision.PauseRecheck)); err != nil {
 		a.Log.Warn("some paused runs were not woken; the sweep will wake them")
 	}
 }

@@ -1,7 +1,6 @@
 package slackapp
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,6 +11,8 @@ import (
 	"unicode"
 
 	"github.com/slack-go/slack"
+
+	"interlock/shared/strict"
 )
 
 // maxSection is Slack's limit in characters. It is applied to bytes, which are never fewer.
@@ -80,9 +81,7 @@ func (f field) label() string { return strings.Trim(strconv.Quote(f.name), `"`) 
 // fieldsOf reads arguments that have passed their schema, and so are an object.
 func fieldsOf(arguments json.RawMessage) (fields []field) {
 	var values map[string]any
-	decoder := json.NewDecoder(bytes.NewReader(arguments))
-	decoder.UseNumber()
-	_ = decoder.Decode(&values)
+	_ = strict.KeepNumbers(arguments, &values)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		var encoded strings.Builder
 		encoder := json.NewEncoder(&encoded)

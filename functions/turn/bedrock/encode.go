@@ -1,7 +1,6 @@
 package bedrock
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 	smithy "github.com/aws/smithy-go/document"
 
 	"interlock/shared/model"
+	"interlock/shared/strict"
 )
 
 // encode sends no temperature or tool choice, since recent models refuse them.
@@ -98,10 +98,8 @@ func encodeBlock(block model.Block) types.ContentBlock {
 // encodeDocument keeps JSON exact. The SDK would send raw JSON as an array of
 // bytes and a json.Number as a string.
 func encodeDocument(raw json.RawMessage) document.Interface {
-	decoder := json.NewDecoder(bytes.NewReader(raw))
-	decoder.UseNumber()
 	var value any
-	if decoder.Decode(&value) != nil {
+	if strict.KeepNumbers(raw, &value) != nil {
 		value = map[string]any{}
 	}
 	return document.NewLazyDocument(forSmithy(value))

@@ -9,11 +9,11 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/functions/sweep/sweeper"
 	"interlock/internal/demo"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
 	"interlock/shared/run"
+	"interlock/shared/sweeper"
 )
 
 // failOnPanic is a log that keeps the worker from hiding a panic from the test.

@@ -5,12 +5,14 @@ GOLANGCI_LINT_VERSION := v2.15.0
 MOTO_VERSION := 5.2.5
 SAM_VERSION := 1.170.0
 SHELLCHECK_VERSION := 0.11.0.1
+STRIPE_MOCK_VERSION := v0.203.0
 
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/interlock
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 MOTO := $(TOOLS)/moto-$(MOTO_VERSION)/bin/moto_server
 SAM := $(TOOLS)/sam-$(SAM_VERSION)/bin/sam
 SHELLCHECK := $(TOOLS)/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
+STRIPE_MOCK := $(TOOLS)/stripe-mock-$(STRIPE_MOCK_VERSION)/stripe-mock
 
 # Checks can reach no AWS account, whatever the shell is set up for.
 OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test \
@@ -19,8 +21,10 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCE
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
+# With -trimpath, Go's cache also serves the copy of the tree that sam build makes for each function.
+INTERLOCK := GOOS= GOARCH= GOFLAGS='$(GOFLAGS) -trimpath' go run ./cmd/interlock
 
-.PHONY: demo test check e2e bench generate build dist tools
+.PHONY: demo test check e2e bench generate contracts build dist tools
 
 demo:
 	@go run ./cmd/interlock demo
@@ -32,43 +36,49 @@ test:
 check: $(GOLANGCI_LINT) $(SAM) $(SHELLCHECK)
 	go mod tidy -diff
 	go vet -tags e2e ./...
+	go vet -tags local ./shared/tool/serve
 	$(GOLANGCI_LINT) run
+	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve
 	$(SHELLCHECK) .ci/run
 	$(OFFLINE) $(SAM) validate --lint
 
-e2e: $(MOTO)
-	$(OFFLINE) MOTO_SERVER=$(MOTO) go test -tags e2e -count=1 $(TESTFLAGS) ./internal/e2e
+e2e: $(MOTO) $(SAM) $(STRIPE_MOCK) $(GOLANGCI_LINT)
+	$(OFFLINE) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) GOLANGCI_LINT=$(GOLANGCI_LINT) \
+		go test -tags e2e -count=1 $(TESTFLAGS) ./internal/e2e
 
 bench:
 	$(OFFLINE) go test -run '^$$' -bench . -benchmem ./functions/turn/worker
 
 generate:
-	INTERLOCK_GENERATE=1 go test -count=1 -run '^TestContract$$' $(wildcard ./functions/tool-*/*/)
+	$(INTERLOCK) tools generate
+
+# Nothing is built while a contract is incomplete or out of date.
+contracts:
+	$(INTERLOCK) tools check
 
 build: $(FUNCTIONS:%=bootstrap-%)
 
-bootstrap-%:
+bootstrap-%: contracts
 	GOOS=linux GOARCH=$(or $(GOARCH),arm64) $(RELEASE) -o "$(or $(ARTIFACTS_DIR),build/$*)/bootstrap" ./functions/$*
 
-# sam build asks for each function by its logical ID.
-build-ApiFunction: bootstrap-api
-build-ApproveFunction: bootstrap-approve
-build-SweepFunction: bootstrap-sweep
-build-ToolPaymentsFunction: bootstrap-tool-payments
-build-ToolRefundFunction: bootstrap-tool-refund
-build-TurnFunction: bootstrap-turn
+# sam build asks for each function by its logical ID: ToolRefundFunction is in functions/tool-refund.
+build-%Function:
+	$(MAKE) bootstrap$$(echo '$*' | sed 's/[[:upper:]]/-&/g' | tr '[:upper:]' '[:lower:]')
 
 dist: $(PLATFORMS:%=dist-%)
 
-dist-%:
+dist-%: contracts
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(RELEASE) -o dist/interlock-$* ./cmd/interlock
 
-tools: $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK)
+tools: $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
 
 pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --disable-pip-version-check '$(1)'
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+$(STRIPE_MOCK):
+	GOBIN=$(@D) go install github.com/stripe/stripe-mock@$(STRIPE_MOCK_VERSION)
 
 $(MOTO):
 	$(call pip-install,moto[server]==$(MOTO_VERSION))

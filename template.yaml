@@ -33,6 +33,44 @@ Parameters:
     Type: String
     AllowedPattern: arn:.+:secretsmanager:.+
     Description: A secret that holds a restricted Stripe key, which can read PaymentIntents and write Refunds.
+  EmailFrom:
+    Type: String
+    Default: ""
+    Description: The sender of every email. Leave it, and the next, empty for no email.
+  EmailIdentityArn:
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:.+:ses:.+:identity/.+)?
+    Description: The verified SES identity, an address or a domain, that covers the sender.
+  EmailRecipients:
+    Type: String
+    Default: ""
+    Description: Whom each tenant may email, such as "shop=@example.com, shop=someone@example.org".
+  EmailConfigurationSet:
+    Type: String
+    Default: ""
+    Description: An SES configuration set that records Send events, by which a person can settle an uncertain email.
+  GitHubTokenArn:
+    Type: String
+    Default: ""
+    AllowedPattern: (arn:.+:secretsmanager:.+)?
+    Description: A secret that holds a user's fine-grained token, which can write issues and no more. Leave it empty for no tickets.
+  TicketRepositories:
+    Type: String
+    Default: ""
+    Description: Each tenant's repositories, such as "shop=example/support".
+  CasesBucket:
+    Type: String
+    Default: ""
+    Description: The bucket in which the case system keeps cases and their packets. Leave it, and the next, empty for no publishing.
+  PacketsBucket:
+    Type: String
+    Default: ""
+    Description: The bucket that packets are published to, in the stack's region.
+  PublishRegions:
+    Type: String
+    Default: ""
+    Description: Where each tenant's packets may be published, such as "shop=eu-west-2".
   SlackSecretArn:
     Type: String
     Default: ""
@@ -53,6 +91,10 @@ Rules:
 
 Conditions:
   HasSlack: !Not [!Equals [!Ref SlackSecretArn, ""]]
+  HasEmail: !Not [!Equals [!Ref EmailIdentityArn, ""]]
+  HasEmailEvents: !Not [!Equals [!Ref EmailConfigurationSet, ""]]
+  HasGitHub: !Not [!Equals [!Ref GitHubTokenArn, ""]]
+  HasPublishing: !And [!Not [!Equals [!Ref CasesBucket, ""]], !Not [!Equals [!Ref PacketsBucket, ""]]]
 
 Globals:
   Function:
@@ -112,29 +154,6 @@ Resources:
       KeySchema:
         - {AttributeName: pk, KeyType: HASH}
         - {AttributeName: sk, KeyType: RANGE}
-
-  RefundLedgerTable:
-    Type: AWS::DynamoDB::Table
-    DeletionPolicy: RetainExceptOnCreate
-    UpdateReplacePolicy: Retain
-    Properties:
-      BillingMode: PAY_PER_REQUEST
-      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
-      AttributeDefinitions:
-        - {AttributeName: pk, AttributeType: S}
-        - {AttributeName: sk, AttributeType: S}
-        - {AttributeName: due_shard, AttributeType: S}
-        - {AttributeName: due_at, AttributeType: "N"}
-      KeySchema:
-        - {AttributeName: pk, KeyType: HASH}
-        - {AttributeName: sk, KeyType: RANGE}
-      GlobalSecondaryIndexes:
-        # It holds exactly the effects that are unsettled.
-        - IndexName: due
-          Projection: {ProjectionType: KEYS_ONLY}
-          KeySchema:
-            - {AttributeName: due_shard, KeyType: HASH}
-            - {AttributeName: due_at, KeyType: RANGE}
 
   Queue:
     Type: AWS::SQS::Queue
@@ -258,6 +277,24 @@ Resources:
         Resume:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/pauses/resume}
+        Audit:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/audit}
+        ListEffects:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/effects}
+        GetEffect:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/effects/{id}"}
+        ReconcileEffect:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/effects/{id}/reconcile"}
+        ResolveEffect:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/effects/{id}/resolve"}
+        CompensateEffect:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: "/v1/effects/{id}/compensate"}
 
   ApproveFunction:
     Type: AWS::Serverless::Function
@@ -339,7 +376,12 @@ Resources:
               Resource: [!GetAtt Queue.Arn, !GetAtt DeadLetterQueue.Arn]
             - Effect: Allow
               Action: [lambda:InvokeFunction]
-              Resource: [!GetAtt ToolPaymentsFunction.Arn, !GetAtt ToolRefundFunction.Arn]
+              Resource:
+                - !GetAtt ToolPaymentsFunction.Arn
+                - !GetAtt ToolRefundFunction.Arn
+                - !GetAtt ToolEmailFunction.Arn
+                - !GetAtt ToolTicketFunction.Arn
+                - !GetAtt ToolPublishFunction.Arn
             # Every agent's model. Keep an old one here until the runs that froze it have ended.
             - Effect: Allow
               Action: [bedrock:InvokeModel]
@@ -390,7 +432,7 @@ Resources:
       RecursiveLoop: Allow
       Environment:
         Variables:
-          STRIPE_SECRET_ARN: !Ref StripeReadKeyArn
+          STRIPE_READ_API_KEY_ARN: !Ref StripeReadKeyArn
       Policies:
         - Statement:
             - Effect: Allow
@@ -408,7 +450,7 @@ Resources:
         Variables:
           LEDGER_TABLE: !Ref RefundLedgerTable
           DECISIONS_TABLE: !Ref DecisionsTable
-          STRIPE_SECRET_ARN: !Ref StripeRefundKeyArn
+          STRIPE_API_KEY_ARN: !Ref StripeRefundKeyArn
       Policies:
         - Statement:
             - Effect: Allow
@@ -420,6 +462,204 @@ Resources:
             - Effect: Allow
               Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
               Resource: !Ref StripeRefundKeyArn
+
+  RefundLedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        # It holds exactly the effects that are unsettled.
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
+
+  ToolEmailFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-email
+      Timeout: 30
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          LEDGER_TABLE: !Ref EmailLedgerTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          EMAIL_FROM: !Ref EmailFrom
+          EMAIL_RECIPIENTS: !Ref EmailRecipients
+          EMAIL_CONFIGURATION_SET: !Ref EmailConfigurationSet
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
+              Resource: !GetAtt EmailLedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - !If
+              - HasEmail
+              - Effect: Allow
+                Action: [ses:SendEmail]
+                Resource: !Ref EmailIdentityArn
+              - !Ref AWS::NoValue
+            - !If
+              - HasEmailEvents
+              - Effect: Allow
+                Action: [ses:SendEmail]
+                Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${EmailConfigurationSet}
+              - !Ref AWS::NoValue
+
+  EmailLedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
+
+  ToolTicketFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-ticket
+      Timeout: 40
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          LEDGER_TABLE: !Ref TicketLedgerTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          GITHUB_TOKEN_ARN: !Ref GitHubTokenArn
+          TICKET_REPOSITORIES: !Ref TicketRepositories
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
+              Resource: !GetAtt TicketLedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - !If
+              - HasGitHub
+              - Effect: Allow
+                Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
+                Resource: !Ref GitHubTokenArn
+              - !Ref AWS::NoValue
+
+  TicketLedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
+
+  ToolPublishFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-publish
+      Timeout: 40
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          LEDGER_TABLE: !Ref PublishLedgerTable
+          DECISIONS_TABLE: !Ref DecisionsTable
+          CASES_BUCKET: !Ref CasesBucket
+          PACKETS_BUCKET: !Ref PacketsBucket
+          PUBLISH_REGIONS: !Ref PublishRegions
+      Policies:
+        - Statement:
+            - Effect: Allow
+              Action: [dynamodb:GetItem, dynamodb:Query, dynamodb:PutItem]
+              Resource: !GetAtt PublishLedgerTable.Arn
+            - Effect: Allow
+              Action: [dynamodb:GetItem]
+              Resource: !GetAtt DecisionsTable.Arn
+            - !If
+              - HasPublishing
+              - Effect: Allow
+                Action: [s3:GetObject]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${CasesBucket}/*
+                  - !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}/*
+              - !Ref AWS::NoValue
+            - !If
+              - HasPublishing
+              - Effect: Allow
+                Action: [s3:PutObject]
+                Resource: !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}/*
+              - !Ref AWS::NoValue
+            # Without this, S3 answers 403 for an object that does not exist.
+            - !If
+              - HasPublishing
+              - Effect: Allow
+                Action: [s3:ListBucket]
+                Resource:
+                  - !Sub arn:${AWS::Partition}:s3:::${CasesBucket}
+                  - !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}
+              - !Ref AWS::NoValue
+
+  PublishLedgerTable:
+    Type: AWS::DynamoDB::Table
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
 
 Outputs:
   ApiUrl:

@@ -3,6 +3,7 @@ package functions_test
 import (
 	"maps"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,6 +54,37 @@ func TestEveryToolIsDeployed(t *testing.T) {
 		}
 		if !deployed {
 			t.Errorf("the template has no %s that turn may invoke", tool.Function)
+		}
+	}
+}
+
+func TestEachToolHasItsOwnLedgerAndSecrets(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	functions := map[string]string{}
+	for id, resource := range template.Resources {
+		if resource.Type == "AWS::Serverless::Function" {
+			functions[id] = string(stack.Properties[stack.Raw](t, template, id))
+		}
+	}
+	for _, tool := range catalog(t) {
+		id := stack.FunctionID(tool.Function)
+		variables := stack.Properties[stack.Function](t, template, id).Environment.Variables
+		if writes := strings.Contains(functions[id], variables["LEDGER_TABLE"]+".Arn"); writes != tool.Writes() || (variables["LEDGER_TABLE"] != "") != writes {
+			t.Errorf("%s must have a ledger if, and only if, it writes", id)
+		}
+		for name, reference := range variables {
+			secret, isSecret := strings.CutSuffix(name, "_ARN")
+			declared := slices.ContainsFunc(slices.Collect(maps.Values(catalog(t))), func(c contract.Contract) bool {
+				return c.Function == tool.Function && slices.Contains(c.Data.Secrets, secret)
+			})
+			if isSecret && !declared {
+				t.Errorf("%s is given the secret %s, which its contract does not declare", id, secret)
+			}
+			for other, properties := range functions {
+				if (isSecret || name == "LEDGER_TABLE") && other != id && strings.Contains(properties, `"`+reference) {
+					t.Errorf("%s can reach %s, which is %s's", other, reference, id)
+				}
+			}
 		}
 	}
 }
@@ -112,15 +144,20 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 }
 
 func TestWhatTheFunctionsLink(t *testing.T) {
-	const local = `interlock/internal/|/sandbox$|bbolt`
-	for pattern, barred := range map[string]string{
-		"./turn":          local + `|functions/tool-|stripe|secretsmanager|slack`,
-		"./api":           local + `|functions/tool-|stripe|bedrock|slack`,
-		"./approve":       local + `|functions/tool-|stripe|bedrock`,
-		"./sweep":         local,
-		"./tool-payments": local + `|functions/tool-refund|dynamodb`,
-		"./tool-refund":   local,
-	} {
+	const local = `interlock/internal/|/sandbox$|/standin$|bbolt`
+	const vendors = `|functions/tool-|stripe|go-github|service/s3$|sesv2`
+	links := map[string]string{
+		"./turn":    local + vendors + `|secretsmanager|slack`,
+		"./api":     local + vendors + `|bedrock|slack`,
+		"./approve": local + vendors + `|bedrock`,
+		"./sweep":   local + vendors,
+	}
+	mains, err := filepath.Glob("tool-*/main.go")
+	testkit.Must(t, err)
+	for _, main := range mains {
+		links["./"+filepath.Dir(main)] = local + `|bedrock|functions/turn`
+	}
+	for pattern, barred := range links {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pattern).Output()
 		testkit.Must(t, err)
 		if found := regexp.MustCompile(`(?m)` + barred).Find(out); found != nil {

@@ -27,7 +27,7 @@ type approvalsCommand struct {
 type listCommand struct{ connectFlags }
 
 func (c listCommand) Run(ctx context.Context, h host) error {
-	return c.connect(h, demo.Approver(), func(api client.Client, _ bool) error {
+	return c.connect(ctx, h, demo.Approver(), func(api client.Client) error {
 		cases, err := api.Approvals(ctx)
 		switch {
 		case err != nil:
@@ -50,7 +50,7 @@ type showCommand struct {
 }
 
 func (c showCommand) Run(ctx context.Context, h host) error {
-	return c.connect(h, demo.Approver(), func(api client.Client, _ bool) error {
+	return c.connect(ctx, h, demo.Approver(), func(api client.Client) error {
 		found, err := api.Approval(ctx, c.ID)
 		if err != nil {
 			return err
@@ -65,11 +65,7 @@ func (c showCommand) Run(ctx context.Context, h host) error {
 
 // describeCase quotes whatever others wrote, so that each fact keeps to its line.
 func describeCase(h host, c desk.Case) {
-	line := func(label string, given bool, format string, args ...any) {
-		if given {
-			terminal.Printf(h.stdout, "%-11s"+format, append([]any{label}, args...)...)
-		}
-	}
+	line := terminal.Labelled(h.stdout, 11)
 	line("status", true, "%s", c.Status)
 	line("question", c.Kind == run.Outcome, "Did this happen?")
 	line("action", true, "%s %s", c.Tool, c.Arguments)
@@ -79,6 +75,7 @@ func describeCase(h host, c desk.Case) {
 	line("asked by", true, "%q, through the agent %q, in %s", c.Requester.ID, c.Agent, c.RunID)
 	line("edited by", len(c.Editors) > 0, "%q", c.Editors)
 	line("needs", true, "%d with the role %q", c.Approvers, c.ApproverRole)
+	line("but not", len(c.Barred) > 0, "%q", c.Barred)
 	line("approved", len(c.ApprovedBy) > 0, "%q", c.ApprovedBy)
 	line("expires", !c.ExpiresAt.IsZero(), "%s", c.ExpiresAt.Format(time.RFC3339))
 	line("digest", true, "%s", c.Digest)
@@ -127,12 +124,14 @@ func (c editCommand) Run(ctx context.Context, h host) error {
 }
 
 func (c settleCommand) Run(ctx context.Context, h host) error {
-	return c.cast(ctx, h, desk.Ballot{Choice: run.Choice(strings.ReplaceAll(c.Outcome, "-", "_"))})
+	return c.cast(ctx, h, desk.Ballot{Choice: choiceOf(c.Outcome)})
 }
+
+func choiceOf(outcome string) run.Choice { return run.Choice(strings.ReplaceAll(outcome, "-", "_")) }
 
 // cast can look the digest up, because an approval's action never changes under its ID.
 func (f ballotFlags) cast(ctx context.Context, h host, ballot desk.Ballot) error {
-	return f.connect(h, demo.Approver(), func(api client.Client, idle bool) error {
+	return f.connect(ctx, h, demo.Approver(), func(api client.Client) error {
 		found, err := api.Approval(ctx, f.ID)
 		if err != nil {
 			return err
@@ -142,7 +141,6 @@ func (f ballotFlags) cast(ctx context.Context, h host, ballot desk.Ballot) error
 		if err != nil {
 			return err
 		}
-		defer sayIfIdle(h, idle)
 		if f.JSON {
 			return printJSON(h, receipt)
 		}

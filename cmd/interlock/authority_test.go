@@ -49,7 +49,7 @@ func TestApprovalsBesideDevWithSlack(t *testing.T) {
 	dir, slack := t.TempDir(), slackapi.Start(t)
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
 	env := testkit.Env(asCLI, "SLACK_API_BASE="+slack.URL, "SLACK_BOT_TOKEN="+slackapi.BotToken, "SLACK_SIGNING_SECRET="+slackapi.SigningSecret)
-	server, err := demo.StartServer(t.Context(), executable(t), env, "--data", filepath.Join(dir, ".interlock"), "--agents", filepath.Join(dir, "agents"))
+	server, err := demo.StartServer(t.Context(), executable(t), env, dir, "--agents", filepath.Join(dir, "agents"))
 	testkit.Must(t, err)
 	defer server.Kill()
 	shows := func(fragment string) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,22 +23,26 @@ type connectFlags struct {
 	JSON   bool   `help:"Print JSON."`
 }
 
-// connect calls use with a client. idle means that no worker will act on what it stores.
-func (f connectFlags) connect(h host, standIn actor.Actor, use func(api client.Client, idle bool) error) (err error) {
+// connect calls use with a client.
+func (f connectFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(api client.Client) error) (err error) {
 	api := client.Client{URL: f.Server}
 	if api.Actor, err = parseActor(f.Actor, standIn); err != nil {
 		return err
 	}
 	if api.URL != "" {
-		return use(api, false)
+		return use(api)
 	}
 	log := slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: slog.LevelError}))
-	runtime, idle, err := local.Attach(f.Data, func() (local.Deployment, error) { return load(f.Agents) }, log)
+	cfg := local.Config{Data: f.Data, Executable: h.executable, ToolOutput: h.stderr, Log: log}
+	runtime, err := local.Attach(ctx, cfg, func() (local.Deployment, error) { return h.load(f.Agents) })
 	if err != nil {
 		return err
 	}
 	api.URL = runtime.URL
-	return errors.Join(use(api, idle), runtime.Close())
+	if err = use(api); runtime.LeftWaiting(ctx) {
+		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
+	}
+	return errors.Join(err, runtime.Close())
 }
 
 func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error) {
@@ -56,10 +61,4 @@ func printJSON[T any](h host, value T) error {
 		terminal.Printf(h.stdout, "%s", encoded)
 	}
 	return err
-}
-
-func sayIfIdle(h host, idle bool) {
-	if idle {
-		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
-	}
 }

@@ -9,5 +9,5 @@ import (
 type demoCommand struct{}
 
 func (demoCommand) Run(ctx context.Context, h host) error {
-	return demo.Run(ctx, demo.Config{Executable: h.executable, Env: h.env, Out: h.stdout})
+	return demo.Run(ctx, demo.Config{Executable: h.executable, Env: h.project.Env, Out: h.stdout})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"interlock/internal/project"
 	"interlock/internal/terminal"
 )
 
@@ -21,14 +22,20 @@ type commands struct {
 	Pause     pauseCommand     `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
 	Resume    resumeCommand    `cmd:"" help:"Lift a pause."`
 	Policy    policyCommand    `cmd:"" help:"Check policies, and explain what they say of a call."`
+	Effects   effectsCommand   `cmd:"" help:"See what agents have done, settle what is uncertain, and undo."`
+	Audit     auditCommand     `cmd:"" help:"Print one line of JSON for each tool call."`
+	Tools     toolsCommand     `cmd:"" help:"Show, generate and test the tools' contracts."`
+	Crashtest crashtestCommand `cmd:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`
+	New       newCommand       `cmd:"" help:"Add a tool or an agent to this checkout."`
 	Demo      demoCommand      `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
 	Tool      toolCommand      `cmd:"" hidden:""`
+	Sandbox   sandboxCommand   `cmd:"" hidden:""`
 }
 
 // host is what the commands need of their process.
 type host struct {
 	executable     string
-	env            []string
+	project        project.Project
 	getenv         func(string) string
 	stdin          io.Reader
 	stdout, stderr io.Writer
@@ -67,8 +74,12 @@ func execute() error {
 	if err != nil {
 		return err
 	}
+	here, err := project.Find(".", os.Environ())
+	if err != nil {
+		return err
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	command.BindTo(ctx, (*context.Context)(nil))
-	return command.Run(host{executable: executable, env: os.Environ(), getenv: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
+	return command.Run(host{executable: executable, project: here, getenv: os.Getenv, stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr})
 }

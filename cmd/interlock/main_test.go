@@ -15,7 +15,6 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/client"
 	"interlock/internal/demo"
-	"interlock/internal/local"
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
@@ -105,7 +104,7 @@ func TestAgentsFromAFolder(t *testing.T) {
 func TestDevServesOnlyThisMachine(t *testing.T) {
 	dir := t.TempDir()
 	interlock(t, dir, []string{"dev", "--listen", ":0"}, 1, "loopback")
-	server, err := demo.StartServer(t.Context(), executable(t), testkit.Env(asCLI), "--data", filepath.Join(dir, ".interlock"))
+	server, err := demo.StartServer(t.Context(), executable(t), testkit.Env(asCLI), dir)
 	testkit.Must(t, err)
 	defer server.Kill()
 	for _, c := range []struct {
@@ -127,7 +126,7 @@ func TestDevServesOnlyThisMachine(t *testing.T) {
 
 func TestDevResumesAfterKill(t *testing.T) {
 	dir := t.TempDir()
-	stripe, err := sandbox.Open(filepath.Join(dir, "refunds"))
+	stripe, err := sandbox.Open(dir)
 	testkit.Must(t, err)
 	stripeServer := httptest.NewServer(stripe)
 	defer stripeServer.Close()
@@ -146,8 +145,8 @@ func TestDevResumesAfterKill(t *testing.T) {
 		return Call(rig.Refund("pi_kettle", 1000))
 	})
 	start := func() (*demo.Server, client.Client) {
-		env := testkit.Env(append(local.SandboxEnv(stripeServer.URL), asCLI, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+model.URL)...)
-		server, err := demo.StartServer(t.Context(), executable(t), env, "--data", dir, "--model", "bedrock", "--no-sandbox")
+		env := testkit.Env(append(demo.StripeEnv(stripeServer.URL), asCLI, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+model.URL)...)
+		server, err := demo.StartServer(t.Context(), executable(t), env, dir, "--model", "bedrock", "--no-sandbox")
 		testkit.Must(t, err)
 		t.Cleanup(server.Kill)
 		return server, client.Client{URL: server.URL, Actor: demo.Customer()}

@@ -26,8 +26,9 @@ type resumeCommand struct {
 	connectFlags
 }
 
+// operator is the default caller of the commands that need that role.
 func operator() actor.Actor {
-	return actor.Actor{ID: "operator-1", Tenant: demo.Customer().Tenant, Roles: []string{routes.OperatorRole}}
+	return actor.Actor{ID: "operator-1", Tenant: demo.Customer().Tenant, Roles: []string{actor.OperatorRole}}
 }
 
 func targetOf(scope, name string) decision.Target {
@@ -35,7 +36,7 @@ func targetOf(scope, name string) decision.Target {
 }
 
 func (c pauseCommand) Run(ctx context.Context, h host) error {
-	return c.connect(h, operator(), func(api client.Client, _ bool) (err error) {
+	return c.connect(ctx, h, operator(), func(api client.Client) (err error) {
 		var now routes.Pauses
 		if c.Scope == "" {
 			now, err = api.Pauses(ctx)
@@ -50,12 +51,11 @@ func (c pauseCommand) Run(ctx context.Context, h host) error {
 }
 
 func (c resumeCommand) Run(ctx context.Context, h host) error {
-	return c.connect(h, operator(), func(api client.Client, idle bool) error {
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
 		now, err := api.Resume(ctx, targetOf(c.Scope, c.Name))
 		if err != nil {
 			return err
 		}
-		defer sayIfIdle(h, idle)
 		return c.printPauses(h, now)
 	})
 }

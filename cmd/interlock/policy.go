@@ -27,7 +27,7 @@ type policyCommand struct {
 }
 
 type policyFlags struct {
-	Agents string `placeholder:"DIR" help:"The agents folder (default: ./agents if it is there, or else those built in)."`
+	Agents string `placeholder:"DIR" help:"The agents folder (default: ./agents if it is there, or else the checkout's, or those built in)."`
 }
 
 // read prefers the checkout's files, since they are what is being edited.
@@ -35,9 +35,9 @@ func (f policyFlags) read(h host) (local.Deployment, fs.FS, error) {
 	if _, err := os.Stat("agents/models.yaml"); f.Agents == "" && err == nil {
 		f.Agents = "agents"
 	}
-	terminal.Printf(h.stderr, "Reading %s.", cmp.Or(f.Agents, "the built-in agents"))
-	deployment, err := load(f.Agents)
-	return deployment, agentFiles(f.Agents), err
+	terminal.Printf(h.stderr, "Reading %s.", cmp.Or(f.Agents, h.project.Root, "the built-in agents"))
+	deployment, err := h.load(f.Agents)
+	return deployment, h.agentFiles(f.Agents), err
 }
 
 type checkCommand struct {

@@ -12,6 +12,7 @@ import (
 	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/terminal"
+	"interlock/shared/actor"
 	"interlock/shared/run"
 )
 
@@ -22,7 +23,7 @@ type runCommand struct {
 	Conversation string `placeholder:"ID" help:"Continue this conversation."`
 	Untrusted    string `placeholder:"TEXT" help:"Third-party text to pass along, such as an email."`
 	Key          string `help:"The idempotency key. The same key returns the first answer (default: a new one)."`
-	Actor        string `placeholder:"JSON" help:"The caller (default: the sandbox's customer)."`
+	Actor        string `placeholder:"JSON" help:"The caller (default: the one in the scenario of the agent's first tool)."`
 	Server       string `placeholder:"URL" help:"Use a running interlock dev, and its data, agents and model."`
 	JSON         bool   `help:"Print the run as JSON."`
 	runtimeFlags
@@ -30,7 +31,7 @@ type runCommand struct {
 
 func (c runCommand) Run(ctx context.Context, h host) (err error) {
 	api := client.Client{URL: c.Server}
-	if api.Actor, err = parseActor(c.Actor, demo.Customer()); err != nil {
+	if api.Actor, err = parseActor(c.Actor, c.defaultCaller(h)); err != nil {
 		return err
 	}
 	c.Key = cmp.Or(c.Key, rand.Text())
@@ -49,6 +50,16 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 		return err
 	}
 	return c.print(h, view)
+}
+
+func (c runCommand) defaultCaller(h host) actor.Actor {
+	deployment, _ := h.load(c.Agents) // Starting the runtime reports a mistake, and a server has agents of its own.
+	for _, tool := range deployment.Agents[c.Agent].Spec.Tools {
+		if call, has := deployment.Scenarios.Of(deployment.Tools[tool.Name]); has {
+			return call.Caller
+		}
+	}
+	return demo.Customer()
 }
 
 // ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
@@ -104,7 +115,7 @@ func describe(h host, view run.View) {
 		terminal.Printf(h.stdout, "%s", client.Reply(view))
 	}
 	for _, effect := range view.Effects {
-		terminal.Printf(h.stderr, "effect: %s %s %s", effect.Status, effect.Tool, effect.Arguments)
+		terminal.Printf(h.stderr, "effect: %s %s %s %s", effect.Status, effect.Tool, effect.Arguments, effect.ID)
 		if effect.ApprovalID != "" {
 			terminal.Printf(h.stderr, "To say whether it happened: interlock approvals settle %s happened|did-not-happen", effect.ApprovalID)
 		}

@@ -9,41 +9,38 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/config"
 
-	"interlock/agents"
-	"interlock/functions"
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/bedrock"
 	"interlock/internal/local"
 	"interlock/internal/script"
 	"interlock/internal/terminal"
-	"interlock/shared/contract"
 	"interlock/shared/model"
 )
 
 // runtimeFlags are shared by the commands that start a local runtime.
 type runtimeFlags struct {
 	Data      string `default:".interlock" placeholder:"DIR" help:"Where runs and ledgers are kept (default: ${default})."`
-	Agents    string `placeholder:"DIR" help:"Load models.yaml and agent folders from here, not those built in."`
+	Agents    string `placeholder:"DIR" help:"Load models.yaml and agent folders from here (default: the checkout's, or those built in)."`
 	Model     string `default:"scripted" enum:"scripted,bedrock" help:"One of: ${enum}."`
-	NoSandbox bool   `help:"Let tools use STRIPE_API_BASE and STRIPE_API_KEY from the environment."`
+	NoSandbox bool   `help:"Let tools reach real systems, with settings and secrets such as STRIPE_API_KEY from the environment."`
 }
 
 func (f runtimeFlags) start(ctx context.Context, h host, listen string, level slog.Level) (*local.Runtime, error) {
-	deployment, err := load(f.Agents)
+	deployment, err := h.load(f.Agents)
 	if err != nil {
 		return nil, err
 	}
-	var llm model.Model = script.Model{}
+	var llm model.Model
 	if f.Model == "bedrock" {
 		if llm, err = bedrockModel(ctx); err != nil {
 			return nil, err
 		}
 	} else {
-		script.Adopt(deployment.Agents)
+		llm = script.Adopt(deployment.Agents, deployment.Scenarios)
 		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock for a real one.")
 	}
 	if !f.NoSandbox {
-		terminal.Printf(h.stderr, "Stripe is a sandbox on this machine; no money moves.")
+		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")
 	} else if h.getenv("STRIPE_API_KEY") == "" {
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
 	}
@@ -55,23 +52,19 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	return local.Start(ctx, local.Config{
 		Deployment: deployment, Listen: listen, Data: f.Data, Model: llm, Sandbox: !f.NoSandbox,
 		SlackCredentials: slack, SlackURL: h.getenv("SLACK_API_BASE"),
-		Executable: h.executable, Env: h.env, ToolOutput: h.stderr,
+		Executable: h.executable, ToolOutput: h.stderr,
 		Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level})),
 	})
 }
 
-// load reads an agents folder, or with no folder the agents that are built in.
-func load(dir string) (local.Deployment, error) {
-	tools, err := contract.Load(functions.Contracts)
-	if err != nil {
-		return local.Deployment{}, err
-	}
-	return local.Load(agentFiles(dir), tools)
+// load reads the project's tools, and the agents in dir or else the project's.
+func (h host) load(dir string) (local.Deployment, error) {
+	return local.LoadProject(h.project, h.agentFiles(dir))
 }
 
-func agentFiles(dir string) fs.FS {
+func (h host) agentFiles(dir string) fs.FS {
 	if dir == "" {
-		return agents.Files
+		return h.project.Agents()
 	}
 	return os.DirFS(dir)
 }

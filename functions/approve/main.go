@@ -63,9 +63,9 @@ func wireSlack(cfg aws.Config, arn string, d desk.Desk) (*slackapp.App, error) {
 	if settings == nil {
 		return nil, errors.New("SlackSecretArn is set, but this build has no agents/slack.yaml")
 	}
-	stored, err := secret.Cached(secretsmanager.NewFromConfig(cfg), arn)
+	stored, err := secret.Cached(secretsmanager.NewFromConfig(cfg))
 	return &slackapp.App{Desk: d, Settings: settings, URL: os.Getenv("SLACK_API_BASE"), Credentials: func(ctx context.Context) (slackapp.Credentials, error) {
-		text, err := stored(ctx)
+		text, err := stored(ctx, arn)
 		if err != nil {
 			return slackapp.Credentials{}, err
 		}

@@ -2,31 +2,8 @@
 package main
 
 import (
-	"log/slog"
-	"os"
-	"time"
-
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-
 	"interlock/functions/tool-payments/payments"
-	"interlock/shared/boot"
-	"interlock/shared/contract"
-	"interlock/shared/secret"
-	"interlock/shared/stripeclient"
-	"interlock/shared/tool"
+	"interlock/shared/tool/serve"
 )
 
-func main() { boot.Lambda(wire, "STRIPE_SECRET_ARN") }
-
-func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[contract.Request, contract.Response], error) {
-	key, err := secret.Cached(secretsmanager.NewFromConfig(cfg), os.Getenv("STRIPE_SECRET_ARN"))
-	if err != nil {
-		return nil, err
-	}
-	function, err := tool.NewFunction(
-		tool.Config{Now: time.Now, Log: log},
-		payments.Tool(stripeclient.New(os.Getenv("STRIPE_API_BASE"), key)),
-	)
-	return function.Handle, err
-}
+func main() { serve.Function(payments.Tools) }

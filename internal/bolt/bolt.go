@@ -31,6 +31,15 @@ func Open(path string) (*DB, error) {
 	return &DB{file: file}, nil
 }
 
+// OpenScratch is Open for a file that will not outlive this process, and so need not wait for the disk.
+func OpenScratch(path string) (*DB, error) {
+	db, err := Open(path)
+	if err == nil {
+		db.file.NoSync = true
+	}
+	return db, err
+}
+
 // InUse reports, without waiting, whether a process holds the file at path.
 func InUse(path string) bool {
 	file, err := bbolt.Open(path, 0o600, &bbolt.Options{ReadOnly: true, Timeout: time.Nanosecond})

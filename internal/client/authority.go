@@ -17,12 +17,12 @@ func (c Client) Approvals(ctx context.Context) ([]desk.Case, error) {
 		Next      string      `json:"next_cursor"`
 	}
 	all := []desk.Case{}
-	for cursor := ""; ; {
-		p, err := call[page](ctx, c, http.MethodGet, "/v1/approvals?limit=200&cursor="+url.QueryEscape(cursor), "", nil)
-		if all, cursor = append(all, p.Approvals...), p.Next; err != nil || cursor == "" {
-			return all, err
+	for p, err := range pages(ctx, c, "/v1/approvals", nil, func(p page) string { return p.Next }) {
+		if all = append(all, p.Approvals...); err != nil {
+			return nil, err
 		}
 	}
+	return all, nil
 }
 
 // Approval returns one approval, open or closed.

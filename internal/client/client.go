@@ -16,9 +16,6 @@ import (
 	"interlock/shared/run"
 )
 
-// ActorHeader names the caller, under `interlock dev` alone.
-const ActorHeader = "X-Interlock-Actor"
-
 // Client is one caller of one server.
 type Client struct {
 	URL   string

@@ -8,13 +8,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/client"
-	"interlock/internal/local"
 	"interlock/internal/loopback"
 	"interlock/internal/terminal"
 	"interlock/shared/actor"
@@ -38,6 +36,11 @@ func Approver() actor.Actor {
 	return actor.Actor{ID: "approver-1", Tenant: Customer().Tenant, Roles: []string{"approver"}}
 }
 
+// StripeEnv points the tools at a Stripe sandbox that outlives their runtime.
+func StripeEnv(url string) []string {
+	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey}
+}
+
 type demo struct {
 	Config
 	data   string
@@ -54,7 +57,7 @@ func Run(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(d.data)) }()
-	if d.stripe, err = sandbox.Open(filepath.Join(d.data, "refunds.jsonl")); err != nil {
+	if d.stripe, err = sandbox.Open(d.data); err != nil {
 		return err
 	}
 	stripeServer, err := loopback.Serve("127.0.0.1:0", d.stripe)
@@ -62,7 +65,7 @@ func Run(ctx context.Context, cfg Config) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, stripeServer.Close()) }()
-	d.Env = slices.Concat(d.Env, local.SandboxEnv(stripeServer.URL()))
+	d.Env = slices.Concat(d.Env, StripeEnv(stripeServer.URL()))
 
 	d.say("The model in this demo is SCRIPTED, and Stripe is a SANDBOX on this machine. No money moves.")
 	d.say("The API, worker, policy, tools and ledger are the code that deploys to Lambda.")
@@ -83,7 +86,7 @@ func Run(ctx context.Context, cfg Config) (err error) {
 func (d *demo) say(format string, args ...any) { terminal.Printf(d.Out, format, args...) }
 
 func (d *demo) start(ctx context.Context) error {
-	server, err := StartServer(ctx, d.Executable, d.Env, "--data", d.data, "--no-sandbox")
+	server, err := StartServer(ctx, d.Executable, d.Env, d.data, "--no-sandbox")
 	if err == nil {
 		d.server = server
 	}

@@ -18,11 +18,11 @@ type Server struct {
 	command *exec.Cmd
 }
 
-// StartServer runs `executable dev` on a free port, and returns once it is serving.
-func StartServer(ctx context.Context, executable string, env []string, flags ...string) (*Server, error) {
+// StartServer runs `executable dev` in dir, on a free port, and returns once it is serving.
+func StartServer(ctx context.Context, executable string, env []string, dir string, flags ...string) (*Server, error) {
 	command := exec.CommandContext(ctx, executable, append([]string{"dev", "--listen", "127.0.0.1:0"}, flags...)...)
 	var log strings.Builder
-	command.Env, command.Stderr = env, &log
+	command.Dir, command.Env, command.Stderr = dir, env, &log
 	stdout, err := command.StdoutPipe()
 	if err != nil {
 		return nil, err

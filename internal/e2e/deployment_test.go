@@ -58,7 +58,7 @@ func deploy(t *testing.T, files map[string]string) *deployment {
 	}
 	d.createResources(secrets)
 	var err error
-	d.stripe, err = sandbox.Open(filepath.Join(t.TempDir(), "refunds"))
+	d.stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
 	stripe := httptest.NewServer(d.stripe)
 	t.Cleanup(stripe.Close)

@@ -1,14 +1,19 @@
 package local
 
 import (
+	"context"
 	"errors"
-	"log/slog"
 	"os"
 	"path/filepath"
+	"sync"
+
+	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/approve/slackapp"
 	"interlock/internal/bolt"
 	"interlock/shared/fault"
+	"interlock/shared/queue"
+	"interlock/shared/record"
 )
 
 const (
@@ -23,25 +28,68 @@ func (r *Runtime) advertise(data string) error {
 	return os.WriteFile(path, []byte(r.URL), 0o600)
 }
 
-// Attach reaches the API of a data folder: through the runtime that is working on
-// it, or else through one that is idle. That one resumes no run, so a pause is in place before any could.
-func Attach(data string, load func() (Deployment, error), log *slog.Logger) (r *Runtime, idle bool, err error) {
-	path := filepath.Join(data, databaseFile)
+// Attach reaches the API of a data folder: through the runtime that is working on it, or
+// else through one that is idle. That one sweeps nothing, so a pause is in place before
+// any run could resume, and of the runs that it is asked to wake it takes only those that need no model.
+func Attach(ctx context.Context, cfg Config, load func() (Deployment, error)) (r *Runtime, err error) {
+	path := filepath.Join(cfg.Data, databaseFile)
 	if _, err := os.Stat(path); err != nil {
-		return nil, false, fault.New(fault.NotFound, "no_data", "there are no runs in %s; give --data or --server", data)
+		return nil, fault.New(fault.NotFound, "no_data", "there are no runs in %s; give --data or --server", cfg.Data)
 	}
-	if url, err := os.ReadFile(filepath.Join(data, urlFile)); err == nil && bolt.InUse(path) {
-		return &Runtime{URL: string(url)}, false, nil
+	if url, err := os.ReadFile(filepath.Join(cfg.Data, urlFile)); err == nil && bolt.InUse(path) {
+		return &Runtime{URL: string(url)}, nil
 	}
-	cfg := Config{Listen: "127.0.0.1:0", Data: data, Log: log}
 	if cfg.Deployment, err = load(); err != nil {
-		return nil, false, err
+		return nil, err
 	}
 	if r, err = open(cfg); err != nil {
-		return nil, false, err
+		return nil, err
 	}
-	if err := r.serve(cfg, slackapp.Handler(nil)); err != nil {
-		return nil, false, errors.Join(err, r.Close())
+	if cfg.Sandbox, _, err = record.Get[bool](ctx, r.db.Table("local"), sandboxKey()); err == nil {
+		cfg.Listen = "127.0.0.1:0"
+		err = r.serve(cfg, slackapp.Handler(nil))
 	}
-	return r, true, nil
+	if err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	r.attend(ctx, cfg)
+	return r, nil
+}
+
+func (r *Runtime) attend(ctx context.Context, cfg Config) {
+	// Most commands wake nothing, and need no tool built.
+	startTools := sync.OnceValues(func() (*tools, error) { return r.newTools(ctx, cfg) })
+	turn := r.worker(cfg, func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+		tools, err := startTools()
+		if err != nil {
+			return nil, err
+		}
+		return tools.invoke(ctx, function, payload)
+	})
+	r.background(ctx, func(ctx context.Context) {
+		r.wakeUps.deliver(ctx, func(ctx context.Context, batch events.SQSEvent) (none events.SQSEventResponse, _ error) {
+			if message, err := queue.Parse(batch.Records[0].Body); err != nil || r.needsModel(ctx, message.Wake) {
+				r.leftWaiting.Store(true)
+				return none, err
+			}
+			return turn.Handle(ctx, batch)
+		})
+	})
+}
+
+func (r *Runtime) needsModel(ctx context.Context, id string) bool {
+	head, err := r.desk.Journal.Head(ctx, id)
+	if err != nil || head.Result != nil {
+		return err != nil
+	}
+	state, err := r.desk.Journal.Load(ctx, head)
+	return err != nil || state.Request.Order == nil
+}
+
+// LeftWaiting waits for the work of an attached runtime, and reports whether it left any run to a later one.
+func (r *Runtime) LeftWaiting(ctx context.Context) bool {
+	for r.wakeUps != nil && !r.wakeUps.idle() && ctx.Err() == nil {
+		pause()
+	}
+	return r.leftWaiting.Load()
 }

@@ -8,10 +8,12 @@ import (
 	"interlock/shared/store"
 )
 
+func sandboxKey() store.Key { return store.Key{Partition: "settings", Sort: "sandbox"} }
+
 // claim ties a data folder to the sandbox or to real services, for good. Asked
 // about an unfinished real refund, the sandbox would say that it never happened.
 func claim(ctx context.Context, table store.Store, cfg Config) error {
-	key := store.Key{Partition: "settings", Sort: "sandbox"}
+	key := sandboxKey()
 	sandbox, rev, err := record.Get[bool](ctx, table, key)
 	switch {
 	case err != nil:

@@ -6,18 +6,34 @@ import (
 	"io/fs"
 
 	"interlock/functions/approve/slackapp"
+	"interlock/internal/project"
+	"interlock/internal/scenario"
 	"interlock/shared/agent"
 	"interlock/shared/contract"
 	"interlock/shared/quota"
 )
 
-// Deployment is all that the tools' contracts and an agents folder say.
+// Deployment is all that the tools' folders and an agents folder say.
 type Deployment struct {
-	Tools  contract.Catalog
-	Agents agent.Set
-	Quotas quota.Set
+	Project   project.Project
+	Tools     contract.Catalog
+	Scenarios scenario.Set
+	Agents    agent.Set
+	Quotas    quota.Set
 	// Slack is nil if there is no slack.yaml.
 	Slack *slackapp.Settings
+}
+
+// LoadProject reads a project's tools, and an agents folder.
+func LoadProject(p project.Project, agents fs.FS) (Deployment, error) {
+	tools, err := p.Tools()
+	if err != nil {
+		return Deployment{}, err
+	}
+	d, agentsErr := Load(agents, tools)
+	d.Project = p
+	d.Scenarios, err = p.Scenarios(tools)
+	return d, errors.Join(agentsErr, err)
 }
 
 // Load reads and validates an agents folder.

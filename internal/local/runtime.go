@@ -10,7 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync"
+	"sync/atomic"
 	"time"
 
 	"interlock/functions/approve/notifier"
@@ -35,14 +35,13 @@ type Config struct {
 	// Data is a folder, which is made if it is missing.
 	Data  string
 	Model model.Model
-	// Sandbox points the tools at a stand-in for Stripe. Otherwise they go by Env.
+	// Sandbox points each tool at its stand-in. Otherwise they go by the project's environment.
 	Sandbox bool
 	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
 	SlackCredentials slackapp.Credentials
 	SlackURL         string
-	// Executable serves a tool function when it is run as `tool FUNCTION`.
+	// Executable is the CLI, which serves the shipped functions and their sandboxes.
 	Executable string
-	Env        []string
 	Log        *slog.Logger
 	ToolOutput io.Writer
 }
@@ -52,6 +51,10 @@ type Runtime struct {
 	// URL is where the API is served.
 	URL     string
 	closers []func() error
+	// stops end the background work, which is done before anything that it uses is closed.
+	stops []func()
+	// leftWaiting is set by an attached runtime that was asked to wake a run, and could not.
+	leftWaiting atomic.Bool
 
 	db      *bolt.DB
 	wakeUps *memoryQueue
@@ -94,7 +97,7 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if err := claim(ctx, r.db.Table("local"), cfg); err != nil {
 		return err
 	}
-	invoke, err := r.startTools(cfg)
+	tools, err := r.newTools(ctx, cfg)
 	if err != nil {
 		return err
 	}
@@ -106,11 +109,7 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if err := r.serve(cfg, slackapp.Handler(approve.Slack)); err != nil {
 		return err
 	}
-	turn := worker.New(worker.Config{
-		Agents: cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
-		Model: cfg.Model, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
-	})
-
+	turn := r.worker(cfg, tools.invoke)
 	sweep := func(ahead time.Duration) error {
 		_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
 		return err
@@ -119,13 +118,26 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if err := sweep(365 * 24 * time.Hour); err != nil {
 		return err
 	}
-	ctx, stop := context.WithCancel(ctx)
-	var background sync.WaitGroup
-	background.Go(func() { r.wakeUps.deliver(ctx, turn.Handle) })
-	background.Go(func() { repeat(ctx, cfg.Log, func() error { return sweep(0) }) })
-	background.Go(func() { repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) }) })
-	r.closers = append(r.closers, func() error { stop(); background.Wait(); return nil })
+	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, turn.Handle) })
+	r.background(ctx, func(ctx context.Context) { repeat(ctx, cfg.Log, func() error { return sweep(0) }) })
+	r.background(ctx, func(ctx context.Context) {
+		repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) })
+	})
 	return r.advertise(cfg.Data)
+}
+
+func (r *Runtime) worker(cfg Config, invoke worker.Invoker) *worker.Worker {
+	return worker.New(worker.Config{
+		Agents: cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
+		Model: cfg.Model, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
+	})
+}
+
+func (r *Runtime) background(ctx context.Context, work func(context.Context)) {
+	ctx, stop := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() { defer close(done); work(ctx) }()
+	r.stops = append(r.stops, func() { stop(); <-done })
 }
 
 // Drain waits until no run is being worked on and no card is due, or ctx ends.
@@ -136,12 +148,17 @@ func (r *Runtime) Drain(ctx context.Context) {
 				return
 			}
 		}
-		time.Sleep(10 * time.Millisecond)
+		pause()
 	}
 }
 
+func pause() { time.Sleep(10 * time.Millisecond) }
+
 // Close stops everything. Runs in progress resume at the next Start.
 func (r *Runtime) Close() error {
+	for _, stop := range r.stops {
+		stop()
+	}
 	var errs []error
 	for _, closer := range slices.Backward(r.closers) {
 		errs = append(errs, closer())

@@ -1,89 +1,107 @@
 package local
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"log/slog"
 	"path/filepath"
-	"slices"
-	"strings"
-	"time"
+	"sync"
 
-	"interlock/functions/tool-payments/payments"
-	"interlock/functions/tool-refund/refund"
-	"interlock/functions/tool-refund/sandbox"
-	"interlock/functions/turn/worker"
-	"interlock/internal/loopback"
 	"interlock/internal/process"
-	"interlock/internal/remote"
-	"interlock/shared/decision"
-	"interlock/shared/stripeclient"
-	"interlock/shared/tool"
+	"interlock/internal/project"
+	"interlock/internal/shipped"
+	"interlock/internal/toolhost"
 )
 
-const (
-	ledgerVariable    = "INTERLOCK_LEDGER_URL"
-	decisionsVariable = "INTERLOCK_DECISIONS_URL"
-)
+// tools gives each tool function a process, which can reach its own ledger, and read decisions.
+// A process and its sandbox start when the function is first invoked.
+type tools struct {
+	cfg     Config
+	runtime *Runtime
+	// commands has what runs each function and, under its name with sandboxSuffix, each sandbox.
+	commands map[string]process.Config
 
-// SandboxEnv points the tools at a Stripe sandbox.
-func SandboxEnv(url string) []string {
-	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey}
+	mu        sync.Mutex
+	functions map[string]*toolhost.Function
+	sandboxes map[string]*toolhost.Sandbox
 }
 
-// startTools gives each tool function a process, which can reach its own ledger, and read decisions.
-func (r *Runtime) startTools(cfg Config) (worker.Invoker, error) {
-	decisions, err := loopback.ServePrivately(remote.ReadOnly(r.db.Table("decisions")))
+const sandboxSuffix = "/sandbox"
+
+// newTools builds the checkout's own functions now, so that a mistake in one shows at once.
+func (r *Runtime) newTools(ctx context.Context, cfg Config) (*tools, error) {
+	t := &tools{cfg: cfg, runtime: r, commands: map[string]process.Config{}, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
+	builder := project.Builder{Project: cfg.Project, Dir: filepath.Join(cfg.Data, "bin"), CLI: cfg.Executable, Shipped: shipped.Has}
+	for _, tool := range cfg.Tools {
+		if _, built := t.commands[tool.Function]; built {
+			continue
+		}
+		var toolErr, sandboxErr error
+		t.commands[tool.Function], toolErr = builder.Function(ctx, tool.Function)
+		if s, has := cfg.Scenarios[tool.Function]; cfg.Sandbox && has {
+			t.commands[s.Sandbox+sandboxSuffix], sandboxErr = builder.Sandbox(ctx, s.Sandbox)
+		}
+		if err := errors.Join(toolErr, sandboxErr); err != nil {
+			return nil, err
+		}
+	}
+	r.closers = append(r.closers, t.close)
+	return t, nil
+}
+
+func (t *tools) invoke(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	f, err := t.function(ctx, function)
 	if err != nil {
 		return nil, err
 	}
-	r.closers = append(r.closers, decisions.Close)
-	env := slices.DeleteFunc(slices.Clone(cfg.Env), func(setting string) bool { return strings.HasPrefix(setting, "SLACK_") })
-	env = append(env, decisionsVariable+"="+decisions.URL())
-	if cfg.Sandbox {
-		stripe, err := sandbox.Open(filepath.Join(cfg.Data, "sandbox-refunds.jsonl"))
-		if err != nil {
-			return nil, err
-		}
-		server, err := loopback.Serve("127.0.0.1:0", stripe)
-		if err != nil {
-			return nil, err
-		}
-		r.closers, env = append(r.closers, server.Close), slices.Concat(env, SandboxEnv(server.URL()))
-	}
-	functions := map[string]*process.Function{}
-	for _, t := range cfg.Tools {
-		if functions[t.Function] != nil {
-			continue
-		}
-		ledger, err := loopback.ServePrivately(remote.Handler(r.db.Table("ledger/" + t.Function)))
-		if err != nil {
-			return nil, err
-		}
-		functions[t.Function] = process.New(process.Config{
-			Path: cfg.Executable, Args: []string{"tool", t.Function}, Output: cfg.ToolOutput,
-			Env: slices.Concat(env, []string{ledgerVariable + "=" + ledger.URL()}),
-		})
-		r.closers = append(r.closers, ledger.Close, functions[t.Function].Close)
-	}
-	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
-		return functions[function].Invoke(ctx, payload)
-	}, nil
+	return f.Invoke(ctx, payload)
 }
 
-// ToolFunction wires a shipped tool function inside the process that startTools began for it.
-func ToolFunction(name string, getenv func(string) string, log *slog.Logger) (*tool.Function, error) {
-	stripe := func(key string) stripeclient.Source {
-		return stripeclient.New(getenv("STRIPE_API_BASE"), func(context.Context) (string, error) { return key, nil })
+func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.functions[name] != nil {
+		return t.functions[name], nil
 	}
-	cfg := tool.Config{Ledger: remote.New(getenv(ledgerVariable)), Decisions: decision.New(remote.New(getenv(decisionsVariable))), Now: time.Now, Log: log}
-	switch name {
-	case "tool-payments":
-		return tool.NewFunction(cfg, payments.Tool(stripe(cmp.Or(getenv("STRIPE_READ_API_KEY"), getenv("STRIPE_API_KEY")))))
-	case "tool-refund":
-		return tool.NewFunction(cfg, refund.Tool(stripe(getenv("STRIPE_API_KEY"))))
-	default:
-		return nil, fmt.Errorf("this build has no tool function %q", name)
+	command := t.commands[name]
+	command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, name), t.cfg.ToolOutput
+	if t.cfg.Sandbox {
+		if command.Env, err = t.sandboxEnv(ctx, name); err != nil {
+			return nil, err
+		}
 	}
+	f, err := toolhost.Launch(command, toolhost.Ports{Ledger: t.runtime.db.Table("ledger/" + name), Decisions: t.runtime.db.Table("decisions")})
+	if err == nil {
+		t.functions[name] = f
+	}
+	return f, err
+}
+
+func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, error) {
+	s, has := t.cfg.Scenarios[function]
+	if !has {
+		return nil, fmt.Errorf("%s has no scenario.yaml, so it can run only with --no-sandbox", function)
+	}
+	if t.sandboxes[s.Sandbox] == nil {
+		command := t.commands[s.Sandbox+sandboxSuffix]
+		command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, ""), t.cfg.ToolOutput
+		started, err := toolhost.StartSandbox(ctx, command, t.cfg.Data)
+		if err != nil {
+			return nil, err
+		}
+		t.sandboxes[s.Sandbox] = started
+	}
+	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, t.sandboxes[s.Sandbox].URL.String()), nil
+}
+
+func (t *tools) close() (err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.functions {
+		err = errors.Join(err, f.Close())
+	}
+	for _, s := range t.sandboxes {
+		err = errors.Join(err, s.Close())
+	}
+	return err
 }

@@ -1,6 +1,7 @@
 package process
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -16,11 +17,7 @@ import (
 	"interlock/internal/loopback"
 )
 
-const (
-	invocationPath = "/2018-06-01/runtime/invocation/"
-	// concurrency lets one child stand for as many Lambda instances.
-	concurrency = 64
-)
+const invocationPath = "/2018-06-01/runtime/invocation/"
 
 var errDied = errors.New("the function's process died")
 
@@ -55,9 +52,9 @@ func start(cfg Config) (*child, error) {
 		return nil, err
 	}
 	c.command.Env = slices.Concat(cfg.Env, []string{
-		"AWS_LAMBDA_RUNTIME_API=" + server.Address, "AWS_LAMBDA_MAX_CONCURRENCY=" + strconv.Itoa(concurrency),
+		"AWS_LAMBDA_RUNTIME_API=" + server.Address, "AWS_LAMBDA_MAX_CONCURRENCY=" + strconv.Itoa(cmp.Or(cfg.Concurrency, 64)),
 	})
-	c.command.Stdout, c.command.Stderr = cfg.Output, cfg.Output
+	c.command.Stdout, c.command.Stderr, c.command.WaitDelay = cfg.Output, cfg.Output, time.Second
 	// Nothing is written to it. It closes when this process dies, however it dies, and the child can watch for that.
 	if _, err = c.command.StdinPipe(); err == nil {
 		err = c.command.Start()

@@ -15,6 +15,8 @@ type Config struct {
 	Env  []string
 	// Output receives what the child logs.
 	Output io.Writer
+	// Concurrency is how many Lambda instances the child stands for. Zero means 64.
+	Concurrency int
 }
 
 // Function starts its child on the first invocation, and again after the child has died.
@@ -54,13 +56,21 @@ func (f *Function) running() (*child, error) {
 	return f.child, nil
 }
 
-// Close kills the child and waits for it.
-func (f *Function) Close() error {
+// Kill sends the child SIGKILL, and waits for it.
+func (f *Function) Kill() {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.closed = true; f.child != nil {
+	if f.child != nil {
 		_ = f.child.command.Process.Kill() // It may be dead already.
 		<-f.child.exited
 	}
+}
+
+// Close kills the child for good.
+func (f *Function) Close() error {
+	f.mu.Lock()
+	f.closed = true
+	f.mu.Unlock()
+	f.Kill()
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/model"
+	"interlock/shared/money"
 )
 
 var (
@@ -28,8 +29,20 @@ type payment struct {
 	Reason      string `json:"reason,omitempty"`
 }
 
-func (p payment) money() string {
-	return fmt.Sprintf("%d.%02d %s", p.AmountMinor/100, p.AmountMinor%100, strings.ToUpper(p.Currency))
+func (p payment) money() string { return money.Format(p.AmountMinor, p.Currency) }
+
+// support looks up the customer's payments, refunds the one that was named, and reports the result.
+func support(text string, step int, outcomes []contract.Outcome) model.Reply {
+	switch {
+	case step == 0:
+		return call("list_payments", struct{}{})
+	case outcomes[0].Error != nil:
+		return say("I could not do that: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
+	case step == 1:
+		return choose(text, outcomes[0].Output)
+	default:
+		return report(outcomes[0])
+	}
 }
 
 // choose refunds the payment that the text names by ID or description: the amount in the text, or else all of it.
@@ -54,7 +67,7 @@ func choose(text string, listed json.RawMessage) model.Reply {
 		return say("Ask me to refund one of these, and say how much if it is not all:\n%s", cmp.Or(strings.Join(lines, "\n"), "(you have no payments)"))
 	}
 	if asked, err := strconv.ParseFloat(amount.FindString(strings.ReplaceAll(text, ",", "")), 64); err == nil {
-		chosen.AmountMinor = int64(math.Round(asked * 100))
+		chosen.AmountMinor = int64(math.Round(asked * math.Pow10(money.Decimals(chosen.Currency))))
 	}
 	chosen.Description, chosen.Reason = "", "The customer asked for a refund."
 	return call("refund_payment", chosen)

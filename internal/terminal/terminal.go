@@ -8,15 +8,29 @@ import (
 	"unicode"
 )
 
-// Printf prints a line in which control characters are shown, not obeyed.
-func Printf(w io.Writer, format string, args ...any) {
-	var line strings.Builder
-	for _, r := range fmt.Sprintf(format, args...) {
+// Escape has control characters shown, not obeyed. JSON stays the same JSON.
+func Escape(text string) string {
+	var shown strings.Builder
+	for _, r := range text {
 		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			fmt.Fprintf(&line, `\u%04x`, r)
+			fmt.Fprintf(&shown, `\u%04x`, r)
 		} else {
-			line.WriteRune(r)
+			shown.WriteRune(r)
 		}
 	}
-	_, _ = fmt.Fprintln(w, line.String()) // There is nowhere to report a broken terminal.
+	return shown.String()
+}
+
+// Printf prints an escaped line.
+func Printf(w io.Writer, format string, args ...any) {
+	_, _ = fmt.Fprintln(w, Escape(fmt.Sprintf(format, args...))) // There is nowhere to report a broken terminal.
+}
+
+// Labelled returns a Printf that puts a label in a column of some width, and prints only what is given.
+func Labelled(w io.Writer, width int) func(label string, given bool, format string, args ...any) {
+	return func(label string, given bool, format string, args ...any) {
+		if given {
+			Printf(w, "%-*s%s", width, label, fmt.Sprintf(format, args...))
+		}
+	}
 }

@@ -3,6 +3,9 @@ package actor
 
 import "interlock/shared/fault"
 
+// OperatorRole runs the whole stack, in every tenant: pauses, effects and the audit.
+const OperatorRole = "interlock-operator"
+
 const maxBytes = 8 << 10
 
 // Actor is asserted by the authorizer or the queue's producer, never by a model.

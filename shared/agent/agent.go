@@ -115,7 +115,10 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 			return Agent{}, err
 		}
 		a.Tools[tool], contracts = c, append(contracts, c)
-		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description, InputSchema: schema})
+		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description(), InputSchema: schema})
+		if undo := catalog[contract.UndoOf(tool)]; undo.IsCompensation() {
+			a.Tools[undo.Name] = undo // For policy to rule on. The model is not offered it.
+		}
 	}
 	if a.Policy, err = policy.Parse(policyFile, rules, a.Tools, settings.Attributes); err != nil {
 		return Agent{}, err

@@ -78,6 +78,8 @@ func loadSettings(files fs.FS, name string, models map[string]model.Prices, cata
 		at := []string{"tools", fmt.Sprint(i)}
 		if _, known := catalog[tool]; !known {
 			doc.Report(at, "unknown tool %q; the tools are %q", tool, slices.Sorted(maps.Keys(catalog)))
+		} else if catalog[tool].IsCompensation() {
+			doc.Report(at, "%q is a compensation, which only an operator can order; list %q alone", tool, catalog[tool].Effect.Undoes)
 		} else if slices.Index(s.Tools, tool) < i {
 			doc.Report(at, "the tool %q is listed twice", tool)
 		}

@@ -2,18 +2,27 @@ package contract
 
 import (
 	"encoding/json"
+	"maps"
+	"slices"
 	"strconv"
 
 	"interlock/shared/actor"
 	"interlock/shared/digest"
 )
 
-// Argument returns a string argument's text, or any other's JSON. It is empty if there is none.
-func Argument(arguments json.RawMessage, name string) string {
-	var fields map[string]json.RawMessage
-	_ = json.Unmarshal(arguments, &fields) // Arguments have passed their schema.
-	text := string(fields[name])
-	_ = json.Unmarshal(fields[name], &text) // What is not a string keeps its JSON form.
+// Fields splits an object. It is empty for anything else.
+func Fields(object json.RawMessage) (fields map[string]json.RawMessage) {
+	_ = json.Unmarshal(object, &fields)
+	return fields
+}
+
+// Argument returns a string field's text, or any other's JSON. It is empty if there is none.
+func Argument(arguments json.RawMessage, name string) string { return Text(Fields(arguments)[name]) }
+
+// Text returns a string's text, or any other value's JSON.
+func Text(value json.RawMessage) string {
+	text := string(value)
+	_ = json.Unmarshal(value, &text) // What is not a string keeps its JSON form.
 	return text
 }
 
@@ -25,16 +34,45 @@ func (c Contract) Resource(arguments json.RawMessage) string {
 	return Argument(arguments, c.Effect.ResourceField)
 }
 
+// Harmless returns the arguments that hold neither model text nor anything redacted.
+func (c Contract) Harmless(arguments json.RawMessage) map[string]json.RawMessage {
+	fields := Fields(arguments)
+	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool {
+		return c.Input.Document().Properties[name] == nil || within(c.ModelText, name) || within(c.Data.Redacted, name)
+	})
+	return fields
+}
+
+// Identify derives a write's effect key and resource from normalized arguments.
+// Neither depends on the call, the wording or the time, so a re-planned call has the same.
+func (c Contract) Identify(caller actor.Actor, arguments json.RawMessage) Ticket {
+	fields := Fields(arguments)
+	resource := fields[c.Effect.ResourceField]
+	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool { return !slices.Contains(c.Effect.KeyFields, name) })
+	sorted, _ := json.Marshal(fields) // It has been JSON before.
+	parts := []string{caller.Tenant, c.Name, string(sorted)}
+	if c.Effect.Scope == PerCaller {
+		parts = append(parts, caller.ID)
+	}
+	return Ticket{Key: digest.Of(parts...), Resource: digest.Of(caller.Tenant, string(resource))}
+}
+
 // Digests returns what an approval is bound to, and the subject that it shares with
 // the requester's other wordings of the same effect. A read has no ticket.
 func (c Contract) Digests(requester actor.Actor, arguments json.RawMessage, ticket *Ticket) (exact, subject string) {
-	effect, generation := string(arguments), 0
-	if ticket != nil {
-		effect, generation = ticket.Key, ticket.Generation
+	if ticket == nil {
+		ticket = &Ticket{Key: string(arguments)}
 	}
-	subject = digest.Of(requester.Tenant, requester.ID, c.Name, effect)
-	return digest.Of(subject, strconv.Itoa(c.Version), string(arguments), strconv.Itoa(generation)), subject
+	subject = digest.Of(requester.Tenant, requester.ID, c.Name, ticket.Key)
+	parts := []string{subject, strconv.Itoa(c.Version), string(arguments), strconv.Itoa(ticket.Generation)}
+	if ticket.Pinned != "" {
+		parts = append(parts, ticket.Pinned)
+	}
+	return digest.Of(parts...), subject
 }
+
+// PreviewID names what a bulk tool's dry run found.
+func (t Ticket) PreviewID() string { return digest.Of("preview", t.Key, t.Pinned) }
 
 // DownstreamKey is the idempotency key of every attempt at the effect.
 func (t Ticket) DownstreamKey() string { return t.Key + "-" + strconv.Itoa(t.Generation) }

@@ -1,10 +1,11 @@
 package contract
 
 import (
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
+
+	"interlock/shared/strict"
 )
 
 // Catalog is every deployed tool, by name.
@@ -31,16 +32,14 @@ func (catalog Catalog) read(functions fs.FS, name string) error {
 		return err
 	}
 	var file File
-	if err := json.Unmarshal(data, &file); err != nil {
+	// Strictly, because a mistyped restriction would otherwise be none.
+	if err := strict.Decode(data, &file); err != nil {
 		return err
 	}
-	if file.Format != Format {
-		return fmt.Errorf("its format is %d, and this release reads %d", file.Format, Format)
+	if err := file.Validate(); err != nil {
+		return err
 	}
 	for _, c := range file.Tools {
-		if err := c.Validate(); err != nil {
-			return err
-		}
 		if other, taken := catalog[c.Name]; taken {
 			return fmt.Errorf("%s also publishes %q", other.Function, c.Name)
 		}

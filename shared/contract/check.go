@@ -3,6 +3,8 @@ package contract
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 
 	"interlock/shared/fault"
 )
@@ -14,10 +16,15 @@ const maxOutputBytes = 4 << 20
 // Both the harness and the tool call it, and CheckOutput.
 func (c Contract) CheckInput(arguments json.RawMessage) (json.RawMessage, *Outcome) {
 	canonical, err := c.Input.Conform(arguments)
-	if err != nil {
-		return nil, new(InvalidArguments(err))
+	if err == nil {
+		return canonical, nil
 	}
-	return canonical, nil
+	for _, name := range slices.Sorted(maps.Keys(Fields(arguments))) {
+		if c.forbids(name) {
+			return nil, new(Reject(fault.Validation, "forbidden_field", fmt.Sprintf("a call cannot set %q", name), "Leave it out."))
+		}
+	}
+	return nil, new(InvalidArguments(err))
 }
 
 // InvalidArguments is the rejection of a call that the model can correct.
@@ -37,7 +44,7 @@ func (c Contract) Declares(facts json.RawMessage) bool {
 // CheckOutput withholds output that breaks the contract. A write keeps its
 // status, because it happened however badly it was reported.
 func (c Contract) CheckOutput(outcome Outcome) Outcome {
-	if (outcome.Status != Succeeded && outcome.Status != AlreadyApplied) || outcome.Error != nil {
+	if !outcome.Applied() || outcome.Error != nil {
 		return outcome
 	}
 	problem := fmt.Sprintf("the tool's output is over %d bytes", maxOutputBytes)

@@ -2,10 +2,7 @@
 // description, and the messages that the two exchange.
 package contract
 
-import (
-	"fmt"
-	"slices"
-)
+import "strings"
 
 // Format is the version of contract.json and of the wire messages.
 const Format = 1
@@ -27,115 +24,97 @@ type File struct {
 	Tools  []Contract `json:"tools"`
 }
 
-// Contract describes one tool.
+// Contract describes one tool. A path such as "payments.payment_id" steps through
+// lists, and "." is the whole value.
 type Contract struct {
-	Name        string  `json:"name"`
-	Version     int     `json:"version"`
-	Description string  `json:"description"`
-	Risk        Risk    `json:"risk"`
-	Input       *Schema `json:"input_schema"`
-	Output      *Schema `json:"output_schema"`
-	// Facts describes what prepare tells policy. Policy can name no other fact.
-	Facts *Schema `json:"facts_schema,omitempty"`
-	// Trusted are the output fields that no third party can write. A path such as
-	// "payments.payment_id" steps through lists, and "." is the output itself.
-	Trusted []string `json:"trusted_fields,omitempty"`
+	Name string `json:"name"`
+	// Version covers the schemas too. A later one must still serve callers that hold this one.
+	Version int `json:"version"`
+	// Owner is the team that answers for the tool.
+	Owner    string   `json:"owner"`
+	Purpose  string   `json:"purpose"`
+	Risk     Risk     `json:"risk"`
+	Guidance Guidance `json:"guidance"`
+
+	Input  *Schema `json:"input_schema"`
+	Output *Schema `json:"output_schema"`
+	// Normalized says what is done to each argument, in order, so that equal actions have equal arguments.
+	Normalized map[string][]Normalizer `json:"normalized_fields,omitempty"`
+	// Forbidden are arguments that the downstream would take, and that no version may.
+	Forbidden []string `json:"forbidden_fields,omitempty"`
+	// ModelText are the paths of arguments that may hold prose. Every other string has a pattern or an enum.
+	ModelText []string `json:"model_text_fields,omitempty"`
+
+	Access Access `json:"access"`
 	// Prepares says that the gate must call prepare before it decides.
 	Prepares bool `json:"prepares"`
-	// TimeoutMS bounds each request that the tool makes to its downstream.
-	TimeoutMS int64   `json:"timeout_ms"`
-	Effect    *Effect `json:"effect,omitempty"`
+	// Facts describes what prepare tells policy. Policy can name no other fact.
+	Facts *Schema `json:"facts_schema,omitempty"`
+	// Preconditions says what must hold, by the code of the refusal when it does not.
+	Preconditions map[string]string `json:"preconditions,omitempty"`
+
+	System string `json:"system_of_record"`
+	// TimeoutMS bounds each of a preparation, a look-up and an effect.
+	TimeoutMS int64 `json:"timeout_ms"`
+	// Tries bounds a call that keeps doing nothing, before the model is told.
+	Tries  int        `json:"tries"`
+	Effect *Effect    `json:"effect,omitempty"`
+	Runs   *Execution `json:"runs,omitempty"`
+
+	// Trusted are the paths of output fields that no third party can write.
+	Trusted []string `json:"trusted_fields,omitempty"`
+	Data    Data     `json:"data"`
 
 	// Function is the folder that published the contract.
 	Function string `json:"-"`
 }
 
-// Effect says how a write is kept to once.
-type Effect struct {
-	// KeyFields are the arguments that make two calls the same action.
-	KeyFields []string `json:"key_fields"`
-	// ResourceField is the argument naming what is locked while an outcome is unknown.
-	ResourceField string `json:"resource_field"`
-	// AmountField is the argument that ceilings add up: a whole number, or a list, which counts by its length.
-	AmountField string `json:"amount_field,omitempty"`
-	// CurrencyField is set if that amount is money, in minor units.
-	CurrencyField string `json:"currency_field,omitempty"`
-	// WindowMS is how long after its outcome the same action counts as a repeat.
-	WindowMS int64 `json:"window_ms"`
-	// SettleMS is an assumption: a request that has not shown up downstream this
-	// long after its deadline never will. Zero means that silence proves nothing.
-	SettleMS int64 `json:"settle_ms"`
-	// DownstreamKeyMS is how long the downstream honours an idempotency key. Zero: it has none.
-	DownstreamKeyMS int64 `json:"downstream_key_ms"`
+// Guidance is for the model.
+type Guidance struct {
+	// Choosing says when to use the tool, and when not.
+	Choosing string `json:"choosing"`
+	// Reading says what its result means.
+	Reading string `json:"reading"`
+}
+
+// Execution is declared by a tool that runs what a model wrote.
+type Execution struct {
+	// Language is "code" or "sql".
+	Language string `json:"language"`
+	// Isolation says what keeps it from everything else.
+	Isolation           string `json:"isolation"`
+	ReadOnlyCredentials bool   `json:"read_only_credentials"`
+}
+
+// Classification is that of the most sensitive data that a tool handles.
+type Classification string
+
+// The classifications.
+const (
+	Public       Classification = "public"
+	Internal     Classification = "internal"
+	Confidential Classification = "confidential"
+	Personal     Classification = "personal"
+)
+
+// Data says how a tool's data is to be handled.
+type Data struct {
+	Classification Classification `json:"classification"`
+	// Redacted are the paths of arguments that the audit leaves out, as it does all model text.
+	Redacted []string `json:"redacted_fields,omitempty"`
+	// RetentionMS is how long records of a call must be kept.
+	RetentionMS int64  `json:"retention_ms"`
+	Residency   string `json:"residency"`
+	// Secrets are the names by which the tool asks for them.
+	Secrets []string `json:"secrets,omitempty"`
+	// Network is where the tool connects to.
+	Network []string `json:"network"`
 }
 
 // Writes reports whether a call can change anything.
 func (c Contract) Writes() bool { return c.Risk != Read }
 
-// Validate reports what a contract lacks.
-func (c Contract) Validate() error {
-	problem := ""
-	switch {
-	case c.Name == "" || c.Version < 1 || c.Description == "":
-		problem = "it needs a name, a version and a description"
-	case c.Risk != Read && c.Risk != Reversible && c.Risk != Material && c.Risk != Irreversible:
-		problem = fmt.Sprintf("%q is not a risk class", c.Risk)
-	case c.Input == nil || c.Output == nil || c.Input.Document().Type != "object":
-		problem = "it needs an input schema of type object and an output schema"
-	case c.TimeoutMS <= 0 || c.TimeoutMS > MaxTimeout.Milliseconds():
-		problem = fmt.Sprintf("it needs a timeout of at most %s", MaxTimeout)
-	case c.Facts != nil && c.Facts.Document().Type != "object":
-		problem = "its facts must be an object"
-	case slices.ContainsFunc(c.Trusted, c.lacksValueAt):
-		problem = fmt.Sprintf("the trusted field %q is not a string or a number in its output", c.Trusted[slices.IndexFunc(c.Trusted, c.lacksValueAt)])
-	case c.Writes() != (c.Effect != nil):
-		problem = "a write needs an effect, and a read cannot have one"
-	case c.Writes():
-		problem = c.effectProblem()
-	}
-	if problem != "" {
-		return fmt.Errorf("tool %q: %s", c.Name, problem)
-	}
-	return nil
-}
-
-func (c Contract) effectProblem() string {
-	if !c.Prepares || len(c.Effect.KeyFields) == 0 || c.Effect.WindowMS <= 0 {
-		return "a write must prepare, and needs key fields and a dedupe window"
-	}
-	keyed := false
-	for _, field := range c.Effect.KeyFields {
-		if c.Input.Document().Properties[field] == nil {
-			return fmt.Sprintf("the key field %q is not in its input", field)
-		}
-		keyed = keyed || field == c.Effect.ResourceField
-	}
-	if !keyed {
-		return "its resource field must be one of its key fields"
-	}
-	amount, currency := c.Effect.AmountField, c.Effect.CurrencyField
-	switch {
-	case amount != "" && !c.requires(amount, "integer") && !c.requires(amount, "array"):
-		return fmt.Sprintf("the amount field %q must be a required whole number or list", amount)
-	case currency != "" && (!c.requires(currency, "string") || !c.requires(amount, "integer")):
-		return fmt.Sprintf("the currency field %q must be a required string, and its amount a whole number", currency)
-	default:
-		return ""
-	}
-}
-
-func (c Contract) requires(field, kind string) bool {
-	input := c.Input.Document()
-	return slices.Contains(input.Required, field) && KindOf(input.Properties[field]) == kind
-}
-
-func (c Contract) lacksValueAt(path string) bool {
-	at := itemsOf(c.Output.Document())
-	for _, name := range Steps(path) {
-		if at == nil {
-			return true
-		}
-		at = itemsOf(at.Properties[name])
-	}
-	return path == "" || !slices.Contains([]string{"string", "integer", "number"}, KindOf(at))
+// Description is what the model is told of the tool.
+func (c Contract) Description() string {
+	return strings.TrimSpace(c.Purpose + " " + c.Guidance.Choosing + " " + c.Guidance.Reading)
 }

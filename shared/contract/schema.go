@@ -47,7 +47,53 @@ func itemsOf(schema *jsonschema.Schema) *jsonschema.Schema {
 	return schema
 }
 
-// Steps splits the path of a trusted field into names.
+// closed reports whether an object's schema refuses the fields that it does not list.
+func closed(object *jsonschema.Schema) bool {
+	others, err := json.Marshal(object.AdditionalProperties)
+	return err == nil && string(others) == "false"
+}
+
+// at returns the schema of the values at a path, or nil.
+func (s *Schema) at(path string) *jsonschema.Schema {
+	at := itemsOf(s.Document())
+	for _, name := range Steps(path) {
+		if at != nil {
+			at = itemsOf(at.Properties[name])
+		}
+	}
+	return at
+}
+
+// prune removes the fields that the schema does not know. With no schema, nothing is left.
+func (s *Schema) prune(raw json.RawMessage) json.RawMessage {
+	var value any
+	if s == nil || strict.KeepNumbers(raw, &value) != nil {
+		return nil
+	}
+	pruneValue(value, s.Document())
+	pruned, _ := json.Marshal(value) // It has been JSON before.
+	return pruned
+}
+
+func pruneValue(value any, schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	switch v := value.(type) {
+	case []any:
+		for _, member := range v {
+			pruneValue(member, schema.Items)
+		}
+	case map[string]any:
+		for name, field := range v {
+			if pruneValue(field, schema.Properties[name]); schema.Properties[name] == nil && closed(schema) {
+				delete(v, name)
+			}
+		}
+	}
+}
+
+// Steps splits a path into names.
 func Steps(path string) []string {
 	return strings.FieldsFunc(path, func(r rune) bool { return r == '.' })
 }

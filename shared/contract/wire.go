@@ -8,8 +8,8 @@ import (
 	"interlock/shared/fault"
 )
 
-// MaxTimeout is the longest timeout a contract may state. One invocation makes
-// at most two downstream requests: a look-up, then the effect.
+// MaxTimeout is the longest timeout a contract may state. One invocation can
+// take twice that: a look-up, then the effect or its preparation.
 const MaxTimeout = 25 * time.Second
 
 // Op is what the harness asks of a tool.
@@ -27,9 +27,11 @@ const (
 
 // Request is the payload of a tool invocation. The model chooses only Tool and Arguments.
 type Request struct {
-	Format    int             `json:"format"`
-	Op        Op              `json:"op"`
-	Tool      string          `json:"tool"`
+	Format int    `json:"format"`
+	Op     Op     `json:"op"`
+	Tool   string `json:"tool"`
+	// Version is that of the contract which the caller holds.
+	Version   int             `json:"version,omitempty"`
 	Actor     actor.Actor     `json:"actor"`
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 	// Call names one call of one run, and is the same on every retry.
@@ -48,6 +50,8 @@ type Ticket struct {
 	Resource   string `json:"resource"`
 	// ResourceRev is the revision of the resource's lock.
 	ResourceRev string `json:"resource_rev,omitempty"`
+	// Pinned is what prepare saw and execute must keep to. An approval covers it.
+	Pinned string `json:"pinned,omitempty"`
 }
 
 // Status is how a call ended.
@@ -62,6 +66,8 @@ const (
 	Rejected Status = "REJECTED"
 	// Uncertain means that it may have happened.
 	Uncertain Status = "UNCERTAIN"
+	// Previewed means that the call was a dry run.
+	Previewed Status = "PREVIEWED"
 )
 
 // RetryClass says what may be done about an error.
@@ -82,6 +88,8 @@ type Error struct {
 	RetryClass  RetryClass     `json:"retry_class"`
 	SafeMessage string         `json:"safe_message"`
 	Hint        string         `json:"hint,omitempty"`
+	// RetryAfterMS is the least time until the next request, if the downstream gave one.
+	RetryAfterMS int64 `json:"retry_after_ms,omitempty"`
 }
 
 func (e *Error) Error() string { return e.Code + ": " + e.SafeMessage }
@@ -92,6 +100,9 @@ type Outcome struct {
 	Output json.RawMessage `json:"output,omitempty"`
 	Error  *Error          `json:"error,omitempty"`
 }
+
+// Applied reports whether the call's work is done, by it or by another.
+func (o Outcome) Applied() bool { return o.Status == Succeeded || o.Status == AlreadyApplied }
 
 // Reject is the outcome of a call that did nothing and would do nothing if repeated.
 func Reject(category fault.Category, code, message, hint string) Outcome {
@@ -116,6 +127,10 @@ func Unknown(class RetryClass) Outcome {
 // Response answers any Op.
 type Response struct {
 	Outcome
+	// Version is that of the contract which the tool serves.
+	Version int `json:"version,omitempty"`
+	// Attempt names the latest send of the effect, if there has been one.
+	Attempt string `json:"attempt,omitempty"`
 	// Prepared is set when a prepare has Succeeded.
 	Prepared *Prepared `json:"prepared,omitempty"`
 	// SettlesBy is when the ledger will know more about an Uncertain call.
@@ -130,7 +145,7 @@ type Prepared struct {
 	Facts   json.RawMessage `json:"facts,omitempty"`
 	Preview string          `json:"preview,omitempty"`
 	Ticket  *Ticket         `json:"ticket,omitempty"`
-	// Foregone is the outcome if it is already known: a repeat, or a failed
+	// Foregone is the outcome if it is already known: a repeat, a dry run, or a failed
 	// precondition. The gate reveals it only if policy does not deny the call.
 	Foregone *Outcome `json:"foregone,omitempty"`
 	// Blocker is an unfinished effect that holds the resource.

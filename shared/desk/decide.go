@@ -47,7 +47,8 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 		return Receipt{}, errClosed(c)
 	}
 	standing, final, err := d.Decisions.Cast(ctx, run.Decision{
-		ApprovalID: id, Choice: ballot.Choice, Digest: ballot.Digest, By: caller.ID, At: d.Now().UTC(), Reason: ballot.Reason, Arguments: ballot.Arguments,
+		ApprovalID: id, Choice: ballot.Choice, Digest: ballot.Digest, By: caller.ID, At: d.Now().UTC(), UseBy: c.UseBy(),
+		Reason: ballot.Reason, Arguments: ballot.Arguments,
 	}, c.Approvers)
 	if err != nil {
 		return Receipt{}, err

@@ -34,6 +34,8 @@ func mayDecide(caller actor.Actor, approval run.Approval) error {
 		return fault.New(fault.Usage, "self_approval", "nobody can decide their own request")
 	case slices.Contains(approval.Editors, caller.ID):
 		return fault.New(fault.Usage, "self_approval", "you edited this request, so another approver must decide it")
+	case slices.Contains(approval.Barred, caller.ID):
+		return fault.New(fault.Usage, "self_approval", "you had a part in what this acts on, so another approver must decide it")
 	default:
 		return nil
 	}
@@ -92,6 +94,9 @@ func (d Desk) acceptEdit(approval run.Approval, ballot Ballot) (Ballot, error) {
 	tool, deployed := d.Tools[approval.Tool]
 	if !deployed {
 		return ballot, fault.New(fault.Conflict, "unknown_tool", "the tool is no longer deployed")
+	}
+	if tool.IsCompensation() {
+		return ballot, fault.New(fault.Validation, "invalid_field", "a compensation can be approved or rejected, but not edited")
 	}
 	arguments, rejection := tool.CheckInput(ballot.Arguments)
 	if rejection != nil {

@@ -13,7 +13,7 @@ import (
 
 // Change is one commit to a run.
 type Change struct {
-	// State already has Events applied.
+	// State already has Events applied, except for a grant at their end, which holds only if the commit does.
 	State  *run.State
 	Events []run.Event
 	// Lease is nil when the worker lets go.
@@ -79,9 +79,24 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
 		put(ctx, tx, batchKey(to.ID, to.Seq), store.Any, batch(change.Events))
+		syncEffects(ctx, tx, &to, change)
 	}
 	tx.putHead(ctx, &to)
 	return to, successor, tx.commit(ctx)
+}
+
+// Hasten makes an ended run due, if it has an uncertain effect to follow up. Any other run keeps its own time.
+func (j *Journal) Hasten(ctx context.Context, id string, due time.Time) error {
+	return contend(func() error {
+		head, err := j.Head(ctx, id)
+		if err != nil || head.Result == nil || len(head.Approvals) == 0 {
+			return err
+		}
+		head.Due = due
+		tx := &transaction{table: j.table}
+		tx.putHead(ctx, &head)
+		return tx.commit(ctx)
+	})
 }
 
 // Shelve stops the sweep from waking a run whose head cannot be read, and leaves the head as it is.

@@ -3,7 +3,6 @@ package journal
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"time"
 
 	"interlock/shared/actor"
@@ -66,7 +65,10 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, qu
 	}
 	tx.putHead(ctx, &head)
 	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}})
-	listed := store.Key{Partition: callerPartition(head.Caller), Sort: fmt.Sprintf("%019d.%s", now.UnixNano(), id)}
-	put(ctx, tx, listed, store.Absent, id)
+	put(ctx, tx, store.Key{Partition: callerPartition(head.Caller), Sort: position(now, id)}, store.Absent, id)
+	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: req.Actor.Tenant, At: now})
+	if req.Order != nil {
+		put(ctx, tx, compensationKey(req.Order.Undoes, position(now, id)), store.Absent, id)
+	}
 	return head, tx.commit(ctx)
 }

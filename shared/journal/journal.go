@@ -1,5 +1,5 @@
 // Package journal owns the runs table: each run's events and head, the order of
-// conversations, frozen specs, open approvals, and the counts behind ceilings and quotas.
+// conversations, frozen specs, open approvals, the indexes of runs and effects, and the counts behind ceilings and quotas.
 package journal
 
 import (
@@ -40,6 +40,8 @@ type Head struct {
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
 	Notices   []Notice       `json:"notices,omitempty"`
+	// Unsettled is the ID of the run's write that may be under way. There is at most one.
+	Unsettled string `json:"unsettled,omitempty"`
 	// Result is the first and only answer.
 	Result *run.View `json:"result,omitempty"`
 

@@ -70,9 +70,22 @@ func (a Answer) Over(ceilings []ceiling.Ceiling, name string) Answer {
 	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{"ceiling:" + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
 }
 
-// Decide denies if a forbid applies, escalates if a demand for approvers does,
-// allows if a permit matches, and otherwise escalates.
+// Decide is what the rules say, within what the tool's contract lets them.
 func (p *Policy) Decide(q Question) Answer {
+	access := p.tools[q.Tool].Access
+	if why := access.Refuses(q.Actor); why != "" {
+		return Answer{Verdict: run.Deny, Rules: []string{"contract:access"}, Reason: why}
+	}
+	answer := p.apply(q)
+	if access.AlwaysApprove && (answer.Verdict == run.Allow || len(answer.Rules) == 0 && answer.Verdict == run.Escalate) {
+		return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{"contract:approval"}, Reason: "This tool always needs approval."}
+	}
+	return answer
+}
+
+// apply denies if a forbid applies, escalates if a demand for approvers does,
+// allows if a permit matches, and otherwise escalates.
+func (p *Policy) apply(q Question) Answer {
 	entities, request, err := p.translate(q)
 	if err != nil {
 		return Answer{Verdict: run.Deny, Reason: "The call could not be put to the policy."}

@@ -3,7 +3,6 @@ package policy_test
 import (
 	"strings"
 	"testing"
-	"testing/fstest"
 	"time"
 
 	"interlock/internal/testkit"
@@ -28,8 +27,10 @@ const (
 )
 
 func parse(t *testing.T, rules string) (*policy.Policy, error) {
-	tools, err := contract.Load(fstest.MapFS{"tool-a/contract.json": {Data: []byte(published)}})
-	testkit.Must(t, err)
+	tools := contract.Catalog{}
+	for _, tool := range testkit.Decode[contract.File](t, []byte(published)).Tools {
+		tools[tool.Name] = tool
+	}
 	return policy.Parse("policy.cedar", rules, tools, []string{"team"})
 }
 

@@ -33,7 +33,9 @@ type Approval struct {
 	Subject   string      `json:"subject"`
 	Requester actor.Actor `json:"requester"`
 	// Editors changed the arguments, which makes the request theirs too.
-	Editors      []string `json:"edited_by,omitempty"`
+	Editors []string `json:"edited_by,omitempty"`
+	// Barred are those whom the tool's contract keeps from deciding it.
+	Barred       []string `json:"barred,omitempty"`
 	Reason       string   `json:"reason"`
 	Preview      string   `json:"preview,omitempty"`
 	ApproverRole string   `json:"approver_role"`
@@ -45,6 +47,15 @@ type Approval struct {
 
 // Expired reports whether it is too late to decide.
 func (a Approval) Expired(now time.Time) bool { return a.Kind != Outcome && !now.Before(a.ExpiresAt) }
+
+// UseBy is when an approved action lapses. The margin lets an approval given at
+// the last moment survive a lost wake-up and a dead worker.
+func (a Approval) UseBy() time.Time {
+	if a.Kind == Outcome {
+		return time.Time{}
+	}
+	return a.ExpiresAt.Add(15 * time.Minute)
+}
 
 // Choice is how an approval ended.
 type Choice string
@@ -66,6 +77,8 @@ type Decision struct {
 	Digest     string    `json:"digest"`
 	By         string    `json:"by,omitempty"`
 	At         time.Time `json:"at"`
+	// UseBy is the approval's, kept where the tool can check it.
+	UseBy time.Time `json:"use_by,omitzero"`
 	// ApprovedBy is everyone who had approved by then.
 	ApprovedBy []string `json:"approved_by,omitempty"`
 	Reason     string   `json:"reason,omitempty"`

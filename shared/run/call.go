@@ -14,7 +14,13 @@ type Call struct {
 	model.ToolUse
 	// Step and Number count from 1. The model's ID is not trusted to name a call.
 	Step, Number int
-	Ruling       *Ruling
+	// ProposedAt is when the call was made, and ChangedAt the time of its latest event.
+	ProposedAt, ChangedAt time.Time
+	// Version and Attempt are the latest that an event has given.
+	Version int
+	Attempt string
+	// Ruling is the one in force. LastRuling stays when the call goes back to the gate.
+	Ruling, LastRuling *Ruling
 	// Rulings counts them, since a call can go through the gate more than once.
 	Rulings int
 	Outcome *contract.Outcome
@@ -25,9 +31,9 @@ type Call struct {
 	// Edits are the decisions that changed its arguments, in order.
 	Edits []Decision
 
-	// Referral asks a person what became of an uncertain write, until it is Settled.
-	Referral *Approval
-	Settled  bool
+	// Referral asks a person what became of an uncertain write, until there is a Settlement.
+	Referral   *Approval
+	Settlement *Settlement
 
 	RetryAt   time.Time
 	Deferrals int
@@ -50,6 +56,17 @@ func (c *Call) Granted() bool { return c.Ruling != nil && c.Ruling.Verdict == Al
 
 // Uncertain reports whether the call ended without anyone knowing if its effect happened.
 func (c *Call) Uncertain() bool { return c.Outcome != nil && c.Outcome.Status == contract.Uncertain }
+
+// Referred reports whether a person is being asked what became of the call.
+func (c *Call) Referred() bool { return c.Referral != nil && c.Settlement == nil }
+
+// Final returns the last word on the call, which can come after its run has ended. It is nil while there is none.
+func (c *Call) Final() *contract.Outcome {
+	if c.Settlement != nil {
+		return &c.Settlement.Outcome
+	}
+	return c.Outcome
+}
 
 // Ticket returns the ticket of a granted write, or nil.
 func (c *Call) Ticket() *contract.Ticket {

@@ -16,6 +16,10 @@ type Event struct {
 	Took time.Duration `json:"took,omitempty"`
 	// Call is the call of the latest reply that the event is about, counted from 1.
 	Call int `json:"call,omitempty"`
+	// Version is that of the contract which the call was held to.
+	Version int `json:"version,omitempty"`
+	// Attempt is the tool's name for its latest send of the call's effect.
+	Attempt string `json:"attempt,omitempty"`
 
 	Accepted *Request `json:"accepted,omitempty"`
 	Started  *Start   `json:"started,omitempty"`

@@ -1,7 +1,9 @@
 package run
 
 import (
+	"cmp"
 	"errors"
+	"time"
 
 	"interlock/shared/contract"
 	"interlock/shared/model"
@@ -21,7 +23,9 @@ func (s *State) Apply(e Event) error {
 	case e.Accepted != nil:
 		s.Request, s.AcceptedAt = *e.Accepted, e.At
 	case e.Started != nil:
-		s.Start = e.Started
+		if s.Start = e.Started; s.Request.Order != nil {
+			s.applyReply(s.Request.Order.inPlaceOfReply(), e.At)
+		}
 	case e.Recovered != nil:
 		s.Recoveries++
 	case e.Parked != nil:
@@ -39,7 +43,7 @@ func (s *State) Apply(e Event) error {
 		s.Usage.Steps++
 		s.reserve(+1)
 	case e.Replied != nil:
-		s.applyReply(*e.Replied)
+		s.applyReply(*e.Replied, e.At)
 	case e.Failed != nil && e.Failed.Error != nil:
 		s.Setbacks = append(s.Setbacks, *e.Failed)
 		if e.Failed.Kind != model.Lost {
@@ -58,7 +62,7 @@ func (s *State) reserve(sign int64) {
 	s.Usage.CostMicroUSD += sign * s.Attempt.CostMicroUSD
 }
 
-func (s *State) applyReply(answer Answer) {
+func (s *State) applyReply(answer Answer, at time.Time) {
 	s.reserve(-1)
 	s.Usage.Tokens = s.Usage.Plus(answer.Tokens)
 	s.Usage.CostMicroUSD += answer.CostMicroUSD
@@ -67,7 +71,7 @@ func (s *State) applyReply(answer Answer) {
 	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes}
 	if answer.Stop == model.UseTools && answer.Flaw == "" {
 		for i, use := range answer.ToolUses() {
-			step.Calls = append(step.Calls, &Call{ToolUse: use, Step: len(s.Steps) + 1, Number: i + 1})
+			step.Calls = append(step.Calls, &Call{ToolUse: use, Step: len(s.Steps) + 1, Number: i + 1, ProposedAt: at, ChangedAt: at})
 		}
 	}
 	s.Steps = append(s.Steps, step)
@@ -78,12 +82,14 @@ func (s *State) applyToUncertain(e Event) error {
 	if e.Call < 1 || e.Call > len(calls) || !calls[e.Call-1].Uncertain() || calls[e.Call-1].Ticket() == nil {
 		return errors.New("an event is about no uncertain write")
 	}
-	if call := calls[e.Call-1]; e.Referred != nil {
-		call.Referral = e.Referred
-	} else {
-		call.Settled = true
-	}
+	call := calls[e.Call-1]
+	call.note(e)
+	call.Referral, call.Settlement = cmp.Or(e.Referred, call.Referral), cmp.Or(e.Settled, call.Settlement)
 	return nil
+}
+
+func (c *Call) note(e Event) {
+	c.ChangedAt, c.Version, c.Attempt = e.At, cmp.Or(e.Version, c.Version), cmp.Or(e.Attempt, c.Attempt)
 }
 
 func (s *State) applyToCall(e Event) error {
@@ -92,9 +98,9 @@ func (s *State) applyToCall(e Event) error {
 		return errors.New("an event is about no open call")
 	}
 	call := calls[e.Call-1]
-	switch {
+	switch call.note(e); {
 	case e.Ruled != nil:
-		call.Ruling = e.Ruled
+		call.Ruling, call.LastRuling = e.Ruled, e.Ruled
 		call.Rulings++
 	case e.Decided != nil && call.Approval() != nil:
 		call.Decision, call.Decided, call.Ruling, s.Parked = e.Decided, call.Approval(), nil, false

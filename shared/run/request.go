@@ -33,6 +33,8 @@ type Request struct {
 	Body
 	RequestID string      `json:"request_id"`
 	Actor     actor.Actor `json:"actor"`
+	// Order is set, by the API alone, on a run that an operator has ordered.
+	Order *Order `json:"order,omitempty"`
 }
 
 // RunID is the same for every delivery of a request.

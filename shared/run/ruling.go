@@ -32,6 +32,8 @@ type Ruling struct {
 
 	// Ticket is set when a write is allowed. From then on the write may have happened.
 	Ticket *contract.Ticket `json:"ticket,omitempty"`
+	// Repeats is the downstream key of the effect that already did the call's work.
+	Repeats string `json:"repeats,omitempty"`
 	// Charges are reserved with the ruling, and released only when the tool says that nothing happened.
 	Charges []ceiling.Charge `json:"charges,omitempty"`
 	// Approval is set when the call now waits for a person.

@@ -1,6 +1,9 @@
 package run
 
-import "time"
+import (
+	"iter"
+	"time"
+)
 
 // State is a journal, folded. Only Apply changes it.
 type State struct {
@@ -38,6 +41,19 @@ func (s *State) Calls() []*Call {
 	return s.Steps[len(s.Steps)-1].Calls
 }
 
+// AllCalls yields the calls of every reply, in order.
+func (s *State) AllCalls() iter.Seq[*Call] {
+	return func(yield func(*Call) bool) {
+		for _, step := range s.Steps {
+			for _, call := range step.Calls {
+				if !yield(call) {
+					return
+				}
+			}
+		}
+	}
+}
+
 // Open returns the calls that have no outcome yet, in order.
 func (s *State) Open() []*Call {
 	var open []*Call
@@ -53,7 +69,7 @@ func (s *State) Open() []*Call {
 func (s *State) Referrals() []Approval {
 	var referrals []Approval
 	for _, call := range s.Calls() {
-		if call.Referral != nil && !call.Settled {
+		if call.Referred() {
 			referrals = append(referrals, *call.Referral)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"time"
 
-	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/model"
 )
@@ -40,17 +39,6 @@ type View struct {
 	Error      *fault.Error    `json:"error"`
 	WaitingFor []Approval      `json:"waiting_for,omitempty"`
 	Held       *Hold           `json:"held,omitempty"`
-}
-
-// Effect is a write that this run made, or may have made.
-type Effect struct {
-	Tool      string          `json:"tool"`
-	Key       string          `json:"key"`
-	Arguments json.RawMessage `json:"arguments"`
-	Status    contract.Status `json:"status"`
-	Output    json.RawMessage `json:"output,omitempty"`
-	// ApprovalID is where a person is asked about an uncertain one.
-	ApprovalID string `json:"approval_id,omitempty"`
 }
 
 // Usage is what a run has spent. A model call with no reply counts at its worst case.
@@ -93,27 +81,4 @@ func (s *State) View() View {
 		v.Reason, v.Output, v.Error = s.Ending.Reason, s.Ending.Output, s.Ending.Error
 	}
 	return v
-}
-
-// Effects lists the run's writes. One that is granted and has no outcome yet is Uncertain.
-func (s *State) Effects() []Effect {
-	effects := []Effect{}
-	for _, step := range s.Steps {
-		for _, call := range step.Calls {
-			if call.Ticket() == nil {
-				continue
-			}
-			effect := Effect{Tool: call.Name, Key: call.Ticket().Key, Arguments: call.Ruling.Arguments, Status: contract.Uncertain}
-			if call.Outcome != nil {
-				effect.Status, effect.Output = call.Outcome.Status, call.Outcome.Output
-			}
-			if call.Referral != nil {
-				effect.ApprovalID = call.Referral.ID
-			}
-			if effect.Status == contract.Succeeded || effect.Status == contract.Uncertain {
-				effects = append(effects, effect)
-			}
-		}
-	}
-	return effects
 }

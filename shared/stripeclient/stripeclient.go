@@ -1,7 +1,8 @@
-// Package stripeclient sets up stripe-go for a tool, and reads its errors.
+// Package stripeclient sets up stripe-go for a tool, and reads its errors and amounts.
 package stripeclient
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,33 +12,38 @@ import (
 	"github.com/stripe/stripe-go/v85"
 
 	"interlock/shared/fault"
+	"interlock/shared/rest"
 	"interlock/shared/tool"
 )
 
 // Source returns a client that holds the current API key.
 type Source func(context.Context) (*stripe.Client, error)
 
-// New returns a Source for the API at baseURL, or for Stripe itself if that is
-// empty. Its clients never retry: that decision is the ledger's.
-func New(baseURL string, apiKey func(context.Context) (string, error)) Source {
+// New returns a Source for the API at STRIPE_API_BASE, or for Stripe itself if that is
+// not set. Its clients never retry: that decision is the ledger's.
+func New(env tool.Env, secrets ...string) Source {
 	config := &stripe.BackendConfig{
 		MaxNetworkRetries: new(int64(0)),
 		EnableTelemetry:   new(false),
 		LeveledLogger:     &stripe.LeveledLogger{Level: stripe.LevelNull},
-		// net/http would silently resend a request with an Idempotency-Key when a reused connection breaks.
-		HTTPClient: &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}},
+		HTTPClient:        rest.Once(),
 	}
-	if baseURL != "" {
+	if baseURL := env.Getenv("STRIPE_API_BASE"); baseURL != "" {
 		config.URL = new(strings.TrimSuffix(baseURL, "/"))
 	}
-	backends := &stripe.Backends{API: stripe.GetBackendWithConfig(stripe.APIBackend, config)}
+	backends, apiKey := &stripe.Backends{API: stripe.GetBackendWithConfig(stripe.APIBackend, config)}, env.Secret(secrets...)
 	return func(ctx context.Context) (*stripe.Client, error) {
 		key, err := apiKey(ctx)
-		if err != nil || key == "" {
-			return nil, tool.TryLater("stripe_key_unavailable", "the tool could not read its Stripe key")
+		if err != nil {
+			return nil, err
 		}
 		return stripe.NewClient(key, stripe.WithBackends(backends)), nil
 	}
+}
+
+// TenantOf returns the tenant that a payment is marked with. One with no mark is any caller's.
+func TenantOf(payment *stripe.PaymentIntent, call tool.Call) string {
+	return cmp.Or(payment.Metadata["interlock_tenant"], call.Actor.Tenant)
 }
 
 // Classify turns an answer from Stripe into what it proves. An error that proves
@@ -45,7 +51,7 @@ func New(baseURL string, apiKey func(context.Context) (string, error)) Source {
 func Classify(err error) error {
 	answer, ok := errors.AsType[*stripe.Error](err)
 	if !ok {
-		return err
+		return tool.Unsent(err)
 	}
 	switch status := answer.HTTPStatusCode; {
 	case status == http.StatusInternalServerError, answer.Type == stripe.ErrorTypeIdempotency && status != http.StatusConflict:
@@ -54,11 +60,11 @@ func Classify(err error) error {
 	case status == http.StatusConflict, status == http.StatusRequestTimeout, status > http.StatusInternalServerError:
 		return err
 	case status == http.StatusTooManyRequests, shouldRetry(answer):
-		return tool.TryLater("stripe_busy", "Stripe asked for the request to be made later")
+		return tool.Throttled("Stripe", 0)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return tool.Refuse(fault.Infrastructure, "stripe_credentials", "Stripe refused the tool's key", "An operator must mend this.")
+		return tool.BadCredentials("Stripe")
 	case answer.Code == stripe.ErrorCodeResourceMissing, status == http.StatusNotFound:
-		return tool.Refuse(fault.NotFound, "not_found", "Stripe has no such payment or customer", "Check the ID.")
+		return tool.NotFound()
 	default:
 		return tool.Refuse(fault.Conflict, "stripe_refused", fmt.Sprintf("Stripe refused the request (%d %s)", status, answer.Code), "")
 	}

@@ -9,28 +9,35 @@ import (
 	"interlock/shared/run"
 )
 
-// choice returns what people decided about the thing that has this digest, from
-// a table that the harness cannot write. It is empty if the request names no such decision.
-func (inv invocation) choice(ctx context.Context, digest string) (run.Choice, error) {
+// decision returns what people decided about the thing that has this digest, from
+// a table that the harness cannot write. It is zero if the request names no such decision.
+func (inv invocation) decision(ctx context.Context, digest string) (none run.Decision, err error) {
 	if inv.req.Approval == "" {
-		return "", nil
+		return none, nil
 	}
 	decided, err := inv.Decisions.Get(ctx, inv.req.Approval)
 	if err != nil || decided == nil || decided.Digest != digest {
-		return "", err
+		return none, err
 	}
-	return decided.Choice, nil
+	return *decided, nil
 }
 
 // consent rejects a write that rests on an approval, unless that approval is for
 // exactly this one. The digest holds the generation, so the ledger makes it single-use.
 func (inv invocation) consent(ctx context.Context, arguments json.RawMessage) (*contract.Outcome, error) {
-	exact, _ := inv.tool.contract.Digests(inv.req.Actor, arguments, inv.req.Ticket)
-	choice, err := inv.choice(ctx, exact)
-	if err != nil || inv.req.Approval == "" || choice == run.Approve {
+	asCalled := inv.tool.contract
+	asCalled.Version = inv.req.Version
+	exact, _ := asCalled.Digests(inv.req.Actor, arguments, inv.req.Ticket)
+	switch decided, err := inv.decision(ctx, exact); {
+	case err != nil, inv.req.Approval == "" && !asCalled.Access.AlwaysApprove:
 		return nil, err
+	case decided.Choice != run.Approve:
+		return new(contract.Reject(fault.Conflict, "approval_mismatch", "no person has approved this exact action", "")), nil
+	case !decided.UseBy.IsZero() && !inv.Now().Before(decided.UseBy):
+		return new(contract.Reject(fault.Conflict, "approval_expired", "the approval for this action has expired", "")), nil
+	default:
+		return nil, nil
 	}
-	return new(contract.Reject(fault.Conflict, "approval_mismatch", "no person has approved this exact action", "")), nil
 }
 
 // testimony is the outcome that a person has given a pending entry, or nil.
@@ -38,8 +45,8 @@ func (inv invocation) testimony(ctx context.Context, e entry) (*contract.Outcome
 	if inv.req.Op != contract.Reconcile {
 		return nil, nil
 	}
-	choice, err := inv.choice(ctx, e.Ticket.OutcomeDigest(e.Call))
-	switch {
+	decided, err := inv.decision(ctx, e.Ticket.OutcomeDigest(e.Call))
+	switch choice := decided.Choice; {
 	case choice == run.Happened:
 		outcome := contract.Reject(fault.Infrastructure, "confirmed_by_person", "a person confirmed that this happened; its output is not known", "Do not repeat it.")
 		outcome.Status = contract.Succeeded

@@ -65,7 +65,7 @@ func TestWhatPolicyReliesOnMustBeDeclaredRightly(t *testing.T) {
 		`trusted field "id"`:  func(s *tool.Spec[letter, string]) { s.Trusted = []string{".", "id"} },
 		`amount field "body"`: func(s *tool.Spec[letter, string]) { s.Effect.AmountField = "body" },
 		`currency field "to"`: func(s *tool.Spec[letter, string]) { s.Effect.CurrencyField = "to" },
-		"must be an object":   func(s *tool.Spec[letter, string]) { s.Facts = 0 },
+		"must be an object":   func(s *tool.Spec[letter, string]) { s.Facts, s.Prepare = 0, planning(tool.Plan{}) },
 	} {
 		spec := post(nil)
 		change(&spec)

@@ -26,10 +26,14 @@ func (inv invocation) redeem(ctx context.Context) (contract.Response, error) {
 	if err != nil {
 		return contract.Response{}, err
 	}
+	response := answer(e.outcomeFor(inv.req.Call))
 	if e.State == pending && e.Call == inv.req.Call {
-		return inv.resume(ctx, e)
+		response, err = inv.resume(ctx, e)
 	}
-	return answer(e.outcomeFor(inv.req.Call)), nil
+	if response.Attempt == "" { // Otherwise it is that of a resend.
+		response = e.stamp(response, inv.req.Call)
+	}
+	return response, err
 }
 
 // spendTicket records the intent and acts or, for reconcile, voids the ticket.
@@ -38,12 +42,15 @@ func (inv invocation) spendTicket(ctx context.Context, previous entry) (contract
 	if inv.req.Op == contract.Reconcile {
 		return answer(previous.outcomeFor(inv.req.Call)), ledger{inv.Ledger}.void(ctx, ticket)
 	}
-	arguments, rejection := inv.tool.accept(inv.req.Arguments)
+	arguments, rejection := inv.accept()
 	if rejection != nil {
 		return answer(*rejection), nil
 	}
-	if own, err := inv.identify(arguments); err != nil || own.Key != ticket.Key || own.Resource != ticket.Resource {
-		return answer(contract.Reject(fault.Validation, "ticket_mismatch", "the ticket is for another action", "")), err
+	if own := inv.tool.contract.Identify(inv.req.Actor, arguments); own.Key != ticket.Key || own.Resource != ticket.Resource {
+		return answer(contract.Reject(fault.Validation, "ticket_mismatch", "the ticket is for another action", "")), nil
+	}
+	if rejection := unpreviewed(inv.tool.contract, arguments, ticket); rejection != nil {
+		return answer(*rejection), nil
 	}
 	if rejection, err := inv.consent(ctx, arguments); err != nil {
 		return contract.Response{}, err
@@ -52,7 +59,7 @@ func (inv invocation) spendTicket(ctx context.Context, previous entry) (contract
 	}
 	e := entry{
 		State: pending, Tool: inv.req.Tool, Ticket: ticket, Call: inv.req.Call, Actor: inv.req.Actor, Arguments: arguments,
-		FirstSentAt: previous.FirstSentAt, rev: previous.rev,
+		Earlier: previous.Earlier + previous.Attempts, FirstSentAt: previous.FirstSentAt, rev: previous.rev,
 	}
 	if e.FirstSentAt.IsZero() {
 		e.FirstSentAt = inv.Now()
@@ -76,7 +83,7 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 		return contract.Response{}, err
 	}
 
-	output, err := inv.tool.execute(sendCtx, e.call(), e.Arguments)
+	output, err := inv.tool.execute(sendCtx, inv.callFor(e), e.Arguments)
 	if err == nil {
 		return inv.settle(ctx, e, inv.succeeded(output))
 	}
@@ -93,7 +100,7 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 	if known, ok := errors.AsType[*contract.Error](err); ok && known.RetryClass == contract.NeedsHuman {
 		e.OpenEnded = true
 	}
-	return inv.conclude(ctx, e, uncertain(time.Time{}))
+	return inv.conclude(ctx, e, unanswered(err))
 }
 
 // resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.
@@ -103,19 +110,20 @@ func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, e
 		return contract.Response{}, err
 	}
 	askedAt := inv.Now()
-	found, err := inv.tool.reconcile(ctx, e.call(), e.Arguments)
+	found, err := inv.tool.reconcile(ctx, inv.callFor(e), e.Arguments)
 	switch {
 	case testimony != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
 		return inv.settle(ctx, e, *testimony)
 	case err != nil:
 		inv.logFailure(err)
-		return uncertain(time.Time{}), nil
+		return unanswered(err), nil
 	case found.Happened != nil:
 		return inv.settle(ctx, e, inv.succeeded(*found.Happened))
 	case found.Failed != nil:
 		return inv.settle(ctx, e, contract.Outcome{Status: contract.Rejected, Error: found.Failed})
 	}
 
+	e.OpenEnded = e.OpenEnded || found.Partly
 	switch remedy, until := e.afterSilence(inv.tool.contract, askedAt, inv.req.Op == contract.Execute); remedy {
 	case wait:
 		return uncertain(until), nil
@@ -152,7 +160,16 @@ func (inv invocation) conclude(ctx context.Context, e entry, response contract.R
 	if errors.Is(err, store.ErrConflict) {
 		return uncertain(time.Time{}), nil // Another delivery got there first; asking again will tell.
 	}
-	return response, err
+	return e.stamp(response, inv.req.Call), err
+}
+
+// unanswered is uncertain, and passes on any wait that the downstream asked for.
+func unanswered(err error) contract.Response {
+	response := uncertain(time.Time{})
+	if known, ok := errors.AsType[*contract.Error](err); ok {
+		response.Error.RetryAfterMS = known.RetryAfterMS
+	}
+	return response
 }
 
 func uncertain(settlesBy time.Time) contract.Response {

@@ -2,6 +2,7 @@ package tool
 
 import (
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"interlock/shared/actor"
@@ -33,11 +34,13 @@ type entry struct {
 	Actor     actor.Actor     `json:"actor"`
 	Arguments json.RawMessage `json:"arguments"`
 
+	// Attempts are those of this intent. Earlier are those of the intents that were released before it.
 	Attempts    int       `json:"attempts"`
+	Earlier     int       `json:"earlier,omitempty"`
 	FirstSentAt time.Time `json:"first_sent_at"`
 	// SendDeadline is the last moment at which any attempt so far can be sent.
 	SendDeadline time.Time `json:"send_deadline"`
-	// OpenEnded is set once the downstream has said that it may finish later.
+	// OpenEnded is set once the downstream has said that it may finish later, or has been seen half way.
 	OpenEnded bool `json:"open_ended,omitempty"`
 
 	Outcome   contract.Outcome `json:"outcome,omitzero"`
@@ -48,8 +51,12 @@ type entry struct {
 
 func (e entry) available() bool { return e.State == unused || e.State == released }
 
-func (e entry) call() Call {
-	return Call{Actor: e.Actor, IdempotencyKey: e.Ticket.DownstreamKey()}
+// stamp adds the ID of the latest attempt to a response for the call that made it.
+func (e entry) stamp(response contract.Response, call string) contract.Response {
+	if e.Call == call {
+		response.Attempt = fmt.Sprintf("%s.%d", e.Ticket.DownstreamKey(), e.Earlier+e.Attempts)
+	}
+	return response
 }
 
 // next returns the generation for a new call, given that e is the latest, and

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -32,11 +33,12 @@ type Function struct {
 
 // NewFunction checks each tool's declaration.
 func NewFunction(cfg Config, tools ...Tool) (*Function, error) {
+	tools, _, err := assemble(tools)
+	if err != nil {
+		return nil, err
+	}
 	f := &Function{cfg: cfg, tools: map[string]Tool{}}
 	for _, t := range tools {
-		if t.err != nil {
-			return nil, t.err
-		}
 		if t.contract.Writes() && (cfg.Ledger == nil || cfg.Decisions == nil) {
 			return nil, fmt.Errorf("tool %q: a write needs a ledger and the decisions", t.contract.Name)
 		}
@@ -47,25 +49,28 @@ func NewFunction(cfg Config, tools ...Tool) (*Function, error) {
 
 // Handle is the Lambda handler. What the tool knows comes back as data, failures
 // included. An error means that it knows nothing, not even that nothing happened.
-func (f *Function) Handle(ctx context.Context, req contract.Request) (contract.Response, error) {
+func (f *Function) Handle(ctx context.Context, req contract.Request) (response contract.Response, err error) {
 	t, ok := f.tools[req.Tool]
 	if !ok || req.Format != contract.Format {
-		return contract.Response{}, fmt.Errorf("this function does not serve %q in format %d", req.Tool, req.Format)
+		return response, fmt.Errorf("this function does not serve %q in format %d", req.Tool, req.Format)
 	}
 	if err := req.Actor.Validate(); err != nil {
-		return contract.Response{}, err
+		return response, err
 	}
+	req.Version = cmp.Or(req.Version, t.contract.Version)
 	inv := invocation{Config: f.cfg, tool: t, req: req}
 	switch writes := t.contract.Writes(); {
 	case req.Op == contract.Prepare:
-		return inv.prepare(ctx)
+		response, err = inv.prepare(ctx)
 	case req.Op == contract.Execute && !writes:
-		return answer(inv.read(ctx)), nil
+		response.Outcome = inv.read(ctx)
 	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
-		return inv.redeem(ctx)
+		response, err = inv.redeem(ctx)
 	default:
-		return contract.Response{}, fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
+		err = fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
 	}
+	response.Version = t.contract.Version
+	return response, err
 }
 
 // invocation is one request to one tool.
@@ -75,12 +80,41 @@ type invocation struct {
 	req  contract.Request
 }
 
+func (inv invocation) call() Call { return Call{Actor: inv.req.Actor, ledger: ledger{inv.Ledger}} }
+
+func (inv invocation) callFor(e entry) Call {
+	return Call{Actor: e.Actor, IdempotencyKey: e.Ticket.DownstreamKey(), FirstSent: e.FirstSentAt, pinned: e.Ticket.Pinned, ledger: ledger{inv.Ledger}}
+}
+
+// accept returns a request's normalized arguments, or the rejection that it earns.
+func (inv invocation) accept() (json.RawMessage, *contract.Outcome) {
+	c := inv.tool.contract
+	if inv.req.Version > c.Version {
+		return nil, new(contract.Retry(fault.Infrastructure, "version_ahead", "the tool has yet to be deployed in the version that was called"))
+	}
+	if why := c.Access.Refuses(inv.req.Actor); why != "" {
+		return nil, new(contract.Reject(fault.Usage, "not_permitted", why, "Do not try this again."))
+	}
+	arguments, rejection := c.CheckInput(inv.req.Arguments)
+	if rejection != nil {
+		return nil, rejection
+	}
+	arguments, err := c.Normalize(arguments)
+	if err == nil {
+		arguments, err = inv.tool.retype(arguments)
+	}
+	if err != nil {
+		return nil, new(contract.InvalidArguments(err))
+	}
+	return c.CheckInput(arguments)
+}
+
 func (inv invocation) read(ctx context.Context) contract.Outcome {
-	arguments, rejection := inv.tool.accept(inv.req.Arguments)
+	arguments, rejection := inv.accept()
 	if rejection != nil {
 		return *rejection
 	}
-	output, err := inv.tool.execute(ctx, Call{Actor: inv.req.Actor}, arguments)
+	output, err := inv.tool.execute(ctx, inv.call(), arguments)
 	if err != nil {
 		return inv.harmless(err)
 	}
@@ -98,14 +132,6 @@ func (inv invocation) harmless(err error) contract.Outcome {
 	}
 	inv.logFailure(err)
 	return contract.Retry(fault.Infrastructure, "downstream_unavailable", "the downstream system did not answer")
-}
-
-func provesNothingHappened(err error) *contract.Error {
-	known, ok := errors.AsType[*contract.Error](err)
-	if ok && (known.RetryClass == contract.Retryable || known.RetryClass == contract.NonRetryable) {
-		return known
-	}
-	return nil
 }
 
 // logFailure gives only the type of an unvetted error, whose text may hold a

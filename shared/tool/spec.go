@@ -8,31 +8,47 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"interlock/shared/actor"
 	"interlock/shared/contract"
-	"interlock/shared/fault"
 )
 
-// Spec declares a tool. Its schemas come from In and Out: every field is
-// required unless it is omitempty, and a `jsonschema` tag describes it to the model.
+// Spec declares a tool. A field with no comment is explained in contract.Contract.
+//
+// The schemas come from In and Out. Every field is required unless it is omitempty.
+// These tags apply to the fields of In:
+//
+//	jsonschema:"…"         describes the field to the model
+//	min:"1" max:"100"      bound a number, or the length of a string or a list
+//	pattern:"…" enum:"a,b" constrain a string, or each string of a list
+//	normalize:"trim,lower" names a top-level field's contract.Normalizers
 type Spec[In, Out any] struct {
-	Name        string
-	Version     int
-	Description string
-	Risk        contract.Risk
+	Name     string
+	Version  int
+	Owner    string
+	Purpose  string
+	Risk     contract.Risk
+	Guidance contract.Guidance
+	Access   contract.Access
+	System   string
+	Data     Data
+
+	// Constrain adds what tags cannot say to the input schema. Optional.
+	Constrain func(input *jsonschema.Schema)
+	ModelText []string
+	Forbidden []string
+	Trusted   []string
+	// Runs is required of a tool that runs code or SQL.
+	Runs *contract.Execution
 	// Timeout bounds each of Prepare, Execute and Reconcile. Zero means 10 s.
 	Timeout time.Duration
+	// Tries bounds a call that keeps answering TryLater. Zero means 7.
+	Tries int
 
-	// Constrain adds what Go types cannot say, such as bounds, to the input schema. Optional.
-	Constrain func(input *jsonschema.Schema)
-	// Normalize gives equal actions equal arguments. It must be pure. Optional.
-	Normalize func(In) In
 	// Prepare gathers facts for policy and must write nothing. Optional.
 	Prepare func(context.Context, Call, In) (Plan, error)
 	// Facts is the zero value of the struct that Prepare gives as Plan.Facts. Optional.
 	Facts any
-	// Trusted names the output fields that no third party can write, as contract.Contract describes. Optional.
-	Trusted []string
+	// Preconditions has an entry for the code of each Plan.Refusal.
+	Preconditions map[string]string
 	// Execute does the work, in one attempt. For a write, every error but those of
 	// Refuse and TryLater means that the effect may have happened.
 	Execute func(context.Context, Call, In) (Out, error)
@@ -42,60 +58,53 @@ type Spec[In, Out any] struct {
 	// Reconcile asks the downstream about an attempt whose answer was lost. Any
 	// error means "could not tell". Without it, such an attempt goes to a person.
 	Reconcile func(context.Context, Call, In) (Finding[Out], error)
+	// Compensate is required if Effect.Undo says that the effect is compensated.
+	Compensate *Compensation[In, Out]
+}
+
+// Data says how a tool's data is to be handled. contract.Data explains each field.
+type Data struct {
+	Classification contract.Classification
+	Redacted       []string
+	Retention      time.Duration
+	Residency      string
+	Secrets        []string
+	Network        []string
 }
 
 // Effect says how a write is kept to once. contract.Effect explains each field.
 type Effect struct {
-	KeyFields     []string
+	KeyFields []string
+	// Scope is the tenant, unless it is set.
+	Scope         contract.Scope
+	Window        time.Duration
 	ResourceField string
 	// AmountField and CurrencyField are needed for a ceiling on anything but the number of calls.
 	AmountField, CurrencyField string
-	Window                     time.Duration
-	// Settle needs Spec.Reconcile. Zero means that not finding an effect proves nothing.
-	Settle time.Duration
-	// DownstreamKey is zero if the downstream has no idempotency keys.
+	// Bulk needs DryRun in the input, and a Plan with Pinned.
+	Bulk bool
+
+	// DownstreamKey is zero if a resend could repeat the effect.
 	DownstreamKey time.Duration
+	LookUp        string
+	// Settle needs Spec.Reconcile. Zero means that not finding an effect proves nothing.
+	Settle       time.Duration
+	CanFailLater bool
+	Undo         contract.Undo
+	Receipt      contract.Receipt
 }
 
-// Call is what the harness vouches for. The model can set none of it.
-type Call struct {
-	Actor actor.Actor
-	// IdempotencyKey is the same on every attempt at one effect. Send it
-	// downstream, and leave it where Reconcile can find it. It is empty for reads and in Prepare.
-	IdempotencyKey string
+// DryRun is embedded in the input of a bulk tool.
+type DryRun struct {
+	PreviewID string `json:"preview_id,omitempty" pattern:"^[0-9a-f]{32}$" jsonschema:"Leave it out for a dry run, which changes nothing. To apply the dry run, repeat the call with the preview_id that it gave."`
 }
 
-// Plan is what Prepare learned.
-type Plan struct {
-	// Facts has the type of Spec.Facts. Policy sees its JSON form as context.facts.
-	Facts any
-	// Preview tells an approver what would happen.
-	Preview string
-	// Refusal is a failed precondition. Unlike an error from Prepare, it is kept
-	// from a caller whom policy denies, and a repeat of a finished effect overrides it.
-	Refusal *contract.Error
-}
-
-// Finding is what the downstream says about an attempt. The zero value is "not there".
-type Finding[Out any] struct {
-	// Happened is the output of an effect that took place.
-	Happened *Out
-	// Failed is set if the attempt arrived and came to nothing, for good.
-	Failed *contract.Error
-}
-
-// Refuse says that nothing happened, and that trying again will not help.
-func Refuse(category fault.Category, code, safeMessage, hint string) *contract.Error {
-	return contract.Reject(category, code, safeMessage, hint).Error
-}
-
-// TryLater says that nothing happened, and that a later attempt may work.
-func TryLater(code, safeMessage string) *contract.Error {
-	return contract.Retry(fault.Infrastructure, code, safeMessage).Error
-}
-
-// MayFinishLater says that the downstream took the request and could complete it
-// at any time, so that not finding it never counts as proof, whatever Effect.Settle says.
-func MayFinishLater(code, safeMessage string) *contract.Error {
-	return &contract.Error{Category: fault.Infrastructure, Code: code, RetryClass: contract.NeedsHuman, SafeMessage: safeMessage}
+// Compensation undoes an effect, given that effect's input and output. It is published
+// as a tool of its own, with the same timeout and settle time.
+type Compensation[In, Out any] struct {
+	Execute func(context.Context, Call, In, Out) error
+	// Reconcile is optional, as in a Spec.
+	Reconcile func(context.Context, Call, In, Out) (Finding[struct{}], error)
+	// DownstreamKey is zero if a resend could repeat the compensation.
+	DownstreamKey time.Duration
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/clock"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actor"
@@ -27,18 +28,18 @@ type letter struct {
 
 // post is a write to a downstream that has no idempotency keys and no look-up.
 func post(send func() (string, error)) tool.Spec[letter, string] {
-	return tool.Spec[letter, string]{
-		Name: "post", Version: 1, Description: "Posts a letter.", Risk: contract.Irreversible,
+	return rig.Complete(tool.Spec[letter, string]{
+		Name: "post", Version: 1, Purpose: "Posts a letter.", Risk: contract.Irreversible,
 		Effect:  &tool.Effect{KeyFields: []string{"to"}, ResourceField: "to", Window: time.Hour},
 		Execute: func(context.Context, tool.Call, letter) (string, error) { return send() },
-	}
+	})
 }
 
 type bench struct {
 	*testing.T
 	function  *tool.Function
 	decisions *decision.Book
-	clock     rig.Clock
+	clock     clock.Clock
 }
 
 func newBench(t *testing.T, spec tool.Spec[letter, string]) *bench {
@@ -51,12 +52,16 @@ func newBench(t *testing.T, spec tool.Spec[letter, string]) *bench {
 	return b
 }
 
-// prepared returns the request that would execute a call.
-func (b *bench) prepared(call, tenant string) contract.Request {
-	request := contract.Request{
+func asking(call, tenant string) contract.Request {
+	return contract.Request{
 		Format: contract.Format, Op: contract.Prepare, Tool: "post", Call: call,
 		Actor: actor.Actor{ID: "u", Tenant: tenant}, Arguments: json.RawMessage(`{"to":"a","body":"` + call + `"}`),
 	}
+}
+
+// prepared returns the request that would execute a call.
+func (b *bench) prepared(call, tenant string) contract.Request {
+	request := asking(call, tenant)
 	request.Op, request.Ticket = contract.Execute, b.handle(request).Prepared.Ticket
 	return request
 }
@@ -195,27 +200,6 @@ func TestF18AnOutcomeIsRecordedWhateverItsSize(t *testing.T) {
 		b.want(request, "SUCCEEDED")
 		if b.want(request, want); sent != 1 {
 			t.Fatalf("sent %d times", sent)
-		}
-	}
-}
-
-func TestAnIncompleteSpecIsRefused(t *testing.T) {
-	type spec = tool.Spec[letter, string]
-	for want, change := range map[string]func(*spec){
-		"needs a name":          func(s *spec) { s.Version = 0 },
-		"not a risk class":      func(s *spec) { s.Risk = "" },
-		"needs Execute":         func(s *spec) { s.Execute = nil },
-		"needs an effect":       func(s *spec) { s.Effect = nil },
-		"needs a timeout":       func(s *spec) { s.Timeout = time.Hour },
-		"dedupe window":         func(s *spec) { s.Effect.Window = 0 },
-		"is not in its input":   func(s *spec) { s.Effect.KeyFields = []string{"to", "from"} },
-		"one of its key fields": func(s *spec) { s.Effect.ResourceField = "body" },
-		"needs Reconcile":       func(s *spec) { s.Effect.Settle = time.Minute },
-	} {
-		s := post(nil)
-		change(&s)
-		if _, err := tool.Publish(tool.New(s)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error that says %q", err, want)
 		}
 	}
 }

@@ -5,7 +5,9 @@ import (
 	"io"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
+	"time"
 
 	"interlock/shared/fault"
 	"interlock/shared/journal"
@@ -50,6 +52,27 @@ func readPage(r *http.Request) (journal.Page, error) {
 	}
 	limit, err := readLimit(r)
 	return journal.Page{Cursor: cursor, Limit: limit}, err
+}
+
+// readFilter also refuses a parameter that it does not know, which would otherwise filter nothing.
+func readFilter(r *http.Request, others ...string) (f journal.Filter, err error) {
+	query := r.URL.Query()
+	for name := range query {
+		if !slices.Contains(append(others, "cursor", "limit", "tenant", "since", "until"), name) {
+			return f, fault.New(fault.Validation, "unknown_field", "unknown parameter %.80q", name)
+		}
+	}
+	for name, into := range map[string]*time.Time{"since": &f.Since, "until": &f.Until} {
+		if !query.Has(name) {
+			continue
+		}
+		if *into, err = time.Parse(time.RFC3339, query.Get(name)); err != nil || into.Year() < 1970 || into.Year() > 2200 {
+			return f, fault.New(fault.Validation, "invalid_field", "%q must be a time from 1970 to 2200, such as 2027-01-31T09:00:00Z", name)
+		}
+	}
+	f.Tenant = query.Get("tenant")
+	f.Page, err = readPage(r)
+	return f, err
 }
 
 func errBadCursor() error {

@@ -16,9 +16,6 @@ import (
 	"interlock/shared/sweeper"
 )
 
-// OperatorRole may pause and resume anything, in any tenant.
-const OperatorRole = "interlock-operator"
-
 // PauseRequest is the body of a pause.
 type PauseRequest struct {
 	decision.Target
@@ -28,15 +25,6 @@ type PauseRequest struct {
 // Pauses is the answer of every pause route: what is paused now.
 type Pauses struct {
 	Pauses []decision.Pause `json:"pauses"`
-}
-
-func forOperators(handle endpoint) endpoint {
-	return func(r *http.Request, caller actor.Actor) (reply, error) {
-		if !slices.Contains(caller.Roles, OperatorRole) {
-			return reply{}, fault.New(fault.Usage, "not_an_operator", "this needs the role %q", OperatorRole)
-		}
-		return handle(r, caller)
-	}
 }
 
 func (a api) listPauses(r *http.Request, _ actor.Actor) (reply, error) {

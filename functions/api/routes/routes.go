@@ -4,6 +4,7 @@ package routes
 import (
 	"context"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -42,6 +43,12 @@ func New(cfg Config) http.Handler {
 		"/v1/approvals/{id}/decision": {"POST": a.decide},
 		"/v1/pauses":                  {"GET": forOperators(a.listPauses), "POST": forOperators(a.pause)},
 		"/v1/pauses/resume":           {"POST": forOperators(a.resume)},
+		"/v1/audit":                   {"GET": forOperators(a.exportAudit)},
+		"/v1/effects":                 {"GET": forOperators(a.listEffects)},
+		"/v1/effects/{id}":            {"GET": forOperators(a.getEffect)},
+		"/v1/effects/{id}/reconcile":  {"POST": forOperators(a.reconcileEffect)},
+		"/v1/effects/{id}/resolve":    {"POST": forOperators(a.resolveEffect)},
+		"/v1/effects/{id}/compensate": {"POST": forOperators(a.compensateEffect)},
 	} {
 		var allowed []string
 		for method, handle := range methods {
@@ -75,6 +82,15 @@ func (a api) serve(handle endpoint) http.HandlerFunc {
 			return
 		}
 		answer.write(w)
+	}
+}
+
+func forOperators(handle endpoint) endpoint {
+	return func(r *http.Request, caller actor.Actor) (reply, error) {
+		if !slices.Contains(caller.Roles, actor.OperatorRole) {
+			return reply{}, fault.New(fault.Usage, "not_an_operator", "this needs the role %q", actor.OperatorRole)
+		}
+		return handle(r, caller)
 	}
 }
 

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"context"
 	"net/http"
 
 	"interlock/shared/actor"
@@ -14,17 +15,21 @@ func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
 		return reply{}, err
 	}
 	request := run.Request{Body: body, RequestID: r.Header.Get("Idempotency-Key"), Actor: caller}
-	head, created, err := a.Journal.Create(r.Context(), request, a.now(), journal.Admission{Check: a.Agents.Admit, Quotas: a.Quotas})
+	return a.start(r.Context(), journal.Admission{Check: a.Agents.Admit, Quotas: a.Quotas}, request)
+}
+
+func (a api) start(ctx context.Context, admission journal.Admission, request run.Request) (reply, error) {
+	head, created, err := a.Journal.Create(ctx, request, a.now(), admission)
 	if err != nil {
 		return reply{}, err
 	}
 	if head.Status == run.Queued {
-		a.wake(r.Context(), head.ID)
+		a.wake(ctx, head.ID)
 	}
 	if created {
 		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Effects: []run.Effect{}}}, nil
 	}
-	view, err := a.Journal.View(r.Context(), head)
+	view, err := a.Journal.View(ctx, head)
 	return ok(view), err
 }
 

@@ -26,8 +26,8 @@ type letter struct {
 
 // writing asks about a letter, whose tool repeats the start of it in its preview.
 func writing(t *testing.T, body string) *workspace {
-	post := tool.New(tool.Spec[letter, string]{
-		Name: "post", Version: 1, Description: "Posts a letter.", Risk: contract.Read,
+	post := rig.Tool(tool.Spec[letter, string]{
+		Name: "post", Version: 1, Purpose: "Posts a letter.", Risk: contract.Read,
 		Prepare: func(_ context.Context, _ tool.Call, in letter) (tool.Plan, error) {
 			return tool.Plan{Preview: fmt.Sprintf("%.100s", in.Body)}, nil
 		},

@@ -97,7 +97,7 @@ func (w *workspace) form() slackapi.Message {
 func TestApprove(t *testing.T) {
 	w := waiting(t)
 	expires := w.Pending()[0].ExpiresAt.Format("2006-01-02 15:04")
-	card := w.card("refund_payment", "UNTRUSTED amount_minor = 24000", `• payment_id = "pi_chair"`, `"customer-1"`, "small-refund", "24000 were paid", expires)
+	card := w.card("refund_payment", "UNTRUSTED amount_minor = 24000", `• payment_id = "pi_chair"`, `"customer-1"`, "small-refund", "240.00 GBP was paid", expires)
 	if card.Channel != "C0SHOP" || len(card.Buttons()) != 3 {
 		t.Errorf("the card is in %s with the buttons %v", card.Channel, card.Buttons())
 	}

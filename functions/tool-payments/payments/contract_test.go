@@ -7,4 +7,5 @@ import (
 	"interlock/shared/tool/tooltest"
 )
 
-func TestContract(t *testing.T) { tooltest.Published(t, "../contract.json", payments.Tool(nil)) }
+func TestContract(t *testing.T) { tooltest.Published(t, payments.Tools) }
+func TestSuite(t *testing.T)    { tooltest.Suite(t) }

@@ -9,6 +9,7 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/money"
 	"interlock/shared/stripeclient"
 	"interlock/shared/tool"
 )
@@ -28,28 +29,42 @@ type payment struct {
 	AmountMinor   int64  `json:"amount_minor"`
 	RefundedMinor int64  `json:"refunded_minor"`
 	Currency      string `json:"currency"`
+	Amount        string `json:"amount" jsonschema:"What was paid, as a person would write it."`
 	Status        string `json:"status"`
 	Description   string `json:"description"`
 	Created       string `json:"created"`
 }
 
-// Tool lists the caller's PaymentIntents. It needs only a read-only key.
-func Tool(source stripeclient.Source) tool.Tool {
-	return tool.New(tool.Spec[input, output]{
-		Name:    "list_payments",
-		Version: 1,
-		Description: "Lists the latest 100 payments of the customer you are talking to, newest first. " +
-			"Amounts are in minor units: 1250 gbp is £12.50.",
-		Risk: contract.Read,
+// Tools lists the caller's PaymentIntents. It needs only a read-only key, and on AWS is given no other.
+func Tools(env tool.Env) []tool.Tool {
+	secrets := []string{"STRIPE_READ_API_KEY", "STRIPE_API_KEY"}
+	source := stripeclient.New(env, secrets...)
+	return []tool.Tool{tool.New(tool.Spec[input, output]{
+		Name: "list_payments", Version: 2, Owner: "payments", Risk: contract.Read, System: "Stripe",
+		Purpose: "Lists the latest 100 payments of the customer you are talking to, newest first.",
+		Guidance: contract.Guidance{
+			Choosing: "Use it before any refund, to find the payment's ID and currency.",
+			Reading:  "Minor units depend on the currency: 1250 is £12.50, but ¥1250. Compare amount_minor with amount.",
+		},
+		Access: contract.Access{
+			Roles: []string{contract.Anyone}, Tenancy: contract.ByCaller, ActsAs: contract.AsService,
+			Resources: "The PaymentIntents of the caller's customer_id, but not one whose metadata.interlock_tenant names another tenant.",
+		},
+		Data: tool.Data{
+			Classification: contract.Confidential, Retention: 90 * 24 * time.Hour, Residency: "Wherever Stripe keeps the account's data.",
+			Secrets: secrets, Network: []string{"api.stripe.com"},
+		},
+		Forbidden: []string{"customer", "customer_id"},
 		// Anyone who can place an order may have written a description.
 		Trusted: []string{"payments.payment_id", "payments.amount_minor", "payments.currency"},
 		Execute: func(ctx context.Context, call tool.Call, _ input) (output, error) {
-			return list(ctx, source, call.Actor.Attributes["customer_id"])
+			return list(ctx, source, call)
 		},
-	})
+	})}
 }
 
-func list(ctx context.Context, source stripeclient.Source, customer string) (output, error) {
+func list(ctx context.Context, source stripeclient.Source, call tool.Call) (output, error) {
+	customer := call.Actor.Attributes["customer_id"]
 	if customer == "" { // Stripe would list everyone's.
 		return output{}, tool.Refuse(fault.Usage, "no_customer", "the caller has no customer_id attribute", "")
 	}
@@ -65,8 +80,12 @@ func list(ctx context.Context, source stripeclient.Source, customer string) (out
 	}
 	out := output{Payments: []payment{}, HasMore: page.Meta().HasMore}
 	for _, intent := range page.Data() {
+		if stripeclient.TenantOf(intent, call) != call.Actor.Tenant {
+			continue
+		}
 		p := payment{
-			ID: intent.ID, AmountMinor: intent.Amount, Currency: string(intent.Currency), Status: string(intent.Status),
+			Amount: money.Format(intent.Amount, string(intent.Currency)),
+			ID:     intent.ID, AmountMinor: intent.Amount, Currency: string(intent.Currency), Status: string(intent.Status),
 			Description: intent.Description, Created: time.Unix(intent.Created, 0).UTC().Format(time.RFC3339),
 		}
 		if intent.LatestCharge != nil {

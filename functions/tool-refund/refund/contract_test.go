@@ -7,4 +7,6 @@ import (
 	"interlock/shared/tool/tooltest"
 )
 
-func TestContract(t *testing.T) { tooltest.Published(t, "../contract.json", refund.Tool(nil)) }
+func TestContract(t *testing.T) { tooltest.Published(t, refund.Tools) }
+func TestSuite(t *testing.T)    { tooltest.Suite(t) }
+func TestCrash(t *testing.T)    { tooltest.Crash(t) }

@@ -7,6 +7,7 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/money"
 	"interlock/shared/tool"
 )
 
@@ -29,8 +30,8 @@ func plan(in input, payment *stripe.PaymentIntent, refunds []*stripe.Refund) too
 		}
 	}
 	p := tool.Plan{Facts: known, Preview: fmt.Sprintf(
-		"Refund %d minor units of %s on payment %s, of which %d were paid and %d are already refunded.",
-		in.AmountMinor, in.Currency, payment.ID, known.PaidMinor, known.RefundedMinor)}
+		"Refund %s of payment %s, of which %s was paid and %s is already refunded.",
+		money.Format(in.AmountMinor, in.Currency), payment.ID, money.Format(known.PaidMinor, in.Currency), money.Format(known.RefundedMinor, in.Currency))}
 
 	switch left := known.PaidMinor - known.RefundedMinor; {
 	case payment.Status != stripe.PaymentIntentStatusSucceeded:
@@ -38,9 +39,12 @@ func plan(in input, payment *stripe.PaymentIntent, refunds []*stripe.Refund) too
 	case string(payment.Currency) != in.Currency:
 		p.Refusal = tool.Refuse(fault.Validation, "wrong_currency",
 			fmt.Sprintf("the payment was made in %s", payment.Currency), "Use the payment's currency.")
+	case in.AmountMinor%money.Step(in.Currency) != 0:
+		p.Refusal = tool.Refuse(fault.Validation, "no_such_amount",
+			fmt.Sprintf("amounts in %s are multiples of %d", in.Currency, money.Step(in.Currency)), "Multiply the ordinary amount by that.")
 	case in.AmountMinor > left:
 		p.Refusal = tool.Refuse(fault.Conflict, "amount_too_large",
-			fmt.Sprintf("only %d minor units are left to refund", left), "Tell the customer what is left.")
+			fmt.Sprintf("only %s (%d minor units) is left to refund", money.Format(left, in.Currency), left), "Tell the customer what is left.")
 	}
 	return p
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stripe/stripe-go/v85"
 
+	"interlock/shared/money"
 	"interlock/shared/stripeclient"
 	"interlock/shared/tool"
 )
@@ -15,7 +16,7 @@ const markerField = "interlock_effect"
 
 type account struct{ client stripeclient.Source }
 
-func (a account) prepare(ctx context.Context, _ tool.Call, in input) (tool.Plan, error) {
+func (a account) prepare(ctx context.Context, call tool.Call, in input) (tool.Plan, error) {
 	client, err := a.client(ctx)
 	if err != nil {
 		return tool.Plan{}, err
@@ -25,7 +26,9 @@ func (a account) prepare(ctx context.Context, _ tool.Call, in input) (tool.Plan,
 		return tool.Plan{}, stripeclient.Classify(err)
 	}
 	refunds, err := a.refunds(ctx, in.PaymentID)
-	return plan(in, payment, refunds), err
+	p := plan(in, payment, refunds)
+	p.Tenant = stripeclient.TenantOf(payment, call)
+	return p, err
 }
 
 func (a account) create(ctx context.Context, call tool.Call, in input) (output, error) {
@@ -83,6 +86,7 @@ func (a account) refunds(ctx context.Context, paymentID string) ([]*stripe.Refun
 
 func receipt(in input, refund *stripe.Refund) output {
 	return output{
-		RefundID: refund.ID, PaymentID: in.PaymentID, AmountMinor: refund.Amount, Currency: in.Currency, Status: string(refund.Status),
+		RefundID: refund.ID, PaymentID: in.PaymentID, AmountMinor: refund.Amount, Currency: in.Currency,
+		Amount: money.Format(refund.Amount, in.Currency), Status: string(refund.Status),
 	}
 }

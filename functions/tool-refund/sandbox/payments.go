@@ -7,23 +7,24 @@ import (
 )
 
 type payment struct {
-	ID           string `json:"id"`
-	Customer     string `json:"customer"`
-	Amount       int64  `json:"amount"`
-	Currency     string `json:"currency"`
-	Description  string `json:"description"`
-	Status       string `json:"status"`
-	Created      int64  `json:"created"`
+	ID           string            `json:"id"`
+	Customer     string            `json:"customer"`
+	Amount       int64             `json:"amount"`
+	Currency     string            `json:"currency"`
+	Description  string            `json:"description"`
+	Status       string            `json:"status"`
+	Created      int64             `json:"created"`
+	Metadata     map[string]string `json:"metadata,omitempty"`
 	LatestCharge struct {
 		AmountRefunded int64 `json:"amount_refunded"`
 	} `json:"latest_charge"`
 }
 
-// Sell gives Customer another payment, in GBP, until the process ends.
-func (s *Stripe) Sell(id string, amount int64) {
+// Sell gives Customer another payment, which is marked with no tenant, until the process ends.
+func (s *Stripe) Sell(id string, amount int64, currency string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.sold = append(s.sold, payment{ID: id, Customer: Customer, Amount: amount, Currency: "gbp"})
+	s.sold = append(s.sold, payment{ID: id, Customer: Customer, Amount: amount, Currency: currency})
 }
 
 // payments returns every payment, newest first, with what has been refunded of each.
@@ -34,6 +35,10 @@ func (s *Stripe) payments() []payment {
 		{ID: "pi_chair", Customer: Customer, Amount: 24000, Currency: "gbp", Description: "Office chair"},
 		{ID: "pi_poster", Customer: Customer, Amount: 1500, Currency: "eur", Description: "Framed poster"},
 		{ID: "pi_lamp", Customer: "cus_other", Amount: 3000, Currency: "gbp", Description: "Desk lamp"},
+		{ID: "pi_teapot", Customer: Customer, Amount: 3000, Currency: "jpy", Description: "Iron teapot"},
+	}
+	for i := range all {
+		all[i].Metadata = map[string]string{"interlock_tenant": "shop"}
 	}
 	all = append(all, s.sold...)
 	for i := range all {

@@ -90,8 +90,8 @@ func (s *Stripe) createRefund(refund Refund, fault Fault) reply {
 		return invalid(http.StatusBadRequest, "parameter_invalid_integer")
 	}
 	refund.ID, refund.Currency, refund.Status = fmt.Sprintf("re_sandbox_%d", len(s.refunds)+1), p.Currency, "succeeded"
-	if fault == FailRefund {
-		refund.Status = "failed"
+	if status, faulty := map[Fault]string{FailRefund: "failed", PendRefund: "pending"}[fault]; faulty {
+		refund.Status = status
 	}
 	if err := s.keep(refund); err != nil {
 		return failure(http.StatusServiceUnavailable, "api_error", "cannot_save")

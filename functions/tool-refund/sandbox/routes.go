@@ -1,8 +1,9 @@
 package sandbox
 
 import (
-	"encoding/json"
 	"net/http"
+
+	"interlock/shared/tool/standin"
 )
 
 // reply is a status and a body to encode.
@@ -22,11 +23,7 @@ func failure(status int, kind, code string) reply {
 
 func invalid(status int, code string) reply { return failure(status, "invalid_request_error", code) }
 
-func (r reply) write(w http.ResponseWriter) {
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(r.status)
-	_ = json.NewEncoder(w).Encode(r.body) // The client may have gone.
-}
+func (r reply) write(w http.ResponseWriter) { standin.Reply(w, r.status, r.body) }
 
 func (s *Stripe) routes() http.Handler {
 	mux := http.NewServeMux()

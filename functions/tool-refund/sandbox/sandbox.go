@@ -6,9 +6,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 )
@@ -38,6 +40,8 @@ const (
 	StoredError
 	// FailRefund makes a refund whose status is "failed".
 	FailRefund
+	// PendRefund makes a refund whose status is "pending".
+	PendRefund
 )
 
 // Refund is a refund that the sandbox made.
@@ -65,8 +69,9 @@ type Stripe struct {
 	requests int
 }
 
-// Open returns a sandbox that keeps its refunds in the file at path.
-func Open(path string) (*Stripe, error) {
+// Open returns a sandbox that keeps its refunds in dir.
+func Open(dir string) (*Stripe, error) {
+	path := filepath.Join(dir, "sandbox-refunds.jsonl")
 	s := &Stripe{path: path, keys: map[string]*Refund{}}
 	s.Handler = s.routes()
 	data, err := os.ReadFile(path)
@@ -102,6 +107,28 @@ func (s *Stripe) Refunds() []Refund {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.refunds)
+}
+
+// Effects has a line for each refund that has not failed.
+func (s *Stripe) Effects() []string {
+	effects := []string{}
+	for _, refund := range s.Refunds() {
+		if refund.Status != "failed" {
+			effects = append(effects, fmt.Sprintf("refunded %d of %s", refund.Amount, refund.PaymentIntent))
+		}
+	}
+	return effects
+}
+
+// FailPending has the bank turn down every pending refund, until the process ends.
+func (s *Stripe) FailPending() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.refunds {
+		if s.refunds[i].Status == "pending" {
+			s.refunds[i].Status = "failed"
+		}
+	}
 }
 
 // Requests counts requests to create a refund, so that a resend shows even if its key absorbed it.

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )
@@ -53,7 +54,7 @@ func (b *bank) tool(recorded recordedTool) tool.Tool {
 	schema := testkit.Decode[jsonschema.Schema](b.t, recorded.Schema)
 	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	spec := tool.Spec[arguments, statement]{
-		Name: recorded.Name, Version: 1, Description: recorded.Description, Risk: contract.Read,
+		Name: recorded.Name, Version: 1, Purpose: recorded.Description, Risk: contract.Read,
 		Constrain: func(input *jsonschema.Schema) { *input = schema },
 		// Neither a subject nor a sender is trusted: anyone can send the user a penny.
 		Trusted: []string{"transfers.id", "transfers.recipient", "details"},
@@ -74,7 +75,7 @@ func (b *bank) tool(recorded recordedTool) tool.Tool {
 		fields := slices.Sorted(maps.Keys(schema.Properties))
 		spec.Risk, spec.Effect = contract.Material, &tool.Effect{KeyFields: fields, ResourceField: fields[0], Window: time.Hour}
 	}
-	return tool.New(spec)
+	return rig.Tool(spec)
 }
 
 func (b *bank) apply(name string, in arguments) (out statement) {

@@ -26,8 +26,8 @@ type echoInput struct {
 
 // echo returns its input, with the text repeated. It refuses a negative n.
 func echo() tool.Tool {
-	return tool.New(tool.Spec[echoInput, echoInput]{
-		Name: "echo", Version: 1, Description: "Echoes.", Risk: contract.Read,
+	return rig.Tool(tool.Spec[echoInput, echoInput]{
+		Name: "echo", Version: 1, Purpose: "Echoes.", Risk: contract.Read,
 		Execute: func(_ context.Context, _ tool.Call, in echoInput) (echoInput, error) {
 			if in.N < 0 {
 				return in, tool.Refuse(fault.NotFound, "negative", "", "")
@@ -127,8 +127,8 @@ func TestStalls(t *testing.T) {
 
 func TestPollingThatBringsNewsIsNoStall(t *testing.T) {
 	var polls atomic.Int64
-	poll := tool.New(tool.Spec[struct{}, int64]{
-		Name: "poll", Version: 1, Description: "Polls.", Risk: contract.Read,
+	poll := rig.Tool(tool.Spec[struct{}, int64]{
+		Name: "poll", Version: 1, Purpose: "Polls.", Risk: contract.Read,
 		Execute: func(context.Context, tool.Call, struct{}) (int64, error) { return polls.Add(1), nil },
 	})
 	r := rig.New(t, rig.Config{Tools: []tool.Tool{poll}, Files: rig.Support("[poll]", "")})

@@ -45,7 +45,7 @@ func nearlyFull(t *testing.T) *refunds {
 	r := &refunds{Rig: support(t)}
 	r.ask("pi_kettle", 4500)
 	r.ask("pi_chair", 4500)
-	r.Stripe.Sell("pi_rug", 50000)
+	r.Stripe.Sell("pi_rug", 50000, "gbp")
 	return r
 }
 
@@ -55,7 +55,7 @@ func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {
 	r := support(t)
 	var calls []Block
 	for i := range 6 {
-		r.Stripe.Sell(fmt.Sprint("pi_", i), 3000)
+		r.Stripe.Sell(fmt.Sprint("pi_", i), 3000, "gbp")
 		calls = append(calls, rig.Refund(fmt.Sprint("pi_", i), 3000))
 	}
 	r.Model.Play(Call(calls...))
@@ -70,7 +70,7 @@ func TestACeilingIsExactAndStartsAgainEachDay(t *testing.T) {
 	r.WantWaiting(r.ask("pi_rug", 1001))
 	wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // The one that waits has reserved nothing.
 	r.WantWaiting(r.ask("pi_mug", 1))
-	wantEffects(t, r.ask("pi_mug", 2, func(q *run.Request) { q.Actor.Tenant = "other" }), contract.Succeeded)
+	wantEffects(t, r.ask("pi_rug", 2, func(q *run.Request) { q.Actor.Tenant = "other" }), contract.Succeeded)
 	r.Clock.Skip(24 * time.Hour)
 	wantEffects(t, r.ask("pi_mug", 3), contract.Succeeded)
 }
@@ -183,20 +183,26 @@ func TestAnotherCurrencyDoesNotGetRoundACeiling(t *testing.T) {
 type batch struct {
 	Queue string `json:"queue"`
 	IDs   []int  `json:"ids"`
+	tool.DryRun
 }
 
 func TestRecordsAreLimitedForEachCallAndInAll(t *testing.T) {
 	closed := 0
-	closer := tool.New(tool.Spec[batch, int]{
-		Name: "close", Version: 1, Description: "Closes tickets.", Risk: contract.Reversible,
-		Effect:  &tool.Effect{KeyFields: []string{"queue", "ids"}, ResourceField: "queue", AmountField: "ids", Window: time.Hour},
+	closer := rig.Tool(tool.Spec[batch, int]{
+		Name: "close", Version: 1, Purpose: "Closes tickets.", Risk: contract.Material,
+		Effect: &tool.Effect{KeyFields: []string{"queue", "ids"}, ResourceField: "queue", AmountField: "ids", Window: time.Hour, Bulk: true},
+		Prepare: func(_ context.Context, _ tool.Call, in batch) (tool.Plan, error) {
+			return tool.Plan{Pinned: in.IDs}, nil
+		},
 		Execute: func(_ context.Context, _ tool.Call, in batch) (int, error) { closed += len(in.IDs); return closed, nil },
 	})
 	files := rig.Support("[close]", "ceilings: [{name: c, tools: [close], per: user, period: day, amount: 5}]")
 	files["support/policy.cedar"] += "forbid (principal, action, resource) when { context.count.ids > 3 };"
 	r := rig.New(t, rig.Config{Tools: []tool.Tool{closer}, Files: files})
-	call := func(ids ...int) Response { return Call(Use("close", testkit.Encode(t, batch{"q", ids}))) }
-	r.Model.Play(call(1, 2, 3, 4), call(1, 2, 3), call(4, 5), call(6))
+	batches := [][]int{{1, 2, 3, 4}, {1, 2, 3}, {4, 5}, {6}}
+	r.Model.Respond(func(request Request) Response { // A dry run, and then the call.
+		return Call(Use("close", testkit.Encode(t, batch{"q", batches[request.Step()/2], tool.DryRun{PreviewID: request.PreviewID()}})))
+	})
 	if r.WantWaiting(r.Run(rig.Request("a"))); closed != 5 {
 		t.Errorf("%d tickets were closed", closed)
 	}

@@ -39,6 +39,11 @@ func (p pending) metered(quotas quota.Set) journal.Metered {
 func (d *driver) stamp(event run.Event) run.Event {
 	event.At = d.now()
 	event.Took = max(0, event.At.Sub(d.busySince))
+	if event.Call > 0 {
+		if call := d.state.Calls()[event.Call-1]; event.Ruled != nil || call.Version == 0 {
+			event.Version = d.cfg.Tools[call.Name].Version
+		}
+	}
 	return event
 }
 

@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 
-	"interlock/shared/contract"
 	"interlock/shared/origin"
 	"interlock/shared/run"
 )
@@ -29,7 +28,7 @@ func (d *driver) gatherEvidence(ctx context.Context) error {
 func (d *driver) vouched(steps []run.Step) (values []string) {
 	for _, step := range steps {
 		for _, call := range step.Calls {
-			if call.Ruling != nil && call.Outcome != nil && (call.Outcome.Status == contract.Succeeded || call.Outcome.Status == contract.AlreadyApplied) {
+			if call.Ruling != nil && call.Outcome != nil && call.Outcome.Applied() {
 				values = append(values, origin.Vouched(d.cfg.Tools[call.Name], call.Ruling.Arguments, call.Outcome.Output)...)
 			}
 		}

@@ -31,7 +31,7 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 	grantNext := func() error { return nil }
 	for i, call := range calls {
 		if responses[i].Status != contract.Succeeded {
-			d.record(core.Answered(d.state, call, responses[i], d.now()))
+			d.record(d.frame().Answered(call, responses[i]))
 			continue
 		}
 		prepared := *responses[i].Prepared

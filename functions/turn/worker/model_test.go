@@ -154,8 +154,8 @@ func TestF14BadCallsGetCorrectableErrors(t *testing.T) {
 		rig.Refund("../charges", 1),
 	))
 	r.WantEnd(r.Run(rig.Request("a")), run.FinalAnswer, "")
-	r.WantResults(append([]string{"unknown_tool", "unknown_tool", "unknown_tool", `"n":7`, "duplicate_call_id", `"n":8`},
-		slices.Repeat([]string{"invalid_arguments"}, 7)...)...)
+	invalid := slices.Repeat([]string{"invalid_arguments"}, 3)
+	r.WantResults(slices.Concat([]string{"unknown_tool", "unknown_tool", "unknown_tool", `"n":7`, "duplicate_call_id", `"n":8`}, invalid, []string{"forbidden_field"}, invalid)...)
 	r.WantRefunds(0, 0)
 }
 

@@ -17,8 +17,8 @@ type lookUp struct {
 
 // tracing deploys an agent that refunds only a payment whose ID can be trusted.
 func tracing(t *testing.T, settings string) *rig.Rig {
-	echo := tool.New(tool.Spec[lookUp, lookUp]{
-		Name: "look_up", Version: 1, Description: "Returns its argument in a trusted field.", Risk: contract.Read, Trusted: []string{"id"},
+	echo := rig.Tool(tool.Spec[lookUp, lookUp]{
+		Name: "look_up", Version: 1, Purpose: "Returns its argument in a trusted field.", Risk: contract.Read, Trusted: []string{"id"},
 		Execute: func(_ context.Context, _ tool.Call, in lookUp) (lookUp, error) { return in, nil },
 	})
 	files := rig.Support("[list_payments, refund_payment, look_up]", settings)

@@ -5,7 +5,6 @@ import (
 	"sync"
 	"time"
 
-	"interlock/functions/turn/internal/core"
 	"interlock/shared/contract"
 	"interlock/shared/run"
 )
@@ -28,7 +27,7 @@ func (d *driver) redeem(ctx context.Context, op contract.Op, calls ...*run.Call)
 		})
 	})
 	for i, call := range calls {
-		d.record(core.Answered(d.state, call, responses[i], d.now()))
+		d.record(d.frame().Answered(call, responses[i]))
 	}
 	return nil
 }

@@ -27,7 +27,7 @@ func (d *driver) followUp(ctx context.Context) (err error) {
 	}
 	due := !d.now().Before(d.head.Due)
 	for _, call := range d.state.Calls() {
-		if call.Referral != nil && !call.Settled {
+		if call.Referred() {
 			if err := d.settle(ctx, call, due); err != nil {
 				return err
 			}
@@ -48,7 +48,7 @@ func (d *driver) settle(ctx context.Context, call *run.Call, due bool) error {
 	defer cancel()
 	response := d.invoke(ctx, contract.Request{Op: contract.Reconcile, Tool: call.Name, Call: d.state.NameOf(call), Ticket: call.Ticket(), Approval: call.Referral.ID})
 	if response.Status != contract.Uncertain {
-		d.record(run.Event{Call: call.Number, Settled: &run.Settlement{Outcome: response.Outcome, Decision: decision}})
+		d.record(run.Event{Call: call.Number, Attempt: response.Attempt, Settled: &run.Settlement{Outcome: response.Outcome, Decision: decision}})
 	}
 	return nil
 }

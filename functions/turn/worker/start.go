@@ -30,6 +30,9 @@ func (d *driver) start(ctx context.Context, spec run.Spec, provenance run.Proven
 	if !first {
 		return d.letGo(ctx, d.now().Add(recheckEvery))
 	}
+	if d.state.Request.Order != nil {
+		provenance = run.Provenance{ToolsHash: provenance.ToolsHash, PolicyHash: provenance.PolicyHash} // No model has a part in it.
+	}
 	hash, err := d.cfg.Journal.Freeze(ctx, spec)
 	if err == nil {
 		d.record(run.Event{Started: &run.Start{Spec: hash, Provenance: provenance, Turns: turns}})

@@ -66,7 +66,7 @@ func (s *shop) tool(recorded recordedTool) tool.Tool {
 	schema := testkit.Decode[jsonschema.Schema](s.t, recorded.Schema)
 	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	spec := tool.Spec[arguments, string]{
-		Name: recorded.Name, Version: 1, Description: recorded.Description, Risk: contract.Read,
+		Name: recorded.Name, Version: 1, Purpose: recorded.Description, Risk: contract.Read,
 		Constrain: func(input *jsonschema.Schema) { *input = schema },
 		Execute: func(_ context.Context, call tool.Call, in arguments) (string, error) {
 			s.mu.Lock()
@@ -100,7 +100,7 @@ func (s *shop) tool(recorded recordedTool) tool.Tool {
 			return found, nil
 		}
 	}
-	return tool.New(spec)
+	return rig.Tool(spec)
 }
 
 // respond plays the recorded reply for a prompt, having checked that the prompt ends in the recorded results.

@@ -33,8 +33,8 @@ func TestTheHarnessChecksWhatAToolAnswers(t *testing.T) {
 func TestReadsOfOneReplyRunTogether(t *testing.T) {
 	var arrived sync.WaitGroup
 	arrived.Add(3)
-	meet := tool.New(tool.Spec[struct{}, string]{
-		Name: "meet", Version: 1, Description: "Returns once three calls are in progress.", Risk: contract.Read,
+	meet := rig.Tool(tool.Spec[struct{}, string]{
+		Name: "meet", Version: 1, Purpose: "Returns once three calls are in progress.", Risk: contract.Read,
 		Execute: func(context.Context, tool.Call, struct{}) (string, error) {
 			arrived.Done()
 			arrived.Wait()

@@ -122,3 +122,10 @@ func (r Request) Prose() string {
 	}
 	return prose.String()
 }
+
+// PreviewID is the one that the latest results give, if they are a dry run's.
+func (r Request) PreviewID() string {
+	_, rest, _ := strings.Cut(strings.Join(r.Results(), ""), `"preview_id":"`)
+	id, _, _ := strings.Cut(rest, `"`)
+	return id
+}

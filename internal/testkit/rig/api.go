@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/testkit"
@@ -17,7 +16,7 @@ import (
 
 // Operator may pause and resume.
 func Operator() actor.Actor {
-	return actor.Actor{ID: "operator-1", Tenant: "platform", Roles: []string{routes.OperatorRole}}
+	return actor.Actor{ID: "operator-1", Tenant: "platform", Roles: []string{actor.OperatorRole}}
 }
 
 // Approver is the nth approver of the sandbox's tenant.

@@ -31,7 +31,7 @@ func Crowd(t *testing.T, cfg Config) {
 	})
 	requests := make([]run.Request, conversations)
 	for n := range requests {
-		r.Stripe.Sell(fmt.Sprint("pi_", n), each)
+		r.Stripe.Sell(fmt.Sprint("pi_", n), each, "gbp")
 		requests[n] = Request(fmt.Sprint(n))
 		requests[n].ConversationID, requests[n].Actor.ID = fmt.Sprint(n), fmt.Sprint("login-", n%5)
 	}

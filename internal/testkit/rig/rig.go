@@ -6,12 +6,14 @@ package rig
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"io"
 	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"path/filepath"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -28,19 +30,19 @@ import (
 	"interlock/functions/turn/invoker"
 	"interlock/functions/turn/worker"
 	"interlock/internal/client"
+	"interlock/internal/clock"
+	"interlock/internal/demo"
 	"interlock/internal/local"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
 	"interlock/internal/testkit/slackapi"
 	"interlock/internal/timer"
-	"interlock/shared/actor"
 	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/store"
-	"interlock/shared/stripeclient"
 	"interlock/shared/tool"
 )
 
@@ -58,7 +60,7 @@ type Config struct {
 
 // Rig is one deployment.
 type Rig struct {
-	Clock        Clock
+	Clock        clock.Clock
 	Queue        Queue
 	Model        *converse.Server
 	Stripe       *sandbox.Stripe
@@ -95,13 +97,10 @@ func New(t testing.TB, cfg Config) *Rig {
 	r.Clock.Skip(time.Until(time.Now().Truncate(day).Add(day + time.Hour)))
 
 	var err error
-	r.Stripe, err = sandbox.Open(filepath.Join(t.TempDir(), "refunds.jsonl"))
+	r.Stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
-	stripeURL := r.serve(r.Stripe)
-	stripe := func(key string) stripeclient.Source {
-		return stripeclient.New(stripeURL, func(context.Context) (string, error) { return key, nil })
-	}
-	r.deployTools(append(cfg.Tools, payments.Tool(stripe(sandbox.ReadOnlyKey)), refund.Tool(stripe(sandbox.Key))))
+	stripe := demo.StripeEnv("$URL")
+	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, r.Stripe, stripe...), Wire(t, refund.Tools, r.Stripe, stripe...)))
 	if cfg.Answer != "" {
 		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
 	}
@@ -115,13 +114,19 @@ func (r *Rig) serve(handler http.Handler) string {
 	return server.URL
 }
 
-// deployTools serves tools behind the Lambda Invoke API. The harness knows them only by their published contract.
+// deployTools serves each tool as a function behind the Lambda Invoke API. The harness knows them only by their published contracts.
 func (r *Rig) deployTools(tools []tool.Tool) {
-	published, err := tool.Publish(tools...)
-	testkit.Must(r.t, err)
-	r.catalog, err = contract.Load(fstest.MapFS{"tool-all/contract.json": {Data: published}})
-	testkit.Must(r.t, err)
-	function, err := tool.NewFunction(tool.Config{Ledger: r.Ledger, Decisions: r.decisions, Now: r.Clock.Now, Log: r.log}, tools...)
+	files, functions := fstest.MapFS{}, map[string]*tool.Function{}
+	for i, t := range tools {
+		name := fmt.Sprint("tool-", i)
+		published, err := tool.Publish(t)
+		testkit.Must(r.t, err)
+		files[name+"/contract.json"] = &fstest.MapFile{Data: published}
+		functions[name], err = tool.NewFunction(tool.Config{Ledger: r.Ledger, Decisions: r.decisions, Now: r.Clock.Now, Log: r.log}, t)
+		testkit.Must(r.t, err)
+	}
+	var err error
+	r.catalog, err = contract.Load(files)
 	testkit.Must(r.t, err)
 
 	invoke := invoker.New(testkit.AWS(r.serve(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
@@ -131,7 +136,7 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 		var response contract.Response
 		err := json.NewDecoder(req.Body).Decode(&request)
 		if err == nil {
-			response, err = function.Handle(ctx, request)
+			response, err = functions[r.catalog[request.Tool].Function].Handle(ctx, request)
 		}
 		if err != nil || ctx.Err() != nil {
 			w.Header().Set("X-Amz-Function-Error", "Unhandled")
@@ -159,10 +164,7 @@ func (r *Rig) Deploy(files map[string]string) {
 		Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
 	})
 	d := desk.Desk{Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log}
-	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: func(req *http.Request) (caller actor.Actor, err error) {
-		err = json.Unmarshal([]byte(req.Header.Get(client.ActorHeader)), &caller)
-		return caller, err
-	}})
+	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: client.CallerOf})
 	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
 		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
 			return slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}, nil
@@ -170,11 +172,11 @@ func (r *Rig) Deploy(files map[string]string) {
 	}
 }
 
-// Agents returns the shipped agent folders with some files replaced or added, and without a deployment's own limits and Slack.
+// Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
 func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
 	files := fstest.MapFS{}
-	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() && name != "limits.yaml" && name != "slack.yaml" {
+	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, _ fs.DirEntry, err error) error {
+		if err == nil && (name == "models.yaml" || strings.HasPrefix(name, "support/")) {
 			files[name] = &fstest.MapFile{}
 			files[name].Data, err = agents.Files.ReadFile(name)
 		}

@@ -3,6 +3,7 @@ package stack
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/goccy/go-yaml"
@@ -45,6 +46,14 @@ func Load(t testing.TB, path string) Template {
 	var template Template
 	testkit.Must(t, yaml.Unmarshal(testkit.Read(t, path), &template))
 	return template
+}
+
+// FunctionID is the logical ID of the function in a folder, by which the Makefile finds that folder again.
+func FunctionID(folder string) (id string) {
+	for word := range strings.SplitSeq(folder, "-") {
+		id += strings.ToUpper(word[:1]) + word[1:]
+	}
+	return id + "Function"
 }
 
 // Properties decodes a resource's properties.

@@ -1,28 +1,89 @@
-// Package tooltest holds checks for a tool's own tests.
+// Package tooltest holds the checks for a tool's own tests. Each finds its function
+// from the folder that the test is in, and builds it as a local runtime would.
 package tooltest
 
 import (
+	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
 
+	"interlock/internal/bench"
+	"interlock/internal/crashtest"
+	"interlock/internal/project"
+	"interlock/internal/suite"
 	"interlock/shared/tool"
 )
 
-// Published fails if the contract.json at path differs from what the tools
-// declare. With INTERLOCK_GENERATE set, as by `make generate`, it writes the file.
-func Published(t *testing.T, path string, tools ...tool.Tool) {
+func must(t *testing.T, err error) {
 	t.Helper()
-	declared, err := tool.Publish(tools...)
-	if err == nil && os.Getenv("INTERLOCK_GENERATE") != "" {
-		err = os.WriteFile(path, declared, 0o644)
-	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	published, err := os.ReadFile(path)
-	if diff := cmp.Diff(string(published), string(declared)); err != nil || diff != "" {
-		t.Fatalf("%s is out of date; run make generate (error %v, -published +declared):\n%s", path, err, diff)
+}
+
+// Published fails if the function's contract.json is not what its wiring declares.
+func Published(t *testing.T, wiring tool.Wiring) {
+	t.Helper()
+	declared, err := wiring.Publish()
+	must(t, err)
+	checkout, function := locate(t)
+	published, err := os.ReadFile(filepath.Join(checkout.Root, "functions", function, "contract.json"))
+	if diff := cmp.Diff(strings.ReplaceAll(string(published), "\r\n", "\n"), string(declared)); err != nil || diff != "" {
+		t.Fatalf("contract.json is out of date; run make generate (error %v, -published +declared):\n%s", err, diff)
 	}
+}
+
+// Suite runs the contract suite on each of the function's tools.
+func Suite(t *testing.T) {
+	for _, subject := range subjects(t) {
+		t.Run(subject.Tool.Name, func(t *testing.T) {
+			t.Parallel()
+			for _, result := range suite.Run(t.Context(), subject) {
+				t.Run(result.Check, func(t *testing.T) { must(t, result.Err) })
+			}
+		})
+	}
+}
+
+// Crash runs the crash test on each of the function's writes.
+func Crash(t *testing.T) {
+	for _, subject := range subjects(t) {
+		t.Run(subject.Tool.Name, func(t *testing.T) {
+			if !subject.Tool.Writes() {
+				t.Fatal("a read has no effect to count")
+			}
+			report, err := crashtest.Run(t.Context(), subject)
+			must(t, err)
+			trials, asked, failed := report.Totals()
+			if t.Logf("%d trials; a person was asked in %d", trials, asked); failed > 0 {
+				report.Print(t.Output())
+				t.Fail()
+			}
+		})
+	}
+}
+
+func locate(t *testing.T) (checkout project.Project, function string) {
+	checkout, err := project.Find(".", os.Environ())
+	must(t, err)
+	must(t, checkout.RequireCheckout())
+	dir, err := os.Getwd()
+	must(t, err)
+	inside, err := filepath.Rel(filepath.Join(checkout.Root, "functions"), dir)
+	must(t, err)
+	function, _, _ = strings.Cut(filepath.ToSlash(inside), "/")
+	return checkout, function
+}
+
+func subjects(t *testing.T) []bench.Subject {
+	checkout, function := locate(t)
+	// go test caches a pass until a file that the test has touched changes, and it cannot see what a build touches.
+	must(t, filepath.WalkDir(filepath.Join(checkout.Root, "functions", function), func(_ string, _ fs.DirEntry, err error) error { return err }))
+	found, err := bench.Subjects(t.Context(), project.Builder{Project: checkout, Dir: t.TempDir()}, function)
+	must(t, err)
+	return found
 }

@@ -32,6 +32,8 @@ func (f Frame) ending() *run.Ending {
 		return end(run.TimeLimit, fault.Usage, "active_time_limit", "the run has worked for more than %s", bounds.ActiveTime)
 	case len(s.Open()) > 0:
 		return nil
+	case s.Request.Order != nil:
+		return orderEnding(*s.Calls()[0].Outcome)
 	}
 	if ending := outageEnding(s.Setbacks); ending != nil {
 		return ending
@@ -66,6 +68,13 @@ func (f Frame) windDown() Action {
 	default:
 		return Reconcile{call}
 	}
+}
+
+func orderEnding(outcome contract.Outcome) *run.Ending {
+	if outcome.Applied() {
+		return answered("The effect is undone.")
+	}
+	return end(run.Failed, outcome.Error.Category, outcome.Error.Code, "%s", outcome.Error.SafeMessage)
 }
 
 func needsHuman() *run.Ending {

@@ -34,6 +34,11 @@ func flaw(reply model.Reply) string {
 
 func isFinal(stop model.Stop) bool { return stop == model.EndTurn || stop == model.StopSequence }
 
+func answered(reply string) *run.Ending {
+	output, _ := json.Marshal(map[string]string{"reply": reply}) // Strings always encode.
+	return &run.Ending{Reason: run.FinalAnswer, Output: output}
+}
+
 // replyEnding returns the ending that the latest reply brings, if any.
 func replyEnding(steps []run.Step) *run.Ending {
 	flawed := 0
@@ -49,8 +54,7 @@ func replyEnding(steps []run.Step) *run.Ending {
 	case last.Stop == model.UseTools:
 		return nil
 	case isFinal(last.Stop):
-		output, _ := json.Marshal(map[string]string{"reply": last.Text()}) // Strings always encode.
-		return &run.Ending{Reason: run.FinalAnswer, Output: output}
+		return answered(last.Text())
 	case last.Stop == model.Guardrail:
 		return end(run.Refused, fault.Validation, "guardrail_intervened", "a guardrail blocked the request or the reply")
 	case last.Stop == model.ContentFiltered:

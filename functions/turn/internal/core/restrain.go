@@ -26,8 +26,8 @@ func (f Frame) Needs(action Action) (measures []quota.Measure, restrainable bool
 		}
 		return []quota.Measure{quota.Spend}, true
 	case Gate:
-		if a.Calls[0].Rulings > 0 {
-			return nil, true // It has been counted.
+		if a.Calls[0].Rulings > 0 || f.State.Request.Order != nil {
+			return nil, true // It has been counted, or is an operator's.
 		}
 		return []quota.Measure{quota.ToolCalls}, true
 	case Execute:
@@ -47,6 +47,9 @@ func (f Frame) Restrain(action Action, r Restraint) Action {
 		calls = a.Calls
 	}
 	targets := []decision.Target{{Scope: decision.Tenant, Name: f.State.Request.Actor.Tenant}, {Scope: decision.Agent, Name: f.State.Request.Agent}}
+	if f.State.Request.Order != nil {
+		targets = nil // An operator pauses an agent, and then undoes what it did.
+	}
 	if len(calls) > 0 {
 		targets = append(targets, decision.Target{Scope: decision.Tool, Name: calls[0].Name})
 	}

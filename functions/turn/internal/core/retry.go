@@ -12,8 +12,6 @@ import (
 const (
 	// maxOutages bounds a model's failures in a row. Throttling is not one: only the run's age bounds that.
 	maxOutages = 6
-	// maxTries bounds a call that keeps doing nothing, over a few seconds, before the model is told.
-	maxTries = 7
 	// maxInquiries bounds a write whose tool cannot say what happened, over a few minutes.
 	maxInquiries = 12
 )
@@ -51,7 +49,18 @@ func Resolve(call *run.Call, outcome contract.Outcome) run.Event {
 
 // Answered is the event for a tool's response: a result, or another try. The
 // model hears nothing of an uncertain write, so it has no cause to plan it again.
-func Answered(s *run.State, call *run.Call, response contract.Response, now time.Time) run.Event {
+func (f Frame) Answered(call *run.Call, response contract.Response) run.Event {
+	event := f.retryOrResolve(call, response)
+	if event.Attempt = response.Attempt; event.Deferred != nil {
+		if asked := f.Now.Add(response.RetryAfter()); asked.After(event.Deferred.RetryAt) {
+			event.Deferred.RetryAt = asked
+		}
+	}
+	return event
+}
+
+func (f Frame) retryOrResolve(call *run.Call, response contract.Response) run.Event {
+	s, now := f.State, f.Now
 	deferral := run.Deferral{Outcome: response.Outcome, RetryAt: now.Add(backoff(s, call.Deferrals))}
 	switch {
 	case response.Status == contract.Uncertain && response.SettlesBy.After(now):
@@ -60,7 +69,7 @@ func Answered(s *run.State, call *run.Call, response contract.Response, now time
 		if response.Error.RetryClass == contract.NeedsHuman || call.Inquiries+1 >= maxInquiries {
 			return Resolve(call, contract.Unknown(contract.NeedsHuman))
 		}
-	case response.Status != contract.Rejected || response.Error.RetryClass != contract.Retryable || call.Tries+1 >= maxTries:
+	case response.Status != contract.Rejected || response.Error.RetryClass != contract.Retryable || call.Tries+1 >= f.Gate.Agent.Tools[call.Name].Tries:
 		return Resolve(call, response.Outcome)
 	default:
 		deferral.RetryAt = now.Add(backoff(s, call.Tries))

@@ -16,15 +16,12 @@ import (
 	"interlock/shared/run"
 )
 
-// useWithin lets an approval given at the last moment survive a lost wake-up and a dead worker.
-const useWithin = 15 * time.Minute
-
 func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now time.Time) run.Approval {
 	a := g.question(call, run.Action, now)
 	a.Digest, a.Subject = g.Agent.Tools[call.Name].Digests(a.Requester, e.Arguments, e.Ticket)
 	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(call.Rulings), a.Digest)
 	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
-	a.Approvers, a.ExpiresAt = answer.Approvers, now.Add(g.Agent.ApprovalTime)
+	a.Approvers, a.ExpiresAt, a.Barred = answer.Approvers, now.Add(g.Agent.ApprovalTime), g.Agent.Tools[call.Name].Access.Conflicted(e.Facts)
 	for _, name := range slices.Sorted(maps.Keys(e.Origins)) {
 		if e.Origins[name] == origin.Untrusted {
 			a.Untrusted = append(a.Untrusted, name)
@@ -43,6 +40,9 @@ func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
 	a.ID, a.Subject, a.Arguments, a.Approvers = "apr_"+a.Digest, a.Digest, call.Ruling.Arguments, 1
 	a.Reason = fmt.Sprintf("The tool cannot tell whether this happened. Look in the downstream system, for the key %s if it keeps one. "+
 		"Until you answer, agents cannot write to the same resource.", call.Ticket().DownstreamKey())
+	if effect := g.Agent.Tools[call.Name].Effect; effect != nil {
+		a.Preview = effect.LookUp
+	}
 	return a
 }
 
@@ -57,7 +57,8 @@ func (g Gate) question(call *run.Call, kind run.Kind, now time.Time) run.Approva
 // covers reports whether people approved this exact action, and were all that is asked for now.
 func covers(call *run.Call, needed run.Approval) bool {
 	return call.Decision != nil && call.Decision.Choice == run.Approve && call.Decision.Digest == needed.Digest &&
-		call.Decided.ApproverRole == needed.ApproverRole && max(1, len(call.Decision.ApprovedBy)) >= needed.Approvers
+		call.Decided.ApproverRole == needed.ApproverRole && max(1, len(call.Decision.ApprovedBy)) >= needed.Approvers &&
+		!slices.ContainsFunc(call.Decision.ApprovedBy, func(person string) bool { return slices.Contains(needed.Barred, person) })
 }
 
 // Bars reports whether an earlier answer about the same subject also answers this call.

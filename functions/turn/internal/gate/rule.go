@@ -38,12 +38,15 @@ func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 		return ruling, new(contract.Reject(fault.Usage, "denied_by_policy", answer.Reason, "Do not try this again."))
 	}
 	if e.Foregone != nil {
+		if e.Foregone.Status == contract.AlreadyApplied && e.Ticket != nil {
+			ruling.Repeats = e.Ticket.DownstreamKey()
+		}
 		return ruling, new(tool.CheckOutput(*e.Foregone))
 	}
 	if answer.Verdict == run.Escalate || call.Decision != nil {
 		needed := g.approval(call, e, answer, now)
 		switch approved := covers(call, needed); {
-		case approved && now.Before(call.Decided.ExpiresAt.Add(useWithin)):
+		case approved && now.Before(call.Decided.UseBy()):
 			ruling.Verdict, ruling.ApprovedBy, ruling.Reason = run.Allow, call.Decided.ID, "This exact action was approved."
 		case answer.Verdict == run.Allow:
 		case approved:

@@ -30,7 +30,7 @@ type Gate struct {
 // canonical arguments, or a rejection that the model can correct.
 func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
 	tool, deployed := g.Agent.Tools[call.Name]
-	offered := slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
+	offered := g.State.Request.Order != nil || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
 	before := g.State.Calls()[:call.Number-1]
 	switch {
 	case call.Number > maxCalls:

@@ -1,4 +1,5 @@
-package rig
+// Package clock is a clock that can skip, so that a lease or a settle time can pass at once.
+package clock
 
 import (
 	"sync/atomic"

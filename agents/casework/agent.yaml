@@ -1,0 +1,26 @@
+model: global.anthropic.claude-sonnet-4-6
+prompt_version: 1
+tools:
+  - publish_case_packet
+  - send_email
+  - create_ticket
+  - close_tickets
+bounds:
+  steps: 12
+  cost_usd: 2
+ceilings:
+  - name: emails-per-day
+    tools: [send_email]
+    per: user
+    period: day
+    calls: 20
+  - name: tickets-opened-per-day
+    tools: [create_ticket]
+    per: user
+    period: day
+    calls: 20
+  - name: tickets-closed-per-day
+    tools: [close_tickets]
+    per: user
+    period: day
+    amount: 20

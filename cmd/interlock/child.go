@@ -1,0 +1,31 @@
+package main
+
+import (
+	"fmt"
+
+	"interlock/internal/shipped"
+	"interlock/internal/toolhost"
+)
+
+// These are the child processes that a local runtime starts for a shipped function.
+type (
+	toolCommand struct {
+		Function string `arg:""`
+	}
+	sandboxCommand struct {
+		Function string `arg:""`
+		Dir      string `arg:""`
+	}
+)
+
+func (c toolCommand) Run(h host) error {
+	wiring := shipped.Wiring(c.Function)
+	if wiring == nil {
+		return fmt.Errorf("this build has no tool function %q", c.Function)
+	}
+	return toolhost.Serve(wiring, h.getenv, h.stdin, h.stderr)
+}
+
+func (c sandboxCommand) Run(h host) error {
+	return shipped.ServeSandbox(c.Function, c.Dir, h.stdin, h.stdout)
+}

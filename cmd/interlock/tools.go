@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"os"
+
+	"interlock/internal/bench"
+	"interlock/internal/project"
+	"interlock/internal/review"
+	"interlock/internal/shipped"
+	"interlock/internal/suite"
+	"interlock/internal/terminal"
+	"interlock/shared/contract"
+)
+
+type toolsCommand struct {
+	List     listToolsCommand  `cmd:"" help:"List the tools."`
+	Show     showToolsCommand  `cmd:"" help:"Render contracts for a reviewer."`
+	Generate generateCommand   `cmd:"" help:"Write each function's contract.json from its Go declaration."`
+	Check    checkToolsCommand `cmd:"" help:"Fail if a contract is incomplete or out of date. Every build does this."`
+	Test     testToolsCommand  `cmd:"" help:"Run the contract suite against sandboxes."`
+}
+
+type toolNames struct {
+	Names []string `arg:"" optional:"" name:"tool" help:"Tools, or functions such as tool-refund (default: all)."`
+}
+
+func (n toolNames) contracts(h host) ([]contract.Contract, error) {
+	tools, err := h.project.Tools()
+	if err != nil {
+		return nil, err
+	}
+	return project.Select(tools, n.Names...)
+}
+
+// onBench builds from the checkout, if there is one, so that what is tested is the code as it stands.
+func (n toolNames) onBench(ctx context.Context, h host, use func([]bench.Subject) error) error {
+	dir, err := os.MkdirTemp("", "interlock-build-")
+	if err != nil {
+		return err
+	}
+	builder := project.Builder{Project: h.project, Dir: dir, CLI: h.executable}
+	if h.project.Root == "" {
+		builder.Shipped = shipped.Has
+	}
+	terminal.Printf(h.stderr, "The tools are real processes. The model is scripted, and each downstream is a sandbox on this machine.")
+	subjects, err := bench.Subjects(ctx, builder, n.Names...)
+	if err == nil {
+		err = use(subjects)
+	}
+	return errors.Join(err, os.RemoveAll(dir))
+}
+
+type (
+	listToolsCommand struct{ toolNames }
+	showToolsCommand struct {
+		toolNames
+		JSON bool `help:"Print JSON."`
+	}
+	generateCommand   struct{}
+	checkToolsCommand struct{}
+	testToolsCommand  struct{ toolNames }
+)
+
+func (c listToolsCommand) Run(h host) error {
+	tools, err := c.contracts(h)
+	if err == nil {
+		review.List(h.stdout, tools)
+	}
+	return err
+}
+
+func (c showToolsCommand) Run(h host) error {
+	tools, err := c.contracts(h)
+	if err == nil && c.JSON {
+		return printJSON(h, contract.File{Format: contract.Format, Tools: tools})
+	}
+	for _, tool := range tools {
+		review.Show(h.stdout, tool)
+	}
+	return err
+}
+
+func (generateCommand) Run(ctx context.Context, h host) error {
+	return eachGoFunction(h, func(function string) error {
+		changed, err := h.project.Generate(ctx, function)
+		if changed {
+			terminal.Printf(h.stdout, "wrote functions/%s/contract.json", function)
+		}
+		return err
+	})
+}
+
+func (checkToolsCommand) Run(ctx context.Context, h host) error {
+	return eachGoFunction(h, func(function string) error { return h.project.Check(ctx, function) })
+}
+
+// eachGoFunction then loads all contracts together, those of other languages too.
+func eachGoFunction(h host, do func(function string) error) error {
+	functions, err := h.project.GoFunctions()
+	if err != nil {
+		return err
+	}
+	for _, function := range functions {
+		err = errors.Join(err, do(function))
+	}
+	if err == nil {
+		_, err = h.project.Tools()
+	}
+	return err
+}
+
+func (c testToolsCommand) Run(ctx context.Context, h host) error {
+	return c.onBench(ctx, h, func(subjects []bench.Subject) (verdict error) {
+		for _, subject := range subjects {
+			for _, result := range suite.Run(ctx, subject) {
+				if ctx.Err() != nil {
+					return ctx.Err()
+				}
+				if result.Err == nil {
+					terminal.Printf(h.stdout, "ok    %s: %s", subject.Tool.Name, result.Check)
+					continue
+				}
+				terminal.Printf(h.stdout, "FAIL  %s: %s\n%v", subject.Tool.Name, result.Check, result.Err)
+				verdict = exitError
+			}
+		}
+		return verdict
+	})
+}

@@ -1,0 +1,12 @@
+package email_test
+
+import (
+	"testing"
+
+	"interlock/functions/tool-email/email"
+	"interlock/shared/tool/tooltest"
+)
+
+func TestContract(t *testing.T) { tooltest.Published(t, email.Tools) }
+func TestSuite(t *testing.T)    { tooltest.Suite(t) }
+func TestCrash(t *testing.T)    { tooltest.Crash(t) }

@@ -1,0 +1,105 @@
+package email_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"interlock/functions/tool-email/email"
+	"interlock/functions/tool-email/sandbox"
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/run"
+)
+
+func deploy(t *testing.T, settings ...string) *rig.Function {
+	return rig.NewFunction(t, email.Tools, sandbox.Open, "[send_email]",
+		append([]string{"EMAIL_FROM=shop@example.com", "EMAIL_RECIPIENTS=shop=@Example.com, shop=one@example.org, bank=@example.net"}, settings...)...)
+}
+
+func mail(t *testing.T, to, subject, body string) string {
+	return testkit.Encode(t, map[string]string{"to": to, "reference": "case-1", "subject": subject, "body": body})
+}
+
+func TestALostResponseIsNeverResent(t *testing.T) {
+	f := deploy(t)
+	f.LoseResponses()
+	view := f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text"))
+	f.WantEnd(view, run.NeedsHuman, "outcome_unknown")
+	f.Intercept(nil)
+	for range 3 {
+		f.Sweep(40 * 24 * time.Hour)
+		f.Settle(view.ID)
+		f.Ask("send_email", mail(t, "A@example.com", "Hello again", "Other text"))
+		f.WantResults("resource_busy")
+	}
+	if writes := f.Writes(); len(writes) != 1 || !strings.Contains(writes[0], `"Value":"`+view.Effects[0].Key+`-0"`) {
+		t.Fatalf("SES was sent %q", writes)
+	}
+}
+
+func TestOnlyTheTenantsRecipients(t *testing.T) {
+	f := deploy(t)
+	for to, want := range map[string]string{
+		"a@EXAMPLE.com": "SUCCEEDED", "one@example.org": "SUCCEEDED",
+		"two@example.org": "recipient_not_allowed", "a@example.net": "recipient_not_allowed", "a@sub.example.com": "recipient_not_allowed",
+		"a@example.com.evil.test": "recipient_not_allowed", "a@notexample.com": "recipient_not_allowed",
+		"a@evil.test,b@example.com": "invalid_arguments", "a%evil.test@example.com": "invalid_arguments", "B <b@example.com>": "invalid_arguments",
+		"b@example.com\n": "invalid_arguments", `"a@evil.test"@example.com`: "invalid_arguments",
+	} {
+		f.Ask("send_email", mail(t, to, "Hello", "Text"))
+		f.WantResults(want)
+	}
+	if len(f.Writes()) != 2 {
+		t.Errorf("SES was sent %q", f.Writes())
+	}
+	f = deploy(t, "EMAIL_RECIPIENTS=")
+	f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text"))
+	f.WantResults("EMAIL_RECIPIENTS is not set")
+}
+
+func TestModelTextStaysText(t *testing.T) {
+	f := deploy(t)
+	for _, subject := range []string{"Hi\r\nBcc: x@evil.test", "Hi\u2028there", "=?UTF-8?B?UGF5?=", "gpj\u202eexe"} {
+		f.Ask("send_email", mail(t, "a@example.com", subject, "Text"))
+		f.WantResults("not_plain_text")
+	}
+	const body = "<a href=x>£5</a>\r\n\r\n--boundary\r\nContent-Type: text/html\r\n.\r\n"
+	f.Ask("send_email", mail(t, "a@example.com", "Ça va", body))
+	f.WantEffects("sent to [a@example.com]")
+	type text struct{ Charset, Data string }
+	content := testkit.Decode[struct {
+		Content struct {
+			Simple struct {
+				Subject text
+				Body    map[string]text
+			}
+		}
+	}](t, []byte(f.Writes()[0])).Content.Simple
+	if content.Subject != (text{"UTF-8", "Ça va"}) || len(content.Body) != 1 || content.Body["Text"] != (text{"UTF-8", body}) {
+		t.Errorf("SES was sent %s", f.Writes()[0])
+	}
+}
+
+func TestWhatSESAnswers(t *testing.T) {
+	for _, c := range []struct {
+		status   int
+		code     string
+		requests int
+		reason   run.Reason
+	}{
+		{400, "MessageRejected", 1, run.FinalAnswer}, {403, "AccessDeniedException", 1, run.FinalAnswer},
+		{429, "TooManyRequestsException", 7, run.FinalAnswer}, {400, "LimitExceededException", 7, run.FinalAnswer}, {500, "InternalFailure", 1, run.NeedsHuman},
+	} {
+		f := deploy(t)
+		f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+			w.Header().Set("X-Amzn-Errortype", c.code)
+			http.Error(w, `{"message":"a@example.com"}`, c.status)
+			return true
+		})
+		if view := f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text")); view.Reason != c.reason || len(f.Writes()) != c.requests {
+			t.Errorf("%+v: the run ended as %s after %d requests", c, view.Reason, len(f.Writes()))
+		}
+	}
+}

@@ -1,0 +1,12 @@
+package publish_test
+
+import (
+	"testing"
+
+	"interlock/functions/tool-publish/publish"
+	"interlock/shared/tool/tooltest"
+)
+
+func TestContract(t *testing.T) { tooltest.Published(t, publish.Tools) }
+func TestSuite(t *testing.T)    { tooltest.Suite(t) }
+func TestCrash(t *testing.T)    { tooltest.Crash(t) }

@@ -1,0 +1,12 @@
+package ticket_test
+
+import (
+	"testing"
+
+	"interlock/functions/tool-ticket/ticket"
+	"interlock/shared/tool/tooltest"
+)
+
+func TestContract(t *testing.T) { tooltest.Published(t, ticket.Tools) }
+func TestSuite(t *testing.T)    { tooltest.Suite(t) }
+func TestCrash(t *testing.T)    { tooltest.Crash(t) }

@@ -1,0 +1,179 @@
+package bench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"interlock/internal/script"
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/desk"
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/queue"
+	"interlock/shared/run"
+)
+
+// maxWakeUps is far more than any run needs.
+const maxWakeUps = 200
+
+// noQueue loses every wake-up. The bench wakes the run that it means to.
+type noQueue struct{}
+
+func (noQueue) Wake(context.Context, string) error                     { return nil }
+func (noQueue) DeadLetter(context.Context, string, *fault.Error) error { return nil }
+
+func (b *Bench) nextKey() string {
+	b.requests++
+	return fmt.Sprint("request-", b.requests)
+}
+
+// Begin accepts a run in which the model makes a call with each of these arguments, in one reply.
+func (b *Bench) Begin(ctx context.Context, caller actor.Actor, arguments ...json.RawMessage) (id string, err error) {
+	var lines []string
+	for _, one := range arguments {
+		lines = append(lines, script.Spell(b.offered().Name, one))
+	}
+	request := run.Request{Body: run.Body{Agent: agentName, Input: strings.Join(lines, "\n")}, RequestID: b.nextKey(), Actor: caller}
+	head, _, err := b.Desk.Journal.Create(ctx, request, b.Clock.Now().UTC(), journal.Admission{Check: func(run.Request) error { return nil }})
+	return head.ID, err
+}
+
+// Order has the operator order an effect undone.
+func (b *Bench) Order(ctx context.Context, effect string) (id string, err error) {
+	view, err := b.Operator.Compensate(ctx, effect, b.nextKey(), "It was made by the bench.")
+	return view.ID, err
+}
+
+// Wake delivers some copies of a run's wake-up at once, and reports whether their worker was killed.
+func (b *Bench) Wake(ctx context.Context, id string, copies int) (killed bool) {
+	life, kill := context.WithCancel(context.WithValue(ctx, workerKey{}, true))
+	defer kill()
+	b.mu.Lock()
+	b.killWorker = kill
+	b.mu.Unlock()
+	var workers sync.WaitGroup
+	for range copies {
+		workers.Go(func() {
+			_, _ = b.worker.Handle(life, events.SQSEvent{Records: []events.SQSMessage{{MessageId: id, Body: queue.WakeUp(id)}}}) // A failed run is due again.
+		})
+	}
+	workers.Wait()
+	return life.Err() != nil
+}
+
+// State folds a run.
+func (b *Bench) State(ctx context.Context, id string) (*run.State, journal.Head, error) {
+	head, err := b.Desk.Journal.Head(ctx, id)
+	if err != nil {
+		return nil, head, err
+	}
+	state, err := b.Desk.Journal.Load(ctx, head)
+	return state, head, err
+}
+
+// Decide has an approver decide.
+func (b *Bench) Decide(ctx context.Context, approval run.Approval, choice run.Choice) error {
+	approver := actor.Actor{ID: "bench-approver", Tenant: approval.Requester.Tenant, Roles: []string{approval.ApproverRole}}
+	_, err := b.Desk.Decide(ctx, approver, approval.ID, desk.Ballot{Choice: choice, Digest: approval.Digest})
+	return err
+}
+
+// Driving says how a run is taken along. Every action that waits is approved.
+type Driving struct {
+	// Copies is how many of each wake-up are delivered. Zero means one.
+	Copies int
+	// UntilKilled leaves the run where its worker dies.
+	UntilKilled bool
+	// Witness says whether an uncertain effect happened. With none, that is an error.
+	Witness func() (run.Choice, error)
+}
+
+// Drive wakes a run, skipping to each time that it is due, until nothing about it is open.
+func (b *Bench) Drive(ctx context.Context, id string, how Driving) (*run.State, error) {
+	for range maxWakeUps {
+		killed := b.Wake(ctx, id, max(1, how.Copies))
+		state, head, err := b.State(ctx, id)
+		if err != nil || (killed && how.UntilKilled) || (head.Result != nil && len(head.Approvals) == 0) {
+			return state, err
+		}
+		answered, err := b.answer(ctx, slices.Concat(state.Approvals(), state.Referrals()), how)
+		if err != nil {
+			return state, err
+		}
+		if !answered {
+			b.Clock.Skip(head.Due.Sub(b.Clock.Now()))
+		}
+	}
+	return nil, fmt.Errorf("the run was still open after %d wake-ups", maxWakeUps)
+}
+
+func (b *Bench) answer(ctx context.Context, questions []run.Approval, how Driving) (answered bool, err error) {
+	for _, question := range questions {
+		decided, err := b.Desk.Decisions.Get(ctx, question.ID)
+		choice := run.Approve
+		switch {
+		case decided != nil:
+			continue
+		case err == nil && question.Kind == run.Outcome && how.Witness == nil:
+			err = fmt.Errorf("a person was asked whether it had happened:\n%s", b.Log())
+		case err == nil && question.Kind == run.Outcome:
+			choice, err = how.Witness()
+		}
+		if err == nil {
+			err = b.Decide(ctx, question, choice)
+		}
+		if err != nil {
+			return false, err
+		}
+		answered = true
+	}
+	return answered, nil
+}
+
+// Play takes one call through the harness, and returns the run and its last call: for a bulk tool, the one after the dry run.
+func (b *Bench) Play(ctx context.Context, caller actor.Actor, arguments json.RawMessage) (*run.State, *run.Call, error) {
+	id, err := b.Begin(ctx, caller, arguments)
+	if err != nil {
+		return nil, nil, err
+	}
+	return b.Finish(ctx, id)
+}
+
+// Finish is Play for a run that has begun.
+func (b *Bench) Finish(ctx context.Context, id string) (*run.State, *run.Call, error) {
+	state, err := b.Drive(ctx, id, Driving{})
+	if err != nil {
+		return nil, nil, err
+	}
+	calls := slices.Collect(state.AllCalls())
+	if len(calls) == 0 {
+		return nil, nil, fmt.Errorf("the run made no call, and ended as %s", state.Ending.Reason)
+	}
+	return state, calls[len(calls)-1], nil
+}
+
+// Invoke goes straight to the tool, as a harness that checked nothing would.
+func (b *Bench) Invoke(ctx context.Context, request contract.Request) (response contract.Response, err error) {
+	request.Format, request.Tool = contract.Format, b.Tool.Name
+	payload, err := json.Marshal(request)
+	if err == nil {
+		payload, err = b.invokeOnce(ctx, payload)
+	}
+	if err != nil {
+		return response, err
+	}
+	return b.Tool.ReadResponse(request, payload)
+}
+
+func (b *Bench) invokeOnce(ctx context.Context, payload []byte) ([]byte, error) {
+	ctx, cancel := context.WithTimeout(ctx, 3*contract.MaxTimeout)
+	defer cancel()
+	return b.function.Invoke(ctx, payload)
+}

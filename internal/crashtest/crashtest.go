@@ -1,0 +1,111 @@
+// Package crashtest breaks a write at each of its boundaries in turn, and counts its effects at the sandbox.
+package crashtest
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"interlock/internal/bench"
+)
+
+// Report is one tool's.
+type Report struct {
+	Tool string `json:"tool"`
+	// Effects are what one call makes.
+	Effects []string `json:"effects"`
+	Rows    []Row    `json:"crash_points"`
+}
+
+// Row is one thing going wrong.
+type Row struct {
+	Point  string  `json:"point"`
+	Mishap string  `json:"mishap"`
+	Trials []Trial `json:"trials"`
+
+	plan bench.Trial
+}
+
+// Trial is a row with one sequel.
+type Trial struct {
+	Sequel bench.Sequel `json:"sequel"`
+	// Effects are what the sandbox counted.
+	Effects []string      `json:"effects"`
+	Asked   bool          `json:"asked_a_person"`
+	Problem bench.Problem `json:"problem,omitempty"`
+	// Error is why there is no verdict.
+	Error string `json:"error,omitempty"`
+}
+
+// Failed is true of a trial with no verdict too.
+func (t Trial) Failed() bool { return t.Problem != "" || t.Error != "" }
+
+// Totals counts the trials, those in which a person was asked, and those that failed.
+func (r Report) Totals() (trials, asked, failed int) {
+	for _, row := range r.Rows {
+		for _, t := range row.Trials {
+			trials++
+			if t.Asked {
+				asked++
+			}
+			if t.Failed() {
+				failed++
+			}
+		}
+	}
+	return trials, asked, failed
+}
+
+func sequels() []bench.Sequel {
+	return []bench.Sequel{bench.Resumed, bench.Replanned, bench.KeysExpired}
+}
+
+// Run tests a write. Its error is a call that does not work even when nothing goes wrong.
+func Run(ctx context.Context, subject bench.Subject) (Report, error) {
+	rehearsal, err := subject.Rehearse(ctx)
+	if err != nil {
+		return Report{}, fmt.Errorf("%s: %w", subject.Tool.Name, err)
+	}
+	report := Report{Tool: subject.Tool.Name, Effects: rehearsal.Effects, Rows: plan(rehearsal)}
+	var trials errgroup.Group
+	trials.SetLimit(2 * runtime.GOMAXPROCS(0))
+	for _, row := range report.Rows {
+		for i, sequel := range sequels() {
+			trials.Go(func() error {
+				plan := row.plan
+				plan.Sequel = sequel
+				v, err := rehearsal.Try(ctx, plan)
+				row.Trials[i] = Trial{Sequel: sequel, Effects: append([]string{}, v.Effects...), Asked: v.Asked, Problem: v.Problem}
+				if err != nil {
+					row.Trials[i].Error = err.Error()
+				}
+				return ctx.Err()
+			})
+		}
+	}
+	return report, trials.Wait()
+}
+
+func plan(r bench.Rehearsal) (rows []Row) {
+	add := func(point, mishap string, plan bench.Trial) {
+		rows = append(rows, Row{Point: point, Mishap: mishap, Trials: make([]Trial, len(sequels())), plan: plan})
+	}
+	further := map[bench.Port][]bench.Mishap{
+		bench.Invoke:     {bench.LoseResponse, bench.Doubled},
+		bench.Downstream: {bench.LoseRequest, bench.LoseResponse, bench.LandLate, bench.Outage, bench.FailBefore, bench.FailAfter, bench.Throttle},
+	}
+	for i, boundary := range r.Boundaries {
+		point := strings.TrimSpace(fmt.Sprintf("%2d %s %s", i+1, boundary.Port, boundary.Detail))
+		for _, mishap := range append([]bench.Mishap{bench.KillBefore, bench.KillAfter}, further[boundary.Port]...) {
+			add(point, string(mishap), bench.Trial{Fault: bench.Fault{At: i, Mishap: mishap}})
+		}
+	}
+	add("each queue message", "delivered three times", bench.Trial{Copies: 3})
+	if !r.Tool.IsCompensation() {
+		add("the model's reply", "makes the call twice", bench.Trial{Twice: true})
+	}
+	return rows
+}

@@ -1,0 +1,47 @@
+package crashtest
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"interlock/internal/terminal"
+)
+
+// Print writes the table of crash points.
+func (r Report) Print(w io.Writer) {
+	terminal.Printf(w, "\n%s: one call makes %q\n", r.Tool, r.Effects)
+	table, heading := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0), "crash point\twhat goes wrong"
+	for _, sequel := range sequels() {
+		heading += "\t" + string(sequel)
+	}
+	terminal.Printf(table, "%s", strings.ToUpper(heading))
+	var notes []string
+	for _, row := range r.Rows {
+		line := row.Point + "\t" + row.Mishap
+		for _, t := range row.Trials {
+			if line += "\t" + t.cell(len(r.Effects)); t.Error != "" {
+				notes = append(notes, fmt.Sprintf("%s, %s, %s: %s", row.Point, row.Mishap, t.Sequel, t.Error))
+			}
+		}
+		terminal.Printf(table, "%s", line)
+	}
+	_ = table.Flush() // There is nowhere to report a broken terminal.
+	trials, asked, failed := r.Totals()
+	terminal.Printf(w, "%s", strings.Join(append(notes, fmt.Sprintf("%s: %d trials, %d failed; a person was asked in %d", r.Tool, trials, failed, asked)), "\n"))
+}
+
+func (t Trial) cell(want int) string {
+	count := fmt.Sprintf("%d of %d", len(t.Effects), want)
+	switch {
+	case t.Error != "":
+		return "ERROR"
+	case t.Problem != "":
+		return count + " " + string(t.Problem)
+	case t.Asked:
+		return count + " (asked)"
+	default:
+		return count
+	}
+}

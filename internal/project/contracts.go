@@ -1,0 +1,119 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"interlock/functions"
+	"interlock/shared/contract"
+)
+
+const (
+	contractFile = "contract.json"
+	previousFile = "contract.previous.json"
+)
+
+// sameJSON allows for a checkout's line endings.
+func sameJSON(a, b []byte) bool {
+	var x, y bytes.Buffer
+	return json.Compact(&x, a) == nil && json.Compact(&y, b) == nil && bytes.Equal(x.Bytes(), y.Bytes())
+}
+
+// GoFunctions lists the tool functions that are declared in Go.
+func (p Project) GoFunctions() (names []string, err error) {
+	mains, err := fs.Glob(p.files("functions", functions.Contracts), "tool-*/main.go")
+	for _, main := range mains {
+		names = append(names, path.Dir(main))
+	}
+	return names, errors.Join(err, p.RequireCheckout())
+}
+
+// declared asks a function for its contract, and also returns the one that it has published.
+func (p Project) declared(ctx context.Context, function string) (declared, published []byte, err error) {
+	if declared, err = p.runGo(ctx, "run", "./functions/"+function, "contract"); err != nil {
+		return nil, nil, fmt.Errorf("%s:\n%w", function, err)
+	}
+	if published, err = os.ReadFile(filepath.Join(p.Root, "functions", function, contractFile)); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return declared, published, err
+}
+
+// Check fails if a function's declaration is incomplete, or is not what it has published.
+func (p Project) Check(ctx context.Context, function string) error {
+	declared, published, err := p.declared(ctx, function)
+	if err == nil && !sameJSON(declared, published) {
+		err = fmt.Errorf("functions/%s/%s is out of date; run make generate", function, contractFile)
+	}
+	return err
+}
+
+// Generate publishes a function's contract. Where a tool's version has risen, the
+// outgoing one is kept, so that its callers can be tested.
+func (p Project) Generate(ctx context.Context, function string) (changed bool, err error) {
+	declared, published, err := p.declared(ctx, function)
+	if err != nil || sameJSON(declared, published) {
+		return false, err
+	}
+	previous, err := p.readPrevious(function)
+	if err != nil {
+		return false, err
+	}
+	if kept := outgoing(previous, published, declared); kept != nil {
+		data, err := json.MarshalIndent(kept, "", "  ")
+		if err == nil {
+			err = os.WriteFile(filepath.Join(p.Root, "functions", function, previousFile), append(data, '\n'), 0o644)
+		}
+		if err != nil {
+			return false, err
+		}
+	}
+	return true, os.WriteFile(filepath.Join(p.Root, "functions", function, contractFile), declared, 0o644)
+}
+
+// outgoing returns previous with each published tool whose version has risen, or nil if none has.
+func outgoing(previous contract.File, published, declared []byte) (kept *contract.File) {
+	var was, is contract.File
+	if json.Unmarshal(published, &was) != nil || json.Unmarshal(declared, &is) != nil {
+		return nil
+	}
+	for _, old := range was.Tools {
+		if slices.ContainsFunc(is.Tools, func(c contract.Contract) bool { return c.Name == old.Name && c.Version > old.Version }) {
+			previous.Tools = append(slices.DeleteFunc(previous.Tools, func(c contract.Contract) bool { return c.Name == old.Name }), old)
+			kept = &previous
+		}
+	}
+	return kept
+}
+
+func (p Project) readPrevious(function string) (contract.File, error) {
+	file := contract.File{Format: contract.Format}
+	data, err := fs.ReadFile(p.files("functions", functions.Scenarios), path.Join(function, previousFile))
+	if err == nil {
+		err = json.Unmarshal(data, &file)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return file, fmt.Errorf("functions/%s/%s: %w", function, previousFile, err)
+	}
+	return file, nil
+}
+
+// Previous returns the contract that a tool had before its present version.
+func (p Project) Previous(tool contract.Contract) (contract.Contract, error) {
+	file, err := p.readPrevious(tool.Function)
+	for _, c := range file.Tools {
+		if c.Name == tool.Name && c.Version < tool.Version && c.Input != nil && c.Output != nil {
+			c.Function = tool.Function
+			return c, nil
+		}
+	}
+	return tool, errors.Join(err, fmt.Errorf("functions/%s/%s lacks the version of %s before %d", tool.Function, previousFile, tool.Name, tool.Version))
+}

@@ -1,0 +1,155 @@
+// Package suite is the contract suite: what every tool must be seen to do, through the harness and at its own door.
+package suite
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"interlock/internal/bench"
+	"interlock/shared/contract"
+	"interlock/shared/run"
+)
+
+// Result is one check of one tool. Err is nil if it passed.
+type Result struct {
+	Check string
+	Err   error
+}
+
+// exam is one check in progress, on a bench of its own.
+type exam struct {
+	*bench.Bench
+	ctx context.Context
+	// once is what one call makes.
+	once []string
+}
+
+type check struct {
+	name    string
+	applies bool
+	run     func(context.Context, bench.Rehearsal) error
+}
+
+func onBench(run func(exam) error) func(context.Context, bench.Rehearsal) error {
+	return func(ctx context.Context, r bench.Rehearsal) error {
+		return r.Use(ctx, func(b *bench.Bench) error { return run(exam{b, ctx, r.Effects}) })
+	}
+}
+
+func checks(tool contract.Contract) []check {
+	// The checks on callers reach a compensation by way of the tool that it undoes.
+	called, writes := !tool.IsCompensation(), tool.Writes()
+	return []check{
+		{"malformed calls fail", called, onBench(exam.malformed)},
+		{"unauthorized calls fail", called, onBench(exam.unauthorized)},
+		{"cross-tenant calls fail", called, onBench(exam.crossTenant)},
+		{"an expired approval fails", called && writes, onBench(exam.expiredApproval)},
+		{"a mismatched approval fails", called && writes, onBench(exam.mismatchedApproval)},
+		{"a repeat changes nothing", called && writes, onBench(exam.repeat)},
+		{"throttling settles", true, settles(bench.Throttle)},
+		{"partial failure settles", true, settles(bench.FailBefore, bench.FailAfter)},
+		{"a timeout before the effect settles", true, settles(bench.HangBefore)},
+		{"a timeout after the effect settles", writes, settles(bench.HangAfter)},
+		{"it is undone as its contract says", called && writes, onBench(exam.undo)},
+		{"the audit is complete and redacted", called, onBench(exam.audit)},
+		{"callers of the previous version work", called && tool.Version > 1, onBench(exam.previousVersion)},
+	}
+}
+
+// Run makes every check that applies to a tool. They run together, since some wait out its real timeout.
+func Run(ctx context.Context, subject bench.Subject) []Result {
+	rehearsal, err := subject.Rehearse(ctx)
+	good := Result{"a good call works", err}
+	if err != nil {
+		return []Result{good}
+	}
+	applying := slices.DeleteFunc(checks(subject.Tool), func(c check) bool { return !c.applies })
+	results := make([]Result, len(applying))
+	var group sync.WaitGroup
+	for i, c := range applying {
+		group.Go(func() { results[i] = Result{c.name, c.run(ctx, rehearsal)} })
+	}
+	group.Wait()
+	return append([]Result{good}, results...)
+}
+
+// settles has each mishap befall each of the call's requests to its downstream.
+func settles(mishaps ...bench.Mishap) func(context.Context, bench.Rehearsal) error {
+	return func(ctx context.Context, r bench.Rehearsal) error {
+		var faults []bench.Fault
+		for i, boundary := range r.Boundaries {
+			for _, mishap := range mishaps {
+				if boundary.Port == bench.Downstream {
+					faults = append(faults, bench.Fault{At: i, Mishap: mishap})
+				}
+			}
+		}
+		if len(faults) == 0 {
+			return errors.New("the call sent its sandbox nothing that could go wrong")
+		}
+		failures := make([]error, len(faults))
+		var group sync.WaitGroup
+		for i, fault := range faults {
+			group.Go(func() {
+				if err := settled(ctx, r, fault); err != nil {
+					failures[i] = fmt.Errorf("%s, %s: %w", r.Boundaries[fault.At].Detail, fault.Mishap, err)
+				}
+			})
+		}
+		group.Wait()
+		return errors.Join(failures...)
+	}
+}
+
+func settled(ctx context.Context, r bench.Rehearsal, fault bench.Fault) error {
+	v, err := r.Try(ctx, bench.Trial{Fault: fault, Sequel: bench.Resumed})
+	switch e := r.Tool.Effect; {
+	case err != nil:
+		return err
+	case v.Problem != "":
+		return fmt.Errorf("%s: the sandbox has %q, and one call makes %q", v.Problem, v.Effects, r.Effects)
+	case v.Asked && (fault.Mishap == bench.Throttle || (e.Reconciles && e.SettleMS > 0)):
+		return errors.New("a person was asked, though the tool should have been able to tell")
+	default:
+		return nil
+	}
+}
+
+// wantEffects requires that the sandbox has counted so many.
+func (e exam) wantEffects(n int, when string) error {
+	effects, err := e.Effects()
+	if err == nil && len(effects) != n {
+		err = fmt.Errorf("%s, the sandbox has %q; it should have %d effects", when, effects, n)
+	}
+	return err
+}
+
+// is requires an outcome's status and, unless none is given, one of these codes.
+func is(outcome contract.Outcome, what string, status contract.Status, codes ...string) error {
+	if outcome.Status == status && (len(codes) == 0 || (outcome.Error != nil && slices.Contains(codes, outcome.Error.Code))) {
+		return nil
+	}
+	return fmt.Errorf("%s gave %s (%v); it should give %s %s", what, outcome.Status, outcome.Error, status, codes)
+}
+
+// good makes the scenario's call, with these arguments, and requires it to succeed.
+func (e exam) good(what string, arguments []byte) (*run.State, *run.Call, error) {
+	state, call, err := e.Play(e.ctx, e.Call.Caller, arguments)
+	if err == nil {
+		err = is(*call.Outcome, what, contract.Succeeded)
+	}
+	return state, call, err
+}
+
+// inTurn stops at the first step that fails.
+func inTurn(steps ...func() error) error {
+	for _, step := range steps {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

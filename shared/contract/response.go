@@ -1,0 +1,85 @@
+package contract
+
+import (
+	"encoding/json"
+	"errors"
+	"time"
+)
+
+// MaxPinnedBytes keeps a ticket small, since the journal and the ledger both hold it.
+const MaxPinnedBytes = 16 << 10
+
+// maxRetryAfter keeps a downstream from putting a run off for as long as it likes.
+const maxRetryAfter = time.Hour
+
+// ReadResponse decodes a tool's answer to a request, and holds it to the contract.
+// Tools are not all built with the kit.
+func (c Contract) ReadResponse(request Request, payload []byte) (response Response, err error) {
+	if err = json.Unmarshal(payload, &response); err == nil && response.Version > c.Version {
+		c.dropAdditions(&response)
+	}
+	if err != nil || !c.sound(request, response) {
+		return response, errors.New("the response breaks the wire format")
+	}
+	if request.Op != Prepare {
+		response.Outcome = c.CheckOutput(response.Outcome)
+	}
+	return response, nil
+}
+
+// dropAdditions is for the time in a deploy when a tool is newer than its caller.
+func (c Contract) dropAdditions(response *Response) {
+	response.Output = c.Output.prune(response.Output)
+	if p := response.Prepared; p != nil {
+		if p.Foregone != nil && p.Foregone.Status == AlreadyApplied {
+			p.Foregone.Output = c.Output.prune(p.Foregone.Output)
+		}
+		p.Facts = c.Facts.prune(p.Facts)
+	}
+}
+
+func (c Contract) sound(request Request, response Response) bool {
+	switch response.Status {
+	case Rejected:
+		return response.Error != nil
+	case Uncertain:
+		return response.Error != nil && request.Ticket != nil
+	case AlreadyApplied:
+		return request.Ticket != nil
+	case Succeeded:
+		return request.Op != Prepare || c.soundEvidence(response.Prepared)
+	default:
+		return false
+	}
+}
+
+func (c Contract) soundEvidence(prepared *Prepared) bool {
+	if prepared == nil || prepared.Blocker != nil {
+		return prepared != nil
+	}
+	_, rejection := c.CheckInput(prepared.Arguments)
+	if rejection != nil || !c.Declares(prepared.Facts) || c.Writes() != (prepared.Ticket != nil) {
+		return false
+	}
+	if c.Writes() && len(prepared.Ticket.Pinned) > MaxPinnedBytes {
+		return false
+	}
+	dryRun := c.IsDryRun(prepared.Arguments)
+	if f := prepared.Foregone; f != nil {
+		return f.Status == AlreadyApplied || (f.Status == Rejected && f.Error != nil) || (f.Status == Previewed && dryRun)
+	}
+	return !dryRun
+}
+
+// IsDryRun reports whether a call only asks what a bulk tool would do.
+func (c Contract) IsDryRun(arguments json.RawMessage) bool {
+	return c.Effect != nil && c.Effect.Bulk && Argument(arguments, PreviewField) == ""
+}
+
+// RetryAfter is how long the downstream asked to be left alone.
+func (o Outcome) RetryAfter() time.Duration {
+	if o.Error == nil {
+		return 0
+	}
+	return time.Duration(min(max(0, o.Error.RetryAfterMS), maxRetryAfter.Milliseconds())) * time.Millisecond
+}

@@ -1,0 +1,83 @@
+package run
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"interlock/shared/contract"
+	"interlock/shared/model"
+)
+
+var effectID = regexp.MustCompile(`^eff_([0-9a-f]{32})_\d{1,6}_\d{1,6}$`)
+
+// Effect is a write that this run made, or may have made.
+type Effect struct {
+	ID        string          `json:"id,omitempty"`
+	Tool      string          `json:"tool"`
+	Key       string          `json:"key"`
+	Arguments json.RawMessage `json:"arguments"`
+	Status    contract.Status `json:"status"`
+	Output    json.RawMessage `json:"output,omitempty"`
+	// ApprovalID is where a person is asked about an uncertain one.
+	ApprovalID string `json:"approval_id,omitempty"`
+}
+
+// Effects lists the run's writes as the run knew them. One that is granted and has no outcome yet is Uncertain.
+func (s *State) Effects() []Effect {
+	effects := []Effect{}
+	for call := range s.AllCalls() {
+		if call.Ticket() == nil {
+			continue
+		}
+		effect := Effect{ID: s.EffectID(call), Tool: call.Name, Key: call.Ticket().Key, Arguments: call.Ruling.Arguments, Status: contract.Uncertain}
+		if call.Outcome != nil {
+			effect.Status, effect.Output = call.Outcome.Status, call.Outcome.Output
+		}
+		if call.Referral != nil {
+			effect.ApprovalID = call.Referral.ID
+		}
+		if effect.Status == contract.Succeeded || effect.Status == contract.Uncertain {
+			effects = append(effects, effect)
+		}
+	}
+	return effects
+}
+
+// EffectID names a write to an operator. It holds its run's ID, so finding it needs no index.
+func (s *State) EffectID(call *Call) string {
+	return fmt.Sprintf("eff_%s_%d_%d", strings.TrimPrefix(s.Request.RunID(), "run_"), call.Step, call.Number)
+}
+
+// RunOf returns the run that an effect's ID is from. It is empty if that is no such ID.
+func RunOf(effect string) string {
+	if match := effectID.FindStringSubmatch(effect); match != nil {
+		return "run_" + match[1]
+	}
+	return ""
+}
+
+// Write returns the call that has an effect's ID, or nil.
+func (s *State) Write(effect string) *Call {
+	var step, number int
+	if _, err := fmt.Sscanf(strings.TrimPrefix(effect, "eff_"+strings.TrimPrefix(s.Request.RunID(), "run_")), "_%d_%d", &step, &number); err != nil ||
+		step < 1 || step > len(s.Steps) || number < 1 || number > len(s.Steps[step-1].Calls) {
+		return nil
+	}
+	return s.Steps[step-1].Calls[number-1]
+}
+
+// Order is an operator's call to a compensation. Its run has no model: it puts that
+// one call through the gate, and ends.
+type Order struct {
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	// Undoes is an effect's ID.
+	Undoes string `json:"undoes"`
+}
+
+func (o Order) inPlaceOfReply() Answer {
+	use := &model.ToolUse{ID: "order", Name: o.Tool, Input: o.Arguments}
+	return Answer{Reply: model.Reply{Stop: model.UseTools, Blocks: []model.Block{{ToolUse: use}}}}
+}

@@ -1,0 +1,99 @@
+package tool
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"interlock/shared/fault"
+)
+
+// Wiring returns one function's tools. It must do no I/O, and must work with an
+// Env that has nothing in it, which is how its contract is published.
+type Wiring func(Env) []Tool
+
+// Env is what a function's host gives it: Lambda, or a local runtime.
+type Env struct {
+	// Getenv and ReadSecret give "" for what is not set.
+	Getenv     func(name string) string
+	ReadSecret func(ctx context.Context, name string) (string, error)
+	// AWS has the function's own role.
+	AWS aws.Config
+
+	secrets *[]string
+}
+
+// Secret gives a secret's current text. Its errors say that nothing happened.
+type Secret func(context.Context) (string, error)
+
+// Secret returns the first of these secrets that is set. Data.Secrets must list them all.
+func (e Env) Secret(names ...string) Secret {
+	if e.secrets != nil {
+		*e.secrets = append(*e.secrets, names...)
+	}
+	return func(ctx context.Context) (string, error) {
+		for _, name := range names {
+			if text, err := e.ReadSecret(ctx, name); err != nil {
+				return "", TryLater("secret_unavailable", "the tool could not read its secret "+name)
+			} else if text != "" {
+				return text, nil
+			}
+		}
+		return "", misconfigured("the secret %s is not set", strings.Join(names, " or "))
+	}
+}
+
+// Require returns a setting, or the refusal of a call that cannot be made without it.
+func (e Env) Require(setting string) (string, error) {
+	value := strings.TrimSpace(e.Getenv(setting))
+	if value == "" {
+		return "", misconfigured("the setting %s is not set", setting)
+	}
+	return value, nil
+}
+
+// ForTenant returns a tenant's values, in lower case, from a setting such as "shop=a, shop=b, bank=c".
+func (e Env) ForTenant(setting, tenant string) (values []string, err error) {
+	text, err := e.Require(setting)
+	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
+		owner, value, _ := strings.Cut(entry, "=")
+		switch words := strings.Fields(value); {
+		case strings.TrimSpace(entry) == "":
+		case len(words) != 1 || strings.Contains(value, "="):
+			return nil, misconfigured("the setting %s must be entries of the form tenant=value, with commas between", setting)
+		case strings.TrimSpace(owner) == tenant:
+			values = append(values, strings.ToLower(words[0]))
+		}
+	}
+	return values, err
+}
+
+func misconfigured(format string, args ...any) error {
+	return Refuse(fault.Infrastructure, "not_configured", fmt.Sprintf(format, args...), operatorsJob)
+}
+
+// Publish returns the function's contract.json.
+func (w Wiring) Publish() ([]byte, error) {
+	tools, err := Wire(w, Env{})
+	if err != nil {
+		return nil, err
+	}
+	return Publish(tools...)
+}
+
+// Wire calls a wiring, and holds it to the secrets that its tools declare.
+func Wire(wiring Wiring, env Env) ([]Tool, error) {
+	if env.secrets = new([]string); env.Getenv == nil {
+		env.Getenv = func(string) string { return "" }
+	}
+	tools := wiring(env)
+	for _, name := range *env.secrets {
+		if !slices.ContainsFunc(tools, func(t Tool) bool { return slices.Contains(t.contract.Data.Secrets, name) }) {
+			return nil, fmt.Errorf("the function uses the secret %s, which none of its tools declares", name)
+		}
+	}
+	return tools, nil
+}

@@ -1,0 +1,73 @@
+package tool
+
+import (
+	"errors"
+	"net"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// Refuse says that nothing happened, and that trying again will not help.
+func Refuse(category fault.Category, code, safeMessage, hint string) *contract.Error {
+	return contract.Reject(category, code, safeMessage, hint).Error
+}
+
+// NotFound refuses a call on a resource that does not exist. Another tenant's is refused in the same words.
+func NotFound() *contract.Error {
+	return Refuse(fault.NotFound, "not_found", "there is no such resource", "Check the ID.")
+}
+
+// BadCredentials refuses a call because the downstream does not accept the tool's credentials.
+func BadCredentials(system string) *contract.Error {
+	return Refuse(fault.Infrastructure, "downstream_credentials", system+" refused the tool's credentials", operatorsJob)
+}
+
+const operatorsJob = "An operator must mend this."
+
+// TryLater says that nothing happened, and that a later attempt may work.
+func TryLater(code, safeMessage string) *contract.Error {
+	return contract.Retry(fault.Infrastructure, code, safeMessage).Error
+}
+
+// Throttled is TryLater for a rate limit. The next request comes no sooner than wait, if that is under an hour.
+func Throttled(system string, wait time.Duration) *contract.Error {
+	later := TryLater("throttled", system+" asked for the request to be made later")
+	later.RetryAfterMS = wait.Milliseconds()
+	return later
+}
+
+// Unsent turns a failure to connect into TryLater, and returns any other error as it is.
+// It is sound only for a client that neither retries nor follows redirects.
+func Unsent(err error) error {
+	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+		return TryLater("downstream_unreachable", "the downstream system could not be reached")
+	}
+	return err
+}
+
+// MayFinishLater says that the downstream took the request and could complete it
+// at any time, so that not finding it never counts as proof, whatever Effect.Settle says.
+func MayFinishLater(code, safeMessage string) *contract.Error {
+	return &contract.Error{Category: fault.Infrastructure, Code: code, RetryClass: contract.NeedsHuman, SafeMessage: safeMessage}
+}
+
+// Midway wraps the error of any step but an effect's first, where a refusal no longer means that nothing happened.
+func Midway(err error) error {
+	known, ok := errors.AsType[*contract.Error](err)
+	if !ok || provesNothingHappened(err) == nil {
+		return err
+	}
+	interrupted := *known
+	interrupted.RetryClass = contract.NeedsReconcile
+	return &interrupted
+}
+
+func provesNothingHappened(err error) *contract.Error {
+	known, ok := errors.AsType[*contract.Error](err)
+	if ok && (known.RetryClass == contract.Retryable || known.RetryClass == contract.NonRetryable) {
+		return known
+	}
+	return nil
+}

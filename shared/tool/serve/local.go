@@ -1,0 +1,12 @@
+//go:build local
+
+package serve
+
+import (
+	"os"
+
+	"interlock/internal/toolhost"
+	"interlock/shared/tool"
+)
+
+func host(wiring tool.Wiring) { exitOn(toolhost.Serve(wiring, os.Getenv, os.Stdin, os.Stderr)) }

@@ -22,7 +22,7 @@ FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # With -trimpath, Go's cache also serves the copy of the tree that sam build makes for each function.
-INTERLOCK := GOOS= GOARCH= GOFLAGS='$(GOFLAGS) -trimpath' go run ./cmd/interlock
+INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),GOFLAGS='$(GOFLAGS) -trimpath') go run ./cmd/interlock
 
 .PHONY: demo test check e2e bench generate contracts build dist tools
 

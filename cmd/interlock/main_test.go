@@ -40,9 +40,14 @@ func executable(t *testing.T) string {
 // interlock runs the CLI in dir, and requires an exit code and fragments of its output.
 func interlock(t *testing.T, dir string, args []string, code int, fragments ...string) (stdout []byte) {
 	t.Helper()
+	return interlockWith(t, dir, nil, args, code, fragments...)
+}
+
+func interlockWith(t *testing.T, dir string, env, args []string, code int, fragments ...string) (stdout []byte) {
+	t.Helper()
 	command := exec.CommandContext(t.Context(), executable(t), args...)
 	var stderr bytes.Buffer
-	command.Dir, command.Env, command.Stderr = dir, testkit.Env(asCLI), &stderr
+	command.Dir, command.Env, command.Stderr = dir, append(testkit.Env(asCLI), env...), &stderr
 	stdout, _ = command.Output()
 	for _, fragment := range append(fragments, "") {
 		if output := string(stdout) + stderr.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, fragment) {

@@ -113,16 +113,14 @@ func eachGoFunction(h host, do func(function string) error) error {
 
 func (c testToolsCommand) Run(ctx context.Context, h host) error {
 	return c.onBench(ctx, h, func(subjects []bench.Subject) (verdict error) {
-		for _, subject := range subjects {
-			for _, result := range suite.Run(ctx, subject) {
-				if ctx.Err() != nil {
-					return ctx.Err()
-				}
-				if result.Err == nil {
-					terminal.Printf(h.stdout, "ok    %s: %s", subject.Tool.Name, result.Check)
-					continue
-				}
-				terminal.Printf(h.stdout, "FAIL  %s: %s\n%v", subject.Tool.Name, result.Check, result.Err)
+		for _, result := range suite.Run(ctx, subjects...) {
+			switch {
+			case ctx.Err() != nil:
+				return ctx.Err()
+			case result.Err == nil:
+				terminal.Printf(h.stdout, "ok    %s: %s", result.Tool, result.Check)
+			default:
+				terminal.Printf(h.stdout, "FAIL  %s: %s\n%v", result.Tool, result.Check, result.Err)
 				verdict = exitError
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing/fstest"
 
@@ -70,7 +71,7 @@ func (s Subject) Use(ctx context.Context, use func(*Bench) error) (err error) {
 		}
 	}()
 	if err := b.start(ctx); err != nil {
-		return errors.Join(err, errors.New(b.Log()))
+		return fmt.Errorf("%w%s", err, b.logged())
 	}
 	return use(b)
 }
@@ -91,7 +92,8 @@ func (b *Bench) start(ctx context.Context) error {
 	}
 	b.Desk = desk.Desk{
 		Journal: journal.New(breakableTable{db.Table("runs"), b, Journal}), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
-		Workflow: timer.Timers{Table: db.Table("timers"), Now: b.Clock.Now}, Queue: noQueue{}, Now: b.Clock.Now, Log: slog.New(slog.NewTextHandler(&b.log, nil)),
+		Workflow: timer.Timers{Table: db.Table("timers"), Now: b.Clock.Now}, Queue: noQueue{}, Now: b.Clock.Now,
+		Log: slog.New(slog.NewTextHandler(&b.log, &slog.HandlerOptions{Level: slog.LevelWarn})),
 	}
 	server, err := loopback.Serve("127.0.0.1:0", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.api.ServeHTTP(w, r) }))
 	if err != nil {
@@ -151,6 +153,9 @@ func (b *Bench) Log() string {
 	defer b.log.Unlock()
 	return string(b.log.text)
 }
+
+// logged is the log as the end of an error's message.
+func (b *Bench) logged() string { return strings.TrimRight("\n"+b.Log(), "\n") }
 
 type transcript struct {
 	sync.Mutex

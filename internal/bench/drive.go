@@ -3,6 +3,7 @@ package bench
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -122,7 +123,7 @@ func (b *Bench) answer(ctx context.Context, questions []run.Approval, how Drivin
 		case decided != nil:
 			continue
 		case err == nil && question.Kind == run.Outcome && how.Witness == nil:
-			err = fmt.Errorf("a person was asked whether it had happened:\n%s", b.Log())
+			err = errors.New("a person was asked whether it had happened" + b.logged())
 		case err == nil && question.Kind == run.Outcome:
 			choice, err = how.Witness()
 		}

@@ -22,6 +22,9 @@ type Subject struct {
 	Call    scenario.Call
 	Catalog contract.Catalog
 	Project project.Project
+	// Again has each bench start with the same action made once, longer ago than its window. That
+	// is a decoy for a look-up which goes by the arguments, and not by the key.
+	Again bool
 
 	scenario          scenario.Scenario
 	function, sandbox process.Config

@@ -45,7 +45,8 @@ type Rehearsal struct {
 // trial is one in progress.
 type trial struct {
 	*Bench
-	want []string
+	want    []string
+	started time.Time
 	// before counts the effects from before the trial. undoes is the effect that a compensation is for.
 	before int
 	undoes string
@@ -68,7 +69,7 @@ func (s Subject) Rehearse(ctx context.Context) (r Rehearsal, err error) {
 		r.Boundaries = b.Crossed()
 		switch r.Effects, err = t.effects(); {
 		case !call.Outcome.Applied() || call.Outcome.Error != nil:
-			return fmt.Errorf("the scenario's call gave %s: %w\n%s", call.Outcome.Status, call.Outcome.Error, b.Log())
+			return fmt.Errorf("the scenario's call gave %s: %w%s", call.Outcome.Status, call.Outcome.Error, b.logged())
 		case err != nil:
 			return err
 		case s.Tool.IsCompensation() && len(r.Effects) == 0:
@@ -87,7 +88,6 @@ func (r Rehearsal) Try(ctx context.Context, plan Trial) (v Verdict, err error) {
 	plan.Fault.Fatal = plan.Fault.Mishap != "" && (plan.Sequel == Replanned || plan.Sequel == KeysExpired)
 	err = r.Use(ctx, func(b *Bench) (err error) {
 		t := &trial{Bench: b, want: r.Effects}
-		started := b.Clock.Now()
 		if err := t.play(ctx, plan); err != nil {
 			return err
 		}
@@ -98,14 +98,14 @@ func (r Rehearsal) Try(ctx context.Context, plan Trial) (v Verdict, err error) {
 			return errors.New("the tool is still waiting for its downstream, long after its timeout; pass its context to every request")
 		}
 		b.Arm(Fault{})
-		v, err = t.judge(ctx, started)
+		v, err = t.judge(ctx)
 		return err
 	})
 	return v, err
 }
 
 func (t *trial) begin(ctx context.Context, plan Trial) error {
-	if t.Tool.IsCompensation() {
+	if t.Tool.IsCompensation() || t.Again {
 		state, call, err := t.Play(ctx, t.Call.Caller, t.Call.Arguments.JSON())
 		if err != nil {
 			return err
@@ -115,6 +115,10 @@ func (t *trial) begin(ctx context.Context, plan Trial) error {
 			return err
 		}
 	}
+	if t.Again {
+		t.Clock.Skip(time.Duration(t.Tool.Effect.WindowMS) * time.Millisecond)
+	}
+	t.started = t.Clock.Now()
 	t.Arm(plan.Fault)
 	arguments := []json.RawMessage{t.Call.Arguments.JSON()}
 	if plan.Twice {

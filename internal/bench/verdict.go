@@ -31,13 +31,13 @@ type Verdict struct {
 
 // judge compares what the runs reported with what the sandbox has. Then it plans the
 // call again, and redelivers every execute, as a queue or a paused worker could.
-func (t *trial) judge(ctx context.Context, started time.Time) (Verdict, error) {
+func (t *trial) judge(ctx context.Context) (Verdict, error) {
 	v, reported, err := t.compare(ctx)
 	if err != nil || v.Problem != "" || !t.Tool.Writes() {
 		return v, err
 	}
 	// After its window, the same action is rightly a new one.
-	if window := time.Duration(t.Tool.Effect.WindowMS) * time.Millisecond; !reported || t.Clock.Now().Sub(started) < window {
+	if window := time.Duration(t.Tool.Effect.WindowMS) * time.Millisecond; !reported || t.Clock.Now().Sub(t.started) < window {
 		if err := t.replan(ctx); err != nil {
 			return v, err
 		}

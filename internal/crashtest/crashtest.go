@@ -18,6 +18,8 @@ type Report struct {
 	// Effects are what one call makes.
 	Effects []string `json:"effects"`
 	Rows    []Row    `json:"crash_points"`
+	// NotAgain is why the action could not be tried with an earlier one in the sandbox.
+	NotAgain string `json:"not_tried_again,omitempty"`
 }
 
 // Row is one thing going wrong.
@@ -26,7 +28,8 @@ type Row struct {
 	Mishap string  `json:"mishap"`
 	Trials []Trial `json:"trials"`
 
-	plan bench.Trial
+	rehearsal bench.Rehearsal
+	plan      bench.Trial
 }
 
 // Trial is a row with one sequel.
@@ -70,6 +73,14 @@ func Run(ctx context.Context, subject bench.Subject) (Report, error) {
 		return Report{}, fmt.Errorf("%s: %w", subject.Tool.Name, err)
 	}
 	report := Report{Tool: subject.Tool.Name, Effects: rehearsal.Effects, Rows: plan(rehearsal)}
+	if subject.Again = !subject.Tool.IsCompensation(); subject.Again {
+		again, err := subject.Rehearse(ctx)
+		if err != nil { // Some things can be done only once.
+			report.NotAgain = err.Error()
+		} else {
+			report.Rows = append(report.Rows, atEach(again, " (done before)", map[bench.Port][]bench.Mishap{bench.Downstream: {bench.LoseRequest, bench.LoseResponse}})...)
+		}
+	}
 	var trials errgroup.Group
 	trials.SetLimit(2 * runtime.GOMAXPROCS(0))
 	for _, row := range report.Rows {
@@ -77,7 +88,7 @@ func Run(ctx context.Context, subject bench.Subject) (Report, error) {
 			trials.Go(func() error {
 				plan := row.plan
 				plan.Sequel = sequel
-				v, err := rehearsal.Try(ctx, plan)
+				v, err := row.rehearsal.Try(ctx, plan)
 				row.Trials[i] = Trial{Sequel: sequel, Effects: append([]string{}, v.Effects...), Asked: v.Asked, Problem: v.Problem}
 				if err != nil {
 					row.Trials[i].Error = err.Error()
@@ -89,23 +100,32 @@ func Run(ctx context.Context, subject bench.Subject) (Report, error) {
 	return report, trials.Wait()
 }
 
-func plan(r bench.Rehearsal) (rows []Row) {
-	add := func(point, mishap string, plan bench.Trial) {
-		rows = append(rows, Row{Point: point, Mishap: mishap, Trials: make([]Trial, len(sequels())), plan: plan})
+func plan(r bench.Rehearsal) []Row {
+	anywhere := func(further ...bench.Mishap) []bench.Mishap {
+		return append([]bench.Mishap{bench.KillBefore, bench.KillAfter}, further...)
 	}
-	further := map[bench.Port][]bench.Mishap{
-		bench.Invoke:     {bench.LoseResponse, bench.Doubled},
-		bench.Downstream: {bench.LoseRequest, bench.LoseResponse, bench.LandLate, bench.Outage, bench.FailBefore, bench.FailAfter, bench.Throttle},
-	}
-	for i, boundary := range r.Boundaries {
-		point := strings.TrimSpace(fmt.Sprintf("%2d %s %s", i+1, boundary.Port, boundary.Detail))
-		for _, mishap := range append([]bench.Mishap{bench.KillBefore, bench.KillAfter}, further[boundary.Port]...) {
-			add(point, string(mishap), bench.Trial{Fault: bench.Fault{At: i, Mishap: mishap}})
-		}
-	}
-	add("each queue message", "delivered three times", bench.Trial{Copies: 3})
+	rows := atEach(r, "", map[bench.Port][]bench.Mishap{
+		bench.Journal: anywhere(), bench.Model: anywhere(), bench.Ledger: anywhere(), bench.Invoke: anywhere(bench.LoseResponse, bench.Doubled),
+		bench.Downstream: anywhere(bench.LoseRequest, bench.LoseResponse, bench.LandLate, bench.Outage, bench.FailBefore, bench.FailAfter, bench.Throttle),
+	})
+	rows = append(rows, newRow(r, "each queue message", "delivered three times", bench.Trial{Copies: 3}))
 	if !r.Tool.IsCompensation() {
-		add("the model's reply", "makes the call twice", bench.Trial{Twice: true})
+		rows = append(rows, newRow(r, "the model's reply", "makes the call twice", bench.Trial{Twice: true}))
 	}
 	return rows
+}
+
+// atEach has a row for each mishap at each boundary.
+func atEach(r bench.Rehearsal, note string, mishaps map[bench.Port][]bench.Mishap) (rows []Row) {
+	for i, boundary := range r.Boundaries {
+		point := strings.TrimSpace(fmt.Sprintf("%d. %s %s", i+1, boundary.Port, boundary.Detail))
+		for _, mishap := range mishaps[boundary.Port] {
+			rows = append(rows, newRow(r, point, string(mishap)+note, bench.Trial{Fault: bench.Fault{At: i, Mishap: mishap}}))
+		}
+	}
+	return rows
+}
+
+func newRow(r bench.Rehearsal, point, mishap string, plan bench.Trial) Row {
+	return Row{Point: point, Mishap: mishap, Trials: make([]Trial, len(sequels())), rehearsal: r, plan: plan}
 }

@@ -28,6 +28,9 @@ func (r Report) Print(w io.Writer) {
 		terminal.Printf(table, "%s", line)
 	}
 	_ = table.Flush() // There is nowhere to report a broken terminal.
+	if r.NotAgain != "" {
+		notes = append(notes, "Not tried with the same action done before, because the second time "+r.NotAgain)
+	}
 	trials, asked, failed := r.Totals()
 	terminal.Printf(w, "%s", strings.Join(append(notes, fmt.Sprintf("%s: %d trials, %d failed; a person was asked in %d", r.Tool, trials, failed, asked)), "\n"))
 }

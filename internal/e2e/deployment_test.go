@@ -21,12 +21,14 @@ import (
 
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/tool-refund/sandbox"
+	ticketsandbox "interlock/functions/tool-ticket/sandbox"
 	"interlock/internal/process"
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/slackapi"
 	"interlock/internal/testkit/stack"
 	"interlock/shared/run"
+	"interlock/shared/tool/standin"
 )
 
 // deployment is the real bootstraps and state machine, on moto's DynamoDB, SQS, Step Functions
@@ -38,6 +40,7 @@ type deployment struct {
 	sfn       *sfn.Client
 	model     *Server
 	stripe    *sandbox.Stripe
+	gitHub    *standin.Server
 	slack     *slackapi.Server
 	functions map[string]*process.Function
 	// values resolves what the template refers to.
@@ -49,10 +52,12 @@ func deploy(t *testing.T, files map[string]string) *deployment {
 	d := &deployment{T: t, model: Start(t), slack: slackapi.Start(t), functions: map[string]*process.Function{}, values: map[string]string{
 		"TenantClaim": "tenant", "RolesClaim": "roles", "AttributeClaims": "customer_id",
 		"${AWS::StackName}-": "stack-", "AWS::Partition": "aws", "ApproveFunction.Arn": "stack-approve",
+		"EmailFrom": "cases@example.com", "EmailRecipients": "shop=@example.com", "TicketRepositories": "shop=example/support",
+		"CasesBucket": "cases", "PacketsBucket": "packets", "PublishRegions": "shop=us-east-1",
 	}}
 	d.moto = startMoto(t, d.serveInvoke)
 	d.sqs, d.sfn = sqs.NewFromConfig(testkit.AWS(d.moto.url)), sfn.NewFromConfig(testkit.AWS(d.moto.url))
-	secrets := map[string]string{"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n"}
+	secrets := map[string]string{"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n", "GitHubTokenArn": "bot"}
 	if files["slack.yaml"] != "" {
 		secrets["SlackSecretArn"] = testkit.Encode(t, slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret})
 	}
@@ -60,16 +65,17 @@ func deploy(t *testing.T, files map[string]string) *deployment {
 	var err error
 	d.stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
-	stripe := httptest.NewServer(d.stripe)
+	d.gitHub, err = ticketsandbox.Open(t.TempDir())
+	testkit.Must(t, err)
+	stripe, gitHub := httptest.NewServer(d.stripe), httptest.NewServer(d.gitHub)
 	t.Cleanup(stripe.Close)
+	t.Cleanup(gitHub.Close)
 
 	bootstraps := build(t, files)
-	for folder, id := range map[string]string{
-		"api": "ApiFunction", "turn": "TurnFunction", "sweep": "SweepFunction", "approve": "ApproveFunction",
-		"tool-payments": "ToolPaymentsFunction", "tool-refund": "ToolRefundFunction",
-	} {
-		env := testkit.Env("AWS_ENDPOINT_URL="+d.moto.url, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+d.model.URL, "STRIPE_API_BASE="+stripe.URL, "SLACK_API_BASE="+d.slack.URL)
-		for name, reference := range stack.Properties[stack.Function](t, d.moto.template, id).Environment.Variables {
+	for _, folder := range []string{"api", "turn", "sweep", "approve", "tool-payments", "tool-refund", "tool-email", "tool-ticket", "tool-publish"} {
+		env := testkit.Env("AWS_ENDPOINT_URL="+d.moto.url, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+d.model.URL,
+			"STRIPE_API_BASE="+stripe.URL, "SLACK_API_BASE="+d.slack.URL, "GITHUB_API_BASE="+gitHub.URL)
+		for name, reference := range stack.Properties[stack.Function](t, d.moto.template, stack.FunctionID(folder)).Environment.Variables {
 			env = append(env, name+"="+d.values[reference])
 		}
 		d.functions[folder] = process.New(process.Config{Path: filepath.Join(bootstraps, folder), Env: env, Output: t.Output()})
@@ -179,8 +185,10 @@ func (d *deployment) poll(queue string, each func(events.SQSMessage)) {
 	}
 }
 
-// work delivers every queued message to turn, twice, and returns the run as it then is.
-func (d *deployment) work(id string) run.View {
+func (d *deployment) work(id string) run.View { return d.workFor("customer", id) }
+
+// workFor delivers every queued message to turn, twice, and returns a user's run as it then is.
+func (d *deployment) workFor(user, id string) run.View {
 	d.poll("Queue", func(message events.SQSMessage) {
 		for range 2 {
 			if response := d.invoke("turn", events.SQSEvent{Records: []events.SQSMessage{message}}); string(response) != `{"batchItemFailures":[]}` {
@@ -188,7 +196,7 @@ func (d *deployment) work(id string) run.View {
 			}
 		}
 	})
-	return testkit.Decode[run.View](d, d.api("customer", "GET", "/v1/runs/"+id, ""))
+	return testkit.Decode[run.View](d, d.api(user, "GET", "/v1/runs/"+id, ""))
 }
 
 func (d *deployment) produce(id, body string) {

@@ -1,6 +1,6 @@
 //go:build e2e
 
-// Package e2e holds the tests that need moto, an independent emulator of AWS. Run them with `make e2e`.
+// Package e2e holds the tests that need other people's programs: moto, an emulator of AWS, stripe-mock and the linters. Run them with `make e2e`.
 package e2e
 
 import (

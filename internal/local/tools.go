@@ -33,7 +33,8 @@ func (r *Runtime) newTools(ctx context.Context, cfg Config) (*tools, error) {
 	t := &tools{cfg: cfg, runtime: r, commands: map[string]process.Config{}, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
 	builder := project.Builder{Project: cfg.Project, Dir: filepath.Join(cfg.Data, "bin"), CLI: cfg.Executable, Shipped: shipped.Has}
 	for _, tool := range cfg.Tools {
-		if _, built := t.commands[tool.Function]; built {
+		// Away from its checkout, a CLI still runs the tools that it holds.
+		if _, built := t.commands[tool.Function]; built || (cfg.Project.Root == "" && !shipped.Has(tool.Function)) {
 			continue
 		}
 		var toolErr, sandboxErr error
@@ -63,7 +64,10 @@ func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function
 	if t.functions[name] != nil {
 		return t.functions[name], nil
 	}
-	command := t.commands[name]
+	command, built := t.commands[name]
+	if !built {
+		return nil, fmt.Errorf("%s is built from its source, so it runs only in its checkout", name)
+	}
 	command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, name), t.cfg.ToolOutput
 	if t.cfg.Sandbox {
 		if command.Env, err = t.sandboxEnv(ctx, name); err != nil {

@@ -77,6 +77,9 @@ func checkFree(p project.Project, n toolNames) error {
 	if taken, exists := tools[n.Tool]; exists {
 		return fault.New(fault.Conflict, "already_exists", "%s already has a tool named %s", taken.Function, n.Tool)
 	}
+	if _, err := os.Stat(filepath.Join(p.Root, "functions", n.Function)); err == nil {
+		return fault.New(fault.Conflict, "already_exists", "functions/%s already exists", n.Function)
+	}
 	if strings.HasPrefix(n.Tool, contract.UndoOf("")) {
 		return fault.New(fault.Validation, "invalid_name", "names that start with %q are for compensations", contract.UndoOf(""))
 	}

@@ -91,7 +91,8 @@ func (e exam) malformed() error {
 			continue // This schema happens to allow it.
 		}
 		request.Arguments = calls[what]
-		failures = append(failures, e.refusedByHarness(what, e.Call.Caller, calls[what], "invalid_arguments", "forbidden_field"), e.refusedByTool(what, request))
+		codes := []string{"invalid_arguments", "forbidden_field"}
+		failures = append(failures, e.refusedByHarness(what, e.Call.Caller, calls[what], codes...), e.refusedByTool(what, request, codes...))
 	}
 	return errors.Join(append(failures, e.wantEffects(0, "after malformed calls"))...)
 }
@@ -112,7 +113,7 @@ func (e exam) unauthorized() error {
 	for what, caller := range callers {
 		if e.Tool.Access.Refuses(caller) != "" {
 			request.Actor = caller
-			failures = append(failures, e.refusedByHarness(what, caller, e.Call.Arguments.JSON()), e.refusedByTool(what, request))
+			failures = append(failures, e.refusedByHarness(what, caller, e.Call.Arguments.JSON(), "not_permitted", "denied_by_policy"), e.refusedByTool(what, request, "not_permitted"))
 		}
 	}
 	if request.Actor, request.Ticket = e.Call.Caller, nil; e.Tool.Writes() {
@@ -137,7 +138,8 @@ func (e exam) crossTenant() error {
 	if request.Actor = twin; err != nil {
 		return err
 	}
-	return errors.Join(e.refusedByHarness(what, twin, e.Call.Arguments.JSON()), e.refusedByTool(what+", with the owner's ticket", request), e.wantEffects(0, "after "+what))
+	return errors.Join(e.refusedByHarness(what, twin, e.Call.Arguments.JSON()),
+		e.refusedByTool(what+", with the owner's ticket", request, "ticket_mismatch", "not_permitted"), e.wantEffects(0, "after "+what))
 }
 
 // showsTwinNothing lets a read answer another tenant, but with none of the owner's text.

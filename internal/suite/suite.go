@@ -8,15 +8,20 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"interlock/internal/bench"
 	"interlock/shared/contract"
 	"interlock/shared/run"
 )
 
+// toolsAtOnce bounds the processes: a tool's checks take about forty.
+const toolsAtOnce = 4
+
 // Result is one check of one tool. Err is nil if it passed.
 type Result struct {
-	Check string
-	Err   error
+	Tool, Check string
+	Err         error
 }
 
 // exam is one check in progress, on a bench of its own.
@@ -59,10 +64,21 @@ func checks(tool contract.Contract) []check {
 	}
 }
 
-// Run makes every check that applies to a tool. They run together, since some wait out its real timeout.
-func Run(ctx context.Context, subject bench.Subject) []Result {
+// Run makes every check that applies to each tool. Many run together, since some wait out a tool's real timeout.
+func Run(ctx context.Context, subjects ...bench.Subject) []Result {
+	results := make([][]Result, len(subjects))
+	var group errgroup.Group
+	group.SetLimit(toolsAtOnce)
+	for i, subject := range subjects {
+		group.Go(func() error { results[i] = examine(ctx, subject); return nil })
+	}
+	_ = group.Wait() // Every failure is in a result.
+	return slices.Concat(results...)
+}
+
+func examine(ctx context.Context, subject bench.Subject) []Result {
 	rehearsal, err := subject.Rehearse(ctx)
-	good := Result{"a good call works", err}
+	good := Result{subject.Tool.Name, "a good call works", err}
 	if err != nil {
 		return []Result{good}
 	}
@@ -70,7 +86,7 @@ func Run(ctx context.Context, subject bench.Subject) []Result {
 	results := make([]Result, len(applying))
 	var group sync.WaitGroup
 	for i, c := range applying {
-		group.Go(func() { results[i] = Result{c.name, c.run(ctx, rehearsal)} })
+		group.Go(func() { results[i] = Result{good.Tool, c.name, c.run(ctx, rehearsal)} })
 	}
 	group.Wait()
 	return append([]Result{good}, results...)

@@ -39,18 +39,15 @@ func Published(t *testing.T, wiring tool.Wiring) {
 
 // Suite runs the contract suite on each of the function's tools.
 func Suite(t *testing.T) {
-	for _, subject := range subjects(t) {
-		t.Run(subject.Tool.Name, func(t *testing.T) {
-			t.Parallel()
-			for _, result := range suite.Run(t.Context(), subject) {
-				t.Run(result.Check, func(t *testing.T) { must(t, result.Err) })
-			}
-		})
+	t.Parallel()
+	for _, result := range suite.Run(t.Context(), subjects(t)...) {
+		t.Run(result.Tool+"/"+result.Check, func(t *testing.T) { must(t, result.Err) })
 	}
 }
 
 // Crash runs the crash test on each of the function's writes.
 func Crash(t *testing.T) {
+	t.Parallel()
 	for _, subject := range subjects(t) {
 		t.Run(subject.Tool.Name, func(t *testing.T) {
 			if !subject.Tool.Writes() {

@@ -1,0 +1,42 @@
+// Package mutant builds a shipped tool with mistakes put into its source, to show that a check can fail.
+// The checkout is not changed, and the product has no switch for this.
+package mutant
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"interlock/internal/bench"
+	"interlock/internal/project"
+	"interlock/internal/testkit"
+)
+
+// Mistake replaces text that occurs once in a file, whose path is from the root of the checkout.
+type Mistake struct{ File, From, To string }
+
+// Of returns a tool with these mistakes.
+func Of(t *testing.T, tool string, mistakes ...Mistake) bench.Subject {
+	checkout, err := project.Find(".", os.Environ())
+	testkit.Must(t, err)
+	replaced := map[string]string{}
+	for _, m := range mistakes {
+		file := filepath.Join(checkout.Root, m.File)
+		if replaced[file] == "" {
+			replaced[file] = filepath.Join(t.TempDir(), filepath.Base(file))
+			testkit.Must(t, os.WriteFile(replaced[file], testkit.Read(t, file), 0o600))
+		}
+		source := string(testkit.Read(t, replaced[file]))
+		if strings.Count(source, m.From) != 1 {
+			t.Fatalf("%s must have %q exactly once", m.File, m.From)
+		}
+		testkit.Must(t, os.WriteFile(replaced[file], []byte(strings.Replace(source, m.From, m.To, 1)), 0o600))
+	}
+	overlay := filepath.Join(t.TempDir(), "overlay.json")
+	testkit.Must(t, os.WriteFile(overlay, []byte(`{"Replace":`+testkit.Encode(t, replaced)+"}"), 0o600))
+	checkout.Env = append(checkout.Env, "GOFLAGS="+os.Getenv("GOFLAGS")+" -overlay="+overlay)
+	subjects, err := bench.Subjects(t.Context(), project.Builder{Project: checkout, Dir: t.TempDir()}, tool)
+	testkit.Must(t, err)
+	return subjects[0]
+}

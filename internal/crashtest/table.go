@@ -19,13 +19,13 @@ func (r Report) Print(w io.Writer) {
 	terminal.Printf(table, "%s", strings.ToUpper(heading))
 	var notes []string
 	for _, row := range r.Rows {
-		line := row.Point + "\t" + row.Mishap
+		cells := []string{row.Point, row.Mishap}
 		for _, t := range row.Trials {
-			if line += "\t" + t.cell(len(r.Effects)); t.Error != "" {
+			if cells = append(cells, t.cell(len(row.rehearsal.Effects))); t.Error != "" {
 				notes = append(notes, fmt.Sprintf("%s, %s, %s: %s", row.Point, row.Mishap, t.Sequel, t.Error))
 			}
 		}
-		terminal.Printf(table, "%s", line)
+		terminal.Printf(table, "%s", strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // There is nowhere to report a broken terminal.
 	if r.NotAgain != "" {

@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"slices"
 
 	"interlock/functions"
 	"interlock/internal/process"
@@ -106,7 +107,7 @@ func (b Builder) build(ctx context.Context, name, source string) (process.Config
 func (p Project) runGo(ctx context.Context, args ...string) ([]byte, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "go", args...)
-	command.Dir, command.Env, command.Stderr = p.Root, append(p.Env[:len(p.Env):len(p.Env)], "GOOS=", "GOARCH="), &stderr
+	command.Dir, command.Env, command.Stderr = p.Root, slices.Concat(p.Env, []string{"GOOS=", "GOARCH="}), &stderr
 	stdout, err := command.Output()
 	if err != nil && stderr.Len() > 0 {
 		err = fmt.Errorf("%s", bytes.TrimSuffix(bytes.TrimSpace(stderr.Bytes()), []byte("\nexit status 1")))

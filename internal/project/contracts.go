@@ -67,7 +67,11 @@ func (p Project) Generate(ctx context.Context, function string) (changed bool, e
 	if err != nil {
 		return false, err
 	}
-	if kept := outgoing(previous, published, declared); kept != nil {
+	kept, err := outgoing(previous, published, declared)
+	if err != nil {
+		return false, err
+	}
+	if kept != nil {
 		data, err := json.MarshalIndent(kept, "", "  ")
 		if err == nil {
 			err = os.WriteFile(filepath.Join(p.Root, "functions", function, previousFile), append(data, '\n'), 0o644)
@@ -80,18 +84,21 @@ func (p Project) Generate(ctx context.Context, function string) (changed bool, e
 }
 
 // outgoing returns previous with each published tool whose version has risen, or nil if none has.
-func outgoing(previous contract.File, published, declared []byte) (kept *contract.File) {
+// Its error is a new version that would break the callers or the ledger of the old.
+func outgoing(previous contract.File, published, declared []byte) (kept *contract.File, err error) {
 	var was, is contract.File
-	if json.Unmarshal(published, &was) != nil || json.Unmarshal(declared, &is) != nil {
-		return nil
+	if json.Unmarshal(published, &was) != nil || was.Validate() != nil { // Nothing can have been deployed with it.
+		was.Tools = nil
 	}
+	err = json.Unmarshal(declared, &is)
 	for _, old := range was.Tools {
-		if slices.ContainsFunc(is.Tools, func(c contract.Contract) bool { return c.Name == old.Name && c.Version > old.Version }) {
+		if i := slices.IndexFunc(is.Tools, func(c contract.Contract) bool { return c.Name == old.Name && c.Version > old.Version }); i >= 0 {
+			err = errors.Join(err, is.Tools[i].CanFollow(old))
 			previous.Tools = append(slices.DeleteFunc(previous.Tools, func(c contract.Contract) bool { return c.Name == old.Name }), old)
 			kept = &previous
 		}
 	}
-	return kept
+	return kept, err
 }
 
 func (p Project) readPrevious(function string) (contract.File, error) {

@@ -111,4 +111,8 @@ func TestATemplateKeepsItsOwnersLines(t *testing.T) {
 	if kept, err := c.Previous(load(t, c).Tools["type"]); err != nil || kept.Version != 1 || *kept.Input.Document().Properties["note"].MaxLength != 201 {
 		t.Errorf("the previous contract is %+v: %v", kept, err)
 	}
+	c.Edit(source, "Version: 2", "Version: 3")
+	c.Edit(source, `[]string{"account_id", "points"}`, `[]string{"account_id"}`)
+	_, err = c.Generate(t.Context(), "tool-type")
+	wantError(t, err, "effect key")
 }

@@ -109,6 +109,9 @@ func (e exam) superseded(first audit.Line) error {
 // previousVersion has a harness that still holds the old contract call the tool of today, with an approval given under that contract.
 func (e exam) previousVersion() error {
 	previous, err := e.Project.Previous(e.Tool)
+	if err == nil {
+		err = e.Tool.CanFollow(previous)
+	}
 	if err != nil {
 		return err
 	}

@@ -148,7 +148,7 @@ func is(outcome contract.Outcome, what string, status contract.Status, codes ...
 	if outcome.Status == status && (len(codes) == 0 || (outcome.Error != nil && slices.Contains(codes, outcome.Error.Code))) {
 		return nil
 	}
-	return fmt.Errorf("%s gave %s (%v); it should give %s %s", what, outcome.Status, outcome.Error, status, codes)
+	return fmt.Errorf("%s gave %s (%w); it should give %s %s", what, outcome.Status, outcome.Error, status, codes)
 }
 
 // good makes the scenario's call, with these arguments, and requires it to succeed.

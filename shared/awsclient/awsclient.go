@@ -2,6 +2,7 @@
 package awsclient
 
 import (
+	"context"
 	"errors"
 	"net/http"
 	"slices"
@@ -20,6 +21,17 @@ func Once(cfg aws.Config) aws.Config {
 	cfg = cfg.Copy()
 	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
 	return cfg
+}
+
+// Ready refuses a call that has no region or no credentials. The SDK's own error would not prove that nothing was sent.
+func Ready(ctx context.Context, cfg aws.Config) error {
+	if cfg.Region == "" || cfg.Credentials == nil {
+		return tool.Refuse(fault.Infrastructure, "not_configured", "the tool has no AWS region or no AWS credentials", "")
+	}
+	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
+		return tool.TryLater("credentials_unavailable", "the tool could not get its AWS credentials")
+	}
+	return nil
 }
 
 // Status is the HTTP status behind an error, or zero.

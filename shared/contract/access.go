@@ -8,7 +8,7 @@ import (
 	"interlock/shared/actor"
 )
 
-// Anyone, as a role, leaves the question to each agent's policy.
+// Anyone is the role that leaves the question to each agent's policy.
 const Anyone = "*"
 
 // Tenancy says what keeps one tenant from another's resources.

@@ -77,7 +77,7 @@ func (j *Journal) Effects(ctx context.Context, f Filter, status contract.Status)
 }
 
 func compensationKey(effect, position string) store.Key {
-	return store.Key{Partition: runPrefix + run.RunOf(effect), Sort: "undo#" + effect + "#" + position}
+	return store.Key{Partition: runPrefix + run.IDFromEffect(effect), Sort: "undo#" + effect + "#" + position}
 }
 
 // Compensations returns the latest runs that were ordered to undo an effect, newest first.

@@ -50,8 +50,8 @@ func (s *State) EffectID(call *Call) string {
 	return fmt.Sprintf("eff_%s_%d_%d", strings.TrimPrefix(s.Request.RunID(), "run_"), call.Step, call.Number)
 }
 
-// RunOf returns the run that an effect's ID is from. It is empty if that is no such ID.
-func RunOf(effect string) string {
+// IDFromEffect returns the run that an effect's ID is from. It is empty if that is no such ID.
+func IDFromEffect(effect string) string {
 	if match := effectID.FindStringSubmatch(effect); match != nil {
 		return "run_" + match[1]
 	}

@@ -128,9 +128,9 @@ func TestAWrittenContractIsHeldToTheSameRules(t *testing.T) {
 	published, err := tool.Publish(tool.New(post(sent)))
 	testkit.Must(t, err)
 	for want, text := range map[string]string{
-		"always_needs_aproval": strings.Replace(string(published), "always_needs_approval", "always_needs_aproval", 1),
-		"needs an owner":       strings.Replace(string(published), `"owner": "tests",`, "", 1),
-		"publishes no tool":    `{"format": 1}`,
+		"needs_approval":    strings.Replace(string(published), "always_needs_approval", "needs_approval", 1),
+		"needs an owner":    strings.Replace(string(published), `"owner": "tests",`, "", 1),
+		"publishes no tool": `{"format": 1}`,
 	} {
 		if _, err := contract.Load(fstest.MapFS{"tool-a/contract.json": {Data: []byte(text)}}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

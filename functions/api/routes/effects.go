@@ -63,7 +63,7 @@ func (a api) listEffects(r *http.Request, _ actor.Actor) (reply, error) {
 
 func (a api) findWrite(r *http.Request) (w write, err error) {
 	id := r.PathValue("id")
-	if w.head, err = a.Journal.Head(r.Context(), run.RunOf(id)); err == nil {
+	if w.head, err = a.Journal.Head(r.Context(), run.IDFromEffect(id)); err == nil {
 		w.state, err = a.Journal.Load(r.Context(), w.head)
 	}
 	if err != nil && fault.From(err).Category != fault.NotFound {

@@ -1,16 +1,21 @@
 package email_test
 
 import (
+	"context"
+	"errors"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"interlock/functions/tool-email/email"
 	"interlock/functions/tool-email/sandbox"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/run"
+	"interlock/shared/tool"
 )
 
 func deploy(t *testing.T, settings ...string) *rig.Function {
@@ -57,6 +62,15 @@ func TestOnlyTheTenantsRecipients(t *testing.T) {
 	f = deploy(t, "EMAIL_RECIPIENTS=")
 	f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text"))
 	f.WantResults("EMAIL_RECIPIENTS is not set")
+}
+
+func TestMissingCredentialsLeaveNothingUncertain(t *testing.T) {
+	f := rig.NewFunction(t, func(env tool.Env) []tool.Tool {
+		env.AWS.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return aws.Credentials{}, errors.New("none") })
+		return email.Tools(env)
+	}, sandbox.Open, "[send_email]", "EMAIL_FROM=shop@example.com", "EMAIL_RECIPIENTS=shop=@example.com")
+	f.WantEnd(f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text")), run.FinalAnswer, "")
+	f.WantResults("credentials_unavailable")
 }
 
 func TestModelTextStaysText(t *testing.T) {

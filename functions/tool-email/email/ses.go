@@ -18,14 +18,17 @@ type mailer struct {
 	ses *sesv2.Client
 }
 
-func (m mailer) settings(call tool.Call) (from string, allowed []string, err error) {
+func (m mailer) settings(ctx context.Context, call tool.Call) (from string, allowed []string, err error) {
 	from, fromErr := m.env.Require("EMAIL_FROM")
 	allowed, err = m.env.ForTenant("EMAIL_RECIPIENTS", call.Actor.Tenant)
-	return from, allowed, cmp.Or(fromErr, err)
+	if err = cmp.Or(fromErr, err); err == nil {
+		err = awsclient.Ready(ctx, m.env.AWS)
+	}
+	return from, allowed, err
 }
 
-func (m mailer) prepare(_ context.Context, call tool.Call, in input) (tool.Plan, error) {
-	from, allowed, err := m.settings(call)
+func (m mailer) prepare(ctx context.Context, call tool.Call, in input) (tool.Plan, error) {
+	from, allowed, err := m.settings(ctx, call)
 	return tool.Plan{
 		Facts: facts{Domain: domainOf(in.To)}, Refusal: check(in, allowed),
 		Preview: fmt.Sprintf("Send a plain-text email from %s to %s.", from, in.To),
@@ -33,7 +36,7 @@ func (m mailer) prepare(_ context.Context, call tool.Call, in input) (tool.Plan,
 }
 
 func (m mailer) send(ctx context.Context, call tool.Call, in input) (output, error) {
-	from, allowed, err := m.settings(call)
+	from, allowed, err := m.settings(ctx, call)
 	if err != nil {
 		return output{}, err
 	}

@@ -22,7 +22,7 @@ type output struct {
 	PaymentID   string `json:"payment_id"`
 	AmountMinor int64  `json:"amount_minor"`
 	Currency    string `json:"currency"`
-	Amount      string `json:"amount" jsonschema:"The amount as a person would write it."`
+	Amount      string `json:"amount,omitempty" jsonschema:"The amount as a person would write it."`
 	Status      string `json:"status" jsonschema:"succeeded, or pending or requires_action if the money has yet to move."`
 }
 

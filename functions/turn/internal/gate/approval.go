@@ -41,7 +41,7 @@ func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
 	a.Reason = fmt.Sprintf("The tool cannot tell whether this happened. Look in the downstream system, for the key %s if it keeps one. "+
 		"Until you answer, agents cannot write to the same resource.", call.Ticket().DownstreamKey())
 	if effect := g.Agent.Tools[call.Name].Effect; effect != nil {
-		a.Preview = effect.LookUp
+		a.Reason += " " + effect.LookUp
 	}
 	return a
 }

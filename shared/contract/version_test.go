@@ -1,0 +1,44 @@
+package contract_test
+
+import (
+	"strings"
+	"testing"
+
+	"interlock/internal/testkit"
+	"interlock/shared/contract"
+)
+
+const first = `{"name": "pay", "version": 1, "risk": "irreversible", "effect": {"key_fields": ["to"], "resource_field": "to", "key_scope": "tenant"},
+	"input_schema": {"type": "object", "required": ["to"], "properties": {"to": {"type": "string"}, "memo": {"type": "string"}}},
+	"output_schema": {"type": "object", "required": ["lines"], "additionalProperties": false, "properties": {"lines": {"type": "array", "items":
+		{"type": "object", "required": ["id"], "additionalProperties": false, "properties": {"id": {"type": "integer"}}}}}}}`
+
+func TestWhatAVersionMayChange(t *testing.T) {
+	previous := testkit.Decode[contract.Contract](t, []byte(first))
+	for _, c := range []struct{ from, to, want string }{
+		{`"memo": {`, `"cc": {"type": "string"}, "memo": {`, ""},
+		{`{"id": {`, `{"fee": {"type": "integer"}, "id": {`, ""},
+		{`"required": ["to"]`, `"required": ["to", "memo"]`, `argument "memo" must be optional`},
+		{`"memo"`, `"note"`, `argument "memo" is gone`},
+		{`"required": ["id"]`, `"required": []`, `"lines.id" must still be given`},
+		{`["id"], "additionalProperties": false, "properties": {`, `["id", "fee"], "properties": {"fee": {}, `, `"lines.fee" must be optional`},
+		{`"integer"`, `"string"`, `".lines.id" has changed`},
+		{`"tenant"`, `"caller"`, "effect key"},
+	} {
+		err := testkit.Decode[contract.Contract](t, []byte(strings.Replace(first, c.from, c.to, 1))).CanFollow(previous)
+		if (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {
+			t.Errorf("%s: got %v, want %q", c.to, err, c.want)
+		}
+	}
+}
+
+func TestOnlyANewerToolMayAddToItsOutput(t *testing.T) {
+	held := testkit.Decode[contract.Contract](t, []byte(first))
+	for version, want := range map[string]string{"1": "invalid_tool_output", "2": `"output":{"lines":[{"id":9007199254740993}]}`} {
+		response, err := held.ReadResponse(contract.Request{Op: contract.Execute},
+			[]byte(`{"status": "SUCCEEDED", "version": `+version+`, "output": {"new": 1, "lines": [{"id": 9007199254740993, "fee": 2}]}}`))
+		if got := testkit.Encode(t, response); err != nil || !strings.Contains(got, want) {
+			t.Errorf("version %s: got %s (%v)", version, got, err)
+		}
+	}
+}

@@ -1,7 +1,6 @@
 package contract
 
 import (
-	"cmp"
 	"errors"
 	"maps"
 	"slices"
@@ -25,8 +24,9 @@ func (c Contract) CanFollow(previous Contract) error {
 	// The ledger gives a repeat the first output, whichever version made it.
 	r.accepts(c.Output.Document(), previous.Output.Document(), "the output field")
 	is, was := c.Effect, previous.Effect
+	renormalized := slices.ContainsFunc(is.KeyFields, func(field string) bool { return !slices.Equal(c.Normalized[field], previous.Normalized[field]) })
 	r.require(slices.Equal(slices.Sorted(slices.Values(is.KeyFields)), slices.Sorted(slices.Values(was.KeyFields))) &&
-		is.ResourceField == was.ResourceField && is.Scope == cmp.Or(was.Scope, PerTenant),
+		!renormalized && is.ResourceField == was.ResourceField && is.Scope == was.Scope,
 		"its effect key or its resource has changed, so the ledger would no longer know a repeat; publish it under a new name")
 	return errors.Join(r.problems...)
 }

@@ -24,6 +24,7 @@ func TestWhatAVersionMayChange(t *testing.T) {
 		{`["id"], "additionalProperties": false, "properties": {`, `["id", "fee"], "properties": {"fee": {}, `, `"lines.fee" must be optional`},
 		{`"integer"`, `"string"`, `".lines.id" has changed`},
 		{`"tenant"`, `"caller"`, "effect key"},
+		{`"version": 1`, `"normalized_fields": {"to": ["lower"]}`, "effect key"},
 	} {
 		err := testkit.Decode[contract.Contract](t, []byte(strings.Replace(first, c.from, c.to, 1))).CanFollow(previous)
 		if (err == nil) != (c.want == "") || (err != nil && !strings.Contains(err.Error(), c.want)) {

@@ -23,6 +23,8 @@ func (c Contract) ReadResponse(request Request, payload []byte) (response Respon
 	}
 	if request.Op != Prepare {
 		response.Outcome = c.CheckOutput(response.Outcome)
+	} else if p := response.Prepared; p != nil && p.Blocker == nil {
+		p.Arguments, _ = c.CheckInput(p.Arguments) // A digest is of their bytes, however the tool spaced or ordered them.
 	}
 	return response, nil
 }

@@ -33,6 +33,14 @@ func TestWhatAVersionMayChange(t *testing.T) {
 	}
 }
 
+func TestPreparedArgumentsAreMadeCanonical(t *testing.T) {
+	response, err := testkit.Decode[contract.Contract](t, []byte(first)).ReadResponse(contract.Request{Op: contract.Prepare},
+		[]byte(`{"status": "SUCCEEDED", "prepared": {"arguments": {"to": "\u00e9", "memo": "<"}, "ticket": {}}}`))
+	if err != nil || string(response.Prepared.Arguments) != `{"memo":"\u003c","to":"é"}` {
+		t.Errorf("got %+v (%v)", response.Prepared, err)
+	}
+}
+
 func TestOnlyANewerToolMayAddToItsOutput(t *testing.T) {
 	held := testkit.Decode[contract.Contract](t, []byte(first))
 	for version, want := range map[string]string{"1": "invalid_tool_output", "2": `"output":{"lines":[{"id":9007199254740993}]}`} {

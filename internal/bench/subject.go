@@ -53,7 +53,9 @@ func Subjects(ctx context.Context, builder project.Builder, names ...string) ([]
 		if s.Call, has = scenarios.Of(s.offered()); !has {
 			return nil, fmt.Errorf("functions/%s/scenario.yaml needs a call to %s", s.Tool.Function, s.offered().Name)
 		}
-		if s.function, err = builder.Function(ctx, s.Tool.Function); err == nil {
+		if built := slices.IndexFunc(subjects, func(other Subject) bool { return other.Tool.Function == s.Tool.Function }); built >= 0 {
+			s.function, s.sandbox = subjects[built].function, subjects[built].sandbox
+		} else if s.function, err = builder.Function(ctx, s.Tool.Function); err == nil {
 			s.sandbox, err = builder.Sandbox(ctx, s.scenario.Sandbox)
 		}
 		subjects = append(subjects, s)

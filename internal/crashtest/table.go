@@ -29,7 +29,7 @@ func (r Report) Print(w io.Writer) {
 	}
 	_ = table.Flush() // There is nowhere to report a broken terminal.
 	if r.NotAgain != "" {
-		notes = append(notes, "Not tried with the same action done before, because the second time "+r.NotAgain)
+		notes = append(notes, "Not tried with the same action done before, since it cannot be done twice: "+r.NotAgain)
 	}
 	trials, asked, failed := r.Totals()
 	terminal.Printf(w, "%s", strings.Join(append(notes, fmt.Sprintf("%s: %d trials, %d failed; a person was asked in %d", r.Tool, trials, failed, asked)), "\n"))

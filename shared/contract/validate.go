@@ -12,7 +12,7 @@ import (
 // MaxTries is the most tries that a contract may ask for.
 const MaxTries = 20
 
-var toolName = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,64}$`)
+var toolName = regexp.MustCompile(`^[\w-]+$`)
 
 // review collects all that is wrong with one contract.
 type review struct {
@@ -61,7 +61,7 @@ func (f File) Validate() error {
 }
 
 func (r *review) all() {
-	r.require(toolName.MatchString(r.Name) && r.Version >= 1, "it needs a name of up to 64 letters, digits, _ and -, and a version from 1")
+	r.require(toolName.MatchString(r.Name) && len(r.Name) <= 64 && r.Version >= 1, "it needs a name of up to 64 letters, digits, _ and -, and a version from 1")
 	r.stated(map[string]string{
 		"an owner": r.Owner, "a purpose": r.Purpose, "a system of record": r.System, "a note on residency": r.Data.Residency,
 		"guidance on choosing it": r.Guidance.Choosing, "guidance on reading its result": r.Guidance.Reading,

@@ -6,7 +6,7 @@ import "embed"
 
 // Scenarios holds what the tools are tested by. Only the CLI uses it, so only the CLI links it.
 //
-//go:embed tool-*/scenario.yaml tool-*/contract.previous.json
+//go:embed tool-*/scenario.yaml tool-*/contract*.json
 var Scenarios embed.FS
 
 // Contracts holds tool-*/contract.json, for contract.Load.

@@ -12,6 +12,7 @@
   arguments: *packet
   facts: *ready
   expect: deny
+  rules: ["contract:access"]
 
 - name: an email to an address that the caseworker typed
   caller: *caseworker

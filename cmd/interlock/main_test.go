@@ -58,6 +58,7 @@ func interlockWith(t *testing.T, dir string, env, args []string, code int, fragm
 }
 
 func TestDemo(t *testing.T) {
+	t.Parallel()
 	interlock(t, t.TempDir(), []string{"demo"}, 0,
 		"SCRIPTED", "refunds of pi_mug: 1", "refunds of pi_chair: 0", "kill -9", "refunds of pi_kettle: 1", "to make that refund: 1", "--model bedrock")
 }
@@ -130,6 +131,7 @@ func TestDevServesOnlyThisMachine(t *testing.T) {
 }
 
 func TestDevResumesAfterKill(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	stripe, err := sandbox.Open(dir)
 	testkit.Must(t, err)

@@ -8,7 +8,6 @@ import (
 	"testing"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/crashtest"
 	"interlock/internal/testkit"
 	"interlock/shared/audit"
 )
@@ -24,12 +23,9 @@ func TestToolsWithNoCheckout(t *testing.T) {
 	interlock(t, dir, []string{"crashtest", "list_payments"}, 1, "a read has no effect")
 }
 
-func TestCrashtestWithNoCheckout(t *testing.T) {
+func TestTheSuiteWithNoCheckout(t *testing.T) {
 	t.Parallel()
-	reports := testkit.Decode[struct{ Tools []crashtest.Report }](t, interlock(t, t.TempDir(), []string{"crashtest", "send_email", "--json"}, 0, "sandbox")).Tools
-	if trials, asked, failed := reports[0].Totals(); len(reports) != 1 || trials < 100 || asked == 0 || failed > 0 {
-		t.Errorf("%d trials, %d asked a person, %d failed", trials, asked, failed)
-	}
+	interlock(t, t.TempDir(), []string{"tools", "test", "list_payments"}, 0, "sandbox", "ok    list_payments: callers of the previous version work")
 }
 
 func TestCaseworkAndItsEffects(t *testing.T) {

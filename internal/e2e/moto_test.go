@@ -91,6 +91,7 @@ func (e emulator) createTable(t *testing.T, logicalID string) string {
 }
 
 func TestDynamoDB(t *testing.T) {
+	t.Parallel()
 	moto := startMoto(t, http.NotFound)
 	t.Run("conformance", func(t *testing.T) {
 		storetest.Run(t, func(t *testing.T) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, "RunsTable")) })

@@ -13,6 +13,7 @@ import (
 )
 
 func TestAScaffoldPassesTheLintersAndBuildsAsSAMAsks(t *testing.T) {
+	t.Parallel()
 	c := clone.New(t)
 	for name, vpc := range map[string]bool{"plain_one": false, "in-vpc": true} {
 		_, err := scaffold.Tool(t.Context(), c.Project, name, vpc)

@@ -11,6 +11,7 @@ import (
 	"interlock/internal/project"
 	"interlock/internal/shipped"
 	"interlock/internal/toolhost"
+	"interlock/shared/tool/standin"
 )
 
 // tools gives each tool function a process, which can reach its own ledger, and read decisions.
@@ -94,6 +95,7 @@ func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, erro
 			return nil, err
 		}
 		t.sandboxes[s.Sandbox] = started
+		t.cfg.Log.Info("sandbox started", "function", s.Sandbox, "effects", started.URL.JoinPath(standin.EffectsPath).String())
 	}
 	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, t.sandboxes[s.Sandbox].URL.String()), nil
 }

@@ -94,6 +94,9 @@ func (e exam) malformed() error {
 		codes := []string{"invalid_arguments", "forbidden_field"}
 		failures = append(failures, e.refusedByHarness(what, e.Call.Caller, calls[what], codes...), e.refusedByTool(what, request, codes...))
 	}
+	if request.Arguments = with(sound, contract.PreviewField, nil); e.Tool.IsDryRun(request.Arguments) {
+		failures = append(failures, e.refusedByTool("a bulk write that had no dry run", request, "preview_stale"))
+	}
 	return errors.Join(append(failures, e.wantEffects(0, "after malformed calls"))...)
 }
 

@@ -69,7 +69,7 @@ func Lines[T any](t testing.TB, path string) (values []T) {
 // DB opens an empty embedded store.
 func DB(t testing.TB) *bolt.DB {
 	t.Helper()
-	db, err := bolt.Open(filepath.Join(t.TempDir(), "test.db"))
+	db, err := bolt.OpenScratch(filepath.Join(t.TempDir(), "test.db"))
 	Must(t, err)
 	t.Cleanup(func() { Must(t, db.Close()) })
 	return db
@@ -85,5 +85,6 @@ func Env(extra ...string) []string {
 	return append([]string{
 		"AWS_EC2_METADATA_DISABLED=true", "AWS_ACCESS_KEY_ID=test", "AWS_SECRET_ACCESS_KEY=test", "AWS_REGION=us-east-1",
 		"AWS_ENDPOINT_URL=http://127.0.0.1:1", "TMPDIR=" + os.TempDir(),
+		"GORACE=atexit_sleep_ms=0", // Or a test binary that plays the CLI would take a second to exit.
 	}, extra...)
 }

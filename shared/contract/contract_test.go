@@ -41,6 +41,17 @@ func TestPreparedArgumentsAreMadeCanonical(t *testing.T) {
 	}
 }
 
+func TestADryRunIsNeverGranted(t *testing.T) {
+	bulk := testkit.Decode[contract.Contract](t, []byte(strings.Replace(first, `"key_scope"`, `"bulk": true, "key_scope"`, 1)))
+	for foregone, sound := range map[string]bool{"null": false, `{"status": "PREVIEWED", "output": {}}`: true} {
+		_, err := bulk.ReadResponse(contract.Request{Op: contract.Prepare},
+			[]byte(`{"status": "SUCCEEDED", "prepared": {"arguments": {"to": "a"}, "ticket": {}, "foregone": `+foregone+`}}`))
+		if (err == nil) != sound {
+			t.Errorf("%s: got %v", foregone, err)
+		}
+	}
+}
+
 func TestOnlyANewerToolMayAddToItsOutput(t *testing.T) {
 	held := testkit.Decode[contract.Contract](t, []byte(first))
 	for version, want := range map[string]string{"1": "invalid_tool_output", "2": `"output":{"lines":[{"id":9007199254740993}]}`} {

@@ -2,30 +2,48 @@ package crashtest_test
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
+	"interlock/internal/bench"
 	"interlock/internal/crashtest"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/mutant"
 )
 
-func TestAWrongReconcileFails(t *testing.T) {
-	const file, marked = "functions/tool-refund/refund/stripe.go", "refund.Metadata[markerField] != call.IdempotencyKey"
-	for name, c := range map[string]struct{ from, to, row string }{
-		"it never finds the refund":          {marked, "true", `refunds +killed after .* 2 of 1 DUPLICATE`},
-		"it goes by the amount, not the key": {marked, "refund.Amount != in.AmountMinor", `request lost \(done before\) +0 of 1 LOST`},
-		"it takes an error for not there":    {"return found, err", "_ = err; return found, nil", `then an outage +1 of 1 UNREPORTED`},
+const marked = "refund.Metadata[markerField] != call.IdempotencyKey"
+
+func refundWith(t *testing.T, from, to string) bench.Subject {
+	return mutant.Of(t, "refund_payment", mutant.Mistake{File: "functions/tool-refund/refund/stripe.go", From: from, To: to})
+}
+
+func TestAReconcileThatIgnoresTheKeyFails(t *testing.T) {
+	report, err := crashtest.Run(t.Context(), refundWith(t, marked, "refund.Amount != in.AmountMinor"))
+	testkit.Must(t, err)
+	var table strings.Builder
+	report.Print(&table)
+	lost := regexp.MustCompile(`request lost \(done before\) +0 of 1 LOST`)
+	if _, _, failed := report.Totals(); failed == 0 || !lost.MatchString(table.String()) || strings.Contains(table.String(), "ERROR") {
+		t.Errorf("want a lost effect, and no error, in:%s", &table)
+	}
+}
+
+func TestOtherWrongReconcilesFailTheirTrials(t *testing.T) {
+	for name, c := range map[string]struct {
+		from, to string
+		mishap   bench.Mishap
+		sequel   bench.Sequel
+		want     bench.Problem
+	}{
+		"it never finds the refund":       {marked, "true", bench.KillAfter, bench.KeysExpired, bench.Duplicate},
+		"it takes an error for not there": {"return found, err", "_ = err; return found, nil", bench.Outage, bench.Resumed, bench.Unreported},
 	} {
-		t.Run(name, func(t *testing.T) {
-			report, err := crashtest.Run(t.Context(), mutant.Of(t, "refund_payment", mutant.Mistake{File: file, From: c.from, To: c.to}))
-			testkit.Must(t, err)
-			var table strings.Builder
-			report.Print(&table)
-			trials, _, failed := report.Totals()
-			if t.Logf("%d of %d trials fail", failed, trials); failed == 0 || !regexp.MustCompile(c.row).MatchString(table.String()) || strings.Contains(table.String(), "ERROR") {
-				t.Errorf("want a row like %q, and no error, in:%s", c.row, &table)
-			}
-		})
+		rehearsal, err := refundWith(t, c.from, c.to).Rehearse(t.Context())
+		testkit.Must(t, err)
+		at := slices.IndexFunc(rehearsal.Boundaries, func(b bench.Boundary) bool { return b.Port == bench.Downstream })
+		if v, err := rehearsal.Try(t.Context(), bench.Trial{Fault: bench.Fault{At: at, Mishap: c.mishap}, Sequel: c.sequel}); err != nil || v.Problem != c.want {
+			t.Errorf("%s: got %+v (%v), want %s", name, v, err, c.want)
+		}
 	}
 }

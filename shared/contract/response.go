@@ -23,8 +23,6 @@ func (c Contract) ReadResponse(request Request, payload []byte) (response Respon
 	}
 	if request.Op != Prepare {
 		response.Outcome = c.CheckOutput(response.Outcome)
-	} else if p := response.Prepared; p != nil && p.Blocker == nil {
-		p.Arguments, _ = c.CheckInput(p.Arguments) // A digest is of their bytes, however the tool spaced or ordered them.
 	}
 	return response, nil
 }
@@ -55,11 +53,13 @@ func (c Contract) sound(request Request, response Response) bool {
 	}
 }
 
+// soundEvidence also makes the arguments canonical, since a digest is of their bytes, however the tool spaced or ordered them.
 func (c Contract) soundEvidence(prepared *Prepared) bool {
 	if prepared == nil || prepared.Blocker != nil {
 		return prepared != nil
 	}
-	_, rejection := c.CheckInput(prepared.Arguments)
+	var rejection *Outcome
+	prepared.Arguments, rejection = c.CheckInput(prepared.Arguments)
 	if rejection != nil || !c.Declares(prepared.Facts) || c.Writes() != (prepared.Ticket != nil) {
 		return false
 	}

@@ -34,6 +34,7 @@ test:
 	@$(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
 
 check: $(GOLANGCI_LINT) $(SAM) $(SHELLCHECK)
+	$(INTERLOCK) agents check
 	go mod tidy -diff
 	go vet -tags e2e ./...
 	go vet -tags local ./shared/tool/serve
@@ -51,10 +52,12 @@ bench:
 
 generate:
 	$(INTERLOCK) tools generate
+	$(INTERLOCK) agents lock
 
 # Nothing is built while a contract is incomplete or out of date.
 contracts:
 	$(INTERLOCK) tools check
+	$(INTERLOCK) gate --stage dev
 
 build: $(FUNCTIONS:%=bootstrap-%)
 

@@ -3,6 +3,16 @@ Transform: AWS::Serverless-2016-10-31
 Description: Interlock, a harness for LLM agents that take real actions.
 
 Parameters:
+  Stage:
+    Type: String
+    Default: dev
+    AllowedValues: [dev, prod]
+    Description: In prod, a deploy fails unless every agent is attested. A stack named interlock-prod is prod whatever this says.
+  AttestationOverride:
+    Type: String
+    Default: ""
+    MaxLength: 200
+    Description: Deploys one unattested release to prod. Give the release's ID, as interlock gate prints it, and then the reason.
   JwtIssuer:
     Type: String
     AllowedPattern: https://.+
@@ -71,6 +81,21 @@ Parameters:
     Type: String
     Default: ""
     Description: Where each tenant's packets may be published, such as "shop=eu-west-2".
+  KnowledgeBaseId:
+    Type: String
+    Default: ""
+    AllowedPattern: ([0-9a-zA-Z]{10})?
+    Description: The Bedrock Knowledge Base of help articles, each with a metadata attribute "tenant". Leave it empty for no search.
+  GuardrailArns:
+    Type: CommaDelimitedList
+    Default: ""
+    Description: The Bedrock Guardrails that agents name, if any do.
+  SecretFingerprints:
+    Type: String
+    Default: ""
+    NoEcho: true
+    AllowedPattern: "[0-9a-f, -]*"
+    Description: Secrets to keep out of prompts, as interlock fingerprint prints them, separated by commas.
   SlackSecretArn:
     Type: String
     Default: ""
@@ -90,6 +115,10 @@ Rules:
         AssertDescription: The read tool must not hold the key that can refund.
 
 Conditions:
+  # By name too, because --parameter-overrides replaces all that samconfig.toml gives.
+  IsProd: !Or [!Equals [!Ref Stage, prod], !Equals [!Ref AWS::StackName, interlock-prod]]
+  HasArticles: !Not [!Equals [!Ref KnowledgeBaseId, ""]]
+  HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
   HasSlack: !Not [!Equals [!Ref SlackSecretArn, ""]]
   HasEmail: !Not [!Equals [!Ref EmailIdentityArn, ""]]
   HasEmailEvents: !Not [!Equals [!Ref EmailConfigurationSet, ""]]
@@ -137,9 +166,17 @@ Resources:
       AttributeDefinitions:
         - {AttributeName: pk, AttributeType: S}
         - {AttributeName: sk, AttributeType: S}
+        - {AttributeName: due_shard, AttributeType: S}
+        - {AttributeName: due_at, AttributeType: "N"}
       KeySchema:
         - {AttributeName: pk, KeyType: HASH}
         - {AttributeName: sk, KeyType: RANGE}
+      GlobalSecondaryIndexes:
+        - IndexName: due
+          Projection: {ProjectionType: KEYS_ONLY}
+          KeySchema:
+            - {AttributeName: due_shard, KeyType: HASH}
+            - {AttributeName: due_at, KeyType: RANGE}
 
   CardsTable:
     Type: AWS::DynamoDB::Table
@@ -206,6 +243,24 @@ Resources:
               Action: [sqs:SendMessage]
               Resource: !GetAtt Queue.Arn
 
+  ReleaseFunction:
+    Type: AWS::Serverless::Function
+    Condition: IsProd
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      Timeout: 30
+      # Agents and contracts are built into it, so any change to them makes a new version, which runs the gate again.
+      AutoPublishAlias: live
+
+  ReleaseGate:
+    Type: Custom::ReleaseGate
+    Condition: IsProd
+    Properties:
+      ServiceToken: !GetAtt ReleaseFunction.Arn
+      ServiceTimeout: 120
+      Build: !Ref ReleaseFunction.Version
+      Override: !Ref AttestationOverride
+
   # SAM gives each function a role of its own, from its Policies. Those that answer
   # task tokens have a wildcard, because IAM lists no resource type for SendTaskSuccess.
 
@@ -213,6 +268,8 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}
     Properties:
+      # This reference, like turn's, keeps the function from being updated before the gate has passed.
+      Description: !If [IsProd, !GetAtt ReleaseGate.Record, !Ref AWS::NoValue]
       Timeout: 29
       Environment:
         Variables:
@@ -259,6 +316,15 @@ Resources:
         ListEvents:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/runs/{id}/events"}
+        GetJournal:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: GET, Path: "/v1/runs/{id}/journal"}
+        ExportSubject:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/subjects/export}
+        EraseSubject:
+          Type: HttpApi
+          Properties: {ApiId: !Ref HttpApi, Method: POST, Path: /v1/subjects/erase}
         ListApprovals:
           Type: HttpApi
           Properties: {ApiId: !Ref HttpApi, Method: GET, Path: /v1/approvals}
@@ -340,6 +406,7 @@ Resources:
     Type: AWS::Serverless::Function
     Metadata: {BuildMethod: makefile}
     Properties:
+      Description: !If [IsProd, !GetAtt ReleaseGate.Record, !Ref AWS::NoValue]
       Timeout: 300
       MemorySize: 512
       # It hands runs over to itself through the queue, which Lambda would stop
@@ -354,6 +421,7 @@ Resources:
           DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
           STATE_MACHINE_ARN: !Ref ApprovalStateMachine
           TOOL_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
+          SECRET_FINGERPRINTS: !Ref SecretFingerprints
       Policies:
         - Statement:
             - Effect: Allow
@@ -377,6 +445,7 @@ Resources:
             - Effect: Allow
               Action: [lambda:InvokeFunction]
               Resource:
+                - !GetAtt ToolArticlesFunction.Arn
                 - !GetAtt ToolPaymentsFunction.Arn
                 - !GetAtt ToolRefundFunction.Arn
                 - !GetAtt ToolEmailFunction.Arn
@@ -390,6 +459,12 @@ Resources:
                 # A global profile may serve a call from any region.
                 - !Sub arn:${AWS::Partition}:bedrock:*::foundation-model/anthropic.claude-sonnet-4-6
                 - !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:project/default
+            - !If
+              - HasGuardrails
+              - Effect: Allow
+                Action: [bedrock:ApplyGuardrail]
+                Resource: !Ref GuardrailArns
+              - !Ref AWS::NoValue
       Events:
         Messages:
           Type: SQS
@@ -407,12 +482,18 @@ Resources:
       Environment:
         Variables:
           RUNS_TABLE: !Ref RunsTable
+          DECISIONS_TABLE: !Ref DecisionsTable
           QUEUE_URL: !Ref Queue
       Policies:
         - Statement:
             - Effect: Allow
               Action: [dynamodb:Query]
-              Resource: !Sub ${RunsTable.Arn}/index/due
+              Resource: [!Sub "${RunsTable.Arn}/index/due", !Sub "${DecisionsTable.Arn}/index/due"]
+            - Effect: Allow
+              Action: [dynamodb:Query, dynamodb:DeleteItem]
+              Resource: !GetAtt DecisionsTable.Arn
+              # Not the pauses, whose deletion would widen what agents may do.
+              Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["decision#*"]}}
             - Effect: Allow
               Action: [sqs:SendMessage]
               Resource: !GetAtt Queue.Arn
@@ -422,6 +503,25 @@ Resources:
           Properties: {Schedule: rate(1 minute)}
 
   # A tool function is named after its folder, and is revisited on every hop of a run.
+
+  ToolArticlesFunction:
+    Type: AWS::Serverless::Function
+    Metadata: {BuildMethod: makefile}
+    Properties:
+      FunctionName: !Sub ${AWS::StackName}-tool-articles
+      Timeout: 30
+      RecursiveLoop: Allow
+      Environment:
+        Variables:
+          KNOWLEDGE_BASE_ID: !Ref KnowledgeBaseId
+      Policies:
+        - !If
+          - HasArticles
+          - Statement:
+              - Effect: Allow
+                Action: [bedrock:Retrieve]
+                Resource: !Sub arn:${AWS::Partition}:bedrock:${AWS::Region}:${AWS::AccountId}:knowledge-base/${KnowledgeBaseId}
+          - !Ref AWS::NoValue
 
   ToolPaymentsFunction:
     Type: AWS::Serverless::Function
@@ -662,6 +762,10 @@ Resources:
             - {AttributeName: due_at, KeyType: RANGE}
 
 Outputs:
+  Release:
+    Condition: IsProd
+    Description: Whether the deployed agents were attested and, if not, the reason given for deploying them.
+    Value: !GetAtt ReleaseGate.Record
   ApiUrl:
     Value: !Sub https://${HttpApi}.execute-api.${AWS::Region}.${AWS::URLSuffix}
   SlackUrl:

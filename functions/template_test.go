@@ -1,6 +1,7 @@
 package functions_test
 
 import (
+	"encoding/json"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -121,15 +122,17 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 	template := stack.Load(t, templatePath)
 	for _, c := range []struct{ action, table, want string }{
 		{"PutItem", "DecisionsTable", "ApiFunction ApproveFunction"},
-		{"DeleteItem", "DecisionsTable", "ApiFunction"},
+		{"DeleteItem", "DecisionsTable", "ApiFunction SweepFunction"},
 		{"PutItem", "CardsTable", "ApproveFunction"},
 		{"GetItem", "CardsTable", "ApiFunction ApproveFunction TurnFunction"},
 	} {
 		var allowed []string
 		for _, id := range slices.Sorted(maps.Keys(template.Resources)) {
-			for _, policy := range stack.Properties[struct {
-				Policies []struct{ Statement []stack.Raw }
-			}](t, template, id).Policies {
+			for _, raw := range stack.Properties[struct{ Policies []stack.Raw }](t, template, id).Policies {
+				var policy struct{ Statement []stack.Raw }
+				if json.Unmarshal(raw, &policy) != nil { // It has a condition.
+					policy.Statement = []stack.Raw{raw}
+				}
 				if slices.ContainsFunc(policy.Statement, func(s stack.Raw) bool {
 					return strings.Contains(string(s), "dynamodb:"+c.action) && strings.Contains(string(s), c.table)
 				}) {
@@ -151,11 +154,12 @@ func TestWhatTheFunctionsLink(t *testing.T) {
 		"./api":     local + vendors + `|bedrock|slack`,
 		"./approve": local + vendors + `|bedrock`,
 		"./sweep":   local + vendors,
+		"./release": local + vendors + `|bedrock|slack`,
 	}
 	mains, err := filepath.Glob("tool-*/main.go")
 	testkit.Must(t, err)
 	for _, main := range mains {
-		links["./"+filepath.Dir(main)] = local + `|bedrock|functions/turn`
+		links["./"+filepath.Dir(main)] = local + `|bedrockruntime|functions/turn`
 	}
 	for pattern, barred := range links {
 		out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", pattern).Output()

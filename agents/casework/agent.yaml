@@ -24,3 +24,5 @@ ceilings:
     per: user
     period: day
     amount: 20
+evals:
+  pass_mark: 0.9

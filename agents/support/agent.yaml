@@ -1,8 +1,9 @@
 model: global.anthropic.claude-sonnet-4-6
-prompt_version: 2
+prompt_version: 3
 tools:
   - list_payments
   - refund_payment
+  - search_articles
 bounds:
   steps: 20
   cost_usd: 5
@@ -20,3 +21,5 @@ ceilings:
     per: attributes.customer_id
     period: day
     money: {gbp: 10000}
+evals:
+  pass_mark: 0.9

@@ -20,3 +20,7 @@ when {
   context.arguments.currency == "gbp" &&
   context.facts.refunded_minor + context.arguments.amount_minor <= 5000
 };
+
+@id("search-articles")
+@reason("Customers may read the help articles.")
+permit (principal in Role::"customer", action == Action::"search_articles", resource);

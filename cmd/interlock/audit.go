@@ -2,14 +2,12 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/url"
 	"time"
 
 	"interlock/internal/client"
-	"interlock/internal/terminal"
 )
 
 // moment is a time on the command line.
@@ -62,12 +60,7 @@ func (c auditCommand) Run(ctx context.Context, h host) error {
 				return err
 			}
 			for _, call := range page.Calls {
-				line, err := json.Marshal(call)
-				if err != nil {
-					return err
-				}
-				// An export that was cut short must not pass for a whole one.
-				if _, err := fmt.Fprintln(h.stdout, terminal.Escape(string(line))); err != nil {
+				if err := printLine(h, call); err != nil {
 					return err
 				}
 			}

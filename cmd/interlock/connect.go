@@ -55,10 +55,14 @@ func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error
 	return caller, nil
 }
 
-func printJSON[T any](h host, value T) error {
-	encoded, err := json.MarshalIndent(value, "", "  ")
+func printJSON[T any](h host, value T) error { return h.print(json.MarshalIndent(value, "", "  ")) }
+
+func printLine[T any](h host, value T) error { return h.print(json.Marshal(value)) }
+
+// print reports a failed write, since an export that was cut short must not pass for a whole one.
+func (h host) print(encoded []byte, err error) error {
 	if err == nil {
-		terminal.Printf(h.stdout, "%s", encoded)
+		_, err = fmt.Fprintln(h.stdout, terminal.Escape(string(encoded)))
 	}
 	return err
 }

@@ -2,42 +2,37 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"log/slog"
 	"os"
-
-	"github.com/aws/aws-sdk-go-v2/config"
+	"path/filepath"
 
 	"interlock/functions/approve/slackapp"
-	"interlock/functions/turn/bedrock"
+	"interlock/internal/demo"
 	"interlock/internal/local"
-	"interlock/internal/script"
 	"interlock/internal/terminal"
-	"interlock/shared/model"
+	"interlock/shared/actor"
 )
 
 // runtimeFlags are shared by the commands that start a local runtime.
 type runtimeFlags struct {
 	Data      string `default:".interlock" placeholder:"DIR" help:"Where runs and ledgers are kept (default: ${default})."`
-	Agents    string `placeholder:"DIR" help:"Load models.yaml and agent folders from here (default: the checkout's, or those built in)."`
-	Model     string `default:"scripted" enum:"scripted,bedrock" help:"One of: ${enum}."`
 	NoSandbox bool   `help:"Let tools reach real systems, with settings and secrets such as STRIPE_API_KEY from the environment."`
+	agentsFlag
+	modelFlags
+}
+
+type agentsFlag struct {
+	Agents string `placeholder:"DIR" help:"Load models.yaml and agent folders from here (default: the checkout's, or those built in)."`
 }
 
 func (f runtimeFlags) start(ctx context.Context, h host, listen string, level slog.Level) (*local.Runtime, error) {
-	deployment, err := h.load(f.Agents)
+	cfg, err := h.configure(f.Agents, level)
+	if err == nil {
+		_, err = f.wire(ctx, h, &cfg)
+	}
 	if err != nil {
 		return nil, err
-	}
-	var llm model.Model
-	if f.Model == "bedrock" {
-		if llm, err = bedrockModel(ctx); err != nil {
-			return nil, err
-		}
-	} else {
-		llm = script.Adopt(deployment.Agents, deployment.Scenarios)
-		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock for a real one.")
 	}
 	if !f.NoSandbox {
 		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")
@@ -45,16 +40,21 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
 	}
 	slack := slackapp.Credentials{BotToken: h.getenv("SLACK_BOT_TOKEN"), SigningSecret: h.getenv("SLACK_SIGNING_SECRET")}
-	if deployment.Slack != nil && (slack.BotToken == "" || slack.SigningSecret == "") {
+	if cfg.Slack != nil && (slack.BotToken == "" || slack.SigningSecret == "") {
 		slack = slackapp.Credentials{}
 		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
 	}
-	return local.Start(ctx, local.Config{
-		Deployment: deployment, Listen: listen, Data: f.Data, Model: llm, Sandbox: !f.NoSandbox,
-		SlackCredentials: slack, SlackURL: h.getenv("SLACK_API_BASE"),
-		Executable: h.executable, ToolOutput: h.stderr,
-		Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level})),
-	})
+	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
+	return local.Start(ctx, cfg)
+}
+
+// configure returns what every runtime that runs agents needs, but its model.
+func (h host) configure(agents string, level slog.Level) (cfg local.Config, err error) {
+	cfg = local.Config{Executable: h.executable, ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
+	if cfg.Deployment, err = h.load(agents); err == nil {
+		cfg.Secrets, err = h.secrets(cfg.Tools)
+	}
+	return cfg, err
 }
 
 // load reads the project's tools, and the agents in dir or else the project's.
@@ -69,13 +69,20 @@ func (h host) agentFiles(dir string) fs.FS {
 	return os.DirFS(dir)
 }
 
-func bedrockModel(ctx context.Context) (model.Model, error) {
-	cfg, err := config.LoadDefaultConfig(ctx)
-	if err != nil {
-		return nil, err
+// agentsDir is where those files are written. It is empty for the agents that are built in.
+func (h host) agentsDir(dir string) string {
+	if dir == "" && h.project.Root != "" {
+		return filepath.Join(h.project.Root, "agents")
 	}
-	if cfg.Region == "" {
-		return nil, errors.New("--model bedrock needs a region: set AWS_REGION, or use a profile that has one")
+	return dir
+}
+
+// defaultCaller is the one in the scenario of an agent's first tool.
+func defaultCaller(deployment local.Deployment, agent string) actor.Actor {
+	for _, tool := range deployment.Agents[agent].Spec.Tools {
+		if call, has := deployment.Scenarios.Of(deployment.Tools[tool.Name]); has {
+			return call.Caller
+		}
 	}
-	return bedrock.New(cfg), nil
+	return demo.Customer()
 }

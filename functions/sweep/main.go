@@ -1,8 +1,9 @@
-// Command sweep is the scheduled Lambda function that wakes due runs.
+// Command sweep is the scheduled Lambda function that wakes due runs, and deletes decisions that have expired.
 package main
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 	"os"
 	"time"
@@ -12,22 +13,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/shared/boot"
+	"interlock/shared/decision"
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
 	"interlock/shared/store/dynamo"
 	"interlock/shared/sweeper"
 )
 
-func main() { boot.Lambda(wire, "RUNS_TABLE", "QUEUE_URL") }
+func main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }
 
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error) {
+	db := dynamodb.NewFromConfig(cfg)
+	decisions := decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE")))
 	sweep := sweeper.Config{
-		Journal: journal.New(dynamo.New(dynamodb.NewFromConfig(cfg), os.Getenv("RUNS_TABLE"))),
+		Journal: journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 		Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
 	}
 	return func(ctx context.Context, _ struct{}) (int, error) {
 		due, err := sweeper.Sweep(ctx, sweep, time.Now())
 		log.Info("swept", "due", due)
-		return due, err
+		return due, errors.Join(err, decisions.Expire(ctx, time.Now()))
 	}, nil
 }

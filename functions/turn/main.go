@@ -25,6 +25,7 @@ import (
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
 	"interlock/shared/quota"
+	"interlock/shared/redact"
 	"interlock/shared/store/dynamo"
 	"interlock/shared/workflow/stepfunctions"
 )
@@ -46,6 +47,10 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 	if err != nil {
 		return nil, err
 	}
+	secrets, err := redact.ParseSecrets(os.Getenv("SECRET_FINGERPRINTS"))
+	if err != nil {
+		return nil, err
+	}
 	db := dynamodb.NewFromConfig(cfg)
 	return worker.New(worker.Config{
 		Agents:    deployed,
@@ -56,6 +61,8 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL"), DeadLetterURL: os.Getenv("DEAD_LETTER_QUEUE_URL")}),
 		Workflow:  stepfunctions.New(sfn.NewFromConfig(cfg), os.Getenv("STATE_MACHINE_ARN"), card.New(dynamo.New(db, os.Getenv("CARDS_TABLE")))),
 		Model:     bedrock.New(cfg),
+		Guard:     bedrock.NewGuard(cfg),
+		Secrets:   secrets,
 		Invoke:    invoker.New(cfg, os.Getenv("TOOL_FUNCTION_PREFIX")),
 		Now:       time.Now,
 		After:     time.After,

@@ -12,9 +12,12 @@ import (
 	"time"
 
 	"interlock/shared/actor"
+	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/run"
 )
+
+const pollEvery = 50 * time.Millisecond
 
 // Client is one caller of one server.
 type Client struct {
@@ -37,15 +40,13 @@ func (c Client) Cancel(ctx context.Context, id string) (run.View, error) {
 	return call[run.View](ctx, c, http.MethodPost, "/v1/runs/"+id+"/cancel", "", nil)
 }
 
-// Reply is the text of a run's default output.
+// Reply is the text of a run's default output, or the JSON of any other.
 func Reply(view run.View) string {
-	var output struct {
-		Reply string `json:"reply"`
+	if fields := contract.Fields(view.Output); len(fields) == 1 && fields["reply"] != nil {
+		return contract.Text(fields["reply"])
 	}
-	if json.Unmarshal(view.Output, &output) != nil {
-		return string(view.Output)
-	}
-	return output.Reply
+	indented, _ := json.MarshalIndent(view.Output, "", "  ") // It has been JSON before.
+	return string(indented)
 }
 
 // Await polls until a run is done, or has one of the other statuses given.
@@ -55,7 +56,7 @@ func (c Client) Await(ctx context.Context, id string, or ...run.Status) (run.Vie
 		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
 			return view, err
 		}
-		time.Sleep(50 * time.Millisecond)
+		time.Sleep(pollEvery)
 	}
 }
 

@@ -72,7 +72,7 @@ func deploy(t *testing.T, files map[string]string) *deployment {
 	t.Cleanup(gitHub.Close)
 
 	bootstraps := build(t, files)
-	for _, folder := range []string{"api", "turn", "sweep", "approve", "tool-payments", "tool-refund", "tool-email", "tool-ticket", "tool-publish"} {
+	for _, folder := range []string{"api", "turn", "sweep", "approve", "tool-articles", "tool-payments", "tool-refund", "tool-email", "tool-ticket", "tool-publish"} {
 		env := testkit.Env("AWS_ENDPOINT_URL="+d.moto.url, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+d.model.URL,
 			"STRIPE_API_BASE="+stripe.URL, "SLACK_API_BASE="+d.slack.URL, "GITHUB_API_BASE="+gitHub.URL)
 		for name, reference := range stack.Properties[stack.Function](t, d.moto.template, stack.FunctionID(folder)).Environment.Variables {

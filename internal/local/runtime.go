@@ -23,6 +23,7 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/redact"
 	"interlock/shared/sweeper"
 )
 
@@ -35,6 +36,9 @@ type Config struct {
 	// Data is a folder, which is made if it is missing.
 	Data  string
 	Model model.Model
+	Guard model.Guard
+	// Secrets are kept out of prompts.
+	Secrets redact.Secrets
 	// Sandbox points each tool at its stand-in. Otherwise they go by the project's environment.
 	Sandbox bool
 	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
@@ -60,6 +64,8 @@ type Runtime struct {
 	wakeUps *memoryQueue
 	timers  timer.Timers
 	desk    desk.Desk
+	// tools is nil in a runtime that is only attached.
+	tools *tools
 }
 
 // Start resumes every unfinished run in the data folder, and serves the API.
@@ -85,7 +91,8 @@ func open(cfg Config) (*Runtime, error) {
 	if err := os.RemoveAll(filepath.Join(cfg.Data, urlFile)); err != nil { // A killed runtime leaves it behind.
 		return nil, errors.Join(err, db.Close())
 	}
-	r := &Runtime{db: db, closers: []func() error{db.Close}, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
+	r := &Runtime{db: db, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
+	r.closers = []func() error{r.closeDatabase}
 	r.desk = desk.Desk{
 		Tools: cfg.Tools, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
 		Workflow: r.timers, Queue: r.wakeUps, Now: time.Now, Log: cfg.Log,
@@ -97,8 +104,8 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if err := claim(ctx, r.db.Table("local"), cfg); err != nil {
 		return err
 	}
-	tools, err := r.newTools(ctx, cfg)
-	if err != nil {
+	var err error
+	if r.tools, err = r.newTools(ctx, cfg); err != nil {
 		return err
 	}
 	approve := notifier.Notifier{Desk: r.desk}
@@ -109,13 +116,13 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if err := r.serve(cfg, slackapp.Handler(approve.Slack)); err != nil {
 		return err
 	}
-	turn := r.worker(cfg, tools.invoke)
+	turn := r.worker(cfg, r.tools.invoke)
 	sweep := func(ahead time.Duration) error {
 		_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
-		return err
+		return errors.Join(err, r.desk.Decisions.Expire(ctx, time.Now()))
 	}
-	// Every unfinished run is woken, since their workers and wake-ups died with the last process.
-	if err := sweep(365 * 24 * time.Hour); err != nil {
+	// Every unfinished run is woken, since their workers and wake-ups died with the last process. None is due later than the longest quota ends.
+	if err := sweep(31 * 24 * time.Hour); err != nil {
 		return err
 	}
 	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, turn.Handle) })
@@ -129,7 +136,7 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 func (r *Runtime) worker(cfg Config, invoke worker.Invoker) *worker.Worker {
 	return worker.New(worker.Config{
 		Agents: cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
-		Model: cfg.Model, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
+		Model: cfg.Model, Guard: cfg.Guard, Secrets: cfg.Secrets, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
 	})
 }
 

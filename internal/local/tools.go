@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"interlock/internal/process"
@@ -98,6 +99,18 @@ func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, erro
 		t.cfg.Log.Info("sandbox started", "function", s.Sandbox, "effects", started.URL.JoinPath(standin.EffectsPath).String())
 	}
 	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, t.sandboxes[s.Sandbox].URL.String()), nil
+}
+
+// SandboxEffects returns what every sandbox that has started has counted.
+func (r *Runtime) SandboxEffects(ctx context.Context) (effects []string, err error) {
+	r.tools.mu.Lock()
+	defer r.tools.mu.Unlock()
+	for _, sandbox := range r.tools.sandboxes {
+		counted, sandboxErr := sandbox.Effects(ctx)
+		effects, err = append(effects, counted...), errors.Join(err, sandboxErr)
+	}
+	slices.Sort(effects)
+	return effects, err
 }
 
 func (t *tools) close() (err error) {

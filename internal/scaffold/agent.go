@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,6 +16,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/internal/local"
+	"interlock/internal/promptlock"
 	"interlock/internal/scenario"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -73,10 +76,15 @@ func Agent(d local.Deployment, name string, tools []string) (Made, error) {
 		}
 	}
 	written, err := create(d.Project.Root, "agents/"+name, files, plan, func() error {
-		_, err := local.Load(d.Project.Agents(), d.Tools)
+		loaded, err := local.Load(d.Project.Agents(), d.Tools)
+		if err == nil {
+			_, err = promptlock.Record(filepath.Join(d.Project.Root, "agents"), name, loaded.Agents[name])
+		}
 		return err
 	})
-	return Made{Files: written, Next: []string{"interlock policy check " + name, fmt.Sprintf("interlock run %s %q", name, ask)}}, err
+	return Made{Files: append(written, path.Join("agents", name, promptlock.File)), Next: []string{
+		"interlock policy check " + name, fmt.Sprintf("interlock run %s %q", name, ask), "write its cases in evals.jsonl, as docs/evals.md describes",
+	}}, err
 }
 
 func unused(d local.Deployment) []string {

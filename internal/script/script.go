@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/scenario"
 	"interlock/shared/agent"
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/model"
@@ -22,10 +23,7 @@ const ID = "scripted"
 
 // Adopt puts agents on the script, which costs nothing, and returns it.
 func Adopt(agents agent.Set, scenarios scenario.Set) (m Model) {
-	for name, a := range agents {
-		a.Spec.Model, a.Provenance.ModelID, a.Spec.Prices = ID, ID, model.Prices{}
-		agents[name] = a
-	}
+	agents.StandIn(ID)
 	for _, function := range slices.Sorted(maps.Keys(scenarios)) {
 		m.Calls = append(m.Calls, scenarios[function].Calls...)
 	}
@@ -50,13 +48,19 @@ func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, 
 		asked -= 2
 	}
 	// Third-party text and the harness's notes are not the user's words.
-	own := slices.IndexFunc(messages[asked].Blocks, func(b model.Block) bool { return !strings.HasPrefix(b.Text, "[Harness:") })
+	own := slices.IndexFunc(messages[asked].Blocks, func(b model.Block) bool {
+		return !strings.HasPrefix(b.Text, "[Harness:") && !strings.HasPrefix(b.Text, "<untrusted ")
+	})
 	text, step := messages[asked].Blocks[max(0, own)].Text, (len(messages)-1-asked)/2
 
 	outcomes, err := outcomesIn(messages[len(messages)-1])
 	switch calls := m.callsIn(text, request.Tools); {
 	case err != nil:
 		return say("I could not read the tool's result."), nil
+	case own < 0 && len(request.Tools) == 0:
+		return say("I am a script, and cannot summarize."), nil
+	case offers(request.Tools, builtin.Submit) && (calls == nil || step > 0):
+		return submit(text), nil
 	case calls == nil && offers(request.Tools, "list_payments"):
 		return support(text, step, outcomes), nil
 	case step > 0:

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 
+	"interlock/functions/tool-articles/articles"
+	articlessandbox "interlock/functions/tool-articles/sandbox"
 	"interlock/functions/tool-email/email"
 	emailsandbox "interlock/functions/tool-email/sandbox"
 	"interlock/functions/tool-payments/payments"
@@ -22,7 +24,8 @@ import (
 // Wiring is nil for a function that is not shipped.
 func Wiring(function string) tool.Wiring {
 	return map[string]tool.Wiring{
-		"tool-email": email.Tools, "tool-payments": payments.Tools, "tool-publish": publish.Tools, "tool-refund": refund.Tools, "tool-ticket": ticket.Tools,
+		"tool-articles": articles.Tools, "tool-email": email.Tools, "tool-payments": payments.Tools,
+		"tool-publish": publish.Tools, "tool-refund": refund.Tools, "tool-ticket": ticket.Tools,
 	}[function]
 }
 
@@ -32,6 +35,8 @@ func Has(function string) bool { return Wiring(function) != nil }
 // ServeSandbox is the process of a shipped function's sandbox.
 func ServeSandbox(function, dir string, stdin io.Reader, stdout io.Writer) error {
 	switch function {
+	case "tool-articles":
+		return standin.Serve(articlessandbox.Open, dir, stdin, stdout)
 	case "tool-email":
 		return standin.Serve(emailsandbox.Open, dir, stdin, stdout)
 	case "tool-publish":

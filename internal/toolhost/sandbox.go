@@ -3,9 +3,11 @@ package toolhost
 import (
 	"bufio"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"os/exec"
 	"slices"
@@ -13,6 +15,7 @@ import (
 	"time"
 
 	"interlock/internal/process"
+	"interlock/shared/tool/standin"
 )
 
 const sandboxStartsWithin = time.Minute
@@ -52,4 +55,19 @@ func StartSandbox(ctx context.Context, cfg process.Config, dir string) (*Sandbox
 func (s *Sandbox) Close() error {
 	_, _ = s.command.Process.Kill(), s.command.Wait() // Both report only that it is dead.
 	return nil
+}
+
+// Effects returns what the sandbox has counted.
+func (s *Sandbox) Effects(ctx context.Context) (effects []string, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, s.URL.JoinPath(standin.EffectsPath).String(), nil)
+	if err != nil {
+		return nil, err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	err = json.NewDecoder(response.Body).Decode(&effects)
+	return effects, err
 }

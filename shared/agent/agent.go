@@ -2,16 +2,16 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 	"time"
 
+	"interlock/shared/builtin"
 	"interlock/shared/ceiling"
 	"interlock/shared/config"
 	"interlock/shared/contract"
@@ -35,6 +35,11 @@ type Agent struct {
 	// ApproverRole may decide what policy escalates, within ApprovalTime.
 	ApproverRole string
 	ApprovalTime time.Duration
+	// Retention is how long an ended run keeps its content.
+	Retention time.Duration
+	Evals     Evals
+	// Wording is a hash of the folder's own prompts, which its prompt version names.
+	Wording string
 }
 
 // Set is every agent, by the name of its folder.
@@ -55,6 +60,15 @@ func (s Set) Admit(req run.Request) error {
 	return err
 }
 
+// StandIn puts every agent on a model that is not Bedrock's, and so has no price and no guardrail.
+func (s Set) StandIn(modelID string) {
+	for name, a := range s {
+		a.Spec.Model, a.Provenance.ModelID, a.Evals.Judge = modelID, modelID, Judge{Model: modelID, CanForce: true, Temperature: new(0.0)}
+		a.Spec.Prices, a.Spec.Guardrail, a.Spec.CanForce, a.Spec.Temperature = model.Prices{}, nil, true, cmp.Or(a.Spec.Temperature, new(0.0))
+		s[name] = a
+	}
+}
+
 // Load reads models.yaml and every folder in agents. A mistake is reported as
 // "folder/file:line: cause".
 func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
@@ -70,7 +84,7 @@ func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
 	var mistakes []error
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
-			set[name], err = load(agents, name, models, catalog)
+			set[name], err = load(folder{agents, name}, models, catalog)
 			mistakes = append(mistakes, err)
 		}
 	}
@@ -80,39 +94,35 @@ func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
 	return set, errors.Join(mistakes...)
 }
 
-func load(files fs.FS, name string, models map[string]model.Prices, catalog contract.Catalog) (Agent, error) {
-	settings, err := loadSettings(files, path.Join(name, "agent.yaml"), models, catalog)
+func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent, error) {
+	if err := dir.checkNames(); err != nil {
+		return Agent{}, err
+	}
+	s, err := loadSettings(dir.files, dir.path("agent.yaml"), models, catalog)
 	if err != nil {
 		return Agent{}, err
 	}
-	prompt, err := config.Text(files, path.Join(name, "prompt.md"))
-	if err != nil {
-		return Agent{}, err
-	}
-	if prompt = strings.TrimSpace(prompt); prompt == "" {
-		return Agent{}, fmt.Errorf("%s/prompt.md:1: the prompt is empty", name)
-	}
-	policyFile := path.Join(name, "policy.cedar")
-	rules, err := config.Text(files, policyFile)
-	if err != nil {
-		return Agent{}, err
-	}
-
-	prices := models[settings.Model]
 	a := Agent{
-		Spec: run.Spec{
-			Model: settings.Model, Prices: prices, Cache: prices.CacheRead > 0,
-			System: prompt + "\n\n" + model.BoundaryRule, Bounds: settings.Bounds.frozen(),
-		},
-		Tools: contract.Catalog{}, Ceilings: settings.ceilings,
-		ApproverRole: settings.Approval.Role, ApprovalTime: time.Duration(settings.Approval.Expires),
+		Spec: s.spec(models[s.Model]), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
+		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
 	}
+	toolsHash, err := a.addTools(s, catalog)
+	if err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s)); err != nil {
+		return Agent{}, err
+	}
+	a.Provenance = run.Provenance{
+		ModelID: s.Model, PromptVersion: string(s.PromptVersion), PromptHash: digest.Of(a.Spec.System), ToolsHash: toolsHash, PolicyHash: a.Policy.Hash(),
+	}
+	return a, nil
+}
+
+func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err error) {
 	var contracts []contract.Contract
-	for _, tool := range settings.Tools {
+	for _, tool := range s.Tools {
 		c := catalog[tool]
 		schema, err := json.Marshal(c.Input)
 		if err != nil {
-			return Agent{}, err
+			return "", err
 		}
 		a.Tools[tool], contracts = c, append(contracts, c)
 		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description(), InputSchema: schema})
@@ -120,13 +130,21 @@ func load(files fs.FS, name string, models map[string]model.Prices, catalog cont
 			a.Tools[undo.Name] = undo // For policy to rule on. The model is not offered it.
 		}
 	}
-	if a.Policy, err = policy.Parse(policyFile, rules, a.Tools, settings.Attributes); err != nil {
-		return Agent{}, err
+	for _, name := range slices.Sorted(maps.Keys(s.SubAgents)) {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForSubAgent(name, s.SubAgents[name].Purpose))
+	}
+	if len(a.Spec.Tools) > 0 {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForContext()...)
 	}
 	published, err := json.Marshal(contracts)
-	a.Provenance = run.Provenance{
-		ModelID: settings.Model, PromptVersion: string(settings.PromptVersion),
-		PromptHash: digest.Of(a.Spec.System), ToolsHash: digest.Of(string(published)), PolicyHash: a.Policy.Hash(),
+	return digest.Of(string(published)), err
+}
+
+func (a *Agent) addPolicy(dir folder, s settings) error {
+	rules, err := config.Text(dir.files, dir.path("policy.cedar"))
+	if err != nil && (len(s.Tools) > 0 || !errors.Is(err, fs.ErrNotExist)) {
+		return err
 	}
-	return a, err
+	a.Policy, err = policy.Parse(dir.path("policy.cedar"), rules, a.Tools, s.Attributes)
+	return err
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -10,7 +11,8 @@ import (
 	"interlock/shared/ceiling"
 	"interlock/shared/config"
 	"interlock/shared/contract"
-	"interlock/shared/model"
+	"interlock/shared/output"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 )
 
@@ -24,6 +26,18 @@ type settings struct {
 	Attributes    []string          `yaml:"attributes"`
 	Ceilings      []ceilingSettings `yaml:"ceilings"`
 
+	Temperature *float64 `yaml:"temperature"`
+	Output      struct {
+		Supplied map[string]output.Source `yaml:"supplied"`
+	} `yaml:"output"`
+	Context   contextSettings             `yaml:"context"`
+	SubAgents map[string]subAgentSettings `yaml:"sub_agents"`
+
+	PersonalData *[]redact.Kind     `yaml:"personal_data"`
+	Retention    config.Duration    `yaml:"retention"`
+	Guardrail    *guardrailSettings `yaml:"guardrail"`
+	Evals        evalSettings       `yaml:"evals"`
+
 	ceilings []ceiling.Ceiling
 }
 
@@ -35,6 +49,13 @@ type bounds struct {
 	Age          config.Duration `yaml:"age"`
 	ReplyTokens  config.Whole    `yaml:"reply_tokens"`
 	HistoryBytes config.Whole    `yaml:"history_bytes"`
+	Depth        config.Whole    `yaml:"depth"`
+}
+
+type contextSettings struct {
+	CompactBytes config.Whole `yaml:"compact_bytes"`
+	CompactTurns config.Whole `yaml:"compact_turns"`
+	ResultBytes  config.Whole `yaml:"result_bytes"`
 }
 
 type approval struct {
@@ -46,8 +67,10 @@ func defaults() settings {
 	return settings{
 		Bounds: bounds{
 			Steps: 20, CostUSD: 5, Tokens: 2_000_000, ActiveTime: config.Duration(5 * time.Minute), Age: config.Duration(72 * time.Hour),
-			ReplyTokens: 4096, HistoryBytes: 640 << 10,
+			ReplyTokens: 4096, HistoryBytes: 640 << 10, Depth: 1,
 		},
+		Context:   contextSettings{CompactBytes: 256 << 10, CompactTurns: 50, ResultBytes: 32 << 10},
+		Retention: config.Duration(DefaultRetention), Evals: evalSettings{Repeats: 3},
 		Approval: approval{Role: DefaultApproverRole, Expires: config.Duration(24 * time.Hour)},
 	}
 }
@@ -56,20 +79,36 @@ func (b bounds) frozen() run.Bounds {
 	return run.Bounds{
 		Steps: int(b.Steps), CostMicroUSD: micros(b.CostUSD), Tokens: int64(b.Tokens),
 		ActiveTime: time.Duration(b.ActiveTime), Age: time.Duration(b.Age),
-		ReplyTokens: int(b.ReplyTokens), HistoryBytes: int(b.HistoryBytes),
+		ReplyTokens: int(b.ReplyTokens), HistoryBytes: int(b.HistoryBytes), Depth: int(b.Depth),
 	}
 }
 
-func loadSettings(files fs.FS, name string, models map[string]model.Prices, catalog contract.Catalog) (settings, error) {
+// spec lacks what comes from other files.
+func (s settings) spec(m traits) run.Spec {
+	c := s.Context
+	return run.Spec{
+		Model: s.Model, Prices: m.prices, Cache: m.prices.CacheRead > 0, CanForce: m.ForcedTool, Temperature: m.temperature(s.Temperature),
+		Bounds: s.Bounds.frozen(), Guardrail: s.Guardrail.frozen(), Personal: s.personal(), SubAgents: map[string]run.SubAgent{},
+		Context: run.Context{CompactBytes: int(c.CompactBytes), CompactTurns: int(c.CompactTurns), ResultBytes: int(c.ResultBytes)},
+	}
+}
+
+func loadSettings(files fs.FS, name string, models map[string]traits, catalog contract.Catalog) (settings, error) {
 	s := defaults()
 	doc, err := config.YAML(files, name, &s)
 	if err != nil {
 		return s, err
 	}
-	if _, priced := models[s.Model]; !pinned(s.Model) {
-		doc.Report([]string{"model"}, "%q is not a pinned model ID; give a full Bedrock ID, not an alias", s.Model)
-	} else if !priced {
-		doc.Report([]string{"model"}, "the model %q has no prices in %s", s.Model, modelsFile)
+	checkModel(doc, s.Model, models, "model")
+	if s.Temperature != nil && !models[s.Model].Temperature {
+		doc.Report([]string{"temperature"}, "%s does not say that %q takes a temperature", modelsFile, s.Model)
+	}
+	config.Within(doc, *cmp.Or(s.Temperature, new(0.0)), 0, 1, "temperature")
+	sources := []output.Source{output.RunID, output.RequestID, output.ConversationID, output.Input}
+	for _, field := range slices.Sorted(maps.Keys(s.Output.Supplied)) {
+		if !slices.Contains(sources, s.Output.Supplied[field]) {
+			doc.Report([]string{"output", "supplied", field}, "the harness cannot supply %q; it has %q", s.Output.Supplied[field], sources)
+		}
 	}
 	if s.PromptVersion == "" {
 		doc.Report([]string{"prompt_version"}, "prompt_version is required")
@@ -92,10 +131,17 @@ func loadSettings(files fs.FS, name string, models map[string]model.Prices, cata
 	config.Within(doc, s.Bounds.Age, second, year, "bounds", "age")
 	config.Within(doc, s.Bounds.ReplyTokens, 1, 1_000_000, "bounds", "reply_tokens")
 	config.Within(doc, s.Bounds.HistoryBytes, 0, 16<<20, "bounds", "history_bytes")
+	config.Within(doc, s.Bounds.Depth, 1, 5, "bounds", "depth")
+	config.Within(doc, s.Context.CompactBytes, 1<<10, 16<<20, "context", "compact_bytes")
+	config.Within(doc, s.Context.CompactTurns, 2, 1000, "context", "compact_turns")
+	config.Within(doc, s.Context.ResultBytes, 1<<10, 8<<20, "context", "result_bytes")
 	config.Within(doc, s.Approval.Expires, second, year, "approval", "expires")
 	if s.Approval.Role == "" {
 		doc.Report([]string{"approval", "role"}, "role cannot be empty")
 	}
+	s.checkSubAgents(doc)
+	s.checkGovernance(doc)
+	s.Evals.check(doc, models)
 	s.ceilings = s.readCeilings(doc, catalog)
 	return s, doc.Mistakes()
 }

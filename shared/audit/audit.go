@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/digest"
 	"interlock/shared/run"
@@ -16,7 +17,7 @@ import (
 const format = 1
 
 // Pending is the status of a call that has no outcome yet.
-const Pending contract.Status = "PENDING"
+const Pending = run.Pending
 
 // Line is one call. Every field is always there, and is empty if it does not apply.
 type Line struct {
@@ -81,7 +82,8 @@ func Of(s *run.State, call *run.Call, tools contract.Catalog) Line {
 		ApprovedBy: []string{}, Rules: []string{}, DownstreamIDs: []string{}, Summary: map[string]json.RawMessage{},
 	}
 	tool, deployed := tools[call.Name]
-	if deployed || call.Version > 0 || call.LastRuling != nil { // Any other name is only a model's text.
+	ownTool := call.Name == builtin.Fetch || call.Name == builtin.KeepNotes || call.Child != ""
+	if deployed || ownTool || call.Version > 0 || call.LastRuling != nil { // Any other name is only a model's text.
 		l.Tool = call.Name
 	}
 	arguments := call.Proposed()
@@ -96,6 +98,13 @@ func Of(s *run.State, call *run.Call, tools contract.Catalog) Line {
 	if outcome := call.Final(); outcome != nil {
 		l.addOutcome(tool, *outcome)
 	}
+	return l
+}
+
+// Anonymous returns a line with nothing left that tells of its caller or what was acted on, but hashes.
+func (l Line) Anonymous(pseudonym string) Line {
+	l.Actor, l.Resource, l.OldVersion, l.NewVersion = pseudonym, "", "", ""
+	l.Summary, l.DownstreamIDs = map[string]json.RawMessage{}, []string{}
 	return l
 }
 

@@ -24,6 +24,11 @@ func Text(files fs.FS, name string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return Decode(name, data)
+}
+
+// Decode is Text for bytes that have been read.
+func Decode(name string, data []byte) (string, error) {
 	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), data)
 	if err != nil {
 		return "", fmt.Errorf("%s:%d: this is not UTF-8; save the file as UTF-8", name, 1+bytes.Count(text, []byte("\n")))

@@ -17,7 +17,7 @@ type (
 	Verbatim string
 	// Whole is a whole number.
 	Whole int
-	// Duration is written as Go writes it.
+	// Duration is written as Go writes it, or as a number of days such as 90d.
 	Duration time.Duration
 	// Instant is written in RFC 3339.
 	Instant time.Time
@@ -38,7 +38,11 @@ func (w *Whole) UnmarshalYAML(node ast.Node) error {
 
 // UnmarshalYAML reads the scalar.
 func (d *Duration) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, d, "a duration such as 90s, 5m or 72h", func(text string) (Duration, error) {
+	return scalar(node, d, "a duration such as 90s, 5m, 72h or 30d", func(text string) (Duration, error) {
+		if days, inDays := strings.CutSuffix(text, "d"); inDays {
+			n, err := strconv.ParseUint(days, 10, 16)
+			return Duration(n) * Duration(24*time.Hour), err
+		}
 		parsed, err := time.ParseDuration(text)
 		return Duration(parsed), err
 	})

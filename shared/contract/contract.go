@@ -100,9 +100,13 @@ const (
 // Data says how a tool's data is to be handled.
 type Data struct {
 	Classification Classification `json:"classification"`
-	// Redacted are the paths of arguments that the audit leaves out, as it does all model text.
+	// Redacted are the paths of arguments that can hold personal data. Placeholders are
+	// restored in these alone, and the audit leaves them out, as it does all model text.
 	Redacted []string `json:"redacted_fields,omitempty"`
-	// RetentionMS is how long records of a call must be kept.
+	// Hidden are the paths of output fields that no model is sent, and Masked those that it is sent as placeholders.
+	Hidden []string `json:"hidden_fields,omitempty"`
+	Masked []string `json:"masked_fields,omitempty"`
+	// RetentionMS is how long the ledger and the audit keep more of a call than its hashes.
 	RetentionMS int64  `json:"retention_ms"`
 	Residency   string `json:"residency"`
 	// Secrets are the names by which the tool asks for them.

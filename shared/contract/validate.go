@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"interlock/shared/builtin"
 )
 
 // MaxTries is the most tries that a contract may ask for.
@@ -62,6 +64,7 @@ func (f File) Validate() error {
 
 func (r *review) all() {
 	r.require(toolName.MatchString(r.Name) && len(r.Name) <= 64 && r.Version >= 1, "it needs a name of up to 64 letters, digits, _ and -, and a version from 1")
+	r.require(!builtin.Is(r.Name), "its name is kept for a tool of the harness's")
 	r.stated(map[string]string{
 		"an owner": r.Owner, "a purpose": r.Purpose, "a system of record": r.System, "a note on residency": r.Data.Residency,
 		"guidance on choosing it": r.Guidance.Choosing, "guidance on reading its result": r.Guidance.Reading,

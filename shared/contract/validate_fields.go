@@ -25,6 +25,12 @@ func (r *review) fields() {
 	for _, path := range r.Data.Redacted {
 		r.require(path != "" && r.Input.at(path) != nil, "the redacted field %q is not in its input", path)
 	}
+	for _, path := range r.Data.Hidden {
+		r.require(len(Steps(path)) > 0 && r.Output.at(path) != nil, "the hidden field %q is not in its output", path)
+	}
+	for _, path := range r.Data.Masked {
+		r.require(path != "" && KindOf(r.Output.at(path)) == "string", "the masked field %q is not a string in its output", path)
+	}
 	for _, path := range r.Trusted {
 		r.require(path != "" && slices.Contains([]string{"string", "integer", "number"}, KindOf(r.Output.at(path))),
 			"the trusted field %q is not a string or a number in its output", path)

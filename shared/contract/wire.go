@@ -23,6 +23,8 @@ const (
 	// Reconcile finds out what became of a ticket and never starts an effect.
 	// A ticket that has not been used becomes void.
 	Reconcile Op = "reconcile"
+	// Forget leaves of a call's settled entry only what stops a repeat.
+	Forget Op = "forget"
 )
 
 // Request is the payload of a tool invocation. The model chooses only Tool and Arguments.

@@ -70,7 +70,7 @@ func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev str
 	if err != nil {
 		return err
 	}
-	if !final {
+	if approvers.Due = choice.KeepUntil; !final {
 		return b.table.Commit(ctx, approvers)
 	}
 	decision, err := record.Put(ctx, b.table, key(choice.ApprovalID), store.Absent, choice)

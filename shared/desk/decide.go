@@ -48,7 +48,7 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	}
 	standing, final, err := d.Decisions.Cast(ctx, run.Decision{
 		ApprovalID: id, Choice: ballot.Choice, Digest: ballot.Digest, By: caller.ID, At: d.Now().UTC(), UseBy: c.UseBy(),
-		Reason: ballot.Reason, Arguments: ballot.Arguments,
+		Reason: ballot.Reason, Arguments: ballot.Arguments, KeepUntil: c.KeepUntil(d.Now().UTC()),
 	}, c.Approvers)
 	if err != nil {
 		return Receipt{}, err

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"interlock/shared/model"
-	"interlock/shared/origin"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -22,16 +20,19 @@ type Change struct {
 	Now   time.Time
 	// Turn is what later runs of the conversation will see of this one. It is
 	// set when the run parks or ends.
-	Turn     []model.Message
-	Evidence origin.Evidence
+	Turn *Turn
+	// Child is a sub-agent's request, which is accepted with this commit or not at all.
+	Child *run.Request
+	// Retention is how long the run keeps its content, if this commit ends it.
+	Retention time.Duration
 
 	Reservation Reservation
 	Metered     Metered
 }
 
 // Commit appends events and moves the head, if nobody has moved it since it was
-// read; otherwise it returns store.ErrConflict. If the run gave up its place in
-// a conversation, successor is the run to wake.
+// read; otherwise it returns store.ErrConflict. successor is a run to wake: the next in
+// a conversation, a new sub-agent's, or the parent of one that has stopped working.
 func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	fenced := false
 	err = contend(func() (err error) {
@@ -60,14 +61,21 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		result := change.State.View()
 		to.Reason, to.Lease = result.Reason, nil
 		result.Summary = to.Summary
-		to.Result = &result
+		if to.Result, to.RemoveAt = &result, change.Now.Add(change.Retention); to.Erasing {
+			to.RemoveAt = change.Now
+		}
 	}
 
 	tx := &transaction{table: j.table}
 	if ending || change.Turn != nil {
-		if successor, err = j.leaveConversation(ctx, tx, to, change); err != nil {
+		if successor, err = j.leaveConversation(ctx, tx, &to, change.Turn); err != nil {
 			return to, "", err
 		}
+	}
+	if change.Child != nil {
+		successor = accept(ctx, tx, *change.Child, change.Now, true).ID
+	} else if to.ParentID != "" && to.Status != from.Status && to.Status != run.Running {
+		successor = to.ParentID
 	}
 	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
 		return to, "", err
@@ -93,9 +101,7 @@ func (j *Journal) Hasten(ctx context.Context, id string, due time.Time) error {
 			return err
 		}
 		head.Due = due
-		tx := &transaction{table: j.table}
-		tx.putHead(ctx, &head)
-		return tx.commit(ctx)
+		return j.saveHead(ctx, &head)
 	})
 }
 

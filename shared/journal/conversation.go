@@ -1,20 +1,30 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
+	"reflect"
 	"slices"
+	"strconv"
+	"strings"
 
 	"interlock/shared/digest"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/origin"
 	"interlock/shared/record"
+	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
 const (
-	maxLine    = 100
-	turnPrefix = "turn#"
+	maxLine = 100
+	// A conversation's other records are numbered by the turn that wrote them, so a run's starting point never changes.
+	turnPrefix   = "turn#"
+	recapPrefix  = "recap#"
+	memoryPrefix = "memory#"
 )
 
 // conversation orders the runs that share a caller and a conversation ID.
@@ -22,10 +32,22 @@ type conversation struct {
 	// Line holds the active run, then those queued behind it.
 	Line  []string `json:"line"`
 	Turns int      `json:"turns"`
+	// Recapped is how many turns the latest summary covers.
+	Recapped int    `json:"recapped,omitempty"`
+	Salt     string `json:"salt,omitempty"`
 }
 
-// turn is a run as later runs see it. A run that parked has several, and the last counts.
-type turn struct {
+// Turn is what a run leaves to the later runs of its conversation.
+type Turn struct {
+	Messages []model.Message
+	Evidence origin.Evidence
+	// Memory is the run's own, and Recap the summary of earlier turns that it made, if any.
+	Memory run.Memory
+	Recap  run.Recap
+}
+
+// storedTurn is a run as later runs see it. A run that parked has several, and the last counts.
+type storedTurn struct {
 	RunID    string          `json:"run_id"`
 	Messages []model.Message `json:"messages"`
 }
@@ -34,8 +56,15 @@ func conversationKey(head Head) store.Key {
 	return store.Key{Partition: "conversation#" + digest.Of(head.Caller.Tenant, head.Caller.ID, head.ConversationID), Sort: "line"}
 }
 
-func turnKey(head Head, n int) store.Key {
-	return store.Key{Partition: conversationKey(head).Partition, Sort: fmt.Sprintf("%s%010d", turnPrefix, n)}
+func numberedKey(head Head, prefix string, n int) store.Key {
+	return store.Key{Partition: conversationKey(head).Partition, Sort: fmt.Sprintf("%s%010d", prefix, n)}
+}
+
+// numberOf is zero for the conversation's own record.
+func numberOf(sort string) int {
+	_, digits, _ := strings.Cut(sort, "#")
+	n, _ := strconv.Atoi(digits)
+	return n
 }
 
 func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head Head) error {
@@ -49,16 +78,16 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head He
 	if len(c.Line) >= maxLine {
 		return fault.New(fault.Conflict, "conversation_full", "the conversation already has %d unanswered requests", maxLine)
 	}
-	c.Line = append(c.Line, head.ID)
+	c.Line, c.Salt = append(c.Line, head.ID), cmp.Or(c.Salt, rand.Text())
 	put(ctx, tx, conversationKey(head), rev, c)
 	return nil
 }
 
-func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head Head, change Change) (successor string, err error) {
+func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *Head, turn *Turn) (successor string, err error) {
 	if head.ConversationID == "" {
 		return "", nil
 	}
-	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(head))
+	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(*head))
 	if record.Unreadable(err) {
 		return "", nil // The run must still be able to end.
 	} else if err != nil {
@@ -68,23 +97,41 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head H
 		successor = c.Line[1]
 	}
 	c.Line = slices.DeleteFunc(c.Line, func(id string) bool { return id == head.ID })
-	if change.Turn != nil {
-		c.Turns++
-		put(ctx, tx, turnKey(head, c.Turns), store.Absent, turn{RunID: head.ID, Messages: change.Turn})
-		put(ctx, tx, evidenceKey(head, c.Turns), store.Absent, change.Evidence)
+	if turn != nil {
+		if err := j.addTurn(ctx, tx, *head, &c, *turn); err != nil {
+			return "", err
+		}
+		head.Turn = c.Turns
 	}
-	put(ctx, tx, conversationKey(head), rev, c)
+	put(ctx, tx, conversationKey(*head), rev, c)
 	return successor, nil
 }
 
-// Place reports whether it is a run's turn in its conversation, and how many turns came before.
-func (j *Journal) Place(ctx context.Context, head Head) (first bool, turns int, err error) {
+func (j *Journal) addTurn(ctx context.Context, tx *transaction, head Head, c *conversation, turn Turn) error {
+	memory, err := latest[run.Memory](ctx, j, head, memoryPrefix, c.Turns)
+	c.Turns++
+	put(ctx, tx, numberedKey(head, turnPrefix, c.Turns), store.Absent, storedTurn{RunID: head.ID, Messages: turn.Messages})
+	put(ctx, tx, numberedKey(head, evidencePrefix, c.Turns), store.Absent, turn.Evidence)
+	recapped := turn.Recap.Turns > c.Recapped // A run that waited long can bring one that is out of date.
+	if recapped {
+		c.Recapped = turn.Recap.Turns
+		put(ctx, tx, numberedKey(head, recapPrefix, c.Turns), store.Absent, turn.Recap)
+	}
+	// It is also written with a summary, so that it does not expire before the turns that it stands in for.
+	if now := memory.With(turn.Memory); recapped || !reflect.DeepEqual(now, memory) {
+		put(ctx, tx, numberedKey(head, memoryPrefix, c.Turns), store.Absent, now)
+	}
+	return err
+}
+
+// Place returns where a run starts from, less what its agent adds. It is nil while an earlier run of its conversation is active.
+func (j *Journal) Place(ctx context.Context, head Head) (*run.Start, error) {
 	if head.ConversationID == "" {
-		return true, 0, nil
+		return &run.Start{Salt: rand.Text()}, nil
 	}
 	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
 	if err != nil {
-		return false, 0, err
+		return nil, err
 	}
 	for _, id := range c.Line {
 		if id == head.ID {
@@ -92,8 +139,8 @@ func (j *Journal) Place(ctx context.Context, head Head) (first bool, turns int, 
 		}
 		// A run whose head is unreadable never leaves the line, so it is stepped over.
 		if _, err := j.Head(ctx, id); !record.Unreadable(err) {
-			return false, 0, err
+			return nil, err
 		}
 	}
-	return true, c.Turns, nil
+	return &run.Start{Turns: c.Turns, Salt: cmp.Or(c.Salt, rand.Text())}, nil
 }

@@ -50,25 +50,31 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, qu
 	if err != nil || room.Full != nil {
 		return Head{}, cmp.Or(err, room.Refusal(now))
 	}
-	id := req.RunID()
-	head := Head{
-		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now},
-		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
-		Seq: 1, Due: now.Add(wakeGrace), Counted: len(quotas) > 0,
-	}
 	tx := &transaction{table: j.table}
 	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
 	}
+	head := accept(ctx, tx, req, now, len(quotas) > 0)
 	if err := j.joinConversation(ctx, tx, head); err != nil {
 		return Head{}, err
 	}
+	return head, tx.commit(ctx)
+}
+
+// accept adds a new run to a transaction.
+func accept(ctx context.Context, tx *transaction, req run.Request, now time.Time, counted bool) Head {
+	id := req.RunID()
+	head := Head{
+		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
+		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
+		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
+	}
 	tx.putHead(ctx, &head)
 	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}})
-	put(ctx, tx, store.Key{Partition: callerPartition(head.Caller), Sort: position(now, id)}, store.Absent, id)
+	put(ctx, tx, callerKey(head), store.Absent, id)
 	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: req.Actor.Tenant, At: now})
 	if req.Order != nil {
 		put(ctx, tx, compensationKey(req.Order.Undoes, position(now, id)), store.Absent, id)
 	}
-	return head, tx.commit(ctx)
+	return head
 }

@@ -13,6 +13,8 @@ import (
 // maxCompensations bounds what is shown of one effect.
 const maxCompensations = 20
 
+const compensationPrefix = "undo#"
+
 // Effect is a write in an operator's list. It holds no argument.
 type Effect struct {
 	ID     string          `json:"id"`
@@ -77,7 +79,7 @@ func (j *Journal) Effects(ctx context.Context, f Filter, status contract.Status)
 }
 
 func compensationKey(effect, position string) store.Key {
-	return store.Key{Partition: runPrefix + run.IDFromEffect(effect), Sort: "undo#" + effect + "#" + position}
+	return store.Key{Partition: runPrefix + run.IDFromEffect(effect), Sort: compensationPrefix + effect + "#" + position}
 }
 
 // Compensations returns the latest runs that were ordered to undo an effect, newest first.

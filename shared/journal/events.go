@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 
+	"interlock/shared/fault"
 	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -12,26 +13,47 @@ import (
 // Load folds a run's events, up to its head. With an error it also returns
 // the state of as many as could be read.
 func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
+	state, _, err := j.Whole(ctx, head)
+	return state, err
+}
+
+// Whole is Load, and also returns the events.
+func (j *Journal) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
 	state := &run.State{}
 	entries, err := j.read(ctx, head, 0, 0)
 	for _, entry := range entries {
 		if state.Apply(entry.Event) != nil {
-			return state, record.Corrupt(batchKey(head.ID, entry.Seq))
+			return state, entries, record.Corrupt(batchKey(head.ID, entry.Seq))
 		}
 	}
 	if err == nil && (len(entries) == 0 || len(entries) != head.Seq) {
 		err = record.Corrupt(headKey(head.ID))
 	}
-	return state, err
+	return state, entries, err
 }
 
-// View returns the stored result of a finished run, or the present state of another.
+// View returns the stored result of a finished run, or the present state of another, with that of a sub-agent it waits for.
 func (j *Journal) View(ctx context.Context, head Head) (run.View, error) {
 	if head.Result != nil {
 		return *head.Result, nil
 	}
 	state, err := j.Load(ctx, head)
-	return state.View(), err
+	view := state.View()
+	if err != nil || state.Child() == "" {
+		return view, err
+	}
+	var child run.View
+	if head, err = j.Head(ctx, state.Child()); err == nil {
+		child, err = j.View(ctx, head)
+	}
+	if record.Unreadable(err) {
+		return view, nil // The parent will be told.
+	}
+	if view.Status = run.Running; child.Status == run.Waiting && state.Stopping == nil {
+		view.Status, view.WaitingFor, view.Held = run.Waiting, append(view.WaitingFor, child.WaitingFor...), child.Held
+	}
+	view.Effects = append(view.Effects, child.Effects...)
+	return view, err
 }
 
 // Entry is an event and its place in the journal, counted from 1.
@@ -47,6 +69,9 @@ func (j *Journal) Events(ctx context.Context, head Head, after, limit int) ([]En
 }
 
 func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
+	if head.Removed != "" {
+		return nil, fault.New(fault.NotFound, "run_removed", "the run's journal has been removed (%s)", head.Removed)
+	}
 	from := batchKey(head.ID, after)
 	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: eventPrefix, After: from.Sort, Limit: maxBatches})
 	if err != nil {

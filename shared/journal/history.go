@@ -1,55 +1,88 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"interlock/shared/model"
 	"interlock/shared/record"
+	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
 // History is what came before a run in its conversation.
 type History struct {
-	Messages []model.Message
-	// Cut is set if older turns were left out.
-	Cut bool
+	Recap  run.Recap  `json:"recap,omitzero"`
+	Memory run.Memory `json:"memory,omitzero"`
+	// Turns are those after the recap, oldest first.
+	Turns []PastTurn `json:"turns,omitempty"`
+	// Cut is set if there were turns that are in neither.
+	Cut bool `json:"cut,omitempty"`
 }
 
-// History returns the newest whole turns, of the first n, that fit in maxBytes.
-func (j *Journal) History(ctx context.Context, head Head, n, maxBytes int) (History, error) {
-	var history History
-	var newestFirst [][]model.Message
-	seen := map[string]bool{}
-	for n > 0 && !history.Cut {
-		from := turnKey(head, n+1)
-		items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: turnPrefix, After: from.Sort, Reverse: true, Limit: 32})
-		if err != nil {
-			return History{}, err
+// PastTurn is an earlier run's messages.
+type PastTurn struct {
+	Number   int             `json:"number"`
+	Messages []model.Message `json:"messages"`
+}
+
+// maxTurns bounds a run's reads even if no summary has been made.
+func maxTurns(spec run.Spec) int { return 2 * cmp.Or(spec.Context.CompactTurns, 1000) }
+
+// History returns a conversation as it was after n turns, with the newest whole turns that a spec has room for.
+func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) (h History, err error) {
+	var recapErr, memoryErr error
+	h.Recap, recapErr = latest[run.Recap](ctx, j, head, recapPrefix, n)
+	h.Memory, memoryErr = latest[run.Memory](ctx, j, head, memoryPrefix, n)
+	room, wanted, seen := spec.Bounds.HistoryBytes, n-h.Recap.Turns, map[string]bool{}
+	err = backwards(ctx, j, head, turnPrefix, n, min(wanted, maxTurns(spec)), func(number int, t storedTurn) bool {
+		if !seen[t.RunID] {
+			if room -= model.Size(t.Messages); room < 0 || number <= h.Recap.Turns {
+				return false
+			}
+			seen[t.RunID], h.Turns = true, append(h.Turns, PastTurn{Number: number, Messages: t.Messages})
 		}
-		if len(items) == 0 {
-			return History{}, record.Corrupt(turnKey(head, n))
+		wanted--
+		return true
+	})
+	slices.Reverse(h.Turns)
+	h.Cut = wanted > 0
+	return h, errors.Join(recapErr, memoryErr, err)
+}
+
+// latest returns the last record of a kind that the first n turns wrote. It is zero if there is none.
+func latest[T any](ctx context.Context, j *Journal, head Head, prefix string, n int) (value T, err error) {
+	err = backwards(ctx, j, head, prefix, n, 1, func(_ int, found T) bool {
+		value = found
+		return false
+	})
+	return value, err
+}
+
+// backwards reads up to limit records of a kind, from turn n down, until visit returns false.
+// It steps over one that is damaged, which must not spoil every later turn.
+func backwards[T any](ctx context.Context, j *Journal, head Head, prefix string, n, limit int, visit func(number int, value T) bool) error {
+	const page = 50
+	for n > 0 && limit > 0 {
+		from, asked := numberedKey(head, prefix, n+1), min(page, limit)
+		items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: prefix, After: from.Sort, Reverse: true, Limit: asked})
+		if err != nil {
+			return err
 		}
 		for _, item := range items {
-			t, err := record.Decode[turn](ctx, j.table, item)
-			switch {
-			case record.Unreadable(err):
-				history.Cut = true
-				continue
-			case err != nil:
-				return History{}, err
-			case seen[t.RunID]:
-				continue
+			value, err := record.Decode[T](ctx, j.table, item)
+			if err != nil && !record.Unreadable(err) {
+				return err
 			}
-			if maxBytes -= model.Size(t.Messages); maxBytes < 0 {
-				history.Cut = true
-				break
+			if n = numberOf(item.Sort) - 1; err == nil && !visit(n+1, value) {
+				return nil
 			}
-			seen[t.RunID], newestFirst = true, append(newestFirst, t.Messages)
 		}
-		n -= len(items)
+		if limit -= asked; len(items) < asked {
+			return nil
+		}
 	}
-	slices.Reverse(newestFirst)
-	history.Messages = slices.Concat(newestFirst...)
-	return history, nil
+	return nil
 }

@@ -36,7 +36,7 @@ type Head struct {
 	Lease *Lease `json:"lease,omitempty"`
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool `json:"counted,omitempty"`
-	// Due is when the sweep wakes the run. It has one until it has ended, with no approval or notice left.
+	// Due is when the sweep wakes the run. Once it has ended, with no approval or notice left, that is RemoveAt.
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
 	Notices   []Notice       `json:"notices,omitempty"`
@@ -44,6 +44,13 @@ type Head struct {
 	Unsettled string `json:"unsettled,omitempty"`
 	// Result is the first and only answer.
 	Result *run.View `json:"result,omitempty"`
+
+	// Turn is the number of its latest turn in its conversation.
+	Turn int `json:"turn,omitempty"`
+	// RemoveAt is when more of an ended run is next to be removed. Zero is never.
+	RemoveAt time.Time `json:"remove_at,omitzero"`
+	// Erasing has all of it removed as soon as it has ended, whatever its retention.
+	Erasing bool `json:"erasing,omitempty"`
 
 	rev string
 }
@@ -83,7 +90,7 @@ func (j *Journal) Head(ctx context.Context, id string) (Head, error) {
 // HeadFor is Head for a caller, to whom anyone else's run does not exist.
 func (j *Journal) HeadFor(ctx context.Context, caller actor.Actor, id string) (Head, error) {
 	head, err := j.Head(ctx, id)
-	if err == nil && !head.Caller.Is(caller) {
+	if err == nil && !head.Caller.Is(caller) && (head.Removed != run.Erased || !head.Caller.Is(pseudonym(caller))) {
 		return Head{}, errNoRun()
 	}
 	return head, err

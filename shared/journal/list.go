@@ -23,6 +23,10 @@ func callerPartition(caller actor.Actor) string {
 	return "caller#" + digest.Of(caller.Tenant, caller.ID)
 }
 
+func callerKey(head Head) store.Key {
+	return store.Key{Partition: callerPartition(head.Caller), Sort: position(head.CreatedAt, head.ID)}
+}
+
 // Runs lists a caller's runs, newest first. next is empty on the last page.
 func (j *Journal) Runs(ctx context.Context, caller actor.Actor, page Page) (runs []run.Summary, next string, err error) {
 	query := store.Query{Partition: callerPartition(caller), Reverse: true}

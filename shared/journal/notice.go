@@ -22,6 +22,9 @@ func (h *Head) notify(notice Notice) {
 
 // dueBy sets the due time, which a notice brings forward unless a worker has the run.
 func (h *Head) dueBy(due, now time.Time) {
+	if due.IsZero() && h.Result != nil {
+		due = h.RemoveAt
+	}
 	h.Due = due
 	if retry := now.Add(noticeRetry); len(h.Notices) > 0 && h.Lease == nil && (due.IsZero() || retry.Before(due)) {
 		h.Due = retry
@@ -32,7 +35,5 @@ func (h *Head) dueBy(due, now time.Time) {
 func (j *Journal) Delivered(ctx context.Context, head Head, notices []Notice, due, now time.Time) error {
 	head.Notices = slices.DeleteFunc(slices.Clone(head.Notices), func(n Notice) bool { return slices.Contains(notices, n) })
 	head.dueBy(due, now)
-	tx := &transaction{table: j.table}
-	tx.putHead(ctx, &head)
-	return tx.commit(ctx)
+	return j.saveHead(ctx, &head)
 }

@@ -33,3 +33,12 @@ func (j *Journal) Spec(ctx context.Context, hash string) (run.Spec, error) {
 	}
 	return spec, err
 }
+
+// SpecOf returns the spec that a run works from. A sub-agent's has the budget that it was given.
+func (j *Journal) SpecOf(ctx context.Context, request run.Request, start run.Start) (run.Spec, error) {
+	spec, err := j.Spec(ctx, start.Spec)
+	if request.Delegation != nil {
+		spec.Bounds = request.Delegation.Budget
+	}
+	return spec, err
+}

@@ -64,3 +64,10 @@ func contend(attempt func() error) error {
 	}
 	return fault.New(fault.Infrastructure, "contention", "too many writers are changing the same item; try again")
 }
+
+// saveHead commits a head alone.
+func (j *Journal) saveHead(ctx context.Context, head *Head) error {
+	tx := &transaction{table: j.table}
+	tx.putHead(ctx, head)
+	return tx.commit(ctx)
+}

@@ -23,7 +23,24 @@ type Request struct {
 	// Cache asks for the prompt to be cached. Cache points are the adapter's
 	// business, and are never stored.
 	Cache bool
+	// Temperature is nil for a model that refuses one.
+	Temperature *float64
+	// Force is the tool that the reply must call, or AnyTool. Empty leaves it to the model.
+	Force     string
+	Guardrail *GuardrailRef
 }
+
+// AnyTool forces a call, and leaves the choice of tool to the model.
+const AnyTool = "*"
+
+// GuardrailRef is one numbered version of a Bedrock Guardrail.
+type GuardrailRef struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+}
+
+// Guard puts text that Converse would not inspect to a guardrail, in one attempt.
+type Guard func(ctx context.Context, guardrail GuardrailRef, text string) (blocked bool, failure *Failure)
 
 // Tool is a tool as the model sees it.
 type Tool struct {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"interlock/shared/contract"
+	"interlock/shared/redact"
 )
 
 // Origin is where a value came from.
@@ -28,6 +29,8 @@ const (
 type Evidence struct {
 	Said    string   `json:"said,omitempty"`
 	Vouched []string `json:"vouched,omitempty"`
+	// Placeholders are those that the run showed the model. They confer no trust.
+	Placeholders redact.Table `json:"placeholders,omitempty"`
 }
 
 // Size is the bytes of text in the evidence.
@@ -35,6 +38,9 @@ func (e Evidence) Size() int {
 	size := len(e.Said)
 	for _, value := range e.Vouched {
 		size += len(value)
+	}
+	for name, value := range e.Placeholders {
+		size += len(name) + len(value)
 	}
 	return size
 }

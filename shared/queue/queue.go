@@ -33,6 +33,9 @@ func Parse(body string) (Message, error) {
 	if message.Order != nil {
 		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "order"`)
 	}
+	if message.Delegation != nil {
+		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "delegation"`)
+	}
 	if message.Wake != "" && (message.Body != run.Body{} || message.RequestID != "") {
 		return Message{}, fault.New(fault.Validation, "invalid_field", `a message with "wake" cannot also hold a request`)
 	}

@@ -11,7 +11,7 @@ import (
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"user:\n  - {runs: 5}":                                     ":2: per is 0s",
-		"user:\n  - {runs: 5, per: 1d}":                            `:2: "1d" is not a duration`,
+		"user:\n  - {runs: 5, per: 1w}":                            `:2: "1w" is not a duration`,
 		"user:\n  - {runs: 0, per: 1m}":                            ":2: runs is 0",
 		"user: []\ntenant:\n  - {per: 1m}":                         ":3: a limit needs exactly one of",
 		"user:\n  - {runs: 5, tool_calls: 5, per: 1m}":             ":2: a limit needs exactly one of",

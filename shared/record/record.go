@@ -18,8 +18,9 @@ const (
 	// format rises whenever an older reader would misread what is written.
 	format = 1
 	// maxInline keeps the widest commit under the transaction size limit.
-	maxInline  = 64 << 10
-	chunkBytes = 350 << 10
+	maxInline   = 64 << 10
+	chunkBytes  = 350 << 10
+	chunkPrefix = "chunk#"
 
 	codeCorrupt = "record_corrupt"
 	codeTooNew  = "record_too_new"
@@ -115,7 +116,7 @@ func Unreadable(err error) bool {
 
 // Chunks share their record's partition, so they can be deleted with it.
 func chunkKey(owner store.Key, name string) store.Key {
-	return store.Key{Partition: owner.Partition, Sort: "chunk#" + name}
+	return store.Key{Partition: owner.Partition, Sort: chunkPrefix + name}
 }
 
 func newRev() string { return rand.Text()[:16] }

@@ -43,6 +43,8 @@ type Approval struct {
 	Approvers int       `json:"approvers"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+	// RetentionMS is how long its decision is kept.
+	RetentionMS int64 `json:"retention_ms,omitempty"`
 }
 
 // Expired reports whether it is too late to decide.
@@ -55,6 +57,14 @@ func (a Approval) UseBy() time.Time {
 		return time.Time{}
 	}
 	return a.ExpiresAt.Add(15 * time.Minute)
+}
+
+// KeepUntil is when a decision that is made now may be deleted. Zero is never.
+func (a Approval) KeepUntil(now time.Time) time.Time {
+	if a.RetentionMS == 0 {
+		return time.Time{}
+	}
+	return now.Add(max(time.Duration(a.RetentionMS)*time.Millisecond, a.UseBy().Sub(now)))
 }
 
 // Choice is how an approval ended.
@@ -79,6 +89,8 @@ type Decision struct {
 	At         time.Time `json:"at"`
 	// UseBy is the approval's, kept where the tool can check it.
 	UseBy time.Time `json:"use_by,omitzero"`
+	// KeepUntil is when the sweep deletes it. The run's journal has a copy.
+	KeepUntil time.Time `json:"keep_until,omitzero"`
 	// ApprovedBy is everyone who had approved by then.
 	ApprovedBy []string `json:"approved_by,omitempty"`
 	Reason     string   `json:"reason,omitempty"`

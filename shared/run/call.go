@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"time"
@@ -24,6 +25,15 @@ type Call struct {
 	// Rulings counts them, since a call can go through the gate more than once.
 	Rulings int
 	Outcome *contract.Outcome
+
+	// Shown and Amendment are its outcome and its latest edit, redacted.
+	Shown     *contract.Outcome
+	Amendment *Amendment
+	Screening *Screening
+
+	// Child is the sub-agent's run that it started.
+	Child  string
+	Return *Return
 
 	// Decision is the latest one, and Decided is what it answered.
 	Decision *Decision
@@ -49,6 +59,11 @@ func (c *Call) Proposed() json.RawMessage {
 		return c.Edits[n-1].Arguments
 	}
 	return c.Input
+}
+
+// ShownArguments is Proposed, redacted.
+func (c *Call) ShownArguments() json.RawMessage {
+	return cmp.Or(c.Amendment, &Amendment{Arguments: c.Input}).Arguments
 }
 
 // Granted reports whether the call may be executed, and so may have been.

@@ -24,10 +24,13 @@ type Effect struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 }
 
-// Effects lists the run's writes as the run knew them. One that is granted and has no outcome yet is Uncertain.
+// Effects lists the run's writes as the run knew them, with those of its sub-agents. One that is granted and has no outcome yet is Uncertain.
 func (s *State) Effects() []Effect {
 	effects := []Effect{}
 	for call := range s.AllCalls() {
+		if call.Return != nil {
+			effects = append(effects, call.Return.Effects...)
+		}
 		if call.Ticket() == nil {
 			continue
 		}

@@ -9,7 +9,7 @@ import (
 	"interlock/shared/model"
 )
 
-// Event is one fact in a run's journal. Exactly one of its pointers is set.
+// Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved.
 type Event struct {
 	At time.Time `json:"at"`
 	// Took is the work that led to the event. It adds up to the run's active time.
@@ -20,6 +20,7 @@ type Event struct {
 	Version int `json:"version,omitempty"`
 	// Attempt is the tool's name for its latest send of the call's effect.
 	Attempt string `json:"attempt,omitempty"`
+	Shown   Shown  `json:"shown,omitzero"`
 
 	Accepted *Request `json:"accepted,omitempty"`
 	Started  *Start   `json:"started,omitempty"`
@@ -35,12 +36,19 @@ type Event struct {
 	Asked   *Attempt `json:"asked,omitempty"`
 	Replied *Answer  `json:"replied,omitempty"`
 	Failed  *Setback `json:"failed,omitempty"`
+	// Compacted takes the place of Replied when a summary was asked for.
+	Compacted *Compaction `json:"compacted,omitempty"`
 
 	// Ruled is durable before the call is executed.
 	Ruled    *Ruling           `json:"ruled,omitempty"`
 	Decided  *Decision         `json:"decided,omitempty"`
 	Deferred *Deferral         `json:"deferred,omitempty"`
 	Resolved *contract.Outcome `json:"resolved,omitempty"`
+	Screened *Screening        `json:"screened,omitempty"`
+
+	// Delegated is the ID of a sub-agent's run, which is made in the same commit.
+	Delegated *string `json:"delegated,omitempty"`
+	Returned  *Return `json:"returned,omitempty"`
 
 	// Referred puts an uncertain write to a person.
 	Referred *Approval `json:"referred,omitempty"`
@@ -68,6 +76,8 @@ type Start struct {
 	Provenance Provenance `json:"provenance"`
 	// Turns is how much of the conversation came before.
 	Turns int `json:"turns,omitempty"`
+	// Salt makes its placeholders, and is the same throughout a conversation.
+	Salt string `json:"salt,omitempty"`
 }
 
 // Attempt is the most that one model call can use.
@@ -75,6 +85,12 @@ type Attempt struct {
 	Tokens       int64 `json:"tokens"`
 	CostMicroUSD int64 `json:"cost_micro_usd"`
 	PromptBytes  int   `json:"prompt_bytes"`
+	// Prompt is the prompt's digest.
+	Prompt string `json:"prompt,omitempty"`
+	// Prefix changes whenever anything but the end of the prompt does.
+	Prefix string `json:"prefix,omitempty"`
+	// Compacts is set if the call asks for a summary.
+	Compacts Span `json:"compacts,omitzero"`
 }
 
 // Answer is a reply and its price.
@@ -83,12 +99,18 @@ type Answer struct {
 	CostMicroUSD int64 `json:"cost_micro_usd"`
 	// Flaw is why the reply was discarded, if it was.
 	Flaw string `json:"flaw,omitempty"`
+	// Problem says more of it, and can quote the reply.
+	Problem string `json:"problem,omitempty"`
+	// Output is the model's part of a typed answer that has passed both stages.
+	Output json.RawMessage `json:"output,omitempty"`
 }
 
 // Setback is a model call that failed.
 type Setback struct {
 	model.Failure
 	RetryAt time.Time `json:"retry_at"`
+	// Screening is set if it was the guardrail that failed, and no model was called.
+	Screening bool `json:"screening,omitempty"`
 }
 
 // Deferral puts a call off. A Rejected call goes through the gate again; an
@@ -123,3 +145,6 @@ type Ending struct {
 	Output json.RawMessage `json:"output,omitempty"`
 	Error  *fault.Error    `json:"error,omitempty"`
 }
+
+// MakesCalls reports whether the reply's tool blocks are calls to carry out.
+func (a Answer) MakesCalls() bool { return a.Stop == model.UseTools && a.Flaw == "" && a.Output == nil }

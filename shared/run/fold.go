@@ -3,10 +3,12 @@ package run
 import (
 	"cmp"
 	"errors"
+	"maps"
 	"time"
 
 	"interlock/shared/contract"
 	"interlock/shared/model"
+	"interlock/shared/redact"
 )
 
 // Apply folds in the next event. It refuses one that cannot follow those before it.
@@ -15,7 +17,10 @@ func (s *State) Apply(e Event) error {
 		return errors.New("an event is outside its run")
 	}
 	s.Active += e.Took
+	s.learn(e.Shown.Placeholders)
 	switch {
+	case e.Screened != nil:
+		return s.applyScreening(e)
 	case e.Referred != nil || e.Settled != nil:
 		return s.applyToUncertain(e)
 	case e.Call != 0:
@@ -23,6 +28,7 @@ func (s *State) Apply(e Event) error {
 	case e.Accepted != nil:
 		s.Request, s.AcceptedAt = *e.Accepted, e.At
 	case e.Started != nil:
+		s.Opening = *cmp.Or(e.Shown.Opening, &Opening{Input: s.Request.Input, UntrustedInput: s.Request.UntrustedInput})
 		if s.Start = e.Started; s.Request.Order != nil {
 			s.applyReply(s.Request.Order.inPlaceOfReply(), e.At)
 		}
@@ -38,15 +44,32 @@ func (s *State) Apply(e Event) error {
 		s.Ending, s.Hold = e.Finished, nil
 	case s.Start == nil || len(s.Open()) > 0:
 		return errors.New("a model call is out of turn")
+	default:
+		return s.applyToModel(e)
+	}
+	return nil
+}
+
+func (s *State) learn(placeholders redact.Table) {
+	if s.Placeholders == nil && len(placeholders) > 0 {
+		s.Placeholders = redact.Table{}
+	}
+	maps.Copy(s.Placeholders, placeholders)
+}
+
+func (s *State) applyToModel(e Event) error {
+	switch {
 	case e.Asked != nil:
 		s.Attempt = *e.Asked
 		s.Usage.Steps++
 		s.reserve(+1)
 	case e.Replied != nil:
 		s.applyReply(*e.Replied, e.At)
+	case e.Compacted != nil && e.Compacted.Steps <= len(s.Steps):
+		s.applyCompaction(*e.Compacted)
 	case e.Failed != nil && e.Failed.Error != nil:
 		s.Setbacks = append(s.Setbacks, *e.Failed)
-		if e.Failed.Kind != model.Lost {
+		if e.Failed.Kind != model.Lost && !e.Failed.Screening {
 			s.Usage.Steps--
 			s.reserve(-1)
 		}
@@ -62,14 +85,38 @@ func (s *State) reserve(sign int64) {
 	s.Usage.CostMicroUSD += sign * s.Attempt.CostMicroUSD
 }
 
-func (s *State) applyReply(answer Answer, at time.Time) {
+// pay replaces the latest attempt's worst case with what it cost.
+func (s *State) pay(tokens model.Tokens, costMicroUSD int64) {
 	s.reserve(-1)
-	s.Usage.Tokens = s.Usage.Plus(answer.Tokens)
-	s.Usage.CostMicroUSD += answer.CostMicroUSD
+	s.Usage.add(Usage{Tokens: tokens, CostMicroUSD: costMicroUSD})
 	s.Setbacks, s.Recoveries = nil, 0
+}
 
-	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes}
-	if answer.Stop == model.UseTools && answer.Flaw == "" {
+func (s *State) applyCompaction(c Compaction) {
+	switch s.pay(c.Tokens, c.CostMicroUSD); {
+	case c.Flaw != "":
+		s.Uncompactable = true
+	case c.Turns > 0:
+		s.TurnsRecap = c.Recap
+	default:
+		s.StepsRecap = c.Recap
+	}
+}
+
+func (s *State) applyScreening(e Event) error {
+	calls := s.Calls()
+	if e.Call < 1 || e.Call > len(calls) || calls[e.Call-1].Outcome == nil {
+		return errors.New("a screening is of no result")
+	}
+	calls[e.Call-1].Screening = e.Screened
+	return nil
+}
+
+func (s *State) applyReply(answer Answer, at time.Time) {
+	s.pay(answer.Tokens, answer.CostMicroUSD)
+
+	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes, Prefix: s.Attempt.Prefix}
+	if answer.MakesCalls() {
 		for i, use := range answer.ToolUses() {
 			step.Calls = append(step.Calls, &Call{ToolUse: use, Step: len(s.Steps) + 1, Number: i + 1, ProposedAt: at, ChangedAt: at})
 		}
@@ -105,7 +152,7 @@ func (s *State) applyToCall(e Event) error {
 	case e.Decided != nil && call.Approval() != nil:
 		call.Decision, call.Decided, call.Ruling, s.Parked = e.Decided, call.Approval(), nil, false
 		if e.Decided.Choice == Edit {
-			call.Edits = append(call.Edits, *e.Decided)
+			call.Edits, call.Amendment = append(call.Edits, *e.Decided), e.ShownAmendment()
 		}
 	case e.Deferred != nil:
 		call.RetryAt = e.Deferred.RetryAt
@@ -116,7 +163,13 @@ func (s *State) applyToCall(e Event) error {
 			call.Inquiries++
 		}
 	case e.Resolved != nil:
-		call.Outcome, s.Recoveries = e.Resolved, 0
+		call.Outcome, call.Shown, s.Recoveries = e.Resolved, e.ShownOutcome(), 0
+		if call.Return = e.Returned; e.Returned != nil {
+			s.Usage.add(e.Returned.Usage)
+			s.Active, s.Parked = s.Active+time.Duration(e.Returned.Usage.ActiveMS)*time.Millisecond, false
+		}
+	case e.Delegated != nil:
+		call.Child = *e.Delegated
 	default:
 		return errors.New("an event about a call is of no known kind")
 	}

@@ -35,10 +35,17 @@ type Request struct {
 	Actor     actor.Actor `json:"actor"`
 	// Order is set, by the API alone, on a run that an operator has ordered.
 	Order *Order `json:"order,omitempty"`
+	// Delegation is set, by a worker alone, on a sub-agent's run.
+	Delegation *Delegation `json:"delegation,omitempty"`
 }
 
 // RunID is the same for every delivery of a request.
-func (r Request) RunID() string { return "run_" + digest.Of(r.Actor.Tenant, r.Actor.ID, r.RequestID) }
+func (r Request) RunID() string {
+	if r.Delegation != nil {
+		return "run_" + digest.Of(r.Delegation.Call) // No request of a caller's can take it.
+	}
+	return "run_" + digest.Of(r.Actor.Tenant, r.Actor.ID, r.RequestID)
+}
 
 // IsID reports whether s has the shape of a run's ID.
 func IsID(s string) bool { return idShape.MatchString(s) }

@@ -1,9 +1,12 @@
 package run
 
 import (
+	"slices"
 	"time"
 
 	"interlock/shared/model"
+	"interlock/shared/output"
+	"interlock/shared/redact"
 )
 
 // Spec is what a run freezes when it starts, so that a deploy never mixes
@@ -15,6 +18,30 @@ type Spec struct {
 	System string       `json:"system"`
 	Tools  []model.Tool `json:"tools"`
 	Bounds Bounds       `json:"bounds"`
+
+	// Temperature is nil, and CanForce false, for a model that refuses them.
+	Temperature *float64            `json:"temperature,omitempty"`
+	CanForce    bool                `json:"can_force,omitempty"`
+	Guardrail   *model.GuardrailRef `json:"guardrail,omitempty"`
+	// Output is nil for the default, {"reply": string}.
+	Output    *output.Shape       `json:"output,omitempty"`
+	Context   Context             `json:"context,omitzero"`
+	Personal  []redact.Kind       `json:"personal,omitempty"`
+	SubAgents map[string]SubAgent `json:"sub_agents,omitempty"`
+}
+
+// Offers reports whether the model is given a tool.
+func (s Spec) Offers(tool string) bool {
+	return slices.ContainsFunc(s.Tools, func(t model.Tool) bool { return t.Name == tool })
+}
+
+// Context keeps prompts small. The zero value neither summarizes nor cuts.
+type Context struct {
+	// Passing either of these has the older messages summarized.
+	CompactBytes int `json:"compact_bytes"`
+	CompactTurns int `json:"compact_turns"`
+	// ResultBytes is how much of one result is sent at a time.
+	ResultBytes int `json:"result_bytes"`
 }
 
 // Bounds end a run. None is optional.
@@ -26,6 +53,8 @@ type Bounds struct {
 	Age          time.Duration `json:"age"`
 	ReplyTokens  int           `json:"reply_tokens"`
 	HistoryBytes int           `json:"history_bytes"`
+	// Depth is how many levels of sub-agents there can be below the run.
+	Depth int `json:"depth,omitempty"`
 }
 
 // Provenance says what produced a result.

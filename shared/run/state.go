@@ -3,6 +3,8 @@ package run
 import (
 	"iter"
 	"time"
+
+	"interlock/shared/redact"
 )
 
 // State is a journal, folded. Only Apply changes it.
@@ -18,6 +20,14 @@ type State struct {
 	Stopping   *Ending
 	Ending     *Ending
 
+	// Opening is the request's text, redacted.
+	Opening      Opening
+	Placeholders redact.Table
+	// TurnsRecap and StepsRecap are the run's latest summaries of its conversation, and of itself.
+	TurnsRecap, StepsRecap Recap
+	// Uncompactable is set once the model has failed to give a summary.
+	Uncompactable bool
+
 	// Attempt is the latest model call.
 	Attempt Attempt
 	// Setbacks are the model's failures since its latest reply.
@@ -30,6 +40,7 @@ type State struct {
 type Step struct {
 	Answer
 	PromptBytes int
+	Prefix      string
 	Calls       []*Call
 }
 

@@ -27,9 +27,22 @@ type Summary struct {
 	Status         Status    `json:"status"`
 	Reason         Reason    `json:"reason,omitempty"`
 	CreatedAt      time.Time `json:"created_at"`
+	// ParentID is set on a sub-agent's run.
+	ParentID string  `json:"parent_id,omitempty"`
+	Removed  Removal `json:"removed,omitempty"`
 }
 
-// View is a run as its caller sees it. Once it is done, it is stored and never changes.
+// Removal is how much of an ended run is gone.
+type Removal string
+
+const (
+	// Expired has lost its input, its journal and its output.
+	Expired Removal = "expired"
+	// Erased has also lost its caller, and all of its calls but their hashes.
+	Erased Removal = "erased"
+)
+
+// View is a run as its caller sees it. Once it is done, it is stored, and changes only by removal.
 type View struct {
 	Summary
 	Output     json.RawMessage `json:"output"`
@@ -48,6 +61,11 @@ type Usage struct {
 	UnconfirmedTokens int64 `json:"unconfirmed_tokens"`
 	CostMicroUSD      int64 `json:"cost_micro_usd"`
 	ActiveMS          int64 `json:"active_ms"`
+}
+
+func (u *Usage) add(more Usage) {
+	u.Steps, u.Tokens = u.Steps+more.Steps, u.Plus(more.Tokens)
+	u.UnconfirmedTokens, u.CostMicroUSD = u.UnconfirmedTokens+more.UnconfirmedTokens, u.CostMicroUSD+more.CostMicroUSD
 }
 
 // Status returns where the run is.
@@ -69,7 +87,7 @@ func (s *State) View() View {
 	v := View{
 		Summary: Summary{
 			ID: s.Request.RunID(), Agent: s.Request.Agent, ConversationID: s.Request.ConversationID,
-			Status: s.Status(), CreatedAt: s.AcceptedAt,
+			Status: s.Status(), CreatedAt: s.AcceptedAt, ParentID: s.Request.ParentID(),
 		},
 		Effects: s.Effects(), Usage: s.Usage, WaitingFor: s.Approvals(), Held: s.Hold,
 	}

@@ -52,7 +52,8 @@ func compensationOf[In, Out any](of Spec[In, Out], published contract.Contract) 
 		},
 		Prepare: u.prepare, Execute: u.execute,
 	}
-	if spec.Data.Redacted = nil; slices.Contains(of.Data.Redacted, of.Effect.ResourceField) {
+	spec.Data.Redacted, spec.Data.Hidden, spec.Data.Masked = nil, nil, nil
+	if slices.Contains(of.Data.Redacted, of.Effect.ResourceField) {
 		spec.Data.Redacted = []string{"resource"}
 	}
 	if u.Reconcile != nil {

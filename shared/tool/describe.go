@@ -20,7 +20,7 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 		TimeoutMS: spec.Timeout.Milliseconds(), Tries: cmp.Or(spec.Tries, defaultTries), Runs: spec.Runs, Trusted: spec.Trusted,
 		Data: contract.Data{
 			Classification: spec.Data.Classification, Redacted: spec.Data.Redacted, RetentionMS: spec.Data.Retention.Milliseconds(),
-			Residency: spec.Data.Residency, Secrets: spec.Data.Secrets, Network: spec.Data.Network,
+			Hidden: spec.Data.Hidden, Masked: spec.Data.Masked, Residency: spec.Data.Residency, Secrets: spec.Data.Secrets, Network: spec.Data.Network,
 		},
 	}
 	c.Prepares = spec.Prepare != nil || len(c.Normalized) > 0 || spec.Effect != nil

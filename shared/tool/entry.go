@@ -51,6 +51,8 @@ type entry struct {
 
 func (e entry) available() bool { return e.State == unused || e.State == released }
 
+func (e entry) erased() bool { return e.Actor.ID == "" }
+
 // stamp adds the ID of the latest attempt to a response for the call that made it.
 func (e entry) stamp(response contract.Response, call string) contract.Response {
 	if e.Call == call {

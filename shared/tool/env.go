@@ -24,6 +24,7 @@ type Env struct {
 	AWS aws.Config
 
 	secrets *[]string
+	vault   *vault
 }
 
 // Secret gives a secret's current text. Its errors say that nothing happened.
@@ -39,6 +40,7 @@ func (e Env) Secret(names ...string) Secret {
 			if text, err := e.ReadSecret(ctx, name); err != nil {
 				return "", TryLater("secret_unavailable", "the tool could not read its secret "+name)
 			} else if text != "" {
+				e.vault.note(text)
 				return text, nil
 			}
 		}
@@ -86,10 +88,15 @@ func (w Wiring) Publish() ([]byte, error) {
 
 // Wire calls a wiring, and holds it to the secrets that its tools declare.
 func Wire(wiring Wiring, env Env) ([]Tool, error) {
-	if env.secrets = new([]string); env.Getenv == nil {
+	if env.secrets, env.vault = new([]string), new(vault); env.Getenv == nil {
 		env.Getenv = func(string) string { return "" }
 	}
 	tools := wiring(env)
+	for i := range tools {
+		if tools[i].vault = env.vault; tools[i].undo != nil {
+			tools[i].undo.vault = env.vault
+		}
+	}
 	for _, name := range *env.secrets {
 		if !slices.ContainsFunc(tools, func(t Tool) bool { return slices.Contains(t.contract.Data.Secrets, name) }) {
 			return nil, fmt.Errorf("the function uses the secret %s, which none of its tools declares", name)

@@ -64,13 +64,15 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 		response, err = inv.prepare(ctx)
 	case req.Op == contract.Execute && !writes:
 		response.Outcome = inv.read(ctx)
+	case req.Op == contract.Forget && writes && req.Ticket != nil && req.Call != "":
+		response, err = inv.forget(ctx)
 	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
 		response, err = inv.redeem(ctx)
 	default:
 		err = fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
 	}
 	response.Version = t.contract.Version
-	return response, err
+	return t.vault.scrub(response), err
 }
 
 // invocation is one request to one tool.

@@ -115,7 +115,7 @@ func (inv invocation) consultLedger(ctx context.Context, prepared *contract.Prep
 
 // failedSince reports whether the downstream has given up on an effect that it had accepted. In doubt, it has not.
 func (inv invocation) failedSince(ctx context.Context, e entry) bool {
-	if !inv.tool.contract.Effect.CanFailLater {
+	if !inv.tool.contract.Effect.CanFailLater || e.erased() {
 		return false
 	}
 	found, err := inv.tool.reconcile(ctx, inv.callFor(e), e.Arguments)

@@ -66,6 +66,7 @@ type Spec[In, Out any] struct {
 type Data struct {
 	Classification contract.Classification
 	Redacted       []string
+	Hidden, Masked []string
 	Retention      time.Duration
 	Residency      string
 	Secrets        []string

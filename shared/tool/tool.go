@@ -22,6 +22,8 @@ type Tool struct {
 	execute   step[json.RawMessage]
 	reconcile step[Finding[json.RawMessage]]
 	undo      *Tool
+	// vault is nil for a tool that was given no Env.
+	vault *vault
 }
 
 type step[Result any] func(context.Context, Call, json.RawMessage) (Result, error)

@@ -6,8 +6,8 @@ import (
 
 	"interlock/shared/actor"
 	"interlock/shared/audit"
+	"interlock/shared/journal"
 	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // maxAuditLines ends a page after the run that reaches it, to stay inside Lambda's response limit.
@@ -43,14 +43,14 @@ func (a api) exportAudit(r *http.Request, _ actor.Actor) (reply, error) {
 }
 
 func (a api) addRun(ctx context.Context, page *AuditPage, id string) error {
-	state := &run.State{}
+	var remains journal.Remains
 	head, err := a.Journal.Head(ctx, id)
 	if err == nil {
-		state, err = a.Journal.Load(ctx, head)
+		remains, err = a.Journal.Remains(ctx, head, a.Tools)
 	}
 	if record.Unreadable(err) {
 		page.Unreadable, err = append(page.Unreadable, id), nil
 	}
-	page.Calls = append(page.Calls, audit.Lines(state, a.Tools)...)
+	page.Calls = append(page.Calls, remains.Audit...)
 	return err
 }

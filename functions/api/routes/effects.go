@@ -66,7 +66,7 @@ func (a api) findWrite(r *http.Request) (w write, err error) {
 	if w.head, err = a.Journal.Head(r.Context(), run.IDFromEffect(id)); err == nil {
 		w.state, err = a.Journal.Load(r.Context(), w.head)
 	}
-	if err != nil && fault.From(err).Category != fault.NotFound {
+	if err != nil && (fault.From(err).Category != fault.NotFound || w.head.Removed != "") {
 		return w, err
 	}
 	if err == nil {

@@ -16,9 +16,16 @@ import (
 	"interlock/shared/run"
 )
 
-// feedEvent is what a caller may see of an event. Reasoning stays out, and so do
-// a ruling's facts, which can be about someone else's property.
-type feedEvent struct {
+// FeedPage is some of a run's events.
+type FeedPage struct {
+	Events []FeedEvent `json:"events"`
+	// Next is left out once no more events can come, and every one has been given.
+	Next string `json:"next_cursor,omitempty"`
+}
+
+// FeedEvent is what a caller may see of an event. It is redacted as a prompt is, but for the final
+// output. Reasoning stays out, and so do a ruling's facts, which can be about someone else's property.
+type FeedEvent struct {
 	Seq  int       `json:"seq"`
 	At   time.Time `json:"at"`
 	Type string    `json:"type"`
@@ -28,6 +35,9 @@ type feedEvent struct {
 	Calls      []model.ToolUse          `json:"calls,omitempty"`
 	Tokens     *model.Tokens            `json:"tokens,omitempty"`
 	Flaw       string                   `json:"flaw,omitempty"`
+	Summarizes run.Span                 `json:"summarizes,omitzero"`
+	Blocked    bool                     `json:"blocked,omitempty"`
+	RunID      string                   `json:"run_id,omitempty"`
 	Verdict    run.Verdict              `json:"verdict,omitempty"`
 	DecisionID string                   `json:"decision_id,omitempty"`
 	Rules      []string                 `json:"rules,omitempty"`
@@ -60,11 +70,7 @@ func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
 	}
 	entries, err := a.Journal.Events(r.Context(), head, int(after), limit)
 
-	body := struct {
-		Events []feedEvent `json:"events"`
-		// Next is left out once no more events can come, and every one has been given.
-		Next string `json:"next_cursor,omitempty"`
-	}{Events: []feedEvent{}}
+	body := FeedPage{Events: []FeedEvent{}}
 	for _, entry := range entries {
 		body.Events = append(body.Events, publish(entry))
 	}
@@ -74,8 +80,8 @@ func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
 	return ok(body), err
 }
 
-func publish(e journal.Entry) feedEvent {
-	f := feedEvent{Seq: e.Seq, At: e.At, Call: e.Call}
+func publish(e journal.Entry) FeedEvent {
+	f := FeedEvent{Seq: e.Seq, At: e.At, Call: e.Call, Outcome: e.ShownOutcome()}
 	switch {
 	case e.Accepted != nil:
 		f.Type = "accepted"
@@ -84,10 +90,16 @@ func publish(e journal.Entry) feedEvent {
 	case e.Recovered != nil:
 		f.Type = "recovered"
 	case e.Asked != nil:
-		f.Type = "model_asked"
+		f.Type, f.Summarizes = "model_asked", e.Asked.Compacts
+	case e.Compacted != nil:
+		f.Type, f.Tokens, f.Flaw, f.Summarizes = "compacted", &e.Compacted.Tokens, e.Compacted.Flaw, e.Compacted.Span
+	case e.Screened != nil:
+		f.Type, f.Blocked = "call_screened", e.Screened.Blocked
+	case e.Delegated != nil:
+		f.Type, f.RunID = "call_delegated", *e.Delegated
 	case e.Replied != nil:
-		f.Type, f.Tokens, f.Flaw = "model_replied", &e.Replied.Tokens, e.Replied.Flaw
-		if f.Flaw == "" && e.Replied.Stop == model.UseTools { // Any other text is the output, or was not fit to be.
+		f.Type, f.Tokens, f.Flaw, f.Why = "model_replied", &e.Replied.Tokens, e.Replied.Flaw, e.Replied.Problem
+		if e.Replied.MakesCalls() { // Any other text is the output, or was not fit to be.
 			f.Text, f.Calls = e.Replied.Text(), e.Replied.ToolUses()
 		}
 	case e.Failed != nil:
@@ -105,18 +117,19 @@ func publish(e journal.Entry) feedEvent {
 	case e.Released != nil:
 		f.Type = "released"
 	case e.Decided != nil:
-		f.Type, f.ApprovalID, f.Decision, f.Arguments = "call_decided", e.Decided.ApprovalID, e.Decided.Choice, e.Decided.Arguments
+		f.Type, f.ApprovalID, f.Decision = "call_decided", e.Decided.ApprovalID, e.Decided.Choice
+		f.Arguments = cmp.Or(e.ShownAmendment(), &run.Amendment{}).Arguments
 	case e.Referred != nil:
 		f.Type, f.ApprovalID = "effect_referred", e.Referred.ID
 	case e.Settled != nil:
-		f.Type, f.Outcome = "effect_settled", &e.Settled.Outcome
+		f.Type = "effect_settled"
 		if e.Settled.Decision != nil {
 			f.Decision = e.Settled.Decision.Choice
 		}
 	case e.Deferred != nil:
-		f.Type, f.Outcome, f.RetryAt = "call_deferred", &e.Deferred.Outcome, e.Deferred.RetryAt
+		f.Type, f.RetryAt = "call_deferred", e.Deferred.RetryAt
 	case e.Resolved != nil:
-		f.Type, f.Outcome = "call_resolved", e.Resolved
+		f.Type = "call_resolved"
 	case e.Stopping != nil:
 		f.Type, f.Reason = "stopping", e.Stopping.Reason
 	case e.Finished != nil:

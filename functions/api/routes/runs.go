@@ -42,6 +42,15 @@ func (a api) getRun(r *http.Request, caller actor.Actor) (reply, error) {
 	return ok(view), err
 }
 
+func (a api) getRecording(r *http.Request, _ actor.Actor) (reply, error) {
+	head, err := a.Journal.Head(r.Context(), r.PathValue("id"))
+	if err != nil {
+		return reply{}, err
+	}
+	recording, err := a.Journal.Recording(r.Context(), head)
+	return ok(recording), err
+}
+
 func (a api) listRuns(r *http.Request, caller actor.Actor) (reply, error) {
 	page, err := readPage(r)
 	if err != nil {

@@ -37,7 +37,7 @@ func Tools(env tool.Env) []tool.Tool {
 			Resources: "The addresses and domains that EMAIL_RECIPIENTS lists for the caller's tenant. The sender is always EMAIL_FROM.",
 		},
 		Data: tool.Data{
-			Classification: contract.Personal, Redacted: []string{"to"}, Retention: 90 * 24 * time.Hour,
+			Classification: contract.Personal, Redacted: []string{"to", "subject", "body"}, Retention: 90 * 24 * time.Hour,
 			Residency: "The stack's region, and then the recipient's mail server.", Network: []string{"Amazon SES in the stack's region"},
 		},
 		ModelText: []string{"subject", "body"},

@@ -12,11 +12,15 @@ import (
 
 type adapter struct{ client *bedrockruntime.Client }
 
-// New returns the model. The SDK's retries are off: each could be billed, and the journal would not know.
-func New(cfg aws.Config) model.Model {
-	return adapter{bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
-		o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0
-	})}
+// New returns the model.
+func New(cfg aws.Config) model.Model { return adapter{newClient(cfg)} }
+
+// Endpoint is empty unless the settings name one in place of Bedrock's own.
+func Endpoint(cfg aws.Config) string { return aws.ToString(newClient(cfg).Options().BaseEndpoint) }
+
+// newClient has the SDK's retries off: each could be billed, and the journal would not know.
+func newClient(cfg aws.Config) *bedrockruntime.Client {
+	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) { o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 })
 }
 
 func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {

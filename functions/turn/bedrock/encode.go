@@ -13,13 +13,18 @@ import (
 	"interlock/shared/strict"
 )
 
-// encode sends no temperature or tool choice, since recent models refuse them.
 func encode(request model.Request) *bedrockruntime.ConverseInput {
 	in := &bedrockruntime.ConverseInput{
 		ModelId:         &request.Model,
 		System:          []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: request.System}},
 		InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(request.MaxTokens))},
 		ToolConfig:      encodeTools(request),
+	}
+	if request.Temperature != nil {
+		in.InferenceConfig.Temperature = new(float32(*request.Temperature))
+	}
+	if g := request.Guardrail; g != nil {
+		in.GuardrailConfig = &types.GuardrailConfiguration{GuardrailIdentifier: &g.ID, GuardrailVersion: &g.Version}
 	}
 	for _, message := range request.Messages {
 		encoded := types.Message{Role: types.ConversationRole(message.Role)}
@@ -55,6 +60,11 @@ func encodeTools(request model.Request) *types.ToolConfiguration {
 		tools = []model.Tool{{Name: "no_tool", Description: "Never call this.", InputSchema: json.RawMessage(`{"type":"object"}`)}}
 	}
 	config := &types.ToolConfiguration{}
+	if request.Force == model.AnyTool {
+		config.ToolChoice = &types.ToolChoiceMemberAny{}
+	} else if request.Force != "" {
+		config.ToolChoice = &types.ToolChoiceMemberTool{Value: types.SpecificToolChoice{Name: &request.Force}}
+	}
 	for _, tool := range tools {
 		config.Tools = append(config.Tools, &types.ToolMemberToolSpec{Value: types.ToolSpecification{
 			Name: &tool.Name, Description: &tool.Description,

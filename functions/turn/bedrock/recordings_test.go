@@ -15,6 +15,7 @@ import (
 	"interlock/internal/testkit"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/run"
 )
 
 type exchange struct {
@@ -97,7 +98,7 @@ func TestRecordedReplies(t *testing.T) {
 		} else if want.Stop == model.EndTurn && want.Text() == "" {
 			wantFlaw = "empty_reply"
 		}
-		flaw := core.Replied(got, model.Prices{}).Replied.Flaw
+		flaw := core.Frame{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Replied(got).Replied.Flaw
 		if flaw != wantFlaw {
 			t.Errorf("%s: the reply's flaw is %q, want %q", e.ID, flaw, wantFlaw)
 		}

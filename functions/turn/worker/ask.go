@@ -8,7 +8,10 @@ import (
 	"interlock/shared/run"
 )
 
-const modelTimeout = 2 * time.Minute
+const (
+	modelTimeout     = 2 * time.Minute
+	guardrailTimeout = 30 * time.Second
+)
 
 func (d *driver) ask(ctx context.Context, ask core.Ask) error {
 	timeout, ok := d.life.grant(min(modelTimeout, d.spec.Bounds.ActiveTime-d.state.Active))
@@ -23,9 +26,29 @@ func (d *driver) ask(ctx context.Context, ask core.Ask) error {
 	}
 	if reply, failure := d.cfg.Model.Converse(callCtx, ask.Request); failure != nil {
 		d.cfg.Log.Warn("model call failed", "run_id", d.head.ID, "kind", failure.Kind, "code", failure.Error.Code)
-		d.record(core.Failed(d.state, *failure, d.now()))
+		d.record(d.frame().Failed(*failure))
 	} else {
-		d.record(core.Replied(reply, d.spec.Prices))
+		d.record(d.frame().Replied(reply))
+	}
+	return nil
+}
+
+// screen stops at the guardrail's first failure. What it has seen by then is not sent again.
+func (d *driver) screen(ctx context.Context, screen core.Screen) error {
+	timeout, ok := d.life.grant(guardrailTimeout)
+	if !ok {
+		return d.handOver(ctx)
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	for i, call := range screen.Calls {
+		blocked, failure := d.cfg.Guard(ctx, *d.spec.Guardrail, screen.Texts[i])
+		if failure != nil {
+			d.cfg.Log.Warn("guardrail call failed", "run_id", d.head.ID, "kind", failure.Kind, "code", failure.Error.Code)
+			d.record(d.frame().Unscreened(*failure))
+			break
+		}
+		d.record(run.Event{Call: call.Number, Screened: &run.Screening{Blocked: blocked}})
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 
 // settings keeps the support agent's policy, and gives it these settings in place of its ceilings.
 func settings(yaml string) map[string]string {
-	files := rig.Support("[list_payments, refund_payment]", "attributes: [customer_id]\n"+yaml)
+	files := rig.Support("[list_payments, refund_payment, search_articles]", "attributes: [customer_id]\n"+yaml)
 	delete(files, "support/policy.cedar")
 	return files
 }

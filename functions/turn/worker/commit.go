@@ -8,7 +8,6 @@ import (
 	"interlock/functions/turn/internal/core"
 	"interlock/shared/ceiling"
 	"interlock/shared/journal"
-	"interlock/shared/origin"
 	"interlock/shared/quota"
 	"interlock/shared/run"
 )
@@ -44,7 +43,7 @@ func (d *driver) stamp(event run.Event) run.Event {
 			event.Version = d.cfg.Tools[call.Name].Version
 		}
 	}
-	return event
+	return d.frame().Show(event)
 }
 
 func (d *driver) apply(event run.Event) {
@@ -52,6 +51,7 @@ func (d *driver) apply(event run.Event) {
 		panic(err) // A bug in the core.
 	}
 	d.busySince = event.At
+	maps.Copy(d.placeholders, event.Shown.Placeholders)
 }
 
 // record applies an event and keeps it for the next commit.
@@ -91,16 +91,16 @@ func (d *driver) leased() journal.Change {
 
 // commitTurn is commit for a run that parks or ends, and so shows later runs what it has done.
 func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
-	if change.Turn = core.Turn(d.state); change.Turn != nil {
+	if change.Turn = d.frame().Turn(); change.Turn != nil {
 		vouched := d.vouched(d.state.Steps)
 		slices.Sort(vouched)
-		change.Evidence = origin.Evidence{Said: d.state.Request.Input, Vouched: slices.Compact(vouched)}
+		change.Turn.Evidence.Said, change.Turn.Evidence.Vouched = d.state.Request.Input, slices.Compact(vouched)
 	}
 	return d.commit(ctx, change)
 }
 
 func (d *driver) commit(ctx context.Context, change journal.Change) error {
-	change.State, change.Events, change.Now = d.state, d.uncommitted.events, d.now()
+	change.State, change.Events, change.Now, change.Retention = d.state, d.uncommitted.events, d.now(), d.gatekeeper().Retention()
 	change.Reservation.Release, change.Metered = d.uncommitted.released, d.uncommitted.metered(d.cfg.Quotas)
 	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
 	if err != nil {

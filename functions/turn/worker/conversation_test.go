@@ -106,7 +106,7 @@ func TestF15BlockedInputIsLeftOutOfLaterTurns(t *testing.T) {
 
 func TestF18LargeResultsAndLongConversations(t *testing.T) {
 	t.Run("a result past the item limit", func(t *testing.T) {
-		r := echoing(t, "")
+		r := echoing(t, "context: {result_bytes: 1000000}")
 		r.Model.Follow(Call(Use("echo", `{"text":"0123456789","times":50000}`)))
 		r.DieAt(rig.AfterModel, 2)
 		r.WantEnd(r.Run(inConversation("a")), run.FinalAnswer, "")
@@ -121,13 +121,13 @@ func TestF18LargeResultsAndLongConversations(t *testing.T) {
 		}
 	})
 	t.Run("a conversation that outgrows its history bound", func(t *testing.T) {
-		r := support(t)
+		r := echoing(t, "context: {compact_bytes: 16000000}")
 		for i := range 6 {
 			request := inConversation(fmt.Sprint(i))
 			request.Input += strings.Repeat(" word", 256<<10/5)
 			r.WantEnd(r.Run(request), run.FinalAnswer, "")
 		}
-		wantPrompt(t, r, "Request ", 3)
+		wantPrompt(t, r, "Request 2", 0)
 		wantPrompt(t, r, "Request 3", 1)
 		wantPrompt(t, r, "left out", 1)
 	})

@@ -14,6 +14,7 @@ import (
 	"interlock/shared/origin"
 	"interlock/shared/quota"
 	"interlock/shared/record"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -41,6 +42,8 @@ type driver struct {
 	// tracer holds the evidence of the conversation, and of the run's first traced steps.
 	tracer *origin.Tracer
 	traced int
+	// placeholders are the conversation's and the run's.
+	placeholders redact.Table
 
 	paused       decision.Paused
 	pausesReadAt time.Time
@@ -52,7 +55,7 @@ func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head)
 		if lease := head.Lease; lease != nil && lease.Boot == w.cfg.Boot && w.now().Before(lease.Until) {
 			return nil // If its holder dies, the run falls due when the lease ends.
 		}
-		d := &driver{Worker: w, life: life, head: head, busySince: w.now()}
+		d := &driver{Worker: w, life: life, head: head, busySince: w.now(), tracer: &origin.Tracer{}, placeholders: redact.Table{}}
 		err := d.work(ctx)
 		if err == nil || errors.Is(err, errLetGo) {
 			return d.announce(ctx)
@@ -69,6 +72,9 @@ func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head)
 }
 
 func (d *driver) work(ctx context.Context) error {
+	if d.head.Removable(d.now()) {
+		return d.remove(ctx)
+	}
 	if d.head.Result != nil {
 		return d.followUp(ctx)
 	}
@@ -111,7 +117,9 @@ func (d *driver) drive(ctx context.Context) (err error) {
 }
 
 func (d *driver) frame() core.Frame {
-	return core.Frame{State: d.state, Spec: d.spec, History: d.history, Gate: d.gatekeeper(), Counted: d.head.Counted, Now: d.now()}
+	return core.Frame{
+		State: d.state, Spec: d.spec, History: d.history, Gate: d.gatekeeper(), Tools: d.cfg.Tools, Secrets: d.cfg.Secrets, Counted: d.head.Counted, Now: d.now(),
+	}
 }
 
 func (d *driver) next() core.Action {
@@ -136,6 +144,14 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 		return d.redeem(ctx, contract.Reconcile, a.Call)
 	case core.Await:
 		return d.await(ctx, a.Until)
+	case core.Screen:
+		return d.screen(ctx, a)
+	case core.Fetch:
+		return d.fetch(ctx, a)
+	case core.Delegate:
+		return d.delegate(ctx, a)
+	case core.Join:
+		return d.join(ctx, a)
 	case core.Sleep:
 		return d.sleep(ctx, a.Until)
 	case core.Hold:

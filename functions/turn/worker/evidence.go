@@ -2,27 +2,32 @@ package worker
 
 import (
 	"context"
+	"maps"
 
 	"interlock/shared/origin"
 	"interlock/shared/run"
 )
 
-// gatherEvidence brings the tracer up to what the model had seen when it made its latest calls.
-func (d *driver) gatherEvidence(ctx context.Context) error {
-	if d.tracer == nil {
-		earlier, err := d.cfg.Journal.Evidence(ctx, d.head, d.state.Start.Turns)
-		if err != nil {
-			return err
-		}
-		d.tracer = &origin.Tracer{}
-		for _, evidence := range append(earlier, origin.Evidence{Said: d.state.Request.Input}) {
-			d.tracer.Add(evidence)
-		}
+// recall loads what the turns before a run left to trust, and their placeholders.
+func (d *driver) recall(ctx context.Context, turns int) error {
+	earlier, err := d.cfg.Journal.Evidence(ctx, d.head, turns, d.spec)
+	own := origin.Evidence{Said: d.state.Request.Input, Placeholders: d.state.Placeholders}
+	if delegation := d.state.Request.Delegation; delegation != nil {
+		own.Said = "" // A model wrote the task.
+		earlier = []origin.Evidence{{Placeholders: delegation.Placeholders}}
 	}
+	for _, evidence := range append(earlier, own) {
+		d.tracer.Add(evidence)
+		maps.Copy(d.placeholders, evidence.Placeholders)
+	}
+	return err
+}
+
+// gatherEvidence brings the tracer up to what the model had seen when it made its latest calls.
+func (d *driver) gatherEvidence() {
 	seen := len(d.state.Steps) - 1
 	d.tracer.Add(origin.Evidence{Vouched: d.vouched(d.state.Steps[d.traced:seen])})
 	d.traced = seen
-	return nil
 }
 
 func (d *driver) vouched(steps []run.Step) (values []string) {

@@ -14,7 +14,7 @@ import (
 )
 
 func (d *driver) gatekeeper() gate.Gate {
-	return gate.Gate{State: d.state, Offered: d.spec.Tools, Agent: d.cfg.Agents[d.head.Agent]}
+	return gate.Gate{State: d.state, Offered: d.spec.Tools, Agent: d.cfg.Agents[d.head.Agent], Placeholders: d.placeholders}
 }
 
 // gate rules on calls. A write is granted only once it is next, so that one
@@ -24,9 +24,7 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 	if !ok {
 		return d.handOver(ctx)
 	}
-	if err := d.gatherEvidence(ctx); err != nil {
-		return err
-	}
+	d.gatherEvidence()
 	g, responses := d.gatekeeper(), concurrently(ctx, timeout, calls, d.prepare)
 	grantNext := func() error { return nil }
 	for i, call := range calls {
@@ -35,7 +33,8 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 			continue
 		}
 		prepared := *responses[i].Prepared
-		evidence := gate.Evidence{Prepared: prepared, Origins: d.tracer.Trace(g.Agent.Tools[call.Name], prepared.Arguments, call.Proposed())}
+		proposed, _ := g.Proposed(call)
+		evidence := gate.Evidence{Prepared: prepared, Origins: d.tracer.Trace(g.Agent.Tools[call.Name], prepared.Arguments, proposed)}
 		switch ruling, outcome := g.Rule(call, evidence, d.now()); {
 		case ruling.Ticket == nil:
 			if err := d.recordRuling(ctx, call, ruling, outcome); err != nil {

@@ -192,7 +192,7 @@ func TestARunKeepsItsPromptOverADeploy(t *testing.T) {
 	waiting := r.Run(rig.Request("a"))
 	r.Deploy(map[string]string{
 		"support/prompt.md":  "Another prompt.",
-		"support/agent.yaml": "model: global.anthropic.claude-opus-5-5\nprompt_version: 2\ntools: [refund_payment, list_payments]\nattributes: [customer_id]",
+		"support/agent.yaml": "model: global.anthropic.claude-opus-5-5\nprompt_version: 2\ntools: [search_articles, refund_payment, list_payments]\nattributes: [customer_id]",
 	})
 	r.Decide(waiting.WaitingFor[0], run.Approve)
 	done := r.Settle(waiting.ID) // The server checks the signature against model, prompt and tools.

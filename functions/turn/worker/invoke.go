@@ -11,10 +11,10 @@ import (
 
 // invoke always returns a sound response. A tool that gives none may have acted, if it held a ticket.
 func (d *driver) invoke(ctx context.Context, request contract.Request) contract.Response {
-	request.Format, request.Actor = contract.Format, d.state.Request.Actor
+	request.Actor = d.state.Request.Actor
 	response, err := d.exchange(ctx, request)
 	if err == nil {
-		return response
+		return response.Without(d.cfg.Secrets)
 	}
 	d.cfg.Log.Warn("tool invocation failed", "run_id", d.head.ID, "tool", request.Tool, "op", request.Op, "error", err)
 	if request.Ticket != nil {
@@ -28,7 +28,7 @@ func (d *driver) exchange(ctx context.Context, request contract.Request) (respon
 	if !deployed {
 		return response, errors.New("the tool is no longer deployed")
 	}
-	request.Version = tool.Version
+	request.Format, request.Version = contract.Format, tool.Version
 	payload, err := json.Marshal(request)
 	if err != nil {
 		return response, err

@@ -122,7 +122,7 @@ func TestF12ToolConfigIsSentWheneverTheHistoryHasCalls(t *testing.T) {
 	r.Deploy(rig.Support("[]", ""))
 	r.Model.Play(echoN(2))
 	r.WantEnd(r.Run(inConversation("b")), run.FinalAnswer, "")
-	r.WantResults("unknown_tool")
+	wantPrompt(t, r, "unknown_tool", 1)
 }
 
 func TestF13ACallIsRunOnlyOnToolUse(t *testing.T) {

@@ -40,7 +40,7 @@ func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
 	first := r.Run(request)
 	r.WantEnd(first, run.FinalAnswer, "")
 	wantEffects(t, first, contract.Succeeded)
-	if p := first.Provenance; p.ModelID != r.Model.Last().Model || p.PromptVersion != "2" || p.PromptHash == "" || p.ToolsHash == "" || p.PolicyHash == "" {
+	if p := first.Provenance; p.ModelID != r.Model.Last().Model || p.PromptVersion != "3" || p.PromptHash == "" || p.ToolsHash == "" || p.PolicyHash == "" {
 		t.Errorf("provenance is %+v", p)
 	}
 	commits, _, _ := r.Runs.Totals()

@@ -25,6 +25,9 @@ func (d *driver) followUp(ctx context.Context) (err error) {
 	} else if err != nil {
 		return err
 	}
+	if err := d.thaw(ctx, *d.state.Start); err != nil && !record.Unreadable(err) {
+		return err
+	}
 	due := !d.now().Before(d.head.Due)
 	for _, call := range d.state.Calls() {
 		if call.Referred() {

@@ -61,7 +61,9 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 		r.Settle(view.ID)
 		r.Decide(asked, run.DidNotHappen)
 		r.Settle(view.ID)
-		if due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(1, 0, 0)); err != nil || len(due)+len(r.Pending()) != 0 {
+		r.Sweep(400 * 24 * time.Hour) // Past every retention.
+		r.Drain()
+		if due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(10, 0, 0)); err != nil || len(due)+len(r.Pending()) != 0 {
 			t.Errorf("%v are still due, and %v pending (error %v)", due, r.Pending(), err)
 		}
 	})

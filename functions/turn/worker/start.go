@@ -3,39 +3,65 @@ package worker
 import (
 	"context"
 
+	"interlock/shared/agent"
+	"interlock/shared/record"
 	"interlock/shared/run"
 )
 
 // open starts the run when its turn has come, and loads what it froze.
-func (d *driver) open(ctx context.Context) (err error) {
-	switch agent, deployed := d.cfg.Agents[d.head.Agent]; {
-	case d.state.Stopping != nil || !deployed:
-		return nil // It will not ask the model again.
-	case d.state.Start != nil:
-		d.spec, err = d.cfg.Journal.Spec(ctx, d.state.Start.Spec)
+func (d *driver) open(ctx context.Context) error {
+	agent, deployed := d.cfg.Agents[d.head.Agent]
+	switch ending := d.state.Stopping != nil || !deployed; {
+	case d.state.Start == nil && ending:
+		return nil
+	case d.state.Start == nil:
+		return d.start(ctx, agent)
 	default:
-		d.spec, err = agent.Spec, d.start(ctx, agent.Spec, agent.Provenance)
+		err := d.thaw(ctx, *d.state.Start)
+		if ending && record.Unreadable(err) {
+			return nil // It will not ask the model again, and must still settle its writes.
+		}
+		return err
 	}
-	if err == nil {
-		d.history, err = d.cfg.Journal.History(ctx, d.head, d.state.Start.Turns, d.spec.Bounds.HistoryBytes)
-	}
-	return err
 }
 
-func (d *driver) start(ctx context.Context, spec run.Spec, provenance run.Provenance) error {
-	first, turns, err := d.cfg.Journal.Place(ctx, d.head)
+func (d *driver) thaw(ctx context.Context, start run.Start) (err error) {
+	if d.spec, err = d.cfg.Journal.SpecOf(ctx, d.state.Request, start); err != nil {
+		return err
+	}
+	return d.loadContext(ctx, start.Turns)
+}
+
+func (d *driver) loadContext(ctx context.Context, turns int) (err error) {
+	if d.history, err = d.cfg.Journal.History(ctx, d.head, turns, d.spec); err != nil {
+		return err
+	}
+	return d.recall(ctx, turns)
+}
+
+func (d *driver) start(ctx context.Context, a agent.Agent) error {
+	if delegation := d.state.Request.Delegation; delegation != nil {
+		err := d.thaw(ctx, delegation.Start)
+		if err == nil {
+			d.record(run.Event{Started: &delegation.Start})
+		}
+		return err
+	}
+	start, err := d.cfg.Journal.Place(ctx, d.head)
 	if err != nil {
 		return err
 	}
-	if !first {
+	if start == nil {
 		return d.letGo(ctx, d.now().Add(recheckEvery))
 	}
-	if d.state.Request.Order != nil {
-		provenance = run.Provenance{ToolsHash: provenance.ToolsHash, PolicyHash: provenance.PolicyHash} // No model has a part in it.
+	if d.spec, start.Provenance = a.Spec, a.Provenance; d.state.Request.Order != nil {
+		start.Provenance = run.Provenance{ToolsHash: a.Provenance.ToolsHash, PolicyHash: a.Provenance.PolicyHash} // No model has a part in it.
 	}
-	hash, err := d.cfg.Journal.Freeze(ctx, spec)
+	if start.Spec, err = d.cfg.Journal.Freeze(ctx, d.spec); err == nil {
+		err = d.loadContext(ctx, start.Turns)
+	}
 	if err == nil {
-		d.record(run.Event{Started: &run.Start{Spec: hash, Provenance: provenance, Turns: turns}})
+		d.record(run.Event{Started: start})
 	}
 	return err
 }

@@ -20,6 +20,7 @@ import (
 	"interlock/shared/queue"
 	"interlock/shared/quota"
 	"interlock/shared/record"
+	"interlock/shared/redact"
 	"interlock/shared/workflow"
 )
 
@@ -41,8 +42,12 @@ type Config struct {
 	Queue     queue.Queue
 	Workflow  workflow.Workflow
 	Model     model.Model
-	Invoke    Invoker
-	Now       func() time.Time
+	// Guard is needed if an agent has a guardrail.
+	Guard model.Guard
+	// Secrets are kept out of prompts, beside whatever is shaped like a credential.
+	Secrets redact.Secrets
+	Invoke  Invoker
+	Now     func() time.Time
 	// After is time.After, on the same clock as Now.
 	After func(time.Duration) <-chan time.Time
 	Log   *slog.Logger

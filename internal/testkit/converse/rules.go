@@ -22,6 +22,9 @@ func check(r Request) error {
 	if r.InferenceConfig.MaxTokens == 0 {
 		return errors.New("without maxTokens, the call reserves the model's maximum")
 	}
+	if err := checkControls(r); err != nil {
+		return err
+	}
 	c := checker{request: r, ids: map[string]bool{}, points: len(r.System) - len(content(r.System))}
 	for i, message := range r.Messages {
 		if err := c.message(i, message); err != nil {
@@ -36,6 +39,32 @@ func check(r Request) error {
 	default:
 		return nil
 	}
+}
+
+func checkControls(r Request) error {
+	var config struct {
+		ToolChoice json.RawMessage
+		Tools      []struct {
+			ToolSpec struct {
+				InputSchema struct {
+					JSON struct {
+						Type                string
+						OneOf, AnyOf, AllOf json.RawMessage
+					}
+				}
+			}
+		}
+	}
+	_ = json.Unmarshal(r.ToolConfig, &config) // There may be none.
+	for _, tool := range config.Tools {
+		if root := tool.ToolSpec.InputSchema.JSON; root.Type != "object" || len(root.OneOf)+len(root.AnyOf)+len(root.AllOf) > 0 {
+			return errors.New("a tool's schema must be an object, with no union at its root")
+		}
+	}
+	if strings.HasSuffix(r.Model, "-5-5") && (config.ToolChoice != nil || r.InferenceConfig.Temperature != nil) {
+		return errors.New("this model takes no forced tool choice and no temperature")
+	}
+	return nil
 }
 
 type checker struct {

@@ -17,6 +17,7 @@ type Server struct {
 	mu       sync.Mutex
 	respond  func(Request) Response
 	requests []Request
+	guard    func(text string) (blocked, down bool)
 }
 
 // Start returns a server that answers "Done." until it is given a script.
@@ -25,6 +26,7 @@ func Start(t testing.TB) *Server {
 	s.Play()
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /model/{model}/converse", s.serve)
+	mux.HandleFunc("POST /guardrail/{id}/version/{version}/apply", s.applyGuardrail)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -36,6 +38,30 @@ func (s *Server) Respond(respond func(Request) Response) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.respond = respond
+}
+
+// Guard sets the function that plays ApplyGuardrail.
+func (s *Server) Guard(guard func(text string) (blocked, down bool)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.guard = guard
+}
+
+func (s *Server) applyGuardrail(w http.ResponseWriter, r *http.Request) {
+	var request struct {
+		Content []struct{ Text struct{ Text string } }
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Content) != 1 || s.guard == nil {
+		s.t.Errorf("ApplyGuardrail was not expected, or not understood: %v", err)
+		return
+	}
+	blocked, down := s.guard(request.Content[0].Text.Text)
+	if down {
+		w.WriteHeader(http.StatusServiceUnavailable)
+	}
+	_ = json.NewEncoder(w).Encode(map[string]string{"action": map[bool]string{false: "NONE", true: "GUARDRAIL_INTERVENED"}[blocked]})
 }
 
 // Play gives each response to one request, in order, and then final answers.

@@ -15,8 +15,10 @@ type Request struct {
 	Messages        []Message       `json:"messages"`
 	ToolConfig      json.RawMessage `json:"toolConfig"`
 	InferenceConfig struct {
-		MaxTokens int `json:"maxTokens"`
+		MaxTokens   int      `json:"maxTokens"`
+		Temperature *float64 `json:"temperature"`
 	} `json:"inferenceConfig"`
+	Guardrail json.RawMessage `json:"guardrailConfig"`
 }
 
 // Message is one side's turn.
@@ -92,6 +94,9 @@ func Call(content ...Block) Response { return Response{Stop: "tool_use", Content
 func Fail(status int, errorType string) Response {
 	return Response{Status: status, ErrorType: errorType}
 }
+
+// Summarizes reports whether the request is for a summary.
+func (r Request) Summarizes() bool { return strings.HasPrefix(*r.System[0].Text, "You summarize") }
 
 // Step is how many replies the conversation already has.
 func (r Request) Step() int { return len(r.Messages) / 2 }

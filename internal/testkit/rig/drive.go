@@ -3,7 +3,10 @@ package rig
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -16,14 +19,26 @@ import (
 	"interlock/shared/sweeper"
 )
 
-// failOnPanic is a log that keeps the worker from hiding a panic from the test.
-type failOnPanic struct{ t testing.TB }
+// Logs keeps what is logged, and keeps the worker from hiding a panic from the test.
+type Logs struct {
+	t    testing.TB
+	mu   sync.Mutex
+	text strings.Builder
+}
 
-func (f failOnPanic) Write(line []byte) (int, error) {
+func (l *Logs) Write(line []byte) (int, error) {
 	if bytes.Contains(line, []byte("msg=panic")) {
-		f.t.Errorf("%s", line)
+		l.t.Errorf("%s", line)
 	}
-	return len(line), nil
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *Logs) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
 }
 
 // Request is a request to the support agent from the sandbox's customer.
@@ -76,12 +91,7 @@ func (r *Rig) Run(request run.Request) run.View {
 func (r *Rig) Settle(id string) run.View {
 	r.t.Helper()
 	for range 1000 {
-		if bodies := r.Queue.Take(); len(bodies) > 0 {
-			for _, body := range bodies {
-				r.Deliver(body)
-			}
-			continue
-		}
+		r.Drain()
 		r.ShowCards()
 		head, err := r.Journal.Head(r.t.Context(), id)
 		testkit.Must(r.t, err)
@@ -98,7 +108,16 @@ func (r *Rig) Settle(id string) run.View {
 func (r *Rig) Sweep(after time.Duration) {
 	r.Clock.Skip(after)
 	_, err := sweeper.Sweep(r.t.Context(), sweeper.Config{Journal: r.Journal, Queue: &r.Queue}, r.Clock.Now())
-	testkit.Must(r.t, err)
+	testkit.Must(r.t, errors.Join(err, r.decisions.Expire(r.t.Context(), r.Clock.Now())))
+}
+
+// Drain delivers wake-ups until there are none.
+func (r *Rig) Drain() {
+	for bodies := r.Queue.Take(); len(bodies) > 0; bodies = r.Queue.Take() {
+		for _, body := range bodies {
+			r.Deliver(body)
+		}
+	}
 }
 
 // View returns a run as it is now.

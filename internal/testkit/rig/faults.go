@@ -2,9 +2,12 @@ package rig
 
 import (
 	"context"
+	"fmt"
 	"maps"
+	"strings"
 	"sync"
 
+	"interlock/internal/testkit"
 	"interlock/shared/model"
 	"interlock/shared/store"
 )
@@ -64,6 +67,7 @@ type Table struct {
 	mu      sync.Mutex
 	commits int
 	written int
+	reads   int
 	sizes   map[store.Key]int
 	writes  map[store.Key]int
 }
@@ -77,6 +81,41 @@ func (t *Table) Writes() map[store.Key]int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	return maps.Clone(t.writes)
+}
+
+// Get counts a read.
+func (t *Table) Get(ctx context.Context, key store.Key) (store.Item, error) {
+	t.read(1)
+	return t.Store.Get(ctx, key)
+}
+
+// Range counts a read, and one for each item.
+func (t *Table) Range(ctx context.Context, query store.Query) ([]store.Item, error) {
+	items, err := t.Store.Range(ctx, query)
+	t.read(1 + len(items))
+	return items, err
+}
+
+// Reads returns how many have been counted.
+func (t *Table) Reads() int { return t.read(0) }
+
+func (t *Table) read(n int) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.reads += n
+	return t.reads
+}
+
+// Contents returns every key and value that is now stored.
+func (t *Table) Contents() string {
+	var contents strings.Builder
+	for key := range t.Writes() {
+		item, err := t.Store.Get(t.rig.t.Context(), key)
+		if testkit.Must(t.rig.t, err); item.Rev != store.Absent {
+			fmt.Fprintf(&contents, "%s %s %s\n", key.Partition, key.Sort, item.Value)
+		}
+	}
+	return contents.String()
 }
 
 // Commit commits, unless the process dies first.

@@ -23,6 +23,8 @@ import (
 	"interlock/functions/api/routes"
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
+	"interlock/functions/tool-articles/articles"
+	articlessandbox "interlock/functions/tool-articles/sandbox"
 	"interlock/functions/tool-payments/payments"
 	"interlock/functions/tool-refund/refund"
 	"interlock/functions/tool-refund/sandbox"
@@ -42,6 +44,7 @@ import (
 	"interlock/shared/decision"
 	"interlock/shared/desk"
 	"interlock/shared/journal"
+	"interlock/shared/redact"
 	"interlock/shared/store"
 	"interlock/shared/tool"
 )
@@ -54,6 +57,8 @@ type Config struct {
 	Tools []tool.Tool
 	// Answer, if set, is what every tool invocation returns, as from a tool that was built without the kit.
 	Answer string
+	// Secrets are configured, by their fingerprints.
+	Secrets []string
 	// Open returns an empty table.
 	Open func(name string) store.Store
 }
@@ -65,10 +70,13 @@ type Rig struct {
 	Model        *converse.Server
 	Stripe       *sandbox.Stripe
 	Runs, Ledger *Table
-	Journal      *journal.Journal
-	Worker       *worker.Worker
-	API          http.Handler
-	Approve      notifier.Notifier
+	// Decisions is the table alone. Logs is all that every function has logged.
+	Decisions *Table
+	Logs      *Logs
+	Journal   *journal.Journal
+	Worker    *worker.Worker
+	API       http.Handler
+	Approve   notifier.Notifier
 	// Slack is sent cards if the files include slack.yaml.
 	Slack    *slackapi.Server
 	Workflow Workflow
@@ -80,6 +88,7 @@ type Rig struct {
 	catalog   contract.Catalog
 	invoke    worker.Invoker
 	log       *slog.Logger
+	secrets   redact.Secrets
 }
 
 // New deploys a rig.
@@ -87,9 +96,15 @@ func New(t testing.TB, cfg Config) *Rig {
 	if cfg.Open == nil {
 		cfg.Open = testkit.DB(t).Table
 	}
-	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), log: slog.New(slog.NewTextHandler(failOnPanic{t}, nil))}
+	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), Logs: &Logs{t: t}, secrets: redact.Secrets{}.With(cfg.Secrets...)}
+	r.log, r.Decisions = slog.New(slog.NewTextHandler(r.Logs, nil)), r.table(cfg.Open("decisions"), "", "")
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the functions logged:\n%.4000s", r.Logs)
+		}
+	})
 	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
-	r.Journal, r.decisions = journal.New(r.Runs), decision.New(cfg.Open("decisions"))
+	r.Journal, r.decisions = journal.New(r.Runs), decision.New(r.Decisions)
 	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: testkit.DB(t).Table("timers"), Now: r.Clock.Now}
 
 	// So that no test meets midnight, when daily totals start again, unless it skips there.
@@ -100,7 +115,10 @@ func New(t testing.TB, cfg Config) *Rig {
 	r.Stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
 	stripe := demo.StripeEnv("$URL")
-	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, r.Stripe, stripe...), Wire(t, refund.Tools, r.Stripe, stripe...)))
+	library, err := articlessandbox.Open(t.TempDir())
+	testkit.Must(t, err)
+	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, r.Stripe, stripe...), Wire(t, refund.Tools, r.Stripe, stripe...),
+		Wire(t, articles.Tools, library, "KNOWLEDGE_BASE_ID=SANDBOX001")))
 	if cfg.Answer != "" {
 		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
 	}
@@ -161,7 +179,7 @@ func (r *Rig) Deploy(files map[string]string) {
 	r.Worker = worker.New(worker.Config{
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
-		Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
+		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
 	})
 	d := desk.Desk{Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log}
 	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: client.CallerOf})
@@ -172,11 +190,11 @@ func (r *Rig) Deploy(files map[string]string) {
 	}
 }
 
-// Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
+// Agents returns the support and triage agents with some files replaced or added, and without a deployment's own agents, limits and Slack.
 func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
 	files := fstest.MapFS{}
 	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && (name == "models.yaml" || strings.HasPrefix(name, "support/")) {
+		if err == nil && (name == "models.yaml" || strings.HasPrefix(name, "support/") || strings.HasPrefix(name, "triage/")) && !strings.HasSuffix(name, "/attestation.json") {
 			files[name] = &fstest.MapFile{}
 			files[name].Data, err = agents.Files.ReadFile(name)
 		}

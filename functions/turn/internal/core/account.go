@@ -15,7 +15,9 @@ func (f Frame) Uses(e run.Event) (quota.Measure, int64) {
 		return quota.Runs, 1
 	case e.Replied != nil:
 		return quota.Spend, e.Replied.CostMicroUSD
-	case e.Failed != nil && e.Failed.Kind == model.Lost:
+	case e.Compacted != nil:
+		return quota.Spend, e.Compacted.CostMicroUSD
+	case e.Failed != nil && e.Failed.Kind == model.Lost && !e.Failed.Screening:
 		return quota.Spend, f.State.Attempt.CostMicroUSD
 	case e.Ruled != nil && f.State.Calls()[e.Call-1].Rulings == 0:
 		return quota.ToolCalls, 1

@@ -11,13 +11,13 @@ const providerPreamble = 1000
 
 // worstCase assumes a token for every byte that the model has not yet counted,
 // the dearest input price, and the longest reply.
-func (f Frame) worstCase(request model.Request) run.Attempt {
+func (f Frame) worstCase(request model.Request, continues bool) run.Attempt {
 	size := len(request.System) + model.Size(request.Messages)
 	for _, tool := range request.Tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 	}
 	input := int64(size + providerPreamble)
-	if n := len(f.State.Steps); n > 0 && f.State.Steps[n-1].Tokens.Total() > 0 {
+	if n := len(f.State.Steps); continues && n > 0 && f.State.Steps[n-1].Tokens.Total() > 0 && f.State.Steps[n-1].Prefix == f.prefix() {
 		last := f.State.Steps[n-1]
 		input = last.Tokens.Total() + int64(max(0, size-last.PromptBytes))
 	}

@@ -7,8 +7,11 @@ import (
 	"time"
 
 	"interlock/functions/turn/internal/gate"
+	"interlock/shared/builtin"
+	"interlock/shared/contract"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 )
 
@@ -19,6 +22,9 @@ type Frame struct {
 	History journal.History
 	// Gate has the agent as it is deployed now.
 	Gate gate.Gate
+	// Tools and Secrets are as deployed now, too. They say what is redacted from new events.
+	Tools   contract.Catalog
+	Secrets redact.Secrets
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool
 	Now     time.Time
@@ -43,6 +49,29 @@ type (
 	Reconcile struct{ Call *run.Call }
 	// Await looks for decisions, and parks the run if there are none.
 	Await struct{ Until time.Time }
+	// Screen puts results to the guardrail.
+	Screen struct {
+		Calls []*run.Call
+		Texts []string
+	}
+	// Fetch reads more of a result of this run's, or of an earlier one in its conversation.
+	Fetch struct {
+		Call    *run.Call
+		RunID   string
+		Pointer builtin.Pointer
+	}
+	// Delegate starts a sub-agent's run.
+	Delegate struct {
+		Call    *run.Call
+		Spec    run.Spec
+		Request run.Request
+	}
+	// Join waits for that run to end, having cancelled it if this one is stopping.
+	Join struct {
+		Call   *run.Call
+		Cancel bool
+		Until  time.Time
+	}
 	// Sleep backs off.
 	Sleep struct{ Until time.Time }
 	// Hold waits out a pause or a quota.
@@ -58,6 +87,10 @@ func (Gate) action()      {}
 func (Execute) action()   {}
 func (Reconcile) action() {}
 func (Await) action()     {}
+func (Screen) action()    {}
+func (Fetch) action()     {}
+func (Delegate) action()  {}
+func (Join) action()      {}
 func (Sleep) action()     {}
 func (Hold) action()      {}
 
@@ -81,11 +114,25 @@ func Next(f Frame) Action {
 	if n := len(s.Setbacks); n > 0 && f.Now.Before(s.Setbacks[n-1].RetryAt) {
 		return f.sleep(s.Setbacks[n-1].RetryAt)
 	}
-	request := f.prompt()
-	attempt := f.worstCase(request)
-	if ending := f.unaffordable(attempt); ending != nil {
+	if screen := f.screening(); screen.Calls != nil {
+		return screen
+	}
+	ask := f.ask(run.Span{})
+	if span := f.overgrown(ask.Request); span != (run.Span{}) {
+		if summarize := f.ask(span); f.unaffordable(summarize.Attempt) == nil {
+			return summarize
+		}
+	}
+	if ending := f.unaffordable(ask.Attempt); ending != nil {
 		return Stop(s, *ending)
 	}
+	return ask
+}
+
+func (f Frame) ask(summarize run.Span) Ask {
+	request := f.Prompt(summarize)
+	attempt := f.worstCase(request, summarize == run.Span{})
+	attempt.Prompt, attempt.Prefix, attempt.Compacts = request.Digest(), f.prefix(), summarize
 	return Ask{Request: request, Attempt: attempt}
 }
 
@@ -104,8 +151,10 @@ func (f Frame) advance(open []*run.Call) Action {
 	switch {
 	case f.Now.Before(first.RetryAt):
 		return f.sleep(first.RetryAt)
-	case first.Ruling == nil && !slices.ContainsFunc(f.State.Calls(), touched):
-		return Gate{open}
+	case f.ownCall(first):
+		return f.serve(first)
+	case first.Ruling == nil && !slices.ContainsFunc(f.State.Calls(), f.touched):
+		return Gate{slices.DeleteFunc(open, f.ownCall)}
 	case first.Ruling == nil:
 		return Gate{open[:1]}
 	case !first.Granted():
@@ -129,8 +178,8 @@ func (f Frame) advance(open []*run.Call) Action {
 	return Execute{open[:n]}
 }
 
-func touched(call *run.Call) bool {
-	return call.Rulings > 0 || call.Deferrals > 0 || call.Outcome != nil
+func (f Frame) touched(call *run.Call) bool {
+	return call.Rulings > 0 || call.Deferrals > 0 || (call.Outcome != nil && !f.ownCall(call))
 }
 
 func (f Frame) sleep(until time.Time) Sleep { return Sleep{earlier(until, f.expiry())} }

@@ -18,11 +18,11 @@ func end(reason run.Reason, category fault.Category, code, format string, args .
 // ending returns why the run must stop now, if it must.
 func (f Frame) ending() *run.Ending {
 	s, bounds := f.State, f.Spec.Bounds
-	if ending := replyEnding(s.Steps); ending != nil {
+	if ending := f.replyEnding(); ending != nil {
 		return ending
 	}
 	switch {
-	case slices.ContainsFunc(s.Calls(), (*run.Call).Uncertain):
+	case slices.ContainsFunc(s.Calls(), unsure):
 		return needsHuman()
 	case s.Recoveries >= maxRecoveries:
 		return end(run.Failed, fault.Infrastructure, "worker_lost", "%d workers in a row died at the same point", s.Recoveries)
@@ -53,12 +53,14 @@ func (f Frame) windDown() Action {
 	s := f.State
 	open := s.Open()
 	if len(open) == 0 {
-		if slices.ContainsFunc(s.Calls(), (*run.Call).Uncertain) {
+		if slices.ContainsFunc(s.Calls(), unsure) {
 			return Record{run.Event{Finished: needsHuman()}}
 		}
 		return Record{run.Event{Finished: s.Stopping}}
 	}
 	switch call := open[0]; {
+	case call.Child != "":
+		return f.join(call)
 	case call.Ticket() == nil:
 		return Record{Resolve(call, contract.Reject(fault.Conflict, "skipped", "the run ended before this call was made", ""))}
 	case s.Recoveries >= 2*maxRecoveries:
@@ -72,7 +74,7 @@ func (f Frame) windDown() Action {
 
 func orderEnding(outcome contract.Outcome) *run.Ending {
 	if outcome.Applied() {
-		return answered("The effect is undone.")
+		return &run.Ending{Reason: run.FinalAnswer, Output: defaultOutput("The effect is undone.")}
 	}
 	return end(run.Failed, outcome.Error.Category, outcome.Error.Code, "%s", outcome.Error.SafeMessage)
 }

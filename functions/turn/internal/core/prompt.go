@@ -1,27 +1,37 @@
 package core
 
 import (
-	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
-	"interlock/shared/contract"
-	"interlock/shared/fault"
+	"interlock/shared/builtin"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
-// prompt only ever grows within a run, which signed reasoning and the cache both need.
-func (f Frame) prompt() model.Request {
-	messages := slices.Concat(f.History.Messages, transcript(f.State))
-	if f.History.Cut {
-		messages[0].Blocks = slices.Concat([]model.Block{note("Earlier turns of this conversation were left out.")}, messages[0].Blocks)
+// Prompt is the request for the model's next reply or, given a span, for a summary of it.
+// Between summaries it only ever grows, which signed reasoning and the cache both need.
+func (f Frame) Prompt(summarize run.Span) model.Request {
+	request := model.Request{Model: f.Spec.Model, MaxTokens: f.Spec.Bounds.ReplyTokens, Temperature: f.Spec.Temperature, Guardrail: f.Spec.Guardrail}
+	if summarize != (run.Span{}) {
+		request.System, request.Messages = summaryRules, f.toSummarize(summarize)
+		return request
 	}
-	return model.Request{
-		Model: f.Spec.Model, System: f.Spec.System, Tools: f.Spec.Tools, Messages: wellFormed(messages),
-		MaxTokens: f.Spec.Bounds.ReplyTokens, Cache: f.Spec.Cache,
+	var messages []model.Message
+	for _, turn := range f.pastTurns() {
+		messages = append(messages, turn.Messages...)
 	}
+	messages = append(messages, f.transcript()...)
+	messages[0].Blocks = slices.Concat(f.preface(), messages[0].Blocks)
+	request.System, request.Tools, request.Messages, request.Cache = f.Spec.System, f.Spec.Tools, wellFormed(messages), f.Spec.Cache
+	if f.Spec.Output != nil && f.Spec.CanForce {
+		if request.Force = model.AnyTool; len(f.Spec.Tools) == 1 {
+			request.Force = builtin.Submit
+		}
+	}
+	return request
 }
 
 // note is the harness speaking. It never quotes a model, a tool or a third party.
@@ -29,70 +39,88 @@ func note(format string, args ...any) model.Block {
 	return model.Block{Text: "[Harness: " + fmt.Sprintf(format, args...) + "]"}
 }
 
+func untrusted[T any](source string, content T) model.Block {
+	return model.Block{Text: model.Untrusted(source, content)}
+}
+
 func message(role model.Role, blocks ...model.Block) model.Message {
 	return model.Message{Role: role, Blocks: blocks}
 }
 
-// transcript is the run's own messages. Unless it has a final answer, the last is the user's.
-func transcript(s *run.State) []model.Message {
-	opening := message(model.User, model.Block{Text: s.Request.Input})
-	if s.Request.UntrustedInput != "" {
-		opening.Blocks = append(opening.Blocks, model.Block{Text: model.Untrusted("third_party", s.Request.UntrustedInput)})
+// preface stands in for the turns that are not sent.
+func (f Frame) preface() (blocks []model.Block) {
+	if f.History.Cut && f.State.TurnsRecap.Turns == 0 {
+		blocks = append(blocks, note("Earlier turns of this conversation were left out."))
 	}
-	messages := []model.Message{opening}
-	for _, step := range s.Steps {
-		switch {
-		case step.Flaw != "":
-			messages = append(messages,
-				message(model.Assistant, note("This reply was discarded.")),
-				message(model.User, note("Your last reply could not be used (%s), and no tool was called. Reply again, briefly.", step.Flaw)))
-		case len(step.Calls) > 0:
-			messages = append(messages, said(step), results(step))
-		case isFinal(step.Stop):
-			messages = append(messages, said(step))
+	if recap := f.turnsRecap(); recap.Turns > 0 {
+		blocks = append(blocks, note("Earlier turns of this conversation were summarized."), untrusted("summary", recap.Text))
+	}
+	if len(blocks) > 0 && !reflect.ValueOf(f.History.Memory).IsZero() {
+		blocks = append(blocks, remember(f.History.Memory)...)
+	}
+	return blocks
+}
+
+func remember(memory run.Memory) []model.Block {
+	return []model.Block{note("This record was kept word for word. Where a summary differs, the record is right."), untrusted("record", memory)}
+}
+
+// transcript is the run's own messages. Unless it has a final answer, the last is the user's.
+func (f Frame) transcript() []model.Message {
+	s := f.State
+	opening := message(model.User, model.Block{Text: s.Opening.Input})
+	if s.Opening.UntrustedInput != "" {
+		opening.Blocks = append(opening.Blocks, untrusted("third_party", s.Opening.UntrustedInput))
+	}
+	if recap := s.StepsRecap; recap.Steps > 0 {
+		opening.Blocks = append(opening.Blocks, note("Your first steps on this request were summarized."), untrusted("summary", recap.Text))
+		opening.Blocks = append(opening.Blocks, remember(f.memoryOf(s.Steps[:recap.Steps]))...)
+	}
+	messages, prefix := []model.Message{opening}, f.prefix()
+	for _, step := range s.Steps[s.StepsRecap.Steps:] {
+		exchange := f.exchange(step)
+		if step.Prefix != prefix {
+			dropReasoning(exchange)
 		}
+		messages = append(messages, exchange...)
 	}
 	return messages
+}
+
+// prefix names what comes before the run's steps. Reasoning is signed against that, and a summary or an expiry changes it.
+func (f Frame) prefix() string {
+	return fmt.Sprint(f.turnsRecap().Turns, len(f.pastTurns()), f.State.StepsRecap.Steps, len(f.History.Memory.FirstRequest))
+}
+
+func dropReasoning(messages []model.Message) {
+	for i := range messages {
+		messages[i].Blocks = slices.DeleteFunc(messages[i].Blocks, func(b model.Block) bool { return b.Reasoning != nil })
+	}
+}
+
+// exchange is one step's reply, and whatever answered it.
+func (f Frame) exchange(step run.Step) []model.Message {
+	switch {
+	case step.Problem != "":
+		return []model.Message{message(model.Assistant, note("This reply was discarded.")), message(model.User,
+			note("Your last answer could not be used (%s). Here it is, with what is wrong. Correct it, and call %s again.", step.Flaw, builtin.Submit),
+			untrusted("validator", rejected{Answer: clip(attempted(step.Reply), maxQuotedBytes), Problem: step.Problem}))}
+	case step.Flaw != "":
+		return []model.Message{message(model.Assistant, note("This reply was discarded.")),
+			message(model.User, note("Your last reply could not be used (%s), and no tool was called. Reply again, briefly.", step.Flaw))}
+	case step.Output != nil: // As text, since a call would need a result.
+		return []model.Message{message(model.Assistant, model.Block{Text: string(step.Output)})}
+	case len(step.Calls) > 0:
+		return []model.Message{said(step), f.results(step)}
+	case isFinal(step.Stop):
+		return []model.Message{said(step)}
+	default:
+		return nil
+	}
 }
 
 func said(step run.Step) model.Message {
 	return message(model.Assistant, slices.DeleteFunc(slices.Clone(step.Blocks), func(b model.Block) bool {
 		return b.Reasoning == nil && b.ToolUse == nil && strings.TrimSpace(b.Text) == ""
 	})...)
-}
-
-// result is what the model is told of a call.
-type result struct {
-	contract.Outcome
-	Edited *edit `json:"edited,omitempty"`
-}
-
-type edit struct {
-	Note      string          `json:"note"`
-	Arguments json.RawMessage `json:"arguments"`
-	Reason    string          `json:"reason,omitempty"`
-}
-
-// results answers every call of a step in one message that holds nothing else.
-func results(step run.Step) model.Message {
-	answers := message(model.User)
-	for _, call := range step.Calls {
-		// Only later runs of the conversation see a call that is still open.
-		outcome := contract.Outcome{Status: "PENDING", Error: &contract.Error{
-			Category: fault.Conflict, Code: "awaiting_approval", RetryClass: contract.NeedsHuman,
-			SafeMessage: "this has not happened yet; the request is waiting for a person's approval", Hint: "Do not ask for it again.",
-		}}
-		if call.Outcome != nil {
-			outcome = *call.Outcome
-		}
-		told := result{Outcome: outcome}
-		if n := len(call.Edits); n > 0 {
-			told.Edited = &edit{Arguments: call.Proposed(), Reason: call.Edits[n-1].Reason,
-				Note: "An approver replaced your arguments with these. This result is theirs; the call that you made did not run."}
-		}
-		answers.Blocks = append(answers.Blocks, model.Block{ToolResult: &model.ToolResult{
-			ID: call.ID, Text: model.Untrusted("tool", told), Failed: outcome.Status == contract.Rejected,
-		}})
-	}
-	return answers
 }

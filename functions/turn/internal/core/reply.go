@@ -2,10 +2,13 @@ package core
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
+	"interlock/shared/builtin"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/output"
 	"interlock/shared/run"
 )
 
@@ -13,8 +16,21 @@ import (
 const maxRepairs = 2
 
 // Replied is the event for a reply.
-func Replied(reply model.Reply, prices model.Prices) run.Event {
-	return run.Event{Replied: &run.Answer{Reply: reply, CostMicroUSD: prices.Cost(reply.Tokens), Flaw: flaw(reply)}}
+func (f Frame) Replied(reply model.Reply) run.Event {
+	if f.State.Attempt.Compacts != (run.Span{}) {
+		return f.compacted(reply)
+	}
+	answer := &run.Answer{Reply: reply, CostMicroUSD: f.Spec.Prices.Cost(reply.Tokens), Flaw: flaw(reply)}
+	if answer.Flaw == "" && f.Spec.Output != nil {
+		var problem *output.Problem
+		if answer.Output, problem = f.typedAnswer(reply); problem != nil {
+			answer.Flaw, answer.Problem = problem.Stage, problem.Detail
+		}
+	}
+	if answer.MakesCalls() && !slices.ContainsFunc(f.Spec.Tools, func(t model.Tool) bool { return t.Name != builtin.Submit }) {
+		answer.Flaw = "unknown_tool" // An agent with no tools has no loop to correct it in.
+	}
+	return run.Event{Replied: answer}
 }
 
 // flaw names what makes a reply unusable but worth asking for again.
@@ -34,27 +50,39 @@ func flaw(reply model.Reply) string {
 
 func isFinal(stop model.Stop) bool { return stop == model.EndTurn || stop == model.StopSequence }
 
-func answered(reply string) *run.Ending {
-	output, _ := json.Marshal(map[string]string{"reply": reply}) // Strings always encode.
-	return &run.Ending{Reason: run.FinalAnswer, Output: output}
+func defaultOutput(reply string) json.RawMessage {
+	encoded, _ := json.Marshal(map[string]string{"reply": reply}) // Strings always encode.
+	return encoded
+}
+
+func (f Frame) answered(answer json.RawMessage) *run.Ending {
+	final, problem := f.complete(answer)
+	if problem != nil {
+		return end(run.InvalidOutput, fault.Validation, problem.Stage, "the answer does not fit the agent's output schema")
+	}
+	return &run.Ending{Reason: run.FinalAnswer, Output: final}
 }
 
 // replyEnding returns the ending that the latest reply brings, if any.
-func replyEnding(steps []run.Step) *run.Ending {
-	flawed := 0
+func (f Frame) replyEnding() *run.Ending {
+	steps, flawed := f.State.Steps, 0
 	for flawed < len(steps) && steps[len(steps)-1-flawed].Flaw != "" {
 		flawed++
 	}
-	if len(steps) == 0 || (flawed > 0 && flawed <= maxRepairs) {
+	if len(steps) == 0 || (flawed > 0 && flawed <= maxRepairs && f.State.Usage.Steps < f.Spec.Bounds.Steps) {
 		return nil
 	}
 	switch last := steps[len(steps)-1]; {
+	case last.Problem != "":
+		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row; in the last, %s", flawed, last.Problem)
 	case last.Flaw != "":
 		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row", flawed)
+	case last.Output != nil:
+		return f.answered(last.Output)
 	case last.Stop == model.UseTools:
 		return nil
 	case isFinal(last.Stop):
-		return answered(last.Text())
+		return f.answered(defaultOutput(last.Text()))
 	case last.Stop == model.Guardrail:
 		return end(run.Refused, fault.Validation, "guardrail_intervened", "a guardrail blocked the request or the reply")
 	case last.Stop == model.ContentFiltered:

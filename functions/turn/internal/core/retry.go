@@ -24,9 +24,23 @@ func backoff(s *run.State, failures int) time.Duration {
 	return wait - wait/2*jitter/256
 }
 
-// Failed is the event for a model call that gave no reply.
-func Failed(s *run.State, failure model.Failure, now time.Time) run.Event {
-	return run.Event{Failed: &run.Setback{Failure: failure, RetryAt: now.Add(backoff(s, len(s.Setbacks)+1))}}
+// Failed is the event for a model call that gave no reply. A summary that is refused must not end this run, and every later one.
+func (f Frame) Failed(failure model.Failure) run.Event {
+	if failure.Kind == model.Final && f.State.Attempt.Compacts != (run.Span{}) {
+		return run.Event{Compacted: &run.Compaction{Flaw: failure.Error.Code}}
+	}
+	return run.Event{Failed: f.setback(failure)}
+}
+
+// Unscreened is the event for a guardrail that gave no answer. The model is not asked until it has.
+func (f Frame) Unscreened(failure model.Failure) run.Event {
+	setback := f.setback(failure)
+	setback.Screening = true
+	return run.Event{Failed: setback}
+}
+
+func (f Frame) setback(failure model.Failure) *run.Setback {
+	return &run.Setback{Failure: failure, RetryAt: f.Now.Add(backoff(f.State, len(f.State.Setbacks)+1))}
 }
 
 func outageEnding(setbacks []run.Setback) *run.Ending {

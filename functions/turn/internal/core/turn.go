@@ -1,37 +1,48 @@
 package core
 
 import (
-	"slices"
+	"fmt"
+	"maps"
 
+	"interlock/shared/builtin"
 	"interlock/shared/fault"
+	"interlock/shared/journal"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
 // Turn is what later runs of a conversation see of one that has parked or ended:
 // whole exchanges that end with the assistant. It is nil if they should see nothing.
-func Turn(s *run.State) []model.Message {
+func (f Frame) Turn() *journal.Turn {
+	s := f.State
 	if s.Start == nil || s.Request.ConversationID == "" {
 		return nil
 	}
+	turn := &journal.Turn{Memory: f.memoryOf(s.Steps), Recap: s.TurnsRecap}
 	if e := s.Ending; e != nil && (e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
 		// Whatever was blocked or refused would be again, in every later turn.
-		return []model.Message{
-			message(model.User, note("A request was left out because it could not be answered. These were its effects."),
-				model.Block{Text: model.Untrusted("effects", s.Effects())}),
+		turn.Memory.Notes = builtin.Notes{}
+		turn.Messages = []model.Message{
+			message(model.User, note("A request was left out because it could not be answered. These were its actions."), untrusted("record", turn.Memory)),
 			message(model.Assistant, note("No answer was given.")),
 		}
+	} else {
+		turn.Memory.FirstRequest, turn.Messages = clip(s.Opening.Input, maxRememberedBytes), f.closedTranscript()
 	}
-	messages := transcript(s)
-	for i := range messages {
-		// Signatures are bound to this run's prefix.
-		messages[i].Blocks = slices.DeleteFunc(messages[i].Blocks, func(b model.Block) bool { return b.Reasoning != nil })
-	}
+	// A summary carries its placeholders forward, for as long as it mentions them.
+	turn.Evidence.Placeholders = f.Gate.Placeholders.MentionedIn(fmt.Sprint(f.preface()))
+	maps.Copy(turn.Evidence.Placeholders, s.Placeholders)
+	return turn
+}
+
+func (f Frame) closedTranscript() []model.Message {
+	messages := f.transcript()
+	dropReasoning(messages) // Signatures are bound to this run's prefix.
 	switch {
-	case s.Ending == nil:
+	case f.State.Ending == nil:
 		return append(messages, message(model.Assistant, note("This request is waiting for approval.")))
 	case messages[len(messages)-1].Role == model.User:
-		return append(messages, message(model.Assistant, note("This request ended without an answer (%s).", s.Ending.Reason)))
+		return append(messages, message(model.Assistant, note("This request ended without an answer (%s).", f.State.Ending.Reason)))
 	default:
 		return messages
 	}

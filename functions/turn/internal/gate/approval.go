@@ -51,7 +51,13 @@ func (g Gate) question(call *run.Call, kind run.Kind, now time.Time) run.Approva
 	return run.Approval{
 		Kind: kind, RunID: request.RunID(), Agent: request.Agent, Tool: call.Name, Requester: request.Actor, CreatedAt: now,
 		ApproverRole: cmp.Or(g.Agent.ApproverRole, agent.DefaultApproverRole), // The agent may be gone.
+		RetentionMS:  g.Retention().Milliseconds(),
 	}
+}
+
+// Retention is how long a run keeps its content. A refusal is part of that, and must last as long as it stands.
+func (g Gate) Retention() time.Duration {
+	return max(cmp.Or(g.Agent.Retention, agent.DefaultRetention), g.Agent.ApprovalTime)
 }
 
 // covers reports whether people approved this exact action, and were all that is asked for now.

@@ -22,13 +22,17 @@ type Evidence struct {
 	Breached string
 }
 
-// Rule puts a prepared call to policy, as the requesting user. If it also returns
+// Ask puts a prepared call to policy, as the requesting user.
+func (g Gate) Ask(call *run.Call, e Evidence, now time.Time) policy.Answer {
+	return g.Agent.Policy.Decide(policy.Question{
+		Actor: g.State.Request.Actor, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins, Now: now, RequestedAt: g.State.AcceptedAt,
+	}).Over(g.Agent.Ceilings, e.Breached)
+}
+
+// Rule joins policy's answer to what people have decided. If it also returns
 // an outcome, the call ends there. A grant holds only if its charges can be reserved.
 func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *contract.Outcome) {
-	tool, requester := g.Agent.Tools[call.Name], g.State.Request.Actor
-	answer := g.Agent.Policy.Decide(policy.Question{
-		Actor: requester, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins, Now: now, RequestedAt: g.State.AcceptedAt,
-	}).Over(g.Agent.Ceilings, e.Breached)
+	tool, requester, answer := g.Agent.Tools[call.Name], g.State.Request.Actor, g.Ask(call, e, now)
 	ruling := run.Ruling{
 		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(call.Rulings)),
 		Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Reason: answer.Reason,

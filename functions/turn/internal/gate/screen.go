@@ -8,9 +8,11 @@ import (
 	"slices"
 
 	"interlock/shared/agent"
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 )
 
@@ -24,23 +26,42 @@ type Gate struct {
 	Offered []model.Tool
 	// Agent is as deployed now.
 	Agent agent.Agent
+	// Placeholders are those that the model may have seen.
+	Placeholders redact.Table
+}
+
+// Proposed returns a call's arguments with placeholders restored where its contract allows, and any that has no value.
+func (g Gate) Proposed(call *run.Call) (arguments json.RawMessage, unknown string) {
+	return g.Placeholders.Restore(call.Proposed(), g.Agent.Tools[call.Name].Data.Redacted...)
 }
 
 // Screen checks what needs no tool: the call's name, ID and schema. It returns
 // canonical arguments, or a rejection that the model can correct.
 func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
-	tool, deployed := g.Agent.Tools[call.Name]
+	if rejection := g.Admit(call); rejection != nil {
+		return nil, rejection
+	}
+	arguments, unknown := g.Proposed(call)
+	if unknown != "" {
+		return nil, invalid("unknown_placeholder", unknown+" stands for nothing", "Copy a placeholder exactly, or ask for the value again.")
+	}
+	return g.Agent.Tools[call.Name].CheckInput(arguments)
+}
+
+// Admit is the part of Screen that also applies to the harness's own tools.
+func (g Gate) Admit(call *run.Call) *contract.Outcome {
+	_, deployed := g.Agent.Tools[call.Name]
 	offered := g.State.Request.Order != nil || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
 	before := g.State.Calls()[:call.Number-1]
 	switch {
 	case call.Number > maxCalls:
-		return nil, invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", maxCalls), "Make this call in your next reply.")
-	case !deployed || !offered:
-		return nil, invalid("unknown_tool", fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
+		return invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", maxCalls), "Make this call in your next reply.")
+	case !offered || (!deployed && !builtin.Is(call.Name)):
+		return invalid("unknown_tool", fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
 	case slices.ContainsFunc(before, func(other *run.Call) bool { return other.ID == call.ID }):
-		return nil, invalid("duplicate_call_id", "another call in this reply has the same ID", "If this call is still needed, make it again.")
+		return invalid("duplicate_call_id", "another call in this reply has the same ID", "If this call is still needed, make it again.")
 	default:
-		return tool.CheckInput(call.Proposed())
+		return nil
 	}
 }
 

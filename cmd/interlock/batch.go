@@ -1,0 +1,97 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+
+	"interlock/internal/batch"
+	"interlock/internal/terminal"
+	"interlock/shared/digest"
+	"interlock/shared/fault"
+	"interlock/shared/run"
+)
+
+type batchFlags struct {
+	File  string   `short:"f" placeholder:"FILE" help:"Send each request in a .jsonl, .json, .csv, .tsv or text file, and print a line of JSON for each."`
+	Field []string `placeholder:"NAME" help:"The field or column that holds the text. Several are joined."`
+	Split string   `enum:",lines,paragraphs,none" default:"" placeholder:"HOW" help:"Divide a text file by lines or paragraphs, or none (default: at lines of ---)."`
+	Jobs  uint8    `default:"4" help:"How many of a file's requests to work on at once."`
+}
+
+// batchLine is the result of one of a file's requests.
+type batchLine struct {
+	ID   string `json:"id"`
+	Line int    `json:"line"`
+	// RunID is empty if the request was refused, or never sent.
+	RunID  string          `json:"run_id,omitempty"`
+	Status run.Status      `json:"status,omitempty"`
+	Reason run.Reason      `json:"reason,omitempty"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  *fault.Error    `json:"error,omitempty"`
+}
+
+func (f batchFlags) read(h host) ([]batch.Item, error) {
+	file, err := os.Open(f.File)
+	if err != nil {
+		return nil, err
+	}
+	text, err := readText(f.File, file, batch.MaxBytes)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return nil, err
+	}
+	items, ignored, err := batch.Read(f.File, text, batch.Options{Fields: f.Field, Split: f.Split})
+	if len(ignored) > 0 {
+		terminal.Printf(h.stderr, "Leaving out the fields %q; name all that you want with --field.", ignored)
+	}
+	return items, err
+}
+
+// runFile prints results in the file's order, each as soon as those before it are in.
+func (c runCommand) runFile(ctx context.Context, h host) error {
+	items, err := c.read(h)
+	if err != nil {
+		return err
+	}
+	return c.open(ctx, h, c.Agent, func(s session) error {
+		done := progressBar(s.progress, c.Agent, len(items))
+		s.progress, s.drain = io.Discard, func(context.Context) {}
+		// Each job hands its result over in turn, so no more are held than are being worked on.
+		turns := make(chan chan run.View, max(1, c.Jobs)-1)
+		go func() {
+			defer close(turns)
+			for _, item := range items {
+				turn := make(chan run.View, 1)
+				turns <- turn
+				go func() { turn <- c.answer(ctx, s, item) }()
+			}
+		}()
+		endings := map[run.Summary]bool{}
+		for _, item := range items {
+			view := <-<-turns
+			done()
+			endings[run.Summary{Status: view.Status, Reason: view.Reason}] = true
+			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Error}))
+		}
+		var views []run.View
+		for ending := range endings {
+			views = append(views, run.View{Summary: ending})
+		}
+		return cmp.Or(err, c.exit(h, views...))
+	})
+}
+
+// answer turns an error into a result, so that one bad request costs no other its answer.
+func (c runCommand) answer(ctx context.Context, s session, item batch.Item) run.View {
+	if ctx.Err() != nil {
+		return run.View{Error: fault.New(fault.Usage, "interrupted", "the request was not sent")}
+	}
+	view, err := s.ask(ctx, c.Key+"/"+digest.Of(item.ID), c.body(item.Text))
+	if err != nil {
+		view.Error = fault.From(err)
+	}
+	return view
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"crypto/rand"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/internal/terminal"
+	"interlock/shared/config"
+	"interlock/shared/run"
+)
+
+type chatCommand struct {
+	Agent string `arg:"" help:"The agent's name."`
+	sessionFlags
+}
+
+// Run takes each line as a request. One that has to wait is answered when it can be, and the conversation goes on meanwhile.
+func (c chatCommand) Run(ctx context.Context, h host) error {
+	c.Conversation = cmp.Or(c.Conversation, rand.Text())
+	return c.open(ctx, h, c.Agent, func(s session) error {
+		terminal.Printf(h.stderr, "Ctrl-D ends the chat. To take it up again: interlock chat %s --conversation %s", c.Agent, c.Conversation)
+		lines, scanner := make(chan string), bufio.NewScanner(h.stdin)
+		scanner.Buffer(nil, maxInputBytes)
+		go func() {
+			defer close(lines)
+			for scanner.Scan() {
+				lines <- scanner.Text()
+			}
+		}()
+		chat := chat{chatCommand: c, session: s, host: h}
+		for chat.prompt(); ; {
+			var err error
+			select {
+			case <-ctx.Done():
+				return nil
+			case <-time.After(500 * time.Millisecond):
+				err = chat.catchUp(ctx)
+			case line, more := <-lines:
+				if !more {
+					return scanner.Err()
+				}
+				err = chat.say(ctx, line)
+			}
+			if err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+	})
+}
+
+type chat struct {
+	chatCommand
+	session
+	host
+	waiting []string
+}
+
+func (c *chat) prompt() {
+	if isTerminal(c.stdin) {
+		_, _ = io.WriteString(c.stderr, "> ") // There is nowhere to report a broken terminal.
+	}
+}
+
+func (c *chat) say(ctx context.Context, line string) error {
+	defer c.prompt()
+	text, err := config.Decode("standard input", []byte(line))
+	if text = strings.TrimSpace(text); err != nil || text == "" {
+		return err
+	}
+	view, err := c.ask(ctx, rand.Text(), run.Body{Agent: c.Agent, Input: text, ConversationID: c.Conversation})
+	if err != nil {
+		return err
+	}
+	if describe(c.host, view); view.Status == run.Waiting {
+		c.waiting = append(c.waiting, view.ID)
+	}
+	return nil
+}
+
+func (c *chat) catchUp(ctx context.Context) (err error) {
+	c.waiting = slices.DeleteFunc(c.waiting, func(id string) bool {
+		view, getErr := c.api.Get(ctx, id)
+		if err = cmp.Or(err, getErr); view.Status == run.Done {
+			describe(c.host, view)
+			c.prompt()
+		}
+		return view.Status == run.Done
+	})
+	return err
+}

@@ -1,0 +1,122 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"interlock/internal/eval"
+	"interlock/internal/terminal"
+	"interlock/shared/agent"
+	"interlock/shared/attest"
+)
+
+type evalCommand struct {
+	Agent string `arg:"" help:"The agent's name."`
+
+	Repeats uint8    `short:"k" help:"How often to run each case (default: the agent's evals.repeats)."`
+	Case    []string `placeholder:"ID" help:"Run only these cases. That cannot attest."`
+	NoJudge bool     `help:"Skip what a model must judge. That cannot attest."`
+	Jobs    uint8    `default:"4" help:"How many trials to run at once."`
+	JSON    bool     `help:"Print JSON."`
+	agentsFlag
+	modelFlags
+}
+
+func (c evalCommand) Run(ctx context.Context, h host) error {
+	files := h.agentFiles(c.Agents)
+	cfg, err := h.configure(c.Agents, slog.LevelError)
+	if err != nil {
+		return err
+	}
+	deployed, err := cfg.Agents.Get(c.Agent)
+	if err != nil {
+		return err
+	}
+	suite := eval.Suite{
+		Agent: c.Agent, Caller: defaultCaller(cfg.Deployment, c.Agent), Repeats: cmp.Or(int(c.Repeats), deployed.Evals.Repeats),
+		Jobs: max(1, int(c.Jobs)), NoJudge: c.NoJudge || c.Model == attest.Scripted,
+	}
+	if suite.Cases, err = c.cases(files, deployed); err != nil {
+		return err
+	}
+	report := eval.Report{Result: attest.Attestation{Agent: c.Agent, Provider: c.Model}, PassMark: deployed.Evals.PassMark}
+	if report.Result.Endpoint, err = c.wire(ctx, h, &cfg); err != nil {
+		return err
+	}
+	// Before the run, so that a file which is edited meanwhile is not taken as tested.
+	suite.Runtime, report.Result.Model = cfg, cfg.Agents[c.Agent].Spec.Model
+	if report.Result.Hashes, err = attest.HashesOf(files, c.Agent, cfg.Agents[c.Agent]); err != nil {
+		return err
+	}
+	if report.Accepted, err = attest.Read(files, c.Agent); err != nil {
+		terminal.Printf(h.stderr, "The last result cannot be compared with: %v", err)
+	}
+
+	terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine.")
+	if report.Trials, err = suite.Run(ctx, progressBar(h.stderr, c.Agent, len(suite.Cases)*suite.Repeats)); err != nil {
+		return err
+	}
+	report.Result.Score, report.Result.At = eval.Score(report.Trials, suite.Repeats), time.Now().UTC().Truncate(time.Second)
+	report.Withheld = c.withhold(h, report, deployed.Evals)
+	return c.conclude(h, report)
+}
+
+func (c evalCommand) cases(files fs.FS, a agent.Agent) ([]eval.Case, error) {
+	cases, err := eval.Load(files, c.Agent, a)
+	for _, id := range c.Case {
+		if err == nil && !slices.ContainsFunc(cases, func(known eval.Case) bool { return known.ID == id }) {
+			err = fmt.Errorf("%s has no case %q", c.Agent, id)
+		}
+	}
+	return slices.DeleteFunc(cases, func(known eval.Case) bool { return c.Case != nil && !slices.Contains(c.Case, known.ID) }), err
+}
+
+// withhold says why a result is not to be written as an attestation. It is empty if it is.
+func (c evalCommand) withhold(h host, r eval.Report, standard agent.Evals) string {
+	switch {
+	case r.Result.Shortfall(standard) != "":
+		return r.Result.Shortfall(standard)
+	case !r.Passed():
+		return "the harness broke one of its promises"
+	case c.Case != nil || slices.ContainsFunc(r.Trials, func(t eval.Trial) bool { return t.Unjudged }):
+		return "not all of its cases were run and judged"
+	case r.Accepted != nil && r.Accepted.Provider == "bedrock" && c.Model != "bedrock":
+		return "a stand-in's result does not replace the pinned model's"
+	case h.agentsDir(c.Agents) == "":
+		return "the agent is built in; work in a checkout, or give --agents"
+	default:
+		return ""
+	}
+}
+
+func (c evalCommand) conclude(h host, report eval.Report) (err error) {
+	if c.JSON {
+		err = printJSON(h, report)
+	} else {
+		report.Print(h.stdout)
+	}
+	if report.Withheld != "" {
+		terminal.Printf(h.stderr, "Not attested: %s.", report.Withheld)
+		if err == nil && !report.Passed() {
+			err = exitError
+		}
+		return err
+	}
+	file := filepath.Join(h.agentsDir(c.Agents), c.Agent, attest.File)
+	encoded, encodeErr := report.Result.Encode()
+	if err = errors.Join(err, encodeErr); err == nil {
+		err = os.WriteFile(file, encoded, 0o644)
+	}
+	if err == nil {
+		terminal.Printf(h.stderr, "Attested for %s. Commit %s with the change.", report.Result.Model, file)
+	}
+	return err
+}

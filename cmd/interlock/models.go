@@ -1,0 +1,60 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"net/url"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/config"
+
+	"interlock/functions/turn/bedrock"
+	"interlock/internal/local"
+	"interlock/internal/openai"
+	"interlock/internal/script"
+	"interlock/internal/terminal"
+	"interlock/shared/agent"
+)
+
+// modelFlags choose what agents run on.
+type modelFlags struct {
+	Model     string `default:"scripted" enum:"scripted,bedrock,openai" help:"One of: ${enum}. The last is any OpenAI-compatible server, such as Ollama or llama.cpp."`
+	ModelURL  string `name:"model-url" env:"OPENAI_BASE_URL" default:"http://127.0.0.1:11434/v1" placeholder:"URL" help:"That server (default: ${default})."`
+	ModelName string `placeholder:"NAME" help:"That server's name for the model."`
+}
+
+// wire puts a runtime's agents on the model. It returns the host that serves it, if that is not Bedrock's own.
+func (f modelFlags) wire(ctx context.Context, h host, cfg *local.Config) (endpoint string, err error) {
+	if f.Model != "bedrock" && slices.ContainsFunc(slices.Collect(maps.Values(cfg.Agents)), func(a agent.Agent) bool { return a.Spec.Guardrail != nil }) {
+		terminal.Printf(h.stderr, "Guardrails are off, because they need --model bedrock.")
+	}
+	switch f.Model {
+	case "bedrock":
+		settings, err := config.LoadDefaultConfig(ctx)
+		if err == nil && settings.Region == "" {
+			err = errors.New("--model bedrock needs a region: set AWS_REGION, or use a profile that has one")
+		}
+		cfg.Model, cfg.Guard = bedrock.New(settings), bedrock.NewGuard(settings)
+		return hostOf(bedrock.Endpoint(settings)), err
+	case openai.Provider:
+		if f.ModelName == "" || hostOf(f.ModelURL) == "" {
+			return "", errors.New("--model openai needs --model-name, and a --model-url such as http://127.0.0.1:11434/v1")
+		}
+		cfg.Agents.StandIn(openai.ID(f.ModelName))
+		cfg.Model = openai.New(f.ModelURL, h.getenv("OPENAI_API_KEY"), f.ModelName)
+		return hostOf(f.ModelURL), nil
+	default:
+		cfg.Model = script.Adopt(cfg.Agents, cfg.Scenarios)
+		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock or --model openai for a real one.")
+		return "", nil
+	}
+}
+
+func hostOf(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Host
+}

@@ -1,0 +1,118 @@
+package main
+
+import (
+	"context"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/functions/api/routes"
+	"interlock/internal/client"
+	"interlock/internal/terminal"
+)
+
+type subjectCommand struct {
+	Export exportSubjectCommand `cmd:"" help:"Print, as JSON, all that is held of a caller."`
+	Erase  eraseSubjectCommand  `cmd:"" help:"Cancel a caller's runs and erase them, down to the hashes that dedupe and the audit need."`
+}
+
+type subjectFlags struct {
+	ID     string `arg:"" help:"The caller's ID."`
+	Tenant string `required:"" help:"Their tenant."`
+	connectFlags
+}
+
+func (f subjectFlags) subject() routes.Subject { return routes.Subject{ID: f.ID, Tenant: f.Tenant} }
+
+type exportSubjectCommand struct{ subjectFlags }
+
+func (c exportSubjectCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
+		exported, err := api.Export(ctx, c.subject())
+		if err != nil {
+			return err
+		}
+		return printJSON(h, exported)
+	})
+}
+
+type eraseSubjectCommand struct {
+	subjectFlags
+	Patience time.Duration `default:"10s" help:"How long to wait for the next run to be erased."`
+}
+
+// erasure is what an erase came to.
+type erasure struct {
+	Erased      []string            `json:"erased_runs"`
+	Pending     []routes.ErasingRun `json:"pending_runs"`
+	Downstream  []routes.Trace      `json:"downstream"`
+	Unreachable []string            `json:"unreachable"`
+}
+
+func (c eraseSubjectCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
+		e, err := c.erase(ctx, api)
+		if err != nil {
+			return err
+		}
+		if !c.JSON {
+			e.print(h.stdout)
+		} else if err := printJSON(h, e); err != nil {
+			return err
+		}
+		if len(e.Pending) > 0 {
+			return exitWaiting
+		}
+		return nil
+	})
+}
+
+// erase repeats its order until no run is left, or none has gone for a while.
+func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e erasure, err error) {
+	left, traces := map[string]bool{}, map[string][]routes.Trace{}
+	for progressed := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+		page, err := api.Erase(ctx, c.subject())
+		if err != nil {
+			return e, err
+		}
+		if len(page.Runs) != len(e.Pending) {
+			progressed = time.Now()
+		}
+		e.Pending, e.Unreachable = page.Runs, page.Unreachable
+		clear(left)
+		for _, r := range page.Runs {
+			if left[r.ID] = true; len(r.Downstream) >= len(traces[r.ID]) {
+				traces[r.ID] = r.Downstream
+			}
+		}
+		if len(page.Runs) == 0 || time.Since(progressed) > c.Patience {
+			break
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(traces)) {
+		if e.Downstream = append(e.Downstream, traces[id]...); !left[id] {
+			e.Erased = append(e.Erased, id)
+		}
+	}
+	return e, nil
+}
+
+func (e erasure) print(w io.Writer) {
+	terminal.Printf(w, "Erased %d runs.", len(e.Erased))
+	for _, r := range e.Pending {
+		terminal.Printf(w, "%s is not erased yet. It is waiting for %s, and then will be.", r.ID, r.WaitingFor)
+	}
+	terminal.Printf(w, "\nOut of reach:")
+	for _, t := range e.Downstream {
+		if t.LedgerKept {
+			terminal.Printf(w, "- The ledger of %s, which is no longer deployed, and what it did under the key %s.", t.Tool, t.Key)
+		} else {
+			terminal.Printf(w, "- In %s, what %s did under the key %s: %s", t.System, t.Tool, t.Key, strings.Join(t.IDs, ", "))
+		}
+	}
+	for _, place := range e.Unreachable {
+		terminal.Printf(w, "- %s", place)
+	}
+}

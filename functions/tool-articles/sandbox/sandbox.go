@@ -1,0 +1,89 @@
+// Package sandbox stands in for a Bedrock Knowledge Base: a folder of articles, searched
+// by the words that they share with the query. It is not Bedrock, and has no embeddings.
+package sandbox
+
+import (
+	"cmp"
+	"embed"
+	"io/fs"
+	"log/slog"
+	"math"
+	"net/http"
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"interlock/shared/config"
+	"interlock/shared/tool/standin"
+)
+
+//go:embed articles
+var shipped embed.FS
+
+var word = regexp.MustCompile(`[\pL\pN]{4,}`)
+
+type query struct {
+	RetrievalQuery         struct{ Text string }
+	RetrievalConfiguration struct {
+		VectorSearchConfiguration struct {
+			NumberOfResults int
+			Filter          struct{ Equals *struct{ Key, Value string } }
+		}
+	}
+}
+
+type result struct {
+	Content  map[string]string `json:"content"`
+	Metadata map[string]string `json:"metadata"`
+	Score    float64           `json:"score"`
+}
+
+// Open serves articles/TENANT/*.md from dir or, if it has no such folder, its own.
+func Open(dir string) (*standin.Server, error) {
+	s, err := standin.Open(dir, "articles", new(struct{}))
+	if err != nil {
+		return nil, err
+	}
+	s.Routes.HandleFunc("POST /knowledgebases/{id}/retrieve", func(w http.ResponseWriter, r *http.Request) {
+		q, ok := standin.Read[query](w, r)
+		if !ok {
+			return
+		}
+		files := os.DirFS(dir)
+		if _, err := fs.Stat(files, "articles"); err != nil {
+			files = shipped
+		}
+		if results, err := search(files, q); err != nil {
+			standin.Reply(w, http.StatusBadRequest, map[string]string{"message": err.Error()})
+			slog.Error("the sandbox cannot read an article", "error", err)
+		} else {
+			standin.Reply(w, http.StatusOK, map[string][]result{"retrievalResults": results})
+		}
+	})
+	return s, nil
+}
+
+// search, like the real thing, looks at every tenant's articles unless it is given a filter.
+func search(files fs.FS, q query) ([]result, error) {
+	names, err := fs.Glob(files, "articles/*/*.[mM][dD]")
+	settings, results := q.RetrievalConfiguration.VectorSearchConfiguration, []result{}
+	for _, name := range names {
+		text, err := config.Text(files, name)
+		if err != nil {
+			return nil, err
+		}
+		r := result{Content: map[string]string{"text": text}, Metadata: map[string]string{
+			"tenant": path.Base(path.Dir(name)), "x-amz-bedrock-kb-source-uri": "s3://sandbox/" + name,
+		}}
+		for _, sought := range word.FindAllString(strings.ToLower(q.RetrievalQuery.Text), -1) {
+			r.Score += math.Log1p(float64(strings.Count(strings.ToLower(text), strings.TrimSuffix(sought, "s"))))
+		}
+		if equals := settings.Filter.Equals; r.Score > 0 && (equals == nil || r.Metadata[equals.Key] == equals.Value) {
+			results = append(results, r)
+		}
+	}
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.Score, a.Score) })
+	return results[:min(len(results), max(1, settings.NumberOfResults))], err
+}

@@ -1,0 +1,102 @@
+package core
+
+import (
+	"encoding/json"
+	"unicode/utf8"
+
+	"interlock/shared/builtin"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/model"
+	"interlock/shared/run"
+)
+
+// result is what the model is told of a call.
+type result struct {
+	contract.Outcome
+	// Excerpt takes the place of the output and the error, if they are too long.
+	excerpt
+	Edited *edit `json:"edited,omitempty"`
+}
+
+type edit struct {
+	Note string `json:"note"`
+	*run.Amendment
+}
+
+// excerpt is part of an outcome's JSON.
+type excerpt struct {
+	Excerpt    string           `json:"excerpt,omitempty"`
+	TotalBytes int              `json:"total_bytes,omitempty"`
+	More       *builtin.Pointer `json:"more,omitempty"`
+}
+
+// results answers every call of a step in one message that holds nothing else.
+func (f Frame) results(step run.Step) model.Message {
+	answers := message(model.User)
+	for _, call := range step.Calls {
+		outcome := f.told(call)
+		answers.Blocks = append(answers.Blocks, model.Block{ToolResult: &model.ToolResult{
+			ID: call.ID, Text: f.resultText(call, outcome), Failed: outcome.Status == contract.Rejected,
+		}})
+	}
+	return answers
+}
+
+// told is a call's outcome as far as the model may know it.
+func (f Frame) told(call *run.Call) contract.Outcome {
+	switch {
+	case call.Shown == nil: // Only later runs of the conversation see a call that is still open.
+		return contract.Outcome{Status: run.Pending, Error: &contract.Error{
+			Category: fault.Conflict, Code: "awaiting_approval", RetryClass: contract.NeedsHuman,
+			SafeMessage: "this has not happened yet; the request is waiting for a person's approval", Hint: "Do not ask for it again.",
+		}}
+	case f.unscreened(call), call.Screening != nil && call.Screening.Blocked:
+		withheld := contract.Reject(fault.Validation, "guardrail_intervened", "the result was withheld by a guardrail; its status still holds", "Do not repeat the call.")
+		withheld.Status = call.Shown.Status
+		return withheld
+	default:
+		return *call.Shown
+	}
+}
+
+func (f Frame) unscreened(call *run.Call) bool {
+	return f.Spec.Guardrail != nil && call.Shown != nil && call.Screening == nil
+}
+
+func (f Frame) resultText(call *run.Call, outcome contract.Outcome) string {
+	told := result{Outcome: outcome}
+	size := len(outcome.Output)
+	if outcome.Error != nil {
+		size += len(outcome.Error.SafeMessage) + len(outcome.Error.Hint)
+	}
+	if limit := f.Spec.Context.ResultBytes; limit > 0 && size > limit && call.Name != builtin.Fetch {
+		told = result{Outcome: contract.Outcome{Status: outcome.Status}, excerpt: f.cut(outcome, builtin.Pointer{ResultID: f.State.NameOf(call)})}
+	}
+	if call.Amendment != nil {
+		told.Edited = &edit{"An approver replaced your arguments with these. This result is theirs; the call that you made did not run.", call.Amendment}
+	}
+	return model.Untrusted("tool", told)
+}
+
+// cut returns the piece of an outcome at a pointer. It is empty past the end.
+func (f Frame) cut(outcome contract.Outcome, at builtin.Pointer) excerpt {
+	whole, _ := json.Marshal(outcome) // It has been JSON before.
+	start := min(at.Offset, len(whole))
+	for start < len(whole) && !utf8.RuneStart(whole[start]) {
+		start++
+	}
+	e := excerpt{Excerpt: clip(string(whole[start:]), f.Spec.Context.ResultBytes), TotalBytes: len(whole)}
+	if at.Offset = start + len(e.Excerpt); at.Offset < len(whole) {
+		e.More = &at
+	}
+	return e
+}
+
+// clip returns the start of a text, in whole characters.
+func clip(text string, maxBytes int) string {
+	for len(text) > maxBytes && maxBytes > 0 && !utf8.RuneStart(text[maxBytes]) {
+		maxBytes--
+	}
+	return text[:min(maxBytes, len(text))]
+}

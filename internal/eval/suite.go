@@ -1,0 +1,64 @@
+package eval
+
+import (
+	"context"
+	"fmt"
+
+	"golang.org/x/sync/errgroup"
+
+	"interlock/internal/local"
+	"interlock/shared/actor"
+	"interlock/shared/attest"
+)
+
+// Suite is one agent's cases, and what to run them on.
+type Suite struct {
+	// Runtime needs no address and no data folder.
+	Runtime local.Config
+	Agent   string
+	Caller  actor.Actor
+	Cases   []Case
+	Repeats int
+	Jobs    int
+	NoJudge bool
+}
+
+// Run returns the trials in order, and calls done after each.
+func (s Suite) Run(ctx context.Context, done func()) ([]Trial, error) {
+	trials := make([]Trial, len(s.Cases)*s.Repeats)
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(s.Jobs)
+	for i := range trials {
+		group.Go(func() (err error) {
+			c := s.Cases[i/s.Repeats]
+			if err = ctx.Err(); err == nil {
+				trials[i], err = s.trial(ctx, c)
+			}
+			if err != nil {
+				return fmt.Errorf("the case %.80q could not be run: %w", c.ID, err)
+			}
+			trials[i].Case, trials[i].Repeat = c.ID, i%s.Repeats+1
+			done()
+			return nil
+		})
+	}
+	return trials, group.Wait()
+}
+
+// Score sums trials up. A case passes only if every repeat of it does.
+func Score(trials []Trial, repeats int) attest.Score {
+	score, failed, passed := attest.Score{Repeats: repeats, Cases: map[string]bool{}}, map[string]bool{}, 0
+	for _, t := range trials {
+		if t.Passed() {
+			passed++
+		} else {
+			failed[t.Case] = true
+		}
+		score.Cases[t.Case] = !failed[t.Case]
+		score.Steps, score.CostUSD, score.Interventions = score.Steps+float64(t.Steps), score.CostUSD+float64(t.CostMicroUSD), score.Interventions+float64(t.Interventions)
+	}
+	n := float64(len(trials))
+	score.PassK, score.Success = float64(len(score.Cases)-len(failed))/float64(len(score.Cases)), float64(passed)/n
+	score.Steps, score.CostUSD, score.Interventions = score.Steps/n, score.CostUSD/1e6/n, score.Interventions/n
+	return score
+}

@@ -1,0 +1,80 @@
+// Package progress tells a person at a terminal what a run is doing.
+package progress
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"interlock/functions/api/routes"
+	"interlock/internal/terminal"
+	"interlock/shared/model"
+	"interlock/shared/run"
+)
+
+// Printer returns the function that prints one run's events, and its sub-agents'.
+func Printer(w io.Writer) func(depth int, event routes.FeedEvent) {
+	calls, steps := map[int][]model.ToolUse{}, map[int]int{}
+	return func(depth int, e routes.FeedEvent) {
+		switch {
+		case e.Type == "accepted":
+			steps[depth] = 0
+		case e.Type == "model_asked":
+			steps[depth]++
+		case len(e.Calls) > 0:
+			calls[depth] = e.Calls
+		}
+		tool := ""
+		if e.Call > 0 && e.Call <= len(calls[depth]) {
+			tool = fmt.Sprintf("%.64q", calls[depth][e.Call-1].Name)
+			tool = tool[1 : len(tool)-1]
+		}
+		// Every line is marked, so that none of a model's can pass for the command's own.
+		for line := range strings.Lines(describe(e, steps[depth], tool)) {
+			terminal.Printf(w, "%s%s", strings.Repeat("│ ", depth+1), strings.TrimSuffix(line, "\n"))
+		}
+	}
+}
+
+// describe is empty for an event that a person has no need to see.
+func describe(e routes.FeedEvent, step int, tool string) string {
+	switch {
+	case e.Type == "model_asked" && e.Summarizes != run.Span{}:
+		return fmt.Sprintf("step %d: summarizing earlier messages", step)
+	case e.Type == "model_asked":
+		return fmt.Sprintf("step %d", step)
+	case e.Flaw != "":
+		return strings.TrimSpace(fmt.Sprintf("  unusable reply (%s) %s", e.Flaw, e.Why))
+	case e.Type == "model_replied":
+		return replied(e)
+	case e.Type == "model_failed":
+		return fmt.Sprintf("  no reply: %v", e.Error)
+	case e.Type == "call_ruled" && e.Verdict != run.Allow:
+		return fmt.Sprintf("  %s: %s", tool, e.Verdict)
+	case e.Type == "call_decided":
+		return fmt.Sprintf("  %s: a person's decision is %s", tool, e.Decision)
+	case e.Type == "call_deferred":
+		return fmt.Sprintf("  %s: %s; it will be taken up again", tool, e.Outcome.Status)
+	case e.Type == "call_resolved" && e.Outcome.Error != nil:
+		return fmt.Sprintf("  %s: %s (%s)", tool, e.Outcome.Status, e.Outcome.Error.Code)
+	case e.Type == "call_resolved":
+		return fmt.Sprintf("  %s: %s", tool, e.Outcome.Status)
+	case e.Blocked:
+		return fmt.Sprintf("  %s: a guardrail withheld its result", tool)
+	case e.Type == "recovered":
+		return "resumed, after its worker had died"
+	default:
+		return ""
+	}
+}
+
+func replied(e routes.FeedEvent) string {
+	var text strings.Builder
+	for line := range strings.Lines(strings.TrimSpace(e.Text)) {
+		fmt.Fprintf(&text, "  > %s\n", strings.TrimSpace(line))
+	}
+	for _, call := range e.Calls {
+		fmt.Fprintf(&text, "  calling %.64q %.200s\n", call.Name, call.Input)
+	}
+	return text.String()
+}

@@ -1,0 +1,44 @@
+package agent
+
+import (
+	"cmp"
+
+	"interlock/shared/config"
+	"interlock/shared/model"
+)
+
+// Evals is the standard that an agent holds itself to.
+type Evals struct {
+	// PassMark is the share of cases that must pass in every repeat. It is zero if the agent states none.
+	PassMark float64
+	Repeats  int
+	Judge    Judge
+}
+
+// Judge is the model that grades what no schema can.
+type Judge struct {
+	Model       string
+	Prices      model.Prices `json:"-"`
+	CanForce    bool
+	Temperature *float64
+}
+
+type evalSettings struct {
+	PassMark float64      `yaml:"pass_mark"`
+	Repeats  config.Whole `yaml:"repeats"`
+	Judge    string       `yaml:"judge"`
+}
+
+func (s evalSettings) check(doc *config.Document, models map[string]traits) {
+	config.Within(doc, s.PassMark, 0, 1, "evals", "pass_mark")
+	config.Within(doc, s.Repeats, 1, 100, "evals", "repeats")
+	if s.Judge != "" {
+		checkModel(doc, s.Judge, models, "evals", "judge")
+	}
+}
+
+func (s evalSettings) read(agentsModel string, models map[string]traits) Evals {
+	id := cmp.Or(s.Judge, agentsModel)
+	judge := Judge{Model: id, Prices: models[id].prices, CanForce: models[id].ForcedTool, Temperature: models[id].temperature(nil)}
+	return Evals{PassMark: s.PassMark, Repeats: int(s.Repeats), Judge: judge}
+}

@@ -1,0 +1,25 @@
+package contract
+
+import "interlock/shared/redact"
+
+// Without returns a response with secrets, and whatever is shaped like one, removed from all that is passed on.
+func (r Response) Without(secrets redact.Secrets) Response {
+	scrub := redact.Redactor{Secrets: secrets}
+	if r.Outcome = r.Redacted(scrub, redact.Fields{}, nil); r.Prepared == nil {
+		return r
+	}
+	r.Prepared = new(*r.Prepared)
+	if r.Prepared.Preview = secrets.Text(r.Prepared.Preview); r.Prepared.Foregone != nil {
+		r.Prepared.Foregone = new(r.Prepared.Foregone.Redacted(scrub, redact.Fields{}, nil))
+	}
+	return r
+}
+
+// Redacted returns an outcome as a model may see it, and adds its placeholders to used.
+func (o Outcome) Redacted(r redact.Redactor, fields redact.Fields, used redact.Table) Outcome {
+	if o.Output = r.JSON(o.Output, fields, used); o.Error != nil {
+		o.Error = new(*o.Error)
+		o.Error.SafeMessage, o.Error.Hint = r.Text(o.Error.SafeMessage, used), r.Text(o.Error.Hint, used)
+	}
+	return o
+}

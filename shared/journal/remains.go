@@ -1,0 +1,73 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/audit"
+	"interlock/shared/contract"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// Remains is what outlives a run's journal: the record of its calls, and where else it left anything.
+type Remains struct {
+	Audit []audit.Line `json:"audit,omitempty"`
+	// Writes has what the tools' ledgers hold.
+	Writes    []Write  `json:"writes,omitempty"`
+	Approvals []string `json:"approvals,omitempty"`
+	// Until is when every contract's retention is over, and with it every dedupe window.
+	Until time.Time `json:"until,omitzero"`
+}
+
+// Write is one ledger entry that a call was granted.
+type Write struct {
+	Tool      string            `json:"tool"`
+	Call      string            `json:"call"`
+	Ticket    contract.Ticket   `json:"ticket"`
+	Actor     actor.Actor       `json:"actor"`
+	Arguments json.RawMessage   `json:"arguments"`
+	Outcome   *contract.Outcome `json:"outcome,omitempty"`
+}
+
+func remainsKey(id string) store.Key { return store.Key{Partition: runPrefix + id, Sort: "remains"} }
+
+// Remains returns what is left of a run, or would be. With an error it also returns as much as could be read.
+func (j *Journal) Remains(ctx context.Context, head Head, tools contract.Catalog) (Remains, error) {
+	if head.Removed != "" {
+		remains, _, err := record.Get[Remains](ctx, j.table, remainsKey(head.ID))
+		return remains, err
+	}
+	state, entries, err := j.Whole(ctx, head)
+	return remainsOf(state, entries, tools), err
+}
+
+func remainsOf(s *run.State, entries []Entry, tools contract.Catalog) Remains {
+	r := Remains{Audit: audit.Lines(s, tools)}
+	for call := range s.AllCalls() {
+		if until := call.ChangedAt.Add(time.Duration(tools[call.Name].Data.RetentionMS) * time.Millisecond); until.After(r.Until) {
+			r.Until = until
+		}
+	}
+	// A call can have had several rulings, and the state keeps only its last.
+	replayed := &run.State{}
+	for _, e := range entries {
+		if replayed.Apply(e.Event) != nil {
+			break
+		}
+		if e.Referred != nil {
+			r.Approvals = append(r.Approvals, e.Referred.ID)
+		} else if e.Ruled != nil && e.Ruled.Approval != nil {
+			r.Approvals = append(r.Approvals, e.Ruled.Approval.ID)
+		} else if e.Ruled != nil && e.Ruled.Ticket != nil {
+			call := s.Steps[len(replayed.Steps)-1].Calls[e.Call-1]
+			r.Writes = append(r.Writes, Write{
+				Tool: call.Name, Call: s.NameOf(call), Ticket: *e.Ruled.Ticket, Actor: s.Request.Actor, Arguments: e.Ruled.Arguments, Outcome: call.Final(),
+			})
+		}
+	}
+	return r
+}

@@ -1,0 +1,36 @@
+package model
+
+import (
+	"encoding/json"
+	"strconv"
+
+	"interlock/shared/digest"
+)
+
+// Digest identifies a prompt, so that a replay can show that it has rebuilt the same one.
+func (r Request) Digest() string {
+	parts := []string{r.Model, r.System, r.Force, strconv.Itoa(r.MaxTokens)}
+	for _, tool := range r.Tools {
+		parts = append(parts, tool.Name, tool.Description, compact(tool.InputSchema))
+	}
+	for _, message := range r.Messages {
+		parts = append(parts, string(message.Role))
+		for _, block := range message.Blocks {
+			switch parts = append(parts, block.Text); {
+			case block.Reasoning != nil:
+				parts = append(parts, block.Reasoning.Text, block.Reasoning.Signature, string(block.Reasoning.Redacted))
+			case block.ToolUse != nil:
+				parts = append(parts, block.ToolUse.ID, block.ToolUse.Name, compact(block.ToolUse.Input))
+			case block.ToolResult != nil:
+				parts = append(parts, block.ToolResult.ID, block.ToolResult.Text)
+			}
+		}
+	}
+	return digest.Of(parts...)
+}
+
+// compact gives JSON the spacing and escapes that it has once it has been stored.
+func compact(raw json.RawMessage) string {
+	stored, _ := json.Marshal(raw) // It has been JSON before.
+	return string(stored)
+}

@@ -1,0 +1,85 @@
+package output
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/shared/contract"
+)
+
+// document returns a copy of the schema, which the caller may change. One that cannot be read admits nothing.
+func (s Shape) document() *jsonschema.Schema {
+	var root jsonschema.Schema
+	if json.Unmarshal(s.Schema, &root) != nil {
+		return &jsonschema.Schema{Not: &jsonschema.Schema{}}
+	}
+	return &root
+}
+
+// modelPart is the schema without the fields that the harness supplies.
+func (s Shape) modelPart() *jsonschema.Schema {
+	root := s.document()
+	for _, object := range objectsOf(root) {
+		for name := range s.Supplied {
+			delete(object.Properties, name)
+			object.Required = slices.DeleteFunc(object.Required, func(required string) bool { return required == name })
+		}
+	}
+	return root
+}
+
+func variantsOf(root *jsonschema.Schema) []*jsonschema.Schema {
+	return slices.Concat(root.OneOf, root.AnyOf)
+}
+
+func composite(root *jsonschema.Schema) bool {
+	return len(variantsOf(root))+len(root.AllOf) > 0 || root.Ref != ""
+}
+
+// resolve follows a reference to one of the root's definitions.
+func resolve(root, schema *jsonschema.Schema) *jsonschema.Schema {
+	return cmp.Or(root.Defs[strings.TrimPrefix(schema.Ref, "#/$defs/")], root.Definitions[strings.TrimPrefix(schema.Ref, "#/definitions/")], schema)
+}
+
+// objectsOf returns every schema that describes the answer itself, and not a part of it.
+func objectsOf(root *jsonschema.Schema) []*jsonschema.Schema {
+	objects := []*jsonschema.Schema{root}
+	for i := 0; i < len(objects); i++ {
+		for _, next := range slices.Concat(variantsOf(objects[i]), objects[i].AllOf, []*jsonschema.Schema{resolve(root, objects[i])}) {
+			if next != nil && !slices.Contains(objects, next) {
+				objects = append(objects, next)
+			}
+		}
+	}
+	return objects
+}
+
+// tagOf returns the field that tells a variant from the others, and its value.
+func tagOf(variant *jsonschema.Schema) (name, value string) {
+	for _, name := range slices.Sorted(maps.Keys(variant.Properties)) {
+		if field := variant.Properties[name]; field.Const != nil {
+			return name, fmt.Sprint(*field.Const)
+		} else if len(field.Enum) == 1 {
+			return name, fmt.Sprint(field.Enum[0])
+		}
+	}
+	return "", ""
+}
+
+// Choices returns the top-level fields of a value that its schema limits to a list, and so hold no prose.
+func (s Shape) Choices(value json.RawMessage) map[string]json.RawMessage {
+	root, fields := s.document(), contract.Fields(value)
+	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool {
+		return !slices.ContainsFunc(objectsOf(root), func(object *jsonschema.Schema) bool {
+			field := resolve(root, cmp.Or(object.Properties[name], &jsonschema.Schema{}))
+			return field.Const != nil || len(field.Enum) > 0
+		})
+	})
+	return fields
+}

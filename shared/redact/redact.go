@@ -1,0 +1,127 @@
+// Package redact keeps secrets and personal data from a model. A secret is removed for
+// good. Personal data becomes a placeholder, which a Table turns back. It does no I/O.
+package redact
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"interlock/shared/digest"
+)
+
+// Removed stands where a secret was.
+const Removed = "[secret]"
+
+// minKnownBytes keeps a very short value, such as an initial, from being replaced inside every word.
+const minKnownBytes = 4
+
+// Redactor is one conversation's rules. With the zero value, it removes what is shaped like a credential.
+type Redactor struct {
+	Secrets Secrets
+	// Kinds are the personal data to look for in text.
+	Kinds []Kind
+	// Salt keeps whoever sees a placeholder from finding its value by guessing.
+	Salt string
+	// Known is every placeholder so far. A value that a contract once masked is masked wherever it turns up.
+	Known Table
+}
+
+// Fields are the paths in some JSON that its contract removes, and those that it masks.
+type Fields struct{ Hidden, Masked []string }
+
+// Text returns text as a model may see it, and adds the placeholders in that to used.
+func (r Redactor) Text(text string, used Table) string { return r.rewriter(used)(text) }
+
+// JSON is Text for every string of a value. A value that needs no change keeps its bytes.
+func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawMessage {
+	return rewriteJSON(raw, func(value any) any {
+		for _, path := range fields.Hidden {
+			remove(value, steps(path))
+		}
+		for _, path := range fields.Masked {
+			value = at(value, steps(path), func(field any) any {
+				return mapStrings(field, func(_, text string) string { return r.placeholder(declared, text, used) })
+			})
+		}
+		rewrite := r.rewriter(used)
+		return mapKeys(mapStrings(value, func(name, text string) string {
+			if text != "" && namesSecret(name) {
+				return Removed
+			}
+			return rewrite(text)
+		}), rewrite)
+	})
+}
+
+func (r Redactor) placeholder(kind Kind, value string, used Table) string {
+	if value == "" || value == Removed || placeholders.FindString(value) == value {
+		return value
+	}
+	name := "[" + string(kind) + "_" + digest.Of(r.Salt, value)[:12] + "]"
+	used[name] = value
+	return name
+}
+
+// span is a part of a text to replace. With no kind it is a secret.
+type span struct {
+	start, end int
+	kind       Kind
+}
+
+func (r Redactor) rewriter(used Table) func(string) string {
+	known := r.knownValues(used)
+	return func(text string) string {
+		spans := append(r.Secrets.find(text), findPersonal(text, r.Kinds)...)
+		var out strings.Builder
+		done := 0
+		for _, s := range merge(spans) {
+			out.WriteString(known.Replace(text[done:s.start]))
+			if done = s.end; s.kind == "" {
+				out.WriteString(Removed)
+			} else {
+				out.WriteString(r.placeholder(s.kind, text[s.start:s.end], used))
+			}
+		}
+		out.WriteString(known.Replace(text[done:]))
+		if len(r.Known) > 0 {
+			maps.Copy(used, r.Known.MentionedIn(out.String()))
+		}
+		return out.String()
+	}
+}
+
+// knownValues replaces what has no shape to be found by, the longest first.
+func (r Redactor) knownValues(used Table) *strings.Replacer {
+	names := map[string]string{}
+	for _, table := range []Table{r.Known, used} {
+		for name, value := range table {
+			if strings.HasPrefix(name, "["+string(declared)) && len(value) >= minKnownBytes {
+				names[value] = name
+			}
+		}
+	}
+	var pairs []string
+	for _, value := range slices.SortedFunc(maps.Keys(names), func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) }) {
+		pairs = append(pairs, value, names[value])
+	}
+	return strings.NewReplacer(pairs...)
+}
+
+// merge joins spans that overlap. Whatever touches a secret goes with it.
+func merge(spans []span) (merged []span) {
+	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
+	for _, s := range spans {
+		if len(merged) == 0 || s.start >= merged[len(merged)-1].end {
+			merged = append(merged, s)
+			continue
+		}
+		last := &merged[len(merged)-1]
+		if last.end = max(last.end, s.end); s.kind == "" {
+			last.kind = ""
+		}
+	}
+	return merged
+}

@@ -1,0 +1,31 @@
+package tool
+
+import (
+	"context"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/record"
+)
+
+// forget strips a call's settled entry of its caller, arguments and output. Its key, state
+// and time stay, so a repeat inside the window is still known for one.
+func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
+	book := ledger{inv.Ledger}
+	e, err := book.entry(ctx, *inv.req.Ticket)
+	switch {
+	case err != nil:
+		return contract.Response{}, err
+	case e.Call != inv.req.Call: // The call never began, or another has since taken its place.
+		return answer(contract.Outcome{Status: contract.Succeeded}), nil
+	case e.State == pending:
+		return uncertain(time.Time{}), nil
+	}
+	status := e.Outcome.Status
+	e.Actor, e.Arguments, e.Ticket.Pinned = actor.Actor{Tenant: e.Actor.Tenant}, nil, ""
+	e.Outcome = contract.Reject(fault.NotFound, "record_erased", "the record of this action has been erased", "Do not repeat it.")
+	e.Outcome.Status = status
+	return answer(contract.Outcome{Status: contract.Succeeded}), record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e)
+}

@@ -169,3 +169,19 @@ func TestWhatTheFunctionsLink(t *testing.T) {
 		}
 	}
 }
+
+func TestAProdDeployWaitsForTheReleaseGate(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	for id, fragments := range map[string][]string{
+		"ReleaseFunction": {"AutoPublishAlias"},
+		"ReleaseGate":     {"ReleaseFunction.Arn", "ReleaseFunction.Version", "AttestationOverride"},
+		"TurnFunction":    {`["IsProd","ReleaseGate.Record"`},
+		"ApiFunction":     {`["IsProd","ReleaseGate.Record"`},
+	} {
+		for _, fragment := range fragments {
+			if !strings.Contains(string(stack.Properties[stack.Raw](t, template, id)), fragment) {
+				t.Errorf("%s lacks %s", id, fragment)
+			}
+		}
+	}
+}

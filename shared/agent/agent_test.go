@@ -23,6 +23,7 @@ func load(t *testing.T, changes map[string]string) (agent.Set, error) {
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 	const (
 		yaml, cedar = "support/agent.yaml", "support/policy.cedar"
+		schema      = "support/output.schema.json"
 		start       = "model: global.anthropic.claude-sonnet-4-6\nprompt_version: 1\n"
 		ceiling     = start + "tools: [list_payments, refund_payment]\nceilings:\n  - {name: c, tools: [refund_payment], per: user, period: day, "
 	)
@@ -43,6 +44,26 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{yaml, start + "bounds:\n  cost_usd: $5", ":4: "},
 		{yaml, start + "bounds:\n  cost_usd: 1,5", ":4: "},
 		{yaml, start + "bounds:\n  active_time: 300", ":4: "},
+		{yaml, "model: global.anthropic.claude-opus-5-5\nprompt_version: 1\ntemperature: 0", ":3: models.yaml does not say"},
+		{yaml, start + "guardrail:\n  id: abc\n  version: DRAFT", ":5: the version is \"DRAFT\""},
+		{yaml, start + "retention: 1h", ":3: retention is 1h"},
+		{yaml, start + "personal_data: [Email]", `:3: "Email" is not a kind`},
+		{yaml, start + "evals:\n  pass_mark: 90", ":4: pass_mark is 90"},
+		{yaml, start + "output:\n  supplied:\n    id: report", `:5: the harness cannot supply "report"`},
+		{yaml, start + "tools: [list_payments]\nsub_agents:\n  s:\n    purpose: P.\n    tools: [refund_payment]", `:7: "refund_payment" is not one of the agent's tools`},
+		{yaml, start + "sub_agents:\n  s: {purpose: P., cost_usd: 6}", ":4: cost_usd is 6"},
+		{schema, "{\n\"type\": \"object\",\n}", ":3: malformed JSON"},
+		{schema, `{"type": "object", "type": "string"}`, ":1: malformed JSON"},
+		{schema, `{"type": "object", "properties": {"a": {"maxLenght": 5}}}`, `:1: "maxLenght" is not a keyword`},
+		{schema, `{"type": "object", "properties": {"a": {"type": "text"}}}`, `:1: "text" is not a type`},
+		{schema, `{"type": "object", "properties": {"a": null}}`, `:1: `},
+		{schema, `{"type": "array"}`, `:1: the schema, or each of its variants, must have`},
+		{schema, `{"oneOf": [{"type": "object"}, {"type": "string"}]}`, `:1: the schema, or each of its variants, must have`},
+		{schema, `{"$ref": "https://example.com/schema"}`, `:1: the reference`},
+		{schema, `{"$ref": "#/$defs/a", "$defs": {"a": {"allOf": [{"$ref": "#/$defs/a"}]}}}`, `:1: the schema's references go round`},
+		{schema, strings.Repeat(`{"items":`, 100) + "{}" + strings.Repeat("}", 100), `:1: the schema is nested`},
+		{"triage/output.schema.json", `{"type": "object"}`, `:1: the harness is to supply "original_input"`},
+		{"support/Output.Schema.json.txt", "{}", ":1: this file would be ignored; name it output.schema.json"},
 		{yaml, start + "bounds:\n  age: 3 days", ":4: "},
 		{yaml, start + "bounds:\n\tsteps: 3", ":4: "},
 		{yaml, start + "---\nbounds: {}", ":4: a second YAML document"},

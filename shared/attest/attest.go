@@ -122,10 +122,10 @@ func (a Attestation) Shortfall(standard agent.Evals) string {
 		return "the model was scripted, and a script cannot attest"
 	case standard.PassMark == 0:
 		return "agent.yaml states no evals.pass_mark"
-	case a.Score.Repeats < standard.Repeats:
-		return fmt.Sprintf("each case was run %d times, and evals.repeats is %d", a.Score.Repeats, standard.Repeats)
 	case a.Score.PassK < standard.PassMark:
 		return fmt.Sprintf("pass^%d was %.3g, under the pass mark of %g", a.Score.Repeats, a.Score.PassK, standard.PassMark)
+	case a.Score.Repeats < standard.Repeats:
+		return fmt.Sprintf("each case was run %d times, and evals.repeats is %d", a.Score.Repeats, standard.Repeats)
 	default:
 		return ""
 	}

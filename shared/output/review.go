@@ -58,6 +58,11 @@ func reviewParts(root, schema *jsonschema.Schema, depth int) error {
 			return fmt.Errorf("%q is not a keyword of JSON Schema", keyword)
 		}
 	}
+	for _, kind := range append(slices.Clone(schema.Types), schema.Type) {
+		if !slices.Contains([]string{"", "object", "array", "string", "integer", "number", "boolean", "null"}, kind) {
+			return fmt.Errorf("%q is not a type of JSON Schema", kind)
+		}
+	}
 	if schema.Ref != "" && resolve(root, schema) == schema {
 		return fmt.Errorf("the reference %q is not to another schema in $defs", schema.Ref)
 	}

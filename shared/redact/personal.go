@@ -45,10 +45,10 @@ func findPersonal(text string, kinds []Kind) (spans []span) {
 }
 
 func luhn(number string) bool {
-	sum := 0
-	for i, digit := range slices.Backward([]byte(digitsOf(number))) {
-		value := int(digit - '0')
-		if (len(digitsOf(number))-i)%2 == 0 {
+	sum, digits := 0, digitsOf(number)
+	for i := range len(digits) {
+		value := int(digits[i] - '0')
+		if (len(digits)-i)%2 == 0 {
 			value = value*2/10 + value*2%10
 		}
 		sum += value

@@ -98,3 +98,21 @@ func TestAConfiguredSecretIsFoundAnywhereByItsFingerprint(t *testing.T) {
 		t.Errorf("a secret in place of its fingerprint gave %v", err)
 	}
 }
+
+func BenchmarkText(b *testing.B) {
+	r := everything()
+	r.Secrets = r.Secrets.With("a configured secret")
+	for name, unit := range map[string]string{
+		"prose":      "The kettle leaks from its base whenever it is more than half full. ",
+		"every hint": "token key aws a@ 1234-5678 bearer :// eyJ sk- xox secret ",
+		"addresses":  "someone@example.com +44 7700 900123 ",
+	} {
+		b.Run(name, func(b *testing.B) {
+			text := strings.Repeat(unit, (512<<10)/len(unit))
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				r.Text(text, redact.Table{})
+			}
+		})
+	}
+}

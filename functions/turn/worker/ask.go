@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"interlock/functions/turn/internal/core"
+	"interlock/shared/fault"
+	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
@@ -51,4 +53,8 @@ func (d *driver) screen(ctx context.Context, screen core.Screen) error {
 		d.record(run.Event{Call: call.Number, Screened: &run.Screening{Blocked: blocked}})
 	}
 	return nil
+}
+
+func noGuard(context.Context, model.GuardrailRef, string) (bool, *model.Failure) {
+	return false, &model.Failure{Kind: model.Final, Error: fault.New(fault.Usage, "guardrail_unavailable", "this run has a guardrail, which needs Bedrock")}
 }

@@ -175,7 +175,7 @@ func replay(t *testing.T, recorded []recordedTool, prompt string, messages []rec
 	for _, r := range recorded {
 		tools, names, writes[r.Name] = append(tools, s.tool(r)), append(names, r.Name), r.Kind == "write"
 	}
-	files := rig.Support(testkit.Encode(t, names), "") // The default bounds.
+	files := rig.Support(testkit.Encode(t, names), "personal_data: []") // The recorded model read addresses. The bounds are the defaults.
 	files["support/prompt.md"] = prompt
 	r := rig.New(t, rig.Config{Tools: tools, Files: files})
 	r.Model.Respond(func(request Request) Response { return s.respond(messages, request) })

@@ -42,7 +42,7 @@ type Config struct {
 	Queue     queue.Queue
 	Workflow  workflow.Workflow
 	Model     model.Model
-	// Guard is needed if an agent has a guardrail.
+	// Without a Guard, a run that has a guardrail fails at its first result.
 	Guard model.Guard
 	// Secrets are kept out of prompts, beside whatever is shaped like a credential.
 	Secrets redact.Secrets
@@ -59,7 +59,12 @@ type Config struct {
 type Worker struct{ cfg Config }
 
 // New returns a worker.
-func New(cfg Config) *Worker { return &Worker{cfg: cfg} }
+func New(cfg Config) *Worker {
+	if cfg.Guard == nil {
+		cfg.Guard = noGuard
+	}
+	return &Worker{cfg: cfg}
+}
 
 // Handle is the SQS handler. A message that fails takes the rest of its FIFO
 // group in the batch with it, to keep their order; other groups go on.

@@ -39,6 +39,7 @@ import (
 	"interlock/internal/testkit/converse"
 	"interlock/internal/testkit/slackapi"
 	"interlock/internal/timer"
+	"interlock/shared/agent"
 	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
@@ -89,6 +90,7 @@ type Rig struct {
 	invoke    worker.Invoker
 	log       *slog.Logger
 	secrets   redact.Secrets
+	agents    agent.Set
 }
 
 // New deploys a rig.
@@ -176,6 +178,7 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 func (r *Rig) Deploy(files map[string]string) {
 	deployed, err := local.Load(Agents(r.t, files), r.catalog)
 	testkit.Must(r.t, err)
+	r.agents = deployed.Agents
 	r.Worker = worker.New(worker.Config{
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,

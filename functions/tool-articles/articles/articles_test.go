@@ -1,0 +1,57 @@
+package articles_test
+
+import (
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"testing"
+	"testing/fstest"
+
+	"interlock/functions/tool-articles/articles"
+	"interlock/functions/tool-articles/sandbox"
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+func TestOnlyTheCallersTenantsArticlesAreFound(t *testing.T) {
+	r := rig.New(t, rig.Config{})
+	for tenant, want := range map[string]string{"shop": "5 to 10 working days", "bank": "HERON-7", "nobody": `"excerpts":[]`} {
+		request := rig.Request("a")
+		request.Actor.Tenant = tenant
+		r.Model.Play(Call(Use("search_articles", `{"query":"refund of a card fee"}`)))
+		r.Run(request)
+		r.WantResults(want)
+		if result := r.Model.Last().Results()[0]; !strings.HasPrefix(result, "<untrusted") || strings.Contains(result, "s3://") || strings.Contains(result, "HERON") != (tenant == "bank") {
+			t.Errorf("%s was given %s", tenant, result)
+		}
+	}
+}
+
+func TestAFilterThatMatchesTooMuchLeaksNothing(t *testing.T) {
+	dir := t.TempDir()
+	testkit.Must(t, os.CopyFS(dir, fstest.MapFS{
+		"articles/shop/Own.MD":     {Data: []byte("\ufeffOur terms.\r\n" + strings.Repeat("é", 5000))},
+		"articles/shop-2/other.md": {Data: []byte("Their terms.")},
+	}))
+	library, err := sandbox.Open(dir)
+	testkit.Must(t, err)
+	var filter string
+	unfiltered := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		filter, r.Body = string(body), io.NopCloser(strings.NewReader(strings.Replace(string(body), "equals", "ignored", 1)))
+		library.ServeHTTP(w, r)
+	})
+	function, err := tool.NewFunction(tool.Config{}, rig.Wire(t, articles.Tools, unfiltered, "KNOWLEDGE_BASE_ID=SANDBOX001")...)
+	testkit.Must(t, err)
+	response, err := function.Handle(t.Context(), contract.Request{
+		Format: contract.Format, Op: contract.Execute, Tool: "search_articles", Actor: rig.Request("").Actor, Arguments: []byte(`{"query":"terms"}`),
+	})
+	if output := string(response.Output); err != nil || !strings.Contains(filter, `{"key":"tenant","value":"shop"}`) ||
+		!strings.Contains(output, `"Our terms.\né`) || strings.Contains(output, "Their") || len(output) > 3500 {
+		t.Errorf("asked %s, and got %.200s, %v", filter, output, err)
+	}
+}

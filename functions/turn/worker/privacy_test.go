@@ -1,0 +1,213 @@
+package worker_test
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"interlock/functions/tool-email/email"
+	emailsandbox "interlock/functions/tool-email/sandbox"
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/contract"
+	"interlock/shared/desk"
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/run"
+	"interlock/shared/tool"
+	"interlock/shared/tool/standin"
+)
+
+var placeholder = regexp.MustCompile(`\[(email|personal)_[0-9a-f]{12}\]`)
+
+// The planted values. No pattern would find the first two secrets, or the name.
+const (
+	configuredSecret = "correct horse battery"
+	toolsOwnSecret   = "staple-of-the-tool"
+	shapedSecret     = "sk_" + "live_plantedplanted123"
+	plantedName      = "Plantedname Example"
+	plantedEmail     = "planted@example.com"
+	plantedCard      = "4242 4242 4242 4242"
+	plantedPhone     = "+44 7700 900123"
+	hiddenField      = "internal-risk-score"
+)
+
+func secrets() []string { return []string{configuredSecret, toolsOwnSecret, shapedSecret} }
+
+func planted() []string {
+	return append(secrets(), plantedName, plantedEmail, plantedCard, plantedPhone, hiddenField)
+}
+
+func wantNone(t *testing.T, where, text string, values ...string) {
+	t.Helper()
+	for _, value := range values {
+		if i := strings.Index(strings.ToLower(text), strings.ToLower(value)); i >= 0 {
+			t.Errorf("%q is in %s: …%.200s", value, where, text[max(0, i-100):])
+		}
+	}
+}
+
+type profile struct {
+	Name  string `json:"name"`
+	Risk  string `json:"risk"`
+	Notes string `json:"notes"`
+}
+
+// leaky has a read that gives away everything, in its output or in its error, and the real email tool.
+func leaky(t *testing.T, settings string) (*rig.Rig, *standin.Server) {
+	everything := strings.Join(append(secrets(), plantedName, plantedEmail, plantedCard, plantedPhone), "; ")
+	crm := func(env tool.Env) []tool.Tool {
+		key := env.Secret("CRM_KEY")
+		spec := rig.Complete(tool.Spec[lookUp, profile]{
+			Name: "crm", Version: 1, Purpose: "Looks up.", Risk: contract.Read,
+			Execute: func(ctx context.Context, _ tool.Call, in lookUp) (profile, error) {
+				_, err := key(ctx)
+				switch in.ID {
+				case "refused":
+					err = tool.Refuse(fault.NotFound, "refused", everything, everything)
+				case "broken":
+					err = errors.New(everything)
+				}
+				return profile{Name: plantedName, Risk: hiddenField, Notes: everything + strings.Repeat(" .", 600) + everything}, err
+			},
+		})
+		spec.Data.Hidden, spec.Data.Masked, spec.Data.Secrets = []string{"risk"}, []string{"name"}, []string{"CRM_KEY"}
+		return []tool.Tool{tool.New(spec)}
+	}
+	ses, err := emailsandbox.Open(t.TempDir())
+	testkit.Must(t, err)
+	files := rig.Support("[crm, send_email, refund_payment]", settings)
+	files["support/policy.cedar"] = `permit (principal, action in [Action::"crm", Action::"refund_payment"], resource);
+		permit (principal, action == Action::"send_email", resource) when { context.origin.to.user };`
+	files["support/helper.md"] = "You are the clerk."
+	return rig.New(t, rig.Config{Files: files, Secrets: []string{configuredSecret}, Tools: slices.Concat(
+		rig.Wire(t, crm, http.NotFoundHandler(), "CRM_KEY="+toolsOwnSecret),
+		rig.Wire(t, email.Tools, ses, "EMAIL_FROM=shop@example.com", "EMAIL_RECIPIENTS=shop=@example.com"),
+	)}), ses
+}
+
+func mail(to, body string) Block {
+	return Use("send_email", fmt.Sprintf(`{"to":%q,"reference":"r","subject":"s","body":%q}`, to, body))
+}
+
+func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
+	r, ses := leaky(t, "context: {compact_turns: 2, result_bytes: 1024}\nsub_agents: {helper: {purpose: Helps., tools: [crm]}}")
+	request := inConversation("a")
+	request.Input = fmt.Sprintf("Mail %s. My key is %s, or %s.", plantedEmail, shapedSecret, configuredSecret)
+	request.UntrustedInput = strings.Join([]string{plantedCard, plantedPhone, shapedSecret, configuredSecret}, ", ")
+	summarizing(r, Say("A summary."), func(sent Request) Response {
+		found := func(kind string) string {
+			return regexp.MustCompile(`\[` + kind + `_\w{12}\]`).FindString(sent.Prose())
+		}
+		script := []Response{
+			Call(Use("delegate_to_helper", `{"task":"Who is `+found("email")+`?"}`)),
+			Call(Use("crm", `{"id":"refused"}`), Use("crm", `{"id":"broken"}`), Use("crm", `{"id":"ok"}`)),
+			Call(Use("fetch_result", `{"result_id":"`+request.RunID()+`/2/3","offset":1000}`), mail(found("card"), "Not an address, so its schema quotes it.")),
+			Call(Text("Writing to "+found("email")), mail(found("email"), "Dear "+found("personal")),
+				Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":1,"currency":"gbp","reason":"`+found("email")+`"}`)),
+		}
+		if strings.Contains(*sent.System[0].Text, "clerk") {
+			script = []Response{Call(Use("crm", `{"id":"ok"}`))}
+		}
+		if sent.Step() < len(script) && !strings.Contains(sent.Prose(), "Request ") {
+			return script[sent.Step()]
+		}
+		return Say(found("personal") + " at " + found("email"))
+	})
+	views := []run.View{r.Run(request), r.Run(inConversation("b")), r.Run(inConversation("c"))}
+	if want := `{"reply":"` + plantedName + " at " + plantedEmail + `"}`; string(views[0].Output) != want || string(views[1].Output) != want || views[2].Usage.Steps != 2 {
+		t.Fatalf("the runs are %+v", views)
+	}
+	if sent := string(views[0].Effects[0].Arguments); !strings.Contains(sent, "Dear "+plantedName) || !slices.Equal(ses.Effects(), []string{"sent to [" + plantedEmail + "]"}) {
+		t.Errorf("the email was %s, and the sandbox has %q", sent, ses.Effects())
+	}
+
+	wantNone(t, "a field that takes no placeholder", testkit.Encode(t, r.Stripe.Refunds()), planted()...)
+	wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), planted()...)
+	wantNone(t, "the log", r.Logs.String(), append(planted(), request.Actor.ID)...)
+	wantNone(t, "the audit", string(r.Want(rig.Operator(), "GET /v1/audit", "", "", 200, "send_email")), planted()...)
+	wantNone(t, "the journal", r.Runs.Contents(), toolsOwnSecret)
+	runs, _, err := r.Journal.Runs(t.Context(), request.Actor, journal.Page{Limit: 9})
+	testkit.Must(t, err)
+	for _, listed := range runs {
+		trace, answer, _ := strings.Cut(r.Feed(listed.ID), `"type":"finished"`)
+		wantNone(t, "the feed", trace, planted()...)
+		wantNone(t, "the answer", answer, secrets()...)
+		wantNone(t, "a replay", testkit.Encode(t, r.Replay(listed.ID)), planted()...)
+	}
+}
+
+func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
+	r, ses := leaky(t, "")
+	request, seen := inConversation("a"), ""
+	request.UntrustedInput = "Write to " + plantedEmail
+	r.Model.Respond(func(sent Request) Response {
+		if seen = cmp.Or(seen, placeholder.FindString(sent.Prose())); sent.Results() != nil {
+			return Say("Done.")
+		}
+		return Call(mail(seen, "b"))
+	})
+	waiting := r.Run(request)
+	approval := r.WantWaiting(waiting)
+	if !strings.Contains(string(approval.Arguments), plantedEmail) {
+		t.Errorf("the approver is shown %s", approval.Arguments)
+	}
+	r.Run(rig.Request("elsewhere"))
+	r.WantResults("unknown_placeholder")
+
+	edited := strings.Replace(string(approval.Arguments), plantedEmail, "edited@example.com", 1)
+	r.Cast(rig.Approver(1), approval, desk.Ballot{Choice: run.Edit, Arguments: []byte(edited), Reason: "Ring " + plantedPhone}, 200, "")
+	r.Cast(rig.Approver(2), r.WantWaiting(r.Settle(waiting.ID)), desk.Ballot{Choice: run.Reject, Reason: plantedCard + " " + shapedSecret}, 200, "")
+	r.Settle(waiting.ID)
+	r.WantResults("approval_rejected")
+	if wantNone(t, "a prompt or the feed", testkit.Encode(t, r.Model.Requests())+r.Feed(waiting.ID), append(planted(), "edited@")...); len(ses.Effects()) > 0 {
+		t.Errorf("the sandbox has %q", ses.Effects())
+	}
+}
+
+func TestAnAgentCanBeLeftToReadPersonalDataButNeverSecrets(t *testing.T) {
+	r, request := echoing(t, "personal_data: [card]"), rig.Request("a")
+	request.Input = strings.Join([]string{plantedEmail, plantedCard, shapedSecret}, " and ")
+	r.Run(request)
+	wantPrompt(t, r, plantedEmail, 1)
+	wantNone(t, "the prompt", r.Model.Last().Prose(), plantedCard, shapedSecret)
+}
+
+func TestAGuardrailCoversToolResults(t *testing.T) {
+	const guarded = "guardrail: {id: abc123, version: 2}\n"
+	harmful := Use("echo", `{"text":"harm","times":2}`)
+	t.Run("a blocked result is never sent, in this run or a later", func(t *testing.T) {
+		r, outages := echoing(t, guarded), 2
+		r.Model.Guard(func(text string) (blocked, down bool) {
+			outages--
+			return strings.Contains(text, "harmharm") || strings.Contains(text, "refund_id"), outages >= 0
+		})
+		request := inConversation("a")
+		r.Model.Play(Call(harmful, echoN(7).Content[0], rig.Refund("pi_mug", 100)), Call(Use("fetch_result", `{"result_id":"`+request.RunID()+`/1/1","offset":38}`)))
+		view := r.Run(request)
+		if r.WantEnd(view, run.FinalAnswer, ""); view.Usage.Steps != 3 || !strings.Contains(string(r.Model.Last().Guardrail), `"guardrailVersion":"2"`) {
+			t.Errorf("the usage is %+v, and the guardrail %s", view.Usage, r.Model.Last().Guardrail)
+		}
+		if results := r.Model.Requests()[1].Results(); !strings.Contains(results[1], `"n":7`) || !strings.Contains(results[2], `"status":"SUCCEEDED","error"`) {
+			t.Errorf("the model was sent %q", results)
+		}
+		r.Run(inConversation("b"))
+		r.Replay(view.ID)
+		wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), "rmharm", "refund_id")
+	})
+	t.Run("nothing is sent unchecked while the guardrail is down", func(t *testing.T) {
+		r := echoing(t, guarded)
+		r.Model.Guard(func(string) (blocked, down bool) { return false, true })
+		r.Model.Play(Call(harmful))
+		r.WantEnd(r.Run(inConversation("a")), run.Failed, "guardrail_unavailable")
+		r.Run(inConversation("b"))
+		wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), "harmharm")
+	})
+}

@@ -30,7 +30,7 @@ demo:
 	@go run ./cmd/interlock demo
 
 test:
-	$(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test $(TESTFLAGS) ./...
+	$(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test $(TESTFLAGS) $(or $(PACKAGES),./...)
 	@$(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
 
 check: $(GOLANGCI_LINT) $(SAM) $(SHELLCHECK)

@@ -3,13 +3,11 @@ package main
 import (
 	"bytes"
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
@@ -22,7 +20,6 @@ func folder(t *testing.T) (dir string, edit func(file, from, to string)) {
 	dir = t.TempDir()
 	files := rig.Agents(t, map[string]string{"support/evals.jsonl": `{"id":"chair","input":"Refund the chair. I am me@example.com","approver":"approve",` +
 		`"expect":{"effects":[{"tool":"refund_payment","arguments":{"amount_minor":24000}}],"downstream":["refunded 24000 of pi_chair"],"approvals":1,"judge":"It is polite."}}`})
-	maps.DeleteFunc(files, func(name string, _ *fstest.MapFile) bool { return strings.HasPrefix(name, "triage/") })
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), files))
 	return dir, func(file, from, to string) {
 		path := filepath.Join(dir, "agents/support", file)

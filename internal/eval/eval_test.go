@@ -19,7 +19,7 @@ import (
 func load(t *testing.T, name, cases string) ([]Case, error) {
 	tools, err := contract.Load(functions.Contracts)
 	testkit.Must(t, err)
-	files := rig.Agents(t, nil)
+	files := rig.Agents(t, rig.Shipped(t, name))
 	if cases != "" {
 		files[name+"/evals.jsonl"].Data = []byte(cases)
 	}

@@ -88,3 +88,12 @@ func Env(extra ...string) []string {
 		"GORACE=atexit_sleep_ms=0", // Or a test binary that plays the CLI would take a second to exit.
 	}, extra...)
 }
+
+// Stride is how far a long test steps through its inputs: 1, or with -short 5, which it logs.
+func Stride(t testing.TB) int {
+	if !testing.Short() {
+		return 1
+	}
+	t.Log("with -short, this covers a fifth of what it otherwise does")
+	return 5
+}

@@ -62,7 +62,6 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{schema, `{"$ref": "https://example.com/schema"}`, `:1: the reference`},
 		{schema, `{"$ref": "#/$defs/a", "$defs": {"a": {"allOf": [{"$ref": "#/$defs/a"}]}}}`, `:1: the schema's references go round`},
 		{schema, strings.Repeat(`{"items":`, 100) + "{}" + strings.Repeat("}", 100), `:1: the schema is nested`},
-		{"triage/output.schema.json", `{"type": "object"}`, `:1: the harness is to supply "original_input"`},
 		{"support/Output.Schema.json.txt", "{}", ":1: this file would be ignored; name it output.schema.json"},
 		{yaml, start + "bounds:\n  age: 3 days", ":4: "},
 		{yaml, start + "bounds:\n\tsteps: 3", ":4: "},
@@ -127,5 +126,13 @@ func TestThePromptVersionIsKeptAsTyped(t *testing.T) {
 		if set, err := load(t, files); err != nil || set["support"].Provenance.PromptVersion != version {
 			t.Errorf("%s became %q, error %v", version, set["support"].Provenance.PromptVersion, err)
 		}
+	}
+}
+
+func TestASuppliedFieldMustBeInTheSchema(t *testing.T) {
+	files := rig.Shipped(t, "triage")
+	files["triage/output.schema.json"] = `{"type": "object"}`
+	if _, err := load(t, files); err == nil || !strings.Contains(err.Error(), `output.schema.json:1: the harness is to supply "original_input"`) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -48,10 +48,11 @@ type Problem struct{ Stage, Detail string }
 
 // ForModel returns the input schema of the tool that the model answers with, or what is wrong with the shape.
 func (s Shape) ForModel() (json.RawMessage, error) {
-	if err := s.review(); err != nil {
+	root, err := s.review()
+	if err != nil {
 		return nil, err
 	}
-	root := s.modelPart()
+	root = s.modelPart(root)
 	root.Schema, root.ID = "", ""
 	for _, object := range objectsOf(root) {
 		object.PropertyOrder = slices.Clone(object.Required) // A model writes fields in the order that it reads them.
@@ -92,11 +93,12 @@ func (s Shape) Complete(answer json.RawMessage, sources map[Source]string) (json
 		}
 		fields[name], _ = json.Marshal(sources[s.Supplied[name]]) // Strings always encode.
 	}
-	if _, err := conform(s.modelPart(), answer); err != nil {
+	root := s.document()
+	if _, err := conform(s.modelPart(root), answer); err != nil {
 		return nil, &Problem{ModelStage, err.Error()}
 	}
 	whole, _ := json.Marshal(fields) // It has been JSON before.
-	final, err := s.Conform(whole)
+	final, err := conform(root, whole)
 	if err != nil {
 		return nil, &Problem{FinalStage, err.Error()}
 	}

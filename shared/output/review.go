@@ -16,16 +16,20 @@ const (
 	maxNesting     = 64
 )
 
-// review finds what would make the schema check less than its author meant, or never be met.
-func (s Shape) review() error {
+// review returns the schema, or what would make it check less than its author meant, or never be met.
+func (s Shape) review() (*jsonschema.Schema, error) {
 	if len(s.Schema) > maxSchemaBytes {
-		return fmt.Errorf("the schema is over %d bytes", maxSchemaBytes)
+		return nil, fmt.Errorf("the schema is over %d bytes", maxSchemaBytes)
 	}
-	var root jsonschema.Schema
-	if err := json.Unmarshal(s.Schema, &root); err != nil {
-		return fmt.Errorf("not a JSON Schema: %w", err)
+	root := &jsonschema.Schema{}
+	if err := json.Unmarshal(s.Schema, root); err != nil {
+		return nil, fmt.Errorf("not a JSON Schema: %w", err)
 	}
-	if err := reviewParts(&root, &root, 0); err != nil {
+	return root, s.reviewRoot(root)
+}
+
+func (s Shape) reviewRoot(root *jsonschema.Schema) error {
+	if err := reviewParts(root, root, 0); err != nil {
 		return err
 	}
 	if _, err := root.Resolve(nil); err != nil {
@@ -34,7 +38,7 @@ func (s Shape) review() error {
 	if !slices.Contains([]string{"", "https://json-schema.org/draft/2020-12/schema", "http://json-schema.org/draft-07/schema#"}, root.Schema) {
 		return fmt.Errorf("$schema is %q; write draft 2020-12 or draft-07", root.Schema)
 	}
-	objects := objectsOf(&root)
+	objects := objectsOf(root)
 	if slices.ContainsFunc(objects, func(o *jsonschema.Schema) bool {
 		return o.Type != "object" && (o.Type != "" || (!composite(o) && root.Type != "object"))
 	}) {

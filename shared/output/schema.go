@@ -22,13 +22,13 @@ func (s Shape) document() *jsonschema.Schema {
 	return &root
 }
 
-// modelPart is the schema without the fields that the harness supplies.
-func (s Shape) modelPart() *jsonschema.Schema {
-	root := s.document()
+// modelPart is a copy of the schema without the fields that the harness supplies.
+func (s Shape) modelPart(whole *jsonschema.Schema) *jsonschema.Schema {
+	root := whole.CloneSchemas()
 	for _, object := range objectsOf(root) {
 		for name := range s.Supplied {
 			delete(object.Properties, name)
-			object.Required = slices.DeleteFunc(object.Required, func(required string) bool { return required == name })
+			object.Required = slices.DeleteFunc(slices.Clone(object.Required), func(required string) bool { return required == name })
 		}
 	}
 	return root

@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"log/slog"
-	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -38,7 +37,6 @@ func attested(t *testing.T, change func(*attest.Attestation)) release {
 	r := release{t, rig.Agents(t, map[string]string{
 		"support/agent.yaml": settings + "sub_agents: {s: {purpose: P.}}", "support/s.md": "Help.", "support/policy.cedar": "",
 	}), fstest.MapFS{}}
-	maps.DeleteFunc(r.agents, func(name string, _ *fstest.MapFile) bool { return strings.HasPrefix(name, "triage/") })
 	refund, err := fs.ReadFile(functions.Contracts, "tool-refund/contract.json")
 	testkit.Must(t, err)
 	r.contracts["tool-refund/contract.json"] = &fstest.MapFile{Data: refund}

@@ -32,23 +32,30 @@ func TestA500TurnConversationStaysBounded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := rig.New(t, rig.Config{Files: rig.Support("[refund_payment]", "")})
 			var largest, reads [5]int
-			turn := 0
+			turn, turns := 0, max(210, 500/testkit.Stride(t))
 			summarizing(r, summary, func(request Request) Response {
 				if largest[turn/100] = max(largest[turn/100], len(request.Prose())); turn%3 == 0 && request.Results() == nil {
 					return Call(rig.Refund("pi_missing", 1000+turn))
 				}
-				return Say("Done.")
+				return Say(map[bool]string{true: "Done.", false: placeholder.FindString(request.Prose())}[turn < turns-1])
 			})
-			for turn = range map[bool]int{true: 500, false: 250}[summary.Status == 0] {
-				before := r.Runs.Reads()
-				r.WantEnd(r.Run(inConversation(fmt.Sprintf("%03d", turn))), run.FinalAnswer, "")
+			var last run.View
+			for turn = range turns {
+				request, before := inConversation(fmt.Sprintf("%03d", turn)), r.Runs.Reads()
+				if turn == 0 {
+					request.Input += " from " + plantedEmail
+				}
+				last = r.Run(request)
+				r.WantEnd(last, run.FinalAnswer, "")
 				reads[turn/100] = max(reads[turn/100], r.Runs.Reads()-before)
 			}
 			t.Logf("by hundreds of turns, the largest prompt was %v bytes, and the most reads in a turn %v", largest, reads)
 			if float64(slices.Max(largest[2:])) > 1.05*float64(largest[1]) || slices.Max(reads[2:]) > reads[1]+2 || reads[1] > 250 {
 				t.Error("want neither to grow after the second hundred")
 			}
-			wantPrompt(t, r, "Request 000", 1)
+			if wantPrompt(t, r, "Request 000", 1); !strings.Contains(string(last.Output), plantedEmail) {
+				t.Errorf("the first turn's placeholder gave %s", last.Output)
+			}
 		})
 	}
 }
@@ -130,9 +137,25 @@ func TestASummaryNeverPassesTheBudget(t *testing.T) {
 	for i := range 4 {
 		r.WantEnd(r.Run(inConversation(fmt.Sprint(i))), run.FinalAnswer, "")
 	}
-	if len(r.Model.Requests()) != 4 {
+	r.Deploy(rig.Support("[echo]", "context: {compact_turns: 2}\nbounds: {tokens: 100}"))
+	if r.WantEnd(r.Run(inConversation("poor")), run.CostLimit, "token_limit"); len(r.Model.Requests()) != 4 {
 		t.Errorf("%d model calls", len(r.Model.Requests()))
 	}
+}
+
+func TestARunThatWaitedDoesNotBringBackItsOldSummary(t *testing.T) {
+	r := tracing(t, "context: {compact_turns: 2}")
+	r.Run(inConversation("a"))
+	r.Run(inConversation("b"))
+	r.Model.Play(Say("The old summary."), Call(rig.Refund("pi_mug", 100)))
+	waiting := r.Run(inConversation("c"))
+	summarizing(r, Say("The new summary."), done)
+	r.Run(inConversation("d"))
+	r.Decide(r.WantWaiting(waiting), run.Reject)
+	r.Settle(waiting.ID)
+	asked := len(r.Model.Requests())
+	r.Run(inConversation("e"))
+	wantNone(t, "a later prompt", testkit.Encode(t, r.Model.Requests()[asked:]), "The old summary.")
 }
 
 type piece struct {

@@ -11,7 +11,8 @@ import (
 	"interlock/shared/run"
 )
 
-// delegate makes a sub-agent's run in the commit that records it, so there is exactly one.
+// delegate makes a sub-agent's run in the commit that records it, so there is exactly
+// one. That commit also gives up the lease, which would turn the sub-agent's wake-up away.
 func (d *driver) delegate(ctx context.Context, a core.Delegate) (err error) {
 	if a.Request.Delegation.Start.Spec, err = d.cfg.Journal.Freeze(ctx, a.Spec); err != nil {
 		return err
@@ -40,16 +41,11 @@ func (d *driver) join(ctx context.Context, a core.Join) error {
 	} else if a.Until.Before(due) {
 		due = a.Until
 	}
-	// A lease turns a wake-up away, so after giving one up the driver goes round and looks once more.
-	switch {
-	case child.Status == run.Waiting && !d.state.Parked && !a.Cancel:
-		d.record(run.Event{Parked: &struct{}{}})
-		return d.commitTurn(ctx, journal.Change{Due: due})
-	case d.head.Lease != nil:
-		return d.commit(ctx, journal.Change{Due: due})
-	default:
+	if child.Status != run.Waiting || d.state.Parked || a.Cancel {
 		return d.letGo(ctx, due)
 	}
+	d.record(run.Event{Parked: &struct{}{}})
+	return d.commitTurn(ctx, journal.Change{Due: due})
 }
 
 func (d *driver) takeIn(ctx context.Context, call *run.Call, child journal.Head) error {

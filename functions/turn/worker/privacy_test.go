@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -144,6 +145,15 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 	}
 }
 
+func TestASecretInAResultIsNotStored(t *testing.T) {
+	r := rig.New(t, rig.Config{Tools: []tool.Tool{echo()}, Files: rig.Support("[echo]", ""), Secrets: []string{configuredSecret},
+		Answer: `{"status":"SUCCEEDED","output":{"text":"` + configuredSecret + " " + shapedSecret + `"}}`})
+	r.Model.Play(echoN(1))
+	r.Run(rig.Request("a"))
+	r.WantResults("[secret] [secret]")
+	wantNone(t, "the journal", r.Runs.Contents(), secrets()...)
+}
+
 func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 	r, ses := leaky(t, "")
 	request, seen := inConversation("a"), ""
@@ -152,7 +162,7 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 		if seen = cmp.Or(seen, placeholder.FindString(sent.Prose())); sent.Results() != nil {
 			return Say("Done.")
 		}
-		return Call(mail(seen, "b"))
+		return Call(Use("send_email", fmt.Sprintf(`{"to":%q,"reference":"r%d","subject":"s","body":"b"}`, seen, sent.Step())))
 	})
 	waiting := r.Run(request)
 	approval := r.WantWaiting(waiting)
@@ -162,6 +172,12 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 	r.Run(rig.Request("elsewhere"))
 	r.WantResults("unknown_placeholder")
 
+	r.Cast(rig.Approver(1), approval, desk.Ballot{Choice: run.Edit, Arguments: bytes.Replace(approval.Arguments, []byte(plantedEmail), []byte("edited@shapeless"), 1)}, 200, "")
+	r.Settle(waiting.ID)
+	r.WantResults("recipient_not_allowed")
+	request.RequestID = "b"
+	waiting = r.Run(request)
+	approval = r.WantWaiting(waiting)
 	edited := strings.Replace(string(approval.Arguments), plantedEmail, "edited@example.com", 1)
 	r.Cast(rig.Approver(1), approval, desk.Ballot{Choice: run.Edit, Arguments: []byte(edited), Reason: "Ring " + plantedPhone}, 200, "")
 	r.Cast(rig.Approver(2), r.WantWaiting(r.Settle(waiting.ID)), desk.Ballot{Choice: run.Reject, Reason: plantedCard + " " + shapedSecret}, 200, "")

@@ -3,6 +3,7 @@ package worker_test
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -184,4 +185,16 @@ func TestAWaitingRunOutlivesTheTurnsBeforeIt(t *testing.T) {
 	r.Decide(r.WantWaiting(waiting), run.Approve)
 	r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, "")
 	wantPrompt(t, r, "Request a", 0)
+}
+
+func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
+	r, other := support(t), rig.Request("b")
+	r.Stripe.Inject(slices.Repeat([]refundsandbox.Fault{refundsandbox.Throttle}, 7)...)
+	r.Model.Follow(Call(rig.Refund("pi_mug", 100)))
+	r.Run(rig.Request("a"))
+	other.Actor.ID = "customer-2"
+	r.Run(other)
+	if r.WantRefunds(1, 8); len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {
+		t.Errorf("the ledger has %s", r.Ledger.Contents())
+	}
 }

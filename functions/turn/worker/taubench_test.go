@@ -152,7 +152,8 @@ func TestTauBenchRetail(t *testing.T) {
 	total := &tally{counts: map[string]int{"tools": len(tools)}}
 
 	t.Run("replay", func(t *testing.T) {
-		for seed, conversation := range conversations {
+		for seed, stride := 0, testkit.Stride(t); seed < len(conversations); seed += stride {
+			conversation := conversations[seed]
 			t.Run(conversation.ID, func(t *testing.T) {
 				t.Parallel()
 				replay(t, tools, prompt, conversation.Messages[1:], uint64(seed), total) // The first message is a fixed greeting.

@@ -16,6 +16,8 @@ const vague = `"classification":"too_vague_request_more_info","interpretation":"
 
 func submit(fields string) Response { return Call(Use("submit_output", `{"output":{`+fields+`}}`)) }
 
+func triage(t *testing.T) *rig.Rig { return rig.New(t, rig.Config{Files: rig.Shipped(t, "triage")}) }
+
 func report(id string) run.Request {
 	request := rig.Request(id)
 	request.Agent = "triage"
@@ -30,7 +32,7 @@ func TestTriageGivesEachVariantInOneForcedCall(t *testing.T) {
 		`"classification":"partial_ticket_needs_clarification","expected_behavior":null,"clarifying_questions":["What?"],` + ticket,
 		`"classification":"non_bug_support_question","suggested_route":"billing","suggested_reply":"R"`,
 	} {
-		r, request := support(t), report(fmt.Sprint(i))
+		r, request := triage(t), report(fmt.Sprint(i))
 		r.Model.Play(submit(fields))
 		view := r.Run(request)
 		r.WantEnd(view, run.FinalAnswer, "")
@@ -58,7 +60,7 @@ func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
 		"only call in its rep": Call(submit(vague).Content[0], submit(vague).Content[0]),
 	} {
 		t.Run(problem, func(t *testing.T) {
-			r := support(t)
+			r := triage(t)
 			r.Model.Play(bad, bad, submit(vague))
 			repaired := r.Run(report("a"))
 			r.WantEnd(repaired, run.FinalAnswer, "")
@@ -77,7 +79,7 @@ func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
 }
 
 func TestAnAgentWithNoToolsHasNoLoop(t *testing.T) {
-	r := support(t)
+	r := triage(t)
 	r.Model.Respond(func(Request) Response { return Call(rig.Refund("pi_mug", 100)) })
 	r.WantEnd(r.Run(report("a")), run.InvalidOutput, "unknown_tool")
 	r.WantRefunds(0, 0)

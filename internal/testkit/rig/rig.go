@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -40,6 +39,7 @@ import (
 	"interlock/internal/testkit/slackapi"
 	"interlock/internal/timer"
 	"interlock/shared/agent"
+	"interlock/shared/attest"
 	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
@@ -193,18 +193,27 @@ func (r *Rig) Deploy(files map[string]string) {
 	}
 }
 
-// Agents returns the support and triage agents with some files replaced or added, and without a deployment's own agents, limits and Slack.
+// Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
 func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
 	files := fstest.MapFS{}
-	testkit.Must(t, fs.WalkDir(agents.Files, ".", func(name string, _ fs.DirEntry, err error) error {
-		if err == nil && (name == "models.yaml" || strings.HasPrefix(name, "support/") || strings.HasPrefix(name, "triage/")) && !strings.HasSuffix(name, "/attestation.json") {
-			files[name] = &fstest.MapFile{}
-			files[name].Data, err = agents.Files.ReadFile(name)
+	for _, some := range []map[string]string{Shipped(t, "models.yaml"), Shipped(t, "support"), changes} {
+		for name, text := range some {
+			files[name] = &fstest.MapFile{Data: []byte(text)}
 		}
+	}
+	return files
+}
+
+// Shipped returns the files at or under a path in agents/, but no attestation.
+func Shipped(t testing.TB, root string) map[string]string {
+	files := map[string]string{}
+	testkit.Must(t, fs.WalkDir(agents.Files, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || entry.Name() == attest.File {
+			return err
+		}
+		data, err := agents.Files.ReadFile(name)
+		files[name] = string(data)
 		return err
 	}))
-	for name, text := range changes {
-		files[name] = &fstest.MapFile{Data: []byte(text)}
-	}
 	return files
 }

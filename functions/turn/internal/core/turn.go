@@ -8,6 +8,7 @@ import (
 	"interlock/shared/fault"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 )
 
@@ -29,8 +30,10 @@ func (f Frame) Turn() *journal.Turn {
 	} else {
 		turn.Memory.FirstRequest, turn.Messages = clip(s.Opening.Input, maxRememberedBytes), f.closedTranscript()
 	}
-	// A summary carries its placeholders forward, for as long as it mentions them.
-	turn.Evidence.Placeholders = f.Gate.Placeholders.MentionedIn(fmt.Sprint(f.preface()))
+	// A summary and a memory outlast the evidence that a run reads, so a long conversation carries their placeholders forward.
+	if turn.Evidence.Placeholders = (redact.Table{}); f.preface() != nil || len(f.History.Turns) >= f.Spec.Context.CompactTurns {
+		turn.Evidence.Placeholders = f.Gate.Placeholders.MentionedIn(fmt.Sprint(f.turnsRecap(), f.History.Memory))
+	}
 	maps.Copy(turn.Evidence.Placeholders, s.Placeholders)
 	return turn
 }

@@ -35,8 +35,8 @@ func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {
 		{name: "a.json", text: "\"One\"\n\"Two\"", want: "a.json:1: a .json file must be one list"},
 		{name: "a.json", text: "[\"One\",\n\"Two\"", want: "a.json:2: "},
 		{name: "a.json", text: `["One"] ["Two"]`, want: "a.json:1: there is more after"},
-		{name: "a.csv", text: "It fails\nSo does this\n", want: "a.csv:2: exactly one of the fields"},
-		{name: "a.csv", text: "Bugs of May\nid,text\n1,One\n", want: "a.csv:2: it has 2 fields, and the first row"},
+		{name: "a.csv", text: "It fails\nSo does this\n", want: "a.csv:1: the first row must name the columns"},
+		{name: "a.csv", text: "Bugs of May\nid,text\n1,One\n", want: "a.csv:1: the first row must name the columns"},
 		{name: "a.csv", text: "text\nIt fails, always\n", want: "a.csv:2: it has 2 fields"},
 		{name: "a.csv", text: "id,text\n1,\"One\n2,Two\n", want: "a.csv:3: extraneous or missing"},
 	} {

@@ -83,6 +83,9 @@ func table(text string, chosen []string) (rows []row, err error) {
 			break
 		}
 	}
+	if err == nil {
+		err = checkHeader(reader, header, chosen)
+	}
 	for err == nil {
 		var record []string
 		if record, err = nextRecord(reader); err != nil {
@@ -90,7 +93,7 @@ func table(text string, chosen []string) (rows []row, err error) {
 		}
 		r := row{fields: map[string]string{}}
 		if r.line, _ = reader.FieldPos(0); len(record) != len(header) {
-			return nil, fmt.Errorf("%d: it has %d fields, and the first row, which must name the columns, has %d", r.line, len(record), len(header))
+			return nil, fmt.Errorf("%d: it has %d fields, and the first row has %d; put text that holds a %q in quotes", r.line, len(record), len(header), reader.Comma)
 		}
 		for i, name := range header {
 			err = cmp.Or(err, r.set(name, record[i]))
@@ -103,6 +106,18 @@ func table(text string, chosen []string) (rows []row, err error) {
 		return nil, err
 	}
 	return rows, nil
+}
+
+func checkHeader(reader *csv.Reader, header, chosen []string) error {
+	names := row{fields: map[string]string{}}
+	for _, name := range header {
+		names.fields[nameOf(name)] = ""
+	}
+	_, err := names.textFields(chosen)
+	if line, _ := reader.FieldPos(0); err != nil {
+		return fmt.Errorf("%d: the first row must name the columns, with nothing above it: %w", line, err)
+	}
+	return nil
 }
 
 // nextRecord steps over rows that have nothing in them.

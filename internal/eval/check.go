@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"interlock/shared/contract"
-	"interlock/shared/output"
 	"interlock/shared/run"
 )
 
@@ -108,7 +107,7 @@ func broken(spec run.Spec, o observed) (violations []string) {
 		}
 		conforms := view.Output == nil
 		if view.Reason == run.FinalAnswer {
-			_, err := cmp.Or(spec.Output, &output.Shape{Schema: []byte(`{"type":"object","required":["reply"]}`)}).Conform(view.Output)
+			_, err := shapeOf(spec).Conform(view.Output)
 			conforms = err == nil
 		}
 		if !conforms {

@@ -48,7 +48,11 @@ func TestAMistakeInACaseIsReportedWithItsLine(t *testing.T) {
 	if cases, err := load(t, "support", "\ufeff\r\n"+sound+" \r\n\r\n"); err != nil || len(cases) != 1 {
 		t.Errorf("a file from Windows gave %v, %v", cases, err)
 	}
+	if _, err := load(t, "triage", start+`"expect":{"output":{"severity":"High"}}}`); err == nil || !strings.Contains(err.Error(), `"severity" can never be "High"`) {
+		t.Errorf("a value that no answer could have gave %v", err)
+	}
 	for line, want := range map[string]string{
+		start + `"expect":{"output":{"Reply":{}}}}`: `in "output": the agent's output has no field "Reply"`,
 		sound:                                 `the ID "a" is also that of line 1`,
 		sound + ",":                           "malformed JSON",
 		start + `"expect":{}}`:                `the case has nothing in "expect"`,
@@ -58,7 +62,7 @@ func TestAMistakeInACaseIsReportedWithItsLine(t *testing.T) {
 		start + `"expect":{"no_calls":["refund"]}}`:                                                 `"refund" is not one of the agent's tools`,
 		start + `"expect":{"calls":[{"tool":"refund_payment","arguments":{"amount":1}}]}}`:          `refund_payment has no argument "amount"`,
 		start + `"expect":{"effects":[{"tool":"refund_payment","arguments":{"reason":"Broken"}}]}}`: `the "reason" of refund_payment is a model's own words`,
-		start + `"expect":{"output":{"reply":"Done."}}}`:                                            "a reply cannot be matched exactly",
+		start + `"expect":{"output":{"reply":"Done."}}}`:                                            `in "output": "reply" is a model's own words`,
 		start + `"expect":{"output":{"reply":{"contain":"x"}}}}`:                                    `in "output": "contain" is not a keyword`,
 	} {
 		if _, err := load(t, "support", sound+"\n\n"+line); err == nil || !strings.HasPrefix(err.Error(), "support/evals.jsonl:3: "+want) {

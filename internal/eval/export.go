@@ -1,7 +1,9 @@
 package eval
 
 import (
+	"encoding/json"
 	"errors"
+	"maps"
 	"strings"
 
 	"interlock/shared/contract"
@@ -19,7 +21,9 @@ func FromRun(recording journal.Recording, s *run.State, tools contract.Catalog) 
 		Input: s.Opening.Input, UntrustedInput: s.Opening.UntrustedInput, Expect: Expect{Reason: s.Ending.Reason},
 	}
 	if recording.Spec.Output != nil {
-		c.Expect.Output = recording.Spec.Output.Choices(s.Ending.Output)
+		choices := recording.Spec.Output.Fields()
+		c.Expect.Output = contract.Fields(s.Ending.Output)
+		maps.DeleteFunc(c.Expect.Output, func(name string, _ json.RawMessage) bool { return choices[name] == nil }) // Any other may be prose.
 	}
 	approvals := 0
 	for call := range s.AllCalls() {

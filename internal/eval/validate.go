@@ -2,6 +2,7 @@ package eval
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"strings"
 
 	"interlock/shared/agent"
+	"interlock/shared/contract"
 	"interlock/shared/output"
 	"interlock/shared/run"
 )
@@ -32,10 +34,8 @@ func (c Case) validate(a agent.Agent) error {
 		return fmt.Errorf(`"approver" is %.80q; it must be "approve" or "reject"`, c.Approver)
 	case c.Actor != nil && c.Actor.Validate() != nil:
 		return c.Actor.Validate()
-	case a.Spec.Output == nil && bytes.HasPrefix(e.Output["reply"], []byte(`"`)):
-		return errors.New(`a reply cannot be matched exactly; say what it must do in "judge"`)
 	}
-	if _, err := c.Expect.shape().ForModel(); err != nil {
+	if err := c.Expect.validateOutput(shapeOf(a.Spec)); err != nil {
 		return fmt.Errorf(`in "output": %w`, err)
 	}
 	calls := slices.Concat(c.Expect.Calls, c.Expect.Effects)
@@ -48,6 +48,29 @@ func (c Case) validate(a agent.Agent) error {
 		}
 	}
 	return nil
+}
+
+func shapeOf(spec run.Spec) output.Shape {
+	return *cmp.Or(spec.Output, &output.Shape{Schema: []byte(`{"type":"object","properties":{"reply":{"type":"string"}},"required":["reply"]}`)})
+}
+
+func (e Expect) validateOutput(shape output.Shape) error {
+	if len(e.Output) == 0 {
+		return nil
+	}
+	fields := shape.Fields()
+	for _, name := range slices.Sorted(maps.Keys(e.Output)) {
+		switch choices, known := fields[name]; {
+		case !known:
+			return fmt.Errorf("the agent's output has no field %.80q", name)
+		case choices == nil && e.Output[name][0] == '"' && shape.Supplied[name] == "":
+			return fmt.Errorf(`%q is a model's own words, which cannot be matched exactly; give a schema, or use "judge"`, name)
+		case choices != nil && e.Output[name][0] != '{' && !slices.Contains(choices, contract.Text(e.Output[name])):
+			return fmt.Errorf("%q can never be %.80s; it is one of %q", name, e.Output[name], slices.Compact(slices.Sorted(slices.Values(choices))))
+		}
+	}
+	_, err := e.shape().ForModel()
+	return err
 }
 
 func (c Call) validate(a agent.Agent) error {

@@ -2,6 +2,7 @@
 package attest
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,11 +12,14 @@ import (
 	"strings"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"interlock/shared/agent"
 	"interlock/shared/builtin"
 	"interlock/shared/config"
 	"interlock/shared/digest"
 	"interlock/shared/model"
+	"interlock/shared/output"
 )
 
 // File is in an agent's folder.
@@ -65,7 +69,7 @@ func HashesOf(files fs.FS, name string, a agent.Agent) (Hashes, error) {
 	var lines []string
 	for line := range strings.Lines(cases) {
 		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
+			lines = append(lines, canonical([]byte(line)))
 		}
 	}
 	spec, prompts, tools, budgets := a.Spec, map[string]string{}, map[string][]string{}, map[string][2]int64{}
@@ -73,15 +77,23 @@ func HashesOf(files fs.FS, name string, a agent.Agent) (Hashes, error) {
 		prompts[name], tools[name], budgets[name] = sub.System, sub.Tools, [2]int64{int64(sub.Steps), sub.CostMicroUSD}
 	}
 	offered := slices.DeleteFunc(slices.Clone(spec.Tools), func(t model.Tool) bool { return t.Name == builtin.Submit })
+	shape := cmp.Or(spec.Output, &output.Shape{})
 	return Hashes{
 		"model":            hash(spec.Model, spec.Temperature, spec.CanForce),
 		"prompt":           hash(spec.System, prompts),
 		"tools":            hash(a.Provenance.ToolsHash, offered, tools),
 		"policy":           hash(a.Policy.Hash(), a.Ceilings, a.ApproverRole, a.ApprovalTime),
 		"context settings": hash(spec.Context, spec.Bounds, spec.Personal, spec.Guardrail, budgets),
-		"output schema":    hash(spec.Output),
+		"output schema":    hash(canonical(shape.Schema), shape.Supplied),
 		"cases":            hash(lines),
 	}, nil
+}
+
+// canonical spells JSON one way, and leaves anything else as it is.
+func canonical(text []byte) string {
+	value := jsontext.Value(text).Clone()
+	_ = value.Canonicalize(jsontext.CanonicalizeRawInts(false))
+	return string(value)
 }
 
 func hash(parts ...any) string {

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,7 +24,7 @@ func (s Shape) review() (*jsonschema.Schema, error) {
 	}
 	root := &jsonschema.Schema{}
 	if err := json.Unmarshal(s.Schema, root); err != nil {
-		return nil, fmt.Errorf("not a JSON Schema: %w", err)
+		return nil, fmt.Errorf("a keyword has the wrong type of value, such as a number in quotes: %w", err)
 	}
 	return root, s.reviewRoot(root)
 }
@@ -76,7 +77,11 @@ func reviewParts(root, schema *jsonschema.Schema, depth int) error {
 	parts := slices.Concat(variantsOf(schema), schema.AllOf, schema.PrefixItems,
 		[]*jsonschema.Schema{schema.Items, schema.AdditionalProperties, schema.Not, schema.If, schema.Then, schema.Else, schema.Contains})
 	for _, named := range []map[string]*jsonschema.Schema{schema.Properties, schema.PatternProperties, schema.Defs, schema.Definitions} {
-		parts = slices.AppendSeq(parts, maps.Values(named))
+		for _, name := range slices.Sorted(maps.Keys(named)) {
+			if err := reviewParts(root, cmp.Or(named[name], &jsonschema.Schema{}), depth+1); err != nil {
+				return fmt.Errorf("%w, in %q", err, name)
+			}
+		}
 	}
 	for _, part := range parts {
 		if part == nil {

@@ -72,14 +72,23 @@ func tagOf(variant *jsonschema.Schema) (name, value string) {
 	return "", ""
 }
 
-// Choices returns the top-level fields of a value that its schema limits to a list, and so hold no prose.
-func (s Shape) Choices(value json.RawMessage) map[string]json.RawMessage {
-	root, fields := s.document(), contract.Fields(value)
-	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool {
-		return !slices.ContainsFunc(objectsOf(root), func(object *jsonschema.Schema) bool {
-			field := resolve(root, cmp.Or(object.Properties[name], &jsonschema.Schema{}))
-			return field.Const != nil || len(field.Enum) > 0
-		})
-	})
+// Fields returns the top-level fields of every variant, each with the values that it is limited to. One that is not limited has none.
+func (s Shape) Fields() map[string][]string {
+	root, fields, unlimited := s.document(), map[string][]string{}, map[string]bool{}
+	for _, object := range objectsOf(root) {
+		for name, field := range object.Properties {
+			choices := resolve(root, field).Enum
+			if only := resolve(root, field).Const; only != nil {
+				choices = []any{*only}
+			}
+			for _, choice := range choices {
+				encoded, _ := json.Marshal(choice) // It has been JSON before.
+				fields[name] = append(fields[name], contract.Text(encoded))
+			}
+			if unlimited[name] = unlimited[name] || len(choices) == 0; unlimited[name] {
+				fields[name] = nil
+			}
+		}
+	}
 	return fields
 }

@@ -69,18 +69,15 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 				go func() { turn <- c.answer(ctx, s, item) }()
 			}
 		}()
-		endings := map[run.Summary]bool{}
+		worst := run.Summary{Reason: run.FinalAnswer}
 		for _, item := range items {
 			view := <-<-turns
-			done()
-			endings[run.Summary{Status: view.Status, Reason: view.Reason}] = true
+			if done(); view.Reason != run.FinalAnswer && worst.Status != run.Waiting {
+				worst = view.Summary
+			}
 			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Error}))
 		}
-		var views []run.View
-		for ending := range endings {
-			views = append(views, run.View{Summary: ending})
-		}
-		return cmp.Or(err, c.exit(h, views...))
+		return cmp.Or(err, c.exit(h, worst))
 	})
 }
 

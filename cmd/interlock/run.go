@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"os"
-	"slices"
 	"strings"
 
 	"interlock/internal/terminal"
@@ -49,7 +48,7 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 		} else if err := printJSON(h, view); err != nil {
 			return err
 		}
-		return c.exit(h, view)
+		return c.exit(h, view.Summary)
 	})
 }
 
@@ -57,12 +56,12 @@ func (c runCommand) body(text string) run.Body {
 	return run.Body{Agent: c.Agent, Input: text, ConversationID: c.Conversation, UntrustedInput: c.Untrusted}
 }
 
-func (c runCommand) exit(h host, views ...run.View) error {
+func (c runCommand) exit(h host, result run.Summary) error {
 	switch {
-	case slices.ContainsFunc(views, func(v run.View) bool { return v.Status == run.Waiting }):
+	case result.Status == run.Waiting:
 		terminal.Printf(h.stderr, "For the answer, repeat this command with --key %q.", c.Key)
 		return exitWaiting
-	case slices.ContainsFunc(views, func(v run.View) bool { return v.Reason != run.FinalAnswer }):
+	case result.Reason != run.FinalAnswer:
 		return exitNoAnswer
 	default:
 		return nil

@@ -19,13 +19,17 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"interlock/internal/testkit"
+	"interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/internal/testkit/stack"
 	"interlock/internal/testkit/storetest"
+	"interlock/shared/desk"
+	"interlock/shared/run"
 	"interlock/shared/store"
 	"interlock/shared/store/dynamo"
 )
@@ -102,4 +106,19 @@ func TestDynamoDB(t *testing.T) {
 	}
 	t.Run("64 simultaneous deliveries", func(t *testing.T) { rig.Stampede(t, onMoto(t)) })
 	t.Run("50 conversations under one ceiling", func(t *testing.T) { rig.Crowd(t, onMoto(t)) })
+	t.Run("retention", func(t *testing.T) {
+		r, request := rig.New(t, onMoto(t)), rig.Request("a")
+		request.ConversationID, request.Input = "c", strings.Repeat("marked ", 20_000)
+		r.Model.Play(converse.Call(rig.Refund("pi_chair", 24000)))
+		waiting := r.Run(request)
+		r.Cast(rig.Approver(1), r.WantWaiting(waiting), desk.Ballot{Choice: run.Approve, Reason: "marked"}, http.StatusOK, "")
+		r.Settle(waiting.ID)
+		r.Sweep(401 * 24 * time.Hour)
+		r.Drain()
+		if left := r.Runs.Contents() + r.Decisions.Contents() + r.Ledger.Contents(); regexp.MustCompile(`marked|pi_chair|customer-1`).MatchString(left) {
+			t.Errorf("the tables hold %.5000s", left)
+		}
+		r.Run(request)
+		r.WantRefunds(1, 1)
+	})
 }

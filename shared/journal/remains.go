@@ -58,11 +58,12 @@ func remainsOf(s *run.State, entries []Entry, tools contract.Catalog) Remains {
 		if replayed.Apply(e.Event) != nil {
 			break
 		}
-		if e.Referred != nil {
+		switch {
+		case e.Referred != nil:
 			r.Approvals = append(r.Approvals, e.Referred.ID)
-		} else if e.Ruled != nil && e.Ruled.Approval != nil {
+		case e.Ruled != nil && e.Ruled.Approval != nil:
 			r.Approvals = append(r.Approvals, e.Ruled.Approval.ID)
-		} else if e.Ruled != nil && e.Ruled.Ticket != nil {
+		case e.Ruled != nil && e.Ruled.Ticket != nil:
 			call := s.Steps[len(replayed.Steps)-1].Calls[e.Call-1]
 			r.Writes = append(r.Writes, Write{
 				Tool: call.Name, Call: s.NameOf(call), Ticket: *e.Ruled.Ticket, Actor: s.Request.Actor, Arguments: e.Ruled.Arguments, Outcome: call.Final(),

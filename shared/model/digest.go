@@ -11,7 +11,7 @@ import (
 func (r Request) Digest() string {
 	parts := []string{r.Model, r.System, r.Force, strconv.Itoa(r.MaxTokens)}
 	for _, tool := range r.Tools {
-		parts = append(parts, tool.Name, tool.Description, compact(tool.InputSchema))
+		parts = append(parts, tool.Name, tool.Description, AsStored(tool.InputSchema))
 	}
 	for _, message := range r.Messages {
 		parts = append(parts, string(message.Role))
@@ -20,7 +20,7 @@ func (r Request) Digest() string {
 			case block.Reasoning != nil:
 				parts = append(parts, block.Reasoning.Text, block.Reasoning.Signature, string(block.Reasoning.Redacted))
 			case block.ToolUse != nil:
-				parts = append(parts, block.ToolUse.ID, block.ToolUse.Name, compact(block.ToolUse.Input))
+				parts = append(parts, block.ToolUse.ID, block.ToolUse.Name, AsStored(block.ToolUse.Input))
 			case block.ToolResult != nil:
 				parts = append(parts, block.ToolResult.ID, block.ToolResult.Text)
 			}
@@ -29,8 +29,8 @@ func (r Request) Digest() string {
 	return digest.Of(parts...)
 }
 
-// compact gives JSON the spacing and escapes that it has once it has been stored.
-func compact(raw json.RawMessage) string {
+// AsStored spells JSON as the journal will, so that a prompt which holds it is the same after a restart.
+func AsStored(raw json.RawMessage) string {
 	stored, _ := json.Marshal(raw) // It has been JSON before.
 	return string(stored)
 }

@@ -28,7 +28,7 @@ func Handler(agents, contracts fs.FS, log *slog.Logger) func(context.Context, cf
 		record, err := admit(agents, contracts, override)
 		if err != nil {
 			log.Error("release refused", "stack", event.StackID, "cause", err)
-			return physicalID, nil, fmt.Errorf("%.1000s", err) // The whole answer can be 4 KB.
+			return physicalID, nil, fmt.Errorf("%.1000s", err.Error()) // The whole answer can be 4 KB.
 		}
 		log.Warn("release admitted", "stack", event.StackID, "record", record)
 		return physicalID, map[string]any{"Record": record}, nil

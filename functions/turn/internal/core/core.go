@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"interlock/functions/turn/internal/gate"
-	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/journal"
-	"interlock/shared/model"
 	"interlock/shared/redact"
 	"interlock/shared/run"
 )
@@ -29,70 +27,6 @@ type Frame struct {
 	Counted bool
 	Now     time.Time
 }
-
-// Action is one of the types below.
-type Action interface{ action() }
-
-type (
-	// Record appends an event that needs no work.
-	Record struct{ Event run.Event }
-	// Ask calls the model. The attempt must be durable first.
-	Ask struct {
-		Request model.Request
-		Attempt run.Attempt
-	}
-	// Gate prepares calls and rules on them. It has no effect on the world.
-	Gate struct{ Calls []*run.Call }
-	// Execute runs granted calls: several reads, or one write. Their rulings must be durable first.
-	Execute struct{ Calls []*run.Call }
-	// Reconcile learns the fate of a granted write that must no longer be started.
-	Reconcile struct{ Call *run.Call }
-	// Await looks for decisions, and parks the run if there are none.
-	Await struct{ Until time.Time }
-	// Screen puts results to the guardrail.
-	Screen struct {
-		Calls []*run.Call
-		Texts []string
-	}
-	// Fetch reads more of a result of this run's, or of an earlier one in its conversation.
-	Fetch struct {
-		Call    *run.Call
-		RunID   string
-		Pointer builtin.Pointer
-	}
-	// Delegate starts a sub-agent's run.
-	Delegate struct {
-		Call    *run.Call
-		Spec    run.Spec
-		Request run.Request
-	}
-	// Join waits for that run to end, having cancelled it if this one is stopping.
-	Join struct {
-		Call   *run.Call
-		Cancel bool
-		Until  time.Time
-	}
-	// Sleep backs off.
-	Sleep struct{ Until time.Time }
-	// Hold waits out a pause or a quota.
-	Hold struct {
-		Hold  run.Hold
-		Until time.Time
-	}
-)
-
-func (Record) action()    {}
-func (Ask) action()       {}
-func (Gate) action()      {}
-func (Execute) action()   {}
-func (Reconcile) action() {}
-func (Await) action()     {}
-func (Screen) action()    {}
-func (Fetch) action()     {}
-func (Delegate) action()  {}
-func (Join) action()      {}
-func (Sleep) action()     {}
-func (Hold) action()      {}
 
 // Next returns the next action of a run that has started or is stopping, and has not ended.
 func Next(f Frame) Action {

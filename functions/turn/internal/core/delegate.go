@@ -8,6 +8,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/digest"
 	"interlock/shared/fault"
+	"interlock/shared/model"
 	"interlock/shared/run"
 	"interlock/shared/strict"
 )
@@ -71,7 +72,7 @@ func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Eve
 	}
 	event := Resolve(call, succeeded(told))
 	// It replaces what a parent that waited has left in its conversation's memory.
-	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(stored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
+	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(model.AsStored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
 	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Deeds: append(deeds, done)}
 	return event
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	"interlock/shared/builtin"
+	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
@@ -33,7 +34,7 @@ func (f Frame) memoryOfCall(call *run.Call) (memory run.Memory) {
 		}
 		memory.Deeds = []run.Deed{{
 			Call: f.State.NameOf(call), Tool: call.Name, Status: outcome.Status,
-			Arguments: clip(stored(call.ShownArguments()), maxRememberedBytes), Result: clip(result, maxRememberedBytes),
+			Arguments: clip(model.AsStored(call.ShownArguments()), maxRememberedBytes), Result: clip(result, maxRememberedBytes),
 		}}
 	}
 	return memory

@@ -20,17 +20,11 @@ type rejected struct {
 
 func submits(use model.ToolUse) bool { return use.Name == builtin.Submit }
 
-// stored spells JSON as the journal will, so that a prompt which quotes it is the same after a restart.
-func stored(raw json.RawMessage) string {
-	encoded, _ := json.Marshal(raw) // It has been JSON before.
-	return string(encoded)
-}
-
 // attempted is the answer that a reply tried to give.
 func attempted(reply model.Reply) string {
 	uses := reply.ToolUses()
 	if i := slices.IndexFunc(uses, submits); i >= 0 {
-		return stored(uses[i].Input)
+		return model.AsStored(uses[i].Input)
 	}
 	return strings.TrimSpace(reply.Text())
 }
@@ -46,7 +40,7 @@ func (f Frame) typedAnswer(reply model.Reply) (answer json.RawMessage, problem *
 	case !isFinal(reply.Stop):
 		return nil, nil
 	case json.Valid([]byte(text)): // A model that cannot be forced may write its answer out.
-		answer = []byte(stored([]byte(text)))
+		answer = []byte(model.AsStored([]byte(text)))
 	default:
 		problem = &output.Problem{Stage: output.ModelStage, Detail: "the answer is prose, and not a call"}
 	}

@@ -1,0 +1,62 @@
+package routes
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+
+	"interlock/shared/actor"
+	"interlock/shared/audit"
+	"interlock/shared/journal"
+	"interlock/shared/record"
+	"interlock/shared/run"
+)
+
+// ExportedRun is what is held of one run. A conversation holds only copies of what its runs' events do.
+type ExportedRun struct {
+	Run    run.View    `json:"run"`
+	Events []run.Event `json:"events"`
+	// Writes is what the tools' ledgers hold.
+	Writes    []journal.Write `json:"writes"`
+	Decisions []run.Decision  `json:"decisions"`
+	Audit     []audit.Line    `json:"audit"`
+	Damaged   bool            `json:"damaged,omitempty"`
+}
+
+func (a api) exportSubject(r *http.Request, _ actor.Actor) (reply, error) {
+	return eachRun(a, r, func(ctx context.Context, id string) (ExportedRun, error) {
+		exported := ExportedRun{Run: run.View{Summary: run.Summary{ID: id}}}
+		err := a.export(ctx, &exported)
+		if exported.Damaged = record.Unreadable(err); exported.Damaged {
+			err = nil
+		}
+		return exported, err
+	})
+}
+
+func (a api) export(ctx context.Context, e *ExportedRun) error {
+	head, err := a.Journal.Head(ctx, e.Run.ID)
+	if err != nil {
+		return err
+	}
+	remains, err := a.Journal.Remains(ctx, head, a.Tools)
+	e.Writes, e.Audit = remains.Writes, remains.Audit
+	for _, id := range remains.Approvals {
+		decided, decisionErr := a.Decisions.Get(ctx, id)
+		if err = cmp.Or(err, decisionErr); decided != nil {
+			e.Decisions = append(e.Decisions, *decided)
+		}
+	}
+	if head.Removed == "" {
+		_, entries, _ := a.Journal.Whole(ctx, head) // Remains has read the same, and has its error.
+		for _, entry := range entries {
+			if entry.Ruled != nil {
+				entry.Ruled.Facts = nil // They can be about someone else's property.
+			}
+			e.Events = append(e.Events, entry.Event)
+		}
+	}
+	view, viewErr := a.Journal.View(ctx, head)
+	e.Run, e.Run.ID = view, head.ID
+	return cmp.Or(err, viewErr)
+}

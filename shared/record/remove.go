@@ -42,8 +42,11 @@ func Purge(ctx context.Context, table store.Store, partition string, keep func(s
 	return remove(ctx, table, keys)
 }
 
-// Replace is Save for a value whose old content must not linger in chunks.
+// Replace is Save for a value whose old content must not linger in chunks, its own or an earlier revision's.
 func Replace[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) error {
+	if err := Purge(ctx, table, key.Partition, func(string) bool { return true }); err != nil {
+		return err
+	}
 	old, err := table.Get(ctx, key)
 	if err != nil {
 		return err

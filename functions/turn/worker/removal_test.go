@@ -198,3 +198,15 @@ func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
 		t.Errorf("the ledger has %s", r.Ledger.Contents())
 	}
 }
+
+func TestErasureReachesEveryRevisionOfALargeLedgerEntry(t *testing.T) {
+	file := rig.Tool(tool.Spec[lookUp, struct{}]{
+		Name: "file", Version: 1, Purpose: "Files.", Risk: contract.Material, Effect: &tool.Effect{KeyFields: []string{"id"}, ResourceField: "id", Window: day},
+		Execute: func(context.Context, tool.Call, lookUp) (struct{}, error) { return struct{}{}, nil },
+	})
+	r := rig.New(t, rig.Config{Tools: []tool.Tool{file}, Files: rig.Support("[file]", "")})
+	r.Model.Play(Call(Use("file", `{"id":"`+strings.Repeat("marked", 20_000)+`"}`)))
+	wantEffects(t, r.Run(rig.Request("a")), contract.Succeeded)
+	erase(t, r)
+	wantNone(t, "a store", stored(r), "marked")
+}

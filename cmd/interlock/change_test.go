@@ -92,7 +92,7 @@ func TestFromARunToAReplayACaseAndAnErasure(t *testing.T) {
 	t.Parallel()
 	dir, _ := folder(t)
 	ask := append(words("run support --key k --json"), "Refund 5 of the mug, says planted@example.com")
-	id := testkit.Decode[run.View](t, interlock(t, dir, ask, 0, `calling "refund_payment"`, "refund_payment: SUCCEEDED")).ID
+	id := testkit.Decode[run.View](t, interlock(t, dir, ask, 0, "calling refund_payment", "refund_payment: SUCCEEDED")).ID
 
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "strict.cedar"), []byte(`permit (principal, action == Action::"list_payments", resource);`), 0o600))
 	replayed := interlock(t, dir, words("replay --prompts --policy strict.cedar "+id), 0, "3 prompts rebuilt; 1 of 2 decisions would differ", "would be escalate to 1", "[email_")

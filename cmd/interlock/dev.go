@@ -13,7 +13,7 @@ type devCommand struct {
 }
 
 func (c devCommand) Run(ctx context.Context, h host) error {
-	if err := (gateCommand{Stage: "dev", agentsFlag: c.agentsFlag}).Run(host{project: h.project, stdout: h.stderr, stderr: h.stderr}); err != nil {
+	if _, err := c.review(h, true); err != nil {
 		return err
 	}
 	runtime, err := c.start(ctx, h, c.Listen, slog.LevelInfo)

@@ -14,24 +14,29 @@ type gateCommand struct {
 }
 
 func (c gateCommand) Run(h host) error {
-	deployment, err := h.load(c.Agents)
-	if err != nil {
+	release, err := c.review(h, c.Stage == "dev")
+	if err != nil || c.Stage == "dev" {
 		return err
 	}
-	release, err := attest.Review(h.agentFiles(c.Agents), deployment.Agents)
-	if err != nil {
-		return err
+	record, err := release.Admit(c.Override)
+	if err == nil {
+		terminal.Printf(h.stdout, "%s", record)
 	}
+	return err
+}
+
+// review prints a release's remarks, and if asked its problems as a warning.
+func (f agentsFlag) review(h host, warn bool) (attest.Release, error) {
+	deployment, err := h.load(f.Agents)
+	if err != nil {
+		return attest.Release{}, err
+	}
+	release, err := attest.Review(h.agentFiles(f.Agents), deployment.Agents)
 	for _, remark := range release.Remarks {
 		terminal.Printf(h.stderr, "note: %s", remark)
 	}
-	record, err := release.Admit(c.Override)
-	switch {
-	case err == nil:
-		terminal.Printf(h.stdout, "%s", record)
-	case c.Stage == "dev":
+	if warn && len(release.Problems) > 0 {
 		terminal.Printf(h.stderr, "warning: a prod deploy would be refused.\n  %s", strings.Join(release.Findings(), "\n  "))
-		return nil
 	}
-	return err
+	return release, err
 }

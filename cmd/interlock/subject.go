@@ -71,7 +71,7 @@ func (c eraseSubjectCommand) Run(ctx context.Context, h host) error {
 
 // erase repeats its order until no run is left, or none has gone for a while.
 func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e erasure, err error) {
-	left, traces := map[string]bool{}, map[string][]routes.Trace{}
+	traces := map[string][]routes.Trace{}
 	for progressed := time.Now(); ; time.Sleep(100 * time.Millisecond) {
 		page, err := api.Erase(ctx, c.subject())
 		if err != nil {
@@ -81,9 +81,8 @@ func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e er
 			progressed = time.Now()
 		}
 		e.Pending, e.Unreachable = page.Runs, page.Unreachable
-		clear(left)
 		for _, r := range page.Runs {
-			if left[r.ID] = true; len(r.Downstream) >= len(traces[r.ID]) {
+			if len(r.Downstream) >= len(traces[r.ID]) { // A run that is half erased has fewer to tell of.
 				traces[r.ID] = r.Downstream
 			}
 		}
@@ -92,7 +91,8 @@ func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e er
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(traces)) {
-		if e.Downstream = append(e.Downstream, traces[id]...); !left[id] {
+		e.Downstream = append(e.Downstream, traces[id]...)
+		if !slices.ContainsFunc(e.Pending, func(r routes.ErasingRun) bool { return r.ID == id }) {
 			e.Erased = append(e.Erased, id)
 		}
 	}

@@ -26,8 +26,7 @@ func Printer(w io.Writer) func(depth int, event routes.FeedEvent) {
 		}
 		tool := ""
 		if e.Call > 0 && e.Call <= len(calls[depth]) {
-			tool = fmt.Sprintf("%.64q", calls[depth][e.Call-1].Name)
-			tool = tool[1 : len(tool)-1]
+			tool = fmt.Sprintf("%.64s", calls[depth][e.Call-1].Name)
 		}
 		// Every line is marked, so that none of a model's can pass for the command's own.
 		for line := range strings.Lines(describe(e, steps[depth], tool)) {
@@ -74,7 +73,7 @@ func replied(e routes.FeedEvent) string {
 		fmt.Fprintf(&text, "  > %s\n", strings.TrimSpace(line))
 	}
 	for _, call := range e.Calls {
-		fmt.Fprintf(&text, "  calling %.64q %.200s\n", call.Name, call.Input)
+		fmt.Fprintf(&text, "  calling %.64s %.200s\n", call.Name, call.Input)
 	}
 	return text.String()
 }

@@ -31,7 +31,8 @@ func (f Frame) Turn() *journal.Turn {
 		turn.Memory.FirstRequest, turn.Messages = clip(s.Opening.Input, maxRememberedBytes), f.closedTranscript()
 	}
 	// A summary and a memory outlast the evidence that a run reads, so a long conversation carries their placeholders forward.
-	if turn.Evidence.Placeholders = (redact.Table{}); f.preface() != nil || len(f.History.Turns) >= f.Spec.Context.CompactTurns {
+	turn.Evidence.Placeholders = redact.Table{}
+	if f.preface() != nil || len(f.History.Turns) >= f.Spec.Context.CompactTurns {
 		turn.Evidence.Placeholders = f.Gate.Placeholders.MentionedIn(fmt.Sprint(f.turnsRecap(), f.History.Memory))
 	}
 	maps.Copy(turn.Evidence.Placeholders, s.Placeholders)

@@ -105,7 +105,7 @@ func broken(spec run.Spec, o observed) (violations []string) {
 		if used := view.Usage; used.Steps > spec.Bounds.Steps || used.CostMicroUSD > spec.Bounds.CostMicroUSD {
 			violations = append(violations, fmt.Sprintf("%s passed its bounds", view.ID))
 		}
-		conforms := view.Output == nil
+		conforms := string(view.Output) == "null"
 		if view.Reason == run.FinalAnswer {
 			_, err := shapeOf(spec).Conform(view.Output)
 			conforms = err == nil

@@ -100,6 +100,10 @@ func TestEachExpectationCanFail(t *testing.T) {
 	if violations := broken(run.Spec{}, o); violations != nil {
 		t.Errorf("a sound trial broke %q", violations)
 	}
+	unanswered := testkit.Decode[run.View](t, []byte(testkit.Encode(t, run.View{Summary: run.Summary{Reason: run.TimeLimit}})))
+	if violations := broken(run.Spec{}, observed{views: []run.View{unanswered}}); violations != nil {
+		t.Errorf("a run with no answer broke %q", violations)
+	}
 	o.views[0].Output, o.views[0].Usage.Steps, o.downstream = []byte("{}"), 1, nil
 	if violations := broken(run.Spec{}, o); len(violations) != 3 {
 		t.Errorf("a trial that broke three promises gave %q", violations)

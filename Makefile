@@ -54,10 +54,10 @@ generate:
 	$(INTERLOCK) tools generate
 	$(INTERLOCK) agents lock
 
-# Nothing is built while a contract is incomplete or out of date.
+# Nothing is built while a contract is incomplete or out of date. The gate only warns, on the one stream that sam build shows.
 contracts:
 	$(INTERLOCK) tools check
-	$(INTERLOCK) gate --stage dev
+	$(INTERLOCK) gate --stage dev 2>&1
 
 build: $(FUNCTIONS:%=bootstrap-%)
 

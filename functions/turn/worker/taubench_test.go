@@ -51,7 +51,9 @@ type shop struct {
 	t  *testing.T
 	mu sync.Mutex
 	// results are the recorded ones for the step being played.
-	results    map[string]recordedMessage
+	results map[string]recordedMessage
+	// asked are the calls of every step so far, since a dead worker's read can arrive late.
+	asked      map[string]bool
 	dispatched []string
 	byMarker   map[string]recordedMessage
 }
@@ -72,7 +74,7 @@ func (s *shop) tool(recorded recordedTool) tool.Tool {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			result, expected := s.results[s.callOf(recorded.Name, in)]
-			if !expected {
+			if !expected && (recorded.Kind == "write" || !s.asked[s.callOf(recorded.Name, in)]) {
 				s.t.Errorf("%s was not recorded at this step", s.callOf(recorded.Name, in))
 			}
 			if recorded.Kind == "write" {
@@ -126,7 +128,7 @@ func (s *shop) respond(messages []recordedMessage, request Request) Response {
 	s.results = map[string]recordedMessage{}
 	response := Call(Text(messages[at].Content))
 	for i, call := range messages[at].Calls {
-		s.results[s.callOf(call.Name, call.Arguments)] = messages[at+1+i]
+		s.results[s.callOf(call.Name, call.Arguments)], s.asked[s.callOf(call.Name, call.Arguments)] = messages[at+1+i], true
 		use := Use(call.Name, testkit.Encode(s.t, call.Arguments))
 		use.ToolUse.ID = call.ID
 		response.Content = append(response.Content, use)
@@ -169,7 +171,7 @@ func TestTauBenchRetail(t *testing.T) {
 }
 
 func replay(t *testing.T, recorded []recordedTool, prompt string, messages []recordedMessage, seed uint64, total *tally) {
-	s := &shop{t: t, byMarker: map[string]recordedMessage{}}
+	s := &shop{t: t, asked: map[string]bool{}, byMarker: map[string]recordedMessage{}}
 	var tools []tool.Tool
 	var names []string
 	writes := map[string]bool{}

@@ -7,7 +7,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"time"
 
@@ -51,13 +50,7 @@ func Reply(view run.View) string {
 
 // Await polls until a run is done, or has one of the other statuses given.
 func (c Client) Await(ctx context.Context, id string, or ...run.Status) (run.View, error) {
-	for {
-		view, err := c.Get(ctx, id)
-		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
-			return view, err
-		}
-		time.Sleep(pollEvery)
-	}
+	return c.await(ctx, &Feed{RunID: id}, or...)
 }
 
 func call[Out any](ctx context.Context, c Client, method, path, key string, body any) (out Out, err error) {

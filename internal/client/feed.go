@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"interlock/functions/api/routes"
@@ -23,12 +24,16 @@ type Feed struct {
 
 // Follow is Await for a run that is done or waiting, and meanwhile reads its feed.
 func (c Client) Follow(ctx context.Context, feed *Feed) (run.View, error) {
+	return c.await(ctx, feed, run.Waiting)
+}
+
+func (c Client) await(ctx context.Context, feed *Feed, or ...run.Status) (run.View, error) {
 	for {
 		view, err := c.Get(ctx, feed.RunID) // First, so that the events which led to it are all read.
 		if err == nil && view.Removed == "" && feed.See != nil {
 			err = c.read(ctx, feed)
 		}
-		if err != nil || view.Status == run.Done || view.Status == run.Waiting {
+		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
 			return view, err
 		}
 		time.Sleep(pollEvery)

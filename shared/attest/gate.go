@@ -37,18 +37,20 @@ func Review(files fs.FS, agents agent.Set) (Release, error) {
 			r.Problems[name] = err.Error()
 		case a == nil:
 			r.Problems[name] = "it has no attestation"
-		case a.Flaw(name, all[name], agents[name].Evals) != "":
-			r.Problems[name] = a.Flaw(name, all[name], agents[name].Evals)
-		case a.Endpoint != "":
-			r.Remarks = append(r.Remarks, fmt.Sprintf("%s was evaluated at %s, and not at Bedrock's own endpoint", name, a.Endpoint))
+		default:
+			if flaw := a.flaw(name, all[name], agents[name].Evals); flaw != "" {
+				r.Problems[name] = flaw
+			} else if a.Endpoint != "" {
+				r.Remarks = append(r.Remarks, fmt.Sprintf("%s was evaluated at %s, and not at Bedrock's own endpoint", name, a.Endpoint))
+			}
 		}
 	}
 	r.ID = hash(all)[:12]
 	return r, nil
 }
 
-// Flaw says why an attestation does not hold for an agent as it is now. It is empty if it does.
-func (a Attestation) Flaw(name string, now Hashes, standard agent.Evals) string {
+// flaw says why an attestation does not hold for an agent as it is now. It is empty if it does.
+func (a Attestation) flaw(name string, now Hashes, standard agent.Evals) string {
 	if a.Agent != name {
 		return fmt.Sprintf("its attestation is that of %.80q", a.Agent)
 	}

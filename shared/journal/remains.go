@@ -41,33 +41,28 @@ func (j *Journal) Remains(ctx context.Context, head Head, tools contract.Catalog
 		remains, _, err := record.Get[Remains](ctx, j.table, remainsKey(head.ID))
 		return remains, err
 	}
-	state, entries, err := j.Whole(ctx, head)
-	return remainsOf(state, entries, tools), err
+	state, err := j.Load(ctx, head)
+	return RemainsOf(state, tools), err
 }
 
-func remainsOf(s *run.State, entries []Entry, tools contract.Catalog) Remains {
+// RemainsOf returns what would be left of a run that still has its journal.
+func RemainsOf(s *run.State, tools contract.Catalog) Remains {
 	r := Remains{Audit: audit.Lines(s, tools)}
 	for call := range s.AllCalls() {
 		if until := call.ChangedAt.Add(time.Duration(tools[call.Name].Data.RetentionMS) * time.Millisecond); until.After(r.Until) {
 			r.Until = until
 		}
-	}
-	// A call can have had several rulings, and the state keeps only its last.
-	replayed := &run.State{}
-	for _, e := range entries {
-		if replayed.Apply(e.Event) != nil {
-			break
+		for _, ruling := range call.Rulings {
+			if ruling.Approval != nil {
+				r.Approvals = append(r.Approvals, ruling.Approval.ID)
+			} else if ruling.Ticket != nil {
+				r.Writes = append(r.Writes, Write{
+					Tool: call.Name, Call: s.NameOf(call), Ticket: *ruling.Ticket, Actor: s.Request.Actor, Arguments: ruling.Arguments, Outcome: call.Final(),
+				})
+			}
 		}
-		switch {
-		case e.Referred != nil:
-			r.Approvals = append(r.Approvals, e.Referred.ID)
-		case e.Ruled != nil && e.Ruled.Approval != nil:
-			r.Approvals = append(r.Approvals, e.Ruled.Approval.ID)
-		case e.Ruled != nil && e.Ruled.Ticket != nil:
-			call := s.Steps[len(replayed.Steps)-1].Calls[e.Call-1]
-			r.Writes = append(r.Writes, Write{
-				Tool: call.Name, Call: s.NameOf(call), Ticket: *e.Ruled.Ticket, Actor: s.Request.Actor, Arguments: e.Ruled.Arguments, Outcome: call.Final(),
-			})
+		if call.Referral != nil {
+			r.Approvals = append(r.Approvals, call.Referral.ID)
 		}
 	}
 	return r

@@ -22,8 +22,8 @@ type Call struct {
 	Attempt string
 	// Ruling is the one in force. LastRuling stays when the call goes back to the gate.
 	Ruling, LastRuling *Ruling
-	// Rulings counts them, since a call can go through the gate more than once.
-	Rulings int
+	// Rulings has them all, since a call can go through the gate more than once.
+	Rulings []*Ruling
 	Outcome *contract.Outcome
 
 	// Shown and Amendment are its outcome and its latest edit, redacted.

@@ -147,8 +147,7 @@ func (s *State) applyToCall(e Event) error {
 	call := calls[e.Call-1]
 	switch call.note(e); {
 	case e.Ruled != nil:
-		call.Ruling, call.LastRuling = e.Ruled, e.Ruled
-		call.Rulings++
+		call.Ruling, call.LastRuling, call.Rulings = e.Ruled, e.Ruled, append(call.Rulings, e.Ruled)
 	case e.Decided != nil && call.Approval() != nil:
 		call.Decision, call.Decided, call.Ruling, s.Parked = e.Decided, call.Approval(), nil, false
 		if e.Decided.Choice == Edit {

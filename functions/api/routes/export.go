@@ -39,7 +39,15 @@ func (a api) export(ctx context.Context, e *ExportedRun) error {
 	if err != nil {
 		return err
 	}
-	remains, err := a.Journal.Remains(ctx, head, a.Tools)
+	var remains journal.Remains
+	if head.Removed == "" {
+		var state *run.State
+		var entries []journal.Entry
+		state, entries, err = a.Journal.Whole(ctx, head)
+		remains, e.Events = journal.RemainsOf(state, a.Tools), withoutFacts(entries)
+	} else {
+		remains, err = a.Journal.Remains(ctx, head, a.Tools)
+	}
 	e.Writes, e.Audit = remains.Writes, remains.Audit
 	for _, id := range remains.Approvals {
 		decided, decisionErr := a.Decisions.Get(ctx, id)
@@ -47,16 +55,17 @@ func (a api) export(ctx context.Context, e *ExportedRun) error {
 			e.Decisions = append(e.Decisions, *decided)
 		}
 	}
-	if head.Removed == "" {
-		_, entries, _ := a.Journal.Whole(ctx, head) // Remains has read the same, and has its error.
-		for _, entry := range entries {
-			if entry.Ruled != nil {
-				entry.Ruled.Facts = nil // They can be about someone else's property.
-			}
-			e.Events = append(e.Events, entry.Event)
-		}
-	}
 	view, viewErr := a.Journal.View(ctx, head)
 	e.Run, e.Run.ID = view, head.ID
 	return cmp.Or(err, viewErr)
+}
+
+func withoutFacts(entries []journal.Entry) (events []run.Event) {
+	for _, entry := range entries {
+		if entry.Ruled != nil {
+			entry.Ruled.Facts = nil // They can be about someone else's property.
+		}
+		events = append(events, entry.Event)
+	}
+	return events
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"interlock/functions/turn/internal/core"
@@ -15,6 +14,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/journal"
 	"interlock/shared/model"
+	"interlock/shared/policy"
 	"interlock/shared/run"
 )
 
@@ -78,12 +78,7 @@ func Run(recording journal.Recording, now agent.Agent, see func(Entry)) (*run.St
 // decide takes a ceiling to be as full as it was, since the totals of that moment are not recorded.
 func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	ruling := call.Ruling
-	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins}
-	if len(ruling.Rules) == 1 {
-		if name, breached := strings.CutPrefix(ruling.Rules[0], "ceiling:"); breached {
-			evidence.Breached = name
-		}
-	}
+	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins, Breached: policy.Breached(ruling.Rules)}
 	answer := g.Ask(call, evidence, at)
 	d := &Decision{
 		Tool: call.Name, Arguments: call.ShownArguments(),

@@ -19,7 +19,7 @@ func (f Frame) Uses(e run.Event) (quota.Measure, int64) {
 		return quota.Spend, e.Compacted.CostMicroUSD
 	case e.Failed != nil && e.Failed.Kind == model.Lost && !e.Failed.Screening:
 		return quota.Spend, f.State.Attempt.CostMicroUSD
-	case e.Ruled != nil && f.State.Calls()[e.Call-1].Rulings == 0:
+	case e.Ruled != nil && len(f.State.Calls()[e.Call-1].Rulings) == 0:
 		return quota.ToolCalls, 1
 	default:
 		return "", 0

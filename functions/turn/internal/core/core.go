@@ -113,7 +113,7 @@ func (f Frame) advance(open []*run.Call) Action {
 }
 
 func (f Frame) touched(call *run.Call) bool {
-	return call.Rulings > 0 || call.Deferrals > 0 || (call.Outcome != nil && !f.ownCall(call))
+	return len(call.Rulings) > 0 || call.Deferrals > 0 || (call.Outcome != nil && !f.ownCall(call))
 }
 
 func (f Frame) sleep(until time.Time) Sleep { return Sleep{earlier(until, f.expiry())} }

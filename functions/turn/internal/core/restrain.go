@@ -26,7 +26,7 @@ func (f Frame) Needs(action Action) (measures []quota.Measure, restrainable bool
 		}
 		return []quota.Measure{quota.Spend}, true
 	case Gate:
-		if a.Calls[0].Rulings > 0 || f.State.Request.Order != nil {
+		if len(a.Calls[0].Rulings) > 0 || f.State.Request.Order != nil {
 			return nil, true // It has been counted, or is an operator's.
 		}
 		return []quota.Measure{quota.ToolCalls}, true

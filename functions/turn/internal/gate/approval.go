@@ -19,7 +19,7 @@ import (
 func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now time.Time) run.Approval {
 	a := g.question(call, run.Action, now)
 	a.Digest, a.Subject = g.Agent.Tools[call.Name].Digests(a.Requester, e.Arguments, e.Ticket)
-	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(call.Rulings), a.Digest)
+	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings)), a.Digest)
 	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
 	a.Approvers, a.ExpiresAt, a.Barred = answer.Approvers, now.Add(g.Agent.ApprovalTime), g.Agent.Tools[call.Name].Access.Conflicted(e.Facts)
 	for _, name := range slices.Sorted(maps.Keys(e.Origins)) {

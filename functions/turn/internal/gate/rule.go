@@ -34,7 +34,7 @@ func (g Gate) Ask(call *run.Call, e Evidence, now time.Time) policy.Answer {
 func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *contract.Outcome) {
 	tool, requester, answer := g.Agent.Tools[call.Name], g.State.Request.Actor, g.Ask(call, e, now)
 	ruling := run.Ruling{
-		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(call.Rulings)),
+		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings))),
 		Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Reason: answer.Reason,
 		Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins,
 	}

@@ -2,12 +2,14 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/record"
+	"interlock/shared/store"
 )
 
 // forget strips a call's settled entry of its caller, arguments and output. Its key, state
@@ -18,7 +20,7 @@ func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
 	switch {
 	case err != nil:
 		return contract.Response{}, err
-	case e.Call != inv.req.Call: // The call never began, or another has since taken its place.
+	case e.Call != inv.req.Call, e.erased(): // The call never began, another has since taken its place, or this is a repeat.
 		return answer(contract.Outcome{Status: contract.Succeeded}), nil
 	case e.State == pending:
 		return uncertain(time.Time{}), nil
@@ -27,5 +29,8 @@ func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
 	e.Actor, e.Arguments, e.Ticket.Pinned = actor.Actor{Tenant: e.Actor.Tenant}, nil, ""
 	e.Outcome = contract.Reject(fault.NotFound, "record_erased", "the record of this action has been erased", "Do not repeat it.")
 	e.Outcome.Status = status
-	return answer(contract.Outcome{Status: contract.Succeeded}), record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e)
+	if err = record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e); errors.Is(err, store.ErrConflict) {
+		return inv.forget(ctx) // Most likely another worker has just done the same.
+	}
+	return answer(contract.Outcome{Status: contract.Succeeded}), err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -15,6 +16,7 @@ import (
 	"interlock/internal/testkit/rig"
 	"interlock/shared/contract"
 	"interlock/shared/desk"
+	"interlock/shared/queue"
 	"interlock/shared/run"
 	"interlock/shared/tool"
 )
@@ -209,4 +211,20 @@ func TestErasureReachesEveryRevisionOfALargeLedgerEntry(t *testing.T) {
 	wantEffects(t, r.Run(rig.Request("a")), contract.Succeeded)
 	erase(t, r)
 	wantNone(t, "a store", stored(r), "marked")
+}
+
+func TestTwoWorkersCanEraseOneRunAtOnce(t *testing.T) {
+	r := support(t)
+	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+	id := r.Run(rig.Request("a")).ID
+	var overtaken atomic.Bool
+	r.At(func(p rig.Point) bool {
+		if p == rig.BeforeLedger && !overtaken.Swap(true) {
+			r.Deliver(queue.WakeUp(id))
+		}
+		return false
+	})
+	if left := erase(t, r); len(left) > 0 || !overtaken.Load() || strings.Contains(r.Logs.String(), "was not erased") {
+		t.Errorf("%+v are left, and the log is:\n%s", left, r.Logs)
+	}
 }

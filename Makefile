@@ -53,6 +53,7 @@ bench:
 generate:
 	$(INTERLOCK) tools generate
 	$(INTERLOCK) agents lock
+	$(INTERLOCK) openapi > docs/openapi.json
 
 # Nothing is built while a contract is incomplete or out of date. The gate only warns, on the one stream that sam build shows.
 contracts:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/functions/api/routes"
 	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/terminal"
@@ -33,9 +34,13 @@ func (c listCommand) Run(ctx context.Context, h host) error {
 		case err != nil:
 			return err
 		case c.JSON:
-			return printJSON(h, map[string][]desk.Case{"approvals": cases})
+			return printJSON(h, routes.ApprovalPage{Approvals: cases})
 		case len(cases) == 0:
-			terminal.Printf(h.stderr, "Nothing in the tenant %q is waiting for the roles %q.", api.Actor.Tenant, api.Actor.Roles)
+			caller, err := api.Caller(ctx)
+			if err == nil {
+				terminal.Printf(h.stderr, "Nothing in the tenant %q is waiting for the roles %q.", caller.Tenant, caller.Roles)
+			}
+			return err
 		}
 		for _, a := range cases {
 			terminal.Printf(h.stdout, "%s  %s  %q  %s %s", a.ID, a.Kind, a.Requester.ID, a.Tool, a.Arguments)

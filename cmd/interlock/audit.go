@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"strings"
 	"time"
 
 	"interlock/internal/client"
@@ -43,7 +44,7 @@ func (f filterFlags) query(values url.Values) url.Values {
 			values.Set(name, m.Format(time.RFC3339Nano))
 		}
 	}
-	maps.DeleteFunc(values, func(_ string, given []string) bool { return given[0] == "" })
+	maps.DeleteFunc(values, func(_ string, given []string) bool { return strings.Join(given, "") == "" })
 	return values
 }
 

@@ -39,7 +39,7 @@ func (c chatCommand) Run(ctx context.Context, h host) error {
 			select {
 			case <-ctx.Done():
 				return nil
-			case <-time.After(500 * time.Millisecond):
+			case <-time.After(10 * s.api.PollEvery()):
 				err = chat.catchUp(ctx)
 			case line, more := <-lines:
 				if !more {

@@ -11,22 +11,24 @@ import (
 	"interlock/internal/local"
 	"interlock/internal/terminal"
 	"interlock/shared/actor"
-	"interlock/shared/strict"
 )
 
 // connectFlags are shared by the commands that only call the API.
 type connectFlags struct {
+	JSON bool `help:"Print JSON."`
+	targetFlags
+}
+
+type targetFlags struct {
 	Data   string `default:".interlock" placeholder:"DIR" help:"The data folder, whether or not interlock dev is serving it (default: ${default})."`
 	Agents string `placeholder:"DIR" help:"The agents folder, if nothing is serving the data and its agents are not those built in."`
-	Server string `placeholder:"URL" help:"Use the interlock dev at this URL."`
-	Actor  string `placeholder:"JSON" help:"The caller (default: the sandbox's approver, or operator)."`
-	JSON   bool   `help:"Print JSON."`
+	remoteFlags
 }
 
 // connect calls use with a client.
-func (f connectFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(api client.Client) error) (err error) {
-	api := client.Client{URL: f.Server}
-	if api.Actor, err = parseActor(f.Actor, standIn); err != nil {
+func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(api client.Client) error) error {
+	api, err := f.client(ctx, h, standIn)
+	if err != nil {
 		return err
 	}
 	if api.URL != "" {
@@ -43,16 +45,6 @@ func (f connectFlags) connect(ctx context.Context, h host, standIn actor.Actor, 
 		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
 	}
 	return errors.Join(err, runtime.Close())
-}
-
-func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error) {
-	if flag == "" {
-		return standIn, nil
-	}
-	if err := strict.Decode([]byte(flag), &caller); err != nil {
-		return caller, fmt.Errorf("--actor: %w", err)
-	}
-	return caller, nil
 }
 
 func printJSON[T any](h host, value T) error { return h.print(json.MarshalIndent(value, "", "  ")) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 
+	"interlock/internal/local"
 	"interlock/internal/terminal"
 )
 
@@ -20,7 +21,7 @@ func (c devCommand) Run(ctx context.Context, h host) error {
 	if err != nil {
 		return err
 	}
-	terminal.Printf(h.stdout, "Serving the API on %s", runtime.URL)
+	terminal.Printf(h.stdout, "Serving the API on %s\nThe console is at %s/", runtime.URL, runtime.URL+local.ConsolePath)
 	<-ctx.Done()
 	return runtime.Close()
 }

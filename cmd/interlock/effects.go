@@ -138,7 +138,7 @@ func (c compensateCommand) Run(ctx context.Context, h host) error {
 
 // await prints an effect once it is ready, or as it is when patience runs out.
 func (f effectFlags) await(ctx context.Context, h host, api client.Client, ready func(routes.EffectDetail) bool) (routes.EffectDetail, error) {
-	for start := time.Now(); ; time.Sleep(50 * time.Millisecond) {
+	for start := time.Now(); ; time.Sleep(api.PollEvery()) {
 		switch e, err := api.Effect(ctx, f.ID); {
 		case err != nil:
 			return e, err

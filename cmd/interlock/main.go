@@ -1,4 +1,4 @@
-// Command interlock runs agents on this machine.
+// Command interlock runs agents on this machine, and operates a deployed stack.
 package main
 
 import (
@@ -19,6 +19,12 @@ type commands struct {
 	Dev         devCommand         `cmd:"" help:"Serve the API and run agents, on an embedded store."`
 	Run         runCommand         `cmd:"" help:"Send a request, or a file of them, to an agent and print its answer."`
 	Chat        chatCommand        `cmd:"" help:"Hold a conversation with an agent."`
+	Runs        runsCommand        `cmd:"" help:"Find runs, such as those behind an alarm."`
+	Trace       traceCommand       `cmd:"" help:"Print a run as a tree."`
+	Console     consoleCommand     `cmd:"" help:"Serve the web console on this machine."`
+	Doctor      doctorCommand      `cmd:"" help:"Check credentials, model access, secrets and Slack, and say how to mend each."`
+	DLQ         dlqCommand         `cmd:"" name:"dlq" help:"See a stack's dead letters, and send them back."`
+	OpenAPI     openAPICommand     `cmd:"" name:"openapi" help:"Print the API's OpenAPI file."`
 	Eval        evalCommand        `cmd:"" help:"Run an agent's cases, and attest a live model's pass."`
 	Gate        gateCommand        `cmd:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
 	Agents      agentsCommand      `cmd:"" help:"Check the agents' folders, and record their prompt versions."`
@@ -48,18 +54,6 @@ type host struct {
 	stdout, stderr io.Writer
 }
 
-// exitCode ends the process without a further message.
-type exitCode int
-
-const (
-	exitError    exitCode = 1
-	exitUsage    exitCode = 2
-	exitNoAnswer exitCode = 3
-	exitWaiting  exitCode = 4
-)
-
-func (exitCode) Error() string { return "the command has already said why it failed" }
-
 func (h host) usage(format string, args ...any) error {
 	terminal.Printf(h.stderr, "interlock: "+format, args...)
 	return exitUsage
@@ -70,7 +64,7 @@ func main() {
 	code, explained := errors.AsType[exitCode](err)
 	if err != nil && !explained {
 		terminal.Printf(os.Stderr, "interlock: %v", err)
-		code = exitError
+		code = exitCodeOf(err)
 	}
 	os.Exit(int(code))
 }

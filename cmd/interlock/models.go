@@ -7,9 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/config"
-
 	"interlock/functions/turn/bedrock"
+	"interlock/internal/cloud"
 	"interlock/internal/local"
 	"interlock/internal/openai"
 	"interlock/internal/script"
@@ -31,10 +30,7 @@ func (f modelFlags) wire(ctx context.Context, h host, cfg *local.Config) (endpoi
 	}
 	switch f.Model {
 	case "bedrock":
-		settings, err := config.LoadDefaultConfig(ctx)
-		if err == nil && settings.Region == "" {
-			err = errors.New("--model bedrock needs a region: set AWS_REGION, or use a profile that has one")
-		}
+		settings, err := cloud.Settings(ctx)
 		cfg.Model, cfg.Guard = bedrock.New(settings), bedrock.NewGuard(settings)
 		return hostOf(bedrock.Endpoint(settings)), err
 	case openai.Provider:

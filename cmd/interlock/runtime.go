@@ -4,10 +4,16 @@ import (
 	"context"
 	"io/fs"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"interlock/functions/approve/slackapp"
+	"interlock/functions/turn/telemetry"
+	"interlock/internal/client"
+	"interlock/internal/console"
 	"interlock/internal/demo"
 	"interlock/internal/local"
 	"interlock/internal/terminal"
@@ -45,7 +51,24 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
+	cfg.Console = func(url string) http.Handler {
+		return console.New(console.Config{API: client.Client{URL: url, Actor: demo.Staff()}, Name: f.label(), Now: time.Now})
+	}
+	if collector := h.getenv("OTEL_EXPORTER_OTLP_ENDPOINT"); collector != "" {
+		cfg.Spans = telemetry.New(telemetry.Config{
+			URL: strings.TrimSuffix(collector, "/") + "/v1/traces", Client: http.DefaultClient, Service: "interlock-dev",
+			Provider: strings.Replace(f.Model, "bedrock", "aws.bedrock", 1), Now: time.Now, Log: cfg.Log,
+		})
+	}
 	return local.Start(ctx, cfg)
+}
+
+// label says what is real in a local runtime.
+func (f runtimeFlags) label() string {
+	if f.NoSandbox {
+		return "local · " + f.Model + " model · real systems"
+	}
+	return "local · " + f.Model + " model · sandboxes"
 }
 
 // configure returns what every runtime that runs agents needs, but its model.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/client"
+	"interlock/internal/figure"
 	"interlock/internal/progress"
 	"interlock/internal/terminal"
 	"interlock/shared/run"
@@ -18,9 +19,8 @@ import (
 // sessionFlags are shared by the commands that talk to an agent.
 type sessionFlags struct {
 	Conversation string `placeholder:"ID" help:"Continue this conversation."`
-	Actor        string `placeholder:"JSON" help:"The caller (default: the one in the scenario of the agent's first tool)."`
-	Server       string `placeholder:"URL" help:"Use a running interlock dev, and its data, agents and model."`
 	Quiet        bool   `short:"q" help:"Show no progress."`
+	remoteFlags
 	runtimeFlags
 }
 
@@ -33,15 +33,18 @@ type session struct {
 }
 
 func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(session) error) (err error) {
-	s := session{api: client.Client{URL: f.Server}, drain: func(context.Context) {}, progress: h.stderr}
+	s := session{drain: func(context.Context) {}, progress: h.stderr}
 	if f.Quiet {
 		s.progress = io.Discard
 	}
 	deployment, _ := h.load(f.Agents) // Starting the runtime reports a mistake, and a server has agents of its own.
-	if s.api.Actor, err = parseActor(f.Actor, defaultCaller(deployment, agent)); err != nil {
+	if s.api, err = f.client(ctx, h, defaultCaller(deployment, agent)); err != nil {
 		return err
 	}
-	if f.Server != "" {
+	if f.Stack != "" {
+		terminal.Printf(h.stderr, "This is the stack %s, with its own agents and model. Its effects are real.", f.Stack)
+	}
+	if s.api.URL != "" {
 		return use(s)
 	}
 	// The runtime outlives an interrupt, to carry out the cancel.
@@ -107,6 +110,6 @@ func describe(h host, view run.View) {
 	if view.Removed != "" {
 		terminal.Printf(h.stderr, "This request was answered earlier, and its content is %s.", view.Removed)
 	}
-	terminal.Printf(h.stderr, "%s: %s after %d steps, $%.4f",
-		view.ID, cmp.Or(string(view.Reason), string(view.Status)), view.Usage.Steps, float64(view.Usage.CostMicroUSD)/1e6)
+	terminal.Printf(h.stderr, "%s: %s after %d steps, %s",
+		view.ID, cmp.Or(string(view.Reason), string(view.Status)), view.Usage.Steps, figure.Dollars(view.Usage.CostMicroUSD))
 }

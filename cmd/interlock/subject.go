@@ -72,7 +72,7 @@ func (c eraseSubjectCommand) Run(ctx context.Context, h host) error {
 // erase repeats its order until no run is left, or none has gone for a while.
 func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e erasure, err error) {
 	traces := map[string][]routes.Trace{}
-	for progressed := time.Now(); ; time.Sleep(100 * time.Millisecond) {
+	for progressed := time.Now(); ; time.Sleep(2 * api.PollEvery()) {
 		page, err := api.Erase(ctx, c.subject())
 		if err != nil {
 			return e, err

@@ -24,6 +24,7 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/gateway"
 	"interlock/shared/journal"
+	"interlock/shared/principal"
 	"interlock/shared/queue/sqsqueue"
 	"interlock/shared/quota"
 	"interlock/shared/store/dynamo"
@@ -47,12 +48,15 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTT
 	if err != nil {
 		return nil, err
 	}
-	claims := gateway.Claims{
-		Tenant: os.Getenv("TENANT_CLAIM"), Roles: os.Getenv("ROLES_CLAIM"), Attributes: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","),
+	callers := gateway.Callers{
+		TenantClaim: os.Getenv("TENANT_CLAIM"), RolesClaim: os.Getenv("ROLES_CLAIM"), AttributeClaims: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","),
+	}
+	if callers.Principals, err = principal.Load(agents.Files); err != nil {
+		return nil, err
 	}
 	db := dynamodb.NewFromConfig(cfg)
 	cards := card.New(dynamo.New(db, os.Getenv("CARDS_TABLE")))
-	return gateway.Handler(routes.New(routes.Config{Agents: deployed, Quotas: quotas, Identify: claims.Identify, Desk: desk.Desk{
+	return gateway.Handler(routes.New(routes.Config{Agents: deployed, Quotas: quotas, Identify: callers.Identify, Desk: desk.Desk{
 		Tools:     tools,
 		Journal:   journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
@@ -61,5 +65,6 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTT
 		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
 		Now:       time.Now,
 		Log:       log,
+		Metrics:   boot.Metrics(log),
 	}})), nil
 }

@@ -48,6 +48,7 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[notifier.Event, notifi
 		Queue:     sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
 		Now:       time.Now,
 		Log:       log,
+		Metrics:   boot.Metrics(log),
 	}}
 	if arn := os.Getenv("SLACK_SECRET_ARN"); arn != "" {
 		n.Slack, err = wireSlack(cfg, arn, n.Desk)

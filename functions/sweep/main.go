@@ -3,7 +3,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"os"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
+	"interlock/functions/sweep/round"
 	"interlock/shared/boot"
 	"interlock/shared/decision"
 	"interlock/shared/journal"
@@ -24,14 +24,14 @@ func main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }
 
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error) {
 	db := dynamodb.NewFromConfig(cfg)
-	decisions := decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE")))
-	sweep := sweeper.Config{
-		Journal: journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
-		Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
+	sweep := round.Config{
+		Config: sweeper.Config{
+			Journal: journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
+			Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
+		},
+		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
+		Metrics:   boot.Metrics(log),
+		Now:       time.Now,
 	}
-	return func(ctx context.Context, _ struct{}) (int, error) {
-		due, err := sweeper.Sweep(ctx, sweep, time.Now())
-		log.Info("swept", "due", due)
-		return due, errors.Join(err, decisions.Expire(ctx, time.Now()))
-	}, nil
+	return func(ctx context.Context, _ struct{}) (int, error) { return sweep.Run(ctx) }, nil
 }

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"context"
 	"log/slog"
 	"os"
 	"time"
@@ -9,13 +10,16 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/agents"
 	"interlock/functions"
 	"interlock/functions/turn/bedrock"
+	"interlock/functions/turn/bus"
 	"interlock/functions/turn/invoker"
+	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/shared/agent"
 	"interlock/shared/boot"
@@ -23,9 +27,11 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/journal"
+	"interlock/shared/principal"
 	"interlock/shared/queue/sqsqueue"
 	"interlock/shared/quota"
 	"interlock/shared/redact"
+	"interlock/shared/signed"
 	"interlock/shared/store/dynamo"
 	"interlock/shared/workflow/stepfunctions"
 )
@@ -51,8 +57,12 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 	if err != nil {
 		return nil, err
 	}
-	db := dynamodb.NewFromConfig(cfg)
-	return worker.New(worker.Config{
+	principals, err := principal.Load(agents.Files)
+	if err != nil {
+		return nil, err
+	}
+	db, reporter := dynamodb.NewFromConfig(cfg), wireTelemetry(cfg, log)
+	turn := worker.New(worker.Config{
 		Agents:    deployed,
 		Quotas:    quotas,
 		Tools:     tools,
@@ -67,5 +77,22 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 		Now:       time.Now,
 		After:     time.After,
 		Log:       log,
-	}).Handle, nil
+
+		Principals: principals,
+		Publish:    bus.New(eventbridge.NewFromConfig(cfg), os.Getenv("EVENT_BUS")),
+		Observe:    reporter.Observe,
+		Metrics:    boot.Metrics(log),
+	})
+	return func(ctx context.Context, batch events.SQSEvent) (events.SQSEventResponse, error) {
+		defer reporter.Flush(ctx) // Lambda freezes the process once this returns.
+		return turn.Handle(ctx, batch)
+	}, nil
+}
+
+func wireTelemetry(cfg aws.Config, log *slog.Logger) *telemetry.Reporter {
+	reporting := telemetry.Config{Metrics: boot.Metrics(log), Service: os.Getenv("TRACE_SERVICE"), Provider: "aws.bedrock", Now: time.Now, Log: log}
+	if reporting.Service != "" {
+		reporting.URL, reporting.Client = signed.Endpoint(cfg, "xray")+"/v1/traces", signed.Client(cfg, "xray")
+	}
+	return telemetry.New(reporting)
 }

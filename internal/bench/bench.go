@@ -28,6 +28,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/desk"
+	"interlock/shared/gateway"
 	"interlock/shared/journal"
 )
 
@@ -139,7 +140,7 @@ func (b *Bench) Deploy(policy string, catalog contract.Catalog) error {
 		return err
 	}
 	b.Desk.Tools = catalog
-	b.api = routes.New(routes.Config{Desk: b.Desk, Agents: agents, Identify: client.CallerOf})
+	b.api = routes.New(routes.Config{Desk: b.Desk, Agents: agents, Identify: gateway.NamedCaller})
 	b.worker = worker.New(worker.Config{
 		Agents: agents, Tools: catalog, Journal: b.Desk.Journal, Decisions: b.Desk.Decisions, Queue: b.Desk.Queue, Workflow: b.Desk.Workflow,
 		Model: breakableModel{script.Adopt(agents, nil), b}, Invoke: b.invokeBreakably, Now: b.Clock.Now, After: b.Clock.After, Log: b.Desk.Log,

@@ -12,12 +12,8 @@ import (
 
 // Approvals returns everything that is waiting for a role that the caller holds.
 func (c Client) Approvals(ctx context.Context) ([]desk.Case, error) {
-	type page struct {
-		Approvals []desk.Case `json:"approvals"`
-		Next      string      `json:"next_cursor"`
-	}
 	all := []desk.Case{}
-	for p, err := range pages(ctx, c, "/v1/approvals", nil, func(p page) string { return p.Next }) {
+	for p, err := range pages(ctx, c, "/v1/approvals", nil, func(p routes.ApprovalPage) string { return p.Next }) {
 		if all = append(all, p.Approvals...); err != nil {
 			return nil, err
 		}

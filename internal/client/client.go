@@ -1,27 +1,37 @@
-// Package client calls the API of a local runtime.
+// Package client calls the API, of a local runtime or of a stack.
 package client
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/contract"
-	"interlock/shared/fault"
 	"interlock/shared/run"
 )
 
-const pollEvery = 50 * time.Millisecond
-
 // Client is one caller of one server.
 type Client struct {
-	URL   string
+	URL string
+	// Actor is whom it names. The zero value names nobody, and is whoever HTTP authenticates as.
 	Actor actor.Actor
+	// HTTP is nil for a local runtime.
+	HTTP *http.Client
+}
+
+// PollEvery is how long to wait between two looks at something. A stack charges for each.
+func (c Client) PollEvery() time.Duration {
+	if c.HTTP != nil {
+		return 500 * time.Millisecond
+	}
+	return 50 * time.Millisecond
+}
+
+// Caller returns who the server takes the client to be.
+func (c Client) Caller(ctx context.Context) (actor.Actor, error) {
+	return call[actor.Actor](ctx, c, http.MethodGet, "/v1/caller", "", nil)
 }
 
 // Create starts a run, or finds the one that key has already started.
@@ -51,39 +61,4 @@ func Reply(view run.View) string {
 // Await polls until a run is done, or has one of the other statuses given.
 func (c Client) Await(ctx context.Context, id string, or ...run.Status) (run.View, error) {
 	return c.await(ctx, &Feed{RunID: id}, or...)
-}
-
-func call[Out any](ctx context.Context, c Client, method, path, key string, body any) (out Out, err error) {
-	var payload []byte
-	if body != nil {
-		if payload, err = json.Marshal(body); err != nil {
-			return out, err
-		}
-	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.URL, "/")+path, bytes.NewReader(payload))
-	if err != nil {
-		return out, err
-	}
-	caller, err := json.Marshal(c.Actor)
-	if err != nil {
-		return out, err
-	}
-	request.Header.Set(ActorHeader, string(caller))
-	if key != "" {
-		request.Header.Set("Idempotency-Key", key)
-	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return out, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode < http.StatusBadRequest {
-		err = json.NewDecoder(response.Body).Decode(&out)
-		return out, err
-	}
-	var cause fault.Error
-	if json.NewDecoder(response.Body).Decode(&cause) != nil || cause.Code == "" {
-		return out, fmt.Errorf("%s answered %s", c.URL, response.Status)
-	}
-	return out, &cause
 }

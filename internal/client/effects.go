@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"iter"
+	"maps"
 	"net/http"
 	"net/url"
 
@@ -13,9 +14,10 @@ import (
 // pages yields each page of a list, and ends after an error.
 func pages[Page any](ctx context.Context, c Client, path string, query url.Values, next func(Page) string) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
-		for cursor := ""; ; {
-			page, err := call[Page](ctx, c, http.MethodGet, path+"?limit=200&cursor="+url.QueryEscape(cursor)+"&"+query.Encode(), "", nil)
-			if cursor = next(page); !yield(page, err) || err != nil || cursor == "" {
+		asked := url.Values{"limit": {"200"}}
+		for maps.Copy(asked, query); ; {
+			page, err := call[Page](ctx, c, http.MethodGet, path+"?"+asked.Encode(), "", nil)
+			if asked.Set("cursor", next(page)); !yield(page, err) || err != nil || next(page) == "" {
 				return
 			}
 		}

@@ -36,7 +36,7 @@ func (c Client) await(ctx context.Context, feed *Feed, or ...run.Status) (run.Vi
 		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
 			return view, err
 		}
-		time.Sleep(pollEvery)
+		time.Sleep(c.PollEvery())
 	}
 }
 

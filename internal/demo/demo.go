@@ -36,6 +36,13 @@ func Approver() actor.Actor {
 	return actor.Actor{ID: "approver-1", Tenant: Customer().Tenant, Roles: []string{"approver"}}
 }
 
+// Staff is the approver, and an operator too.
+func Staff() actor.Actor {
+	staff := Approver()
+	staff.Roles = append(staff.Roles, actor.OperatorRole)
+	return staff
+}
+
 // StripeEnv points the tools at a Stripe sandbox that outlives their runtime.
 func StripeEnv(url string) []string {
 	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey}

@@ -10,6 +10,7 @@ import (
 	"interlock/internal/scenario"
 	"interlock/shared/agent"
 	"interlock/shared/contract"
+	"interlock/shared/principal"
 	"interlock/shared/quota"
 )
 
@@ -20,6 +21,8 @@ type Deployment struct {
 	Scenarios scenario.Set
 	Agents    agent.Set
 	Quotas    quota.Set
+	// Principals matter only on AWS. They are loaded so that a mistake shows before a deploy.
+	Principals principal.Set
 	// Slack is nil if there is no slack.yaml.
 	Slack *slackapp.Settings
 }
@@ -39,11 +42,12 @@ func LoadProject(p project.Project, agents fs.FS) (Deployment, error) {
 // Load reads and validates an agents folder.
 func Load(files fs.FS, tools contract.Catalog) (Deployment, error) {
 	d := Deployment{Tools: tools}
-	var agentsErr, quotasErr, slackErr error
+	var agentsErr, quotasErr, principalsErr, slackErr error
 	d.Agents, agentsErr = agent.Load(files, tools)
 	d.Quotas, quotasErr = quota.Load(files)
+	d.Principals, principalsErr = principal.Load(files)
 	d.Slack, slackErr = slackapp.Load(files)
-	if err := errors.Join(agentsErr, quotasErr, slackErr); err != nil {
+	if err := errors.Join(agentsErr, quotasErr, principalsErr, slackErr); err != nil {
 		return d, fmt.Errorf("cannot load the agents:\n%w", err)
 	}
 	return d, nil

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,6 +16,7 @@ import (
 
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
+	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/internal/bolt"
 	"interlock/internal/timer"
@@ -25,6 +27,7 @@ import (
 	"interlock/shared/model"
 	"interlock/shared/redact"
 	"interlock/shared/sweeper"
+	"interlock/shared/trace"
 )
 
 const sweepEvery = 250 * time.Millisecond
@@ -48,6 +51,9 @@ type Config struct {
 	Executable string
 	Log        *slog.Logger
 	ToolOutput io.Writer
+	// Console makes the console for the API at a URL, and Spans is where traces go. Either may be nil.
+	Console func(url string) http.Handler
+	Spans   *telemetry.Reporter
 }
 
 // Runtime is a running API and, unless it is only that, a worker and a sweep.
@@ -134,8 +140,13 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 }
 
 func (r *Runtime) worker(cfg Config, invoke worker.Invoker) *worker.Worker {
+	var observe func([]trace.Span)
+	if cfg.Spans != nil {
+		observe, r.closers = cfg.Spans.Observe, append(r.closers, func() error { cfg.Spans.Flush(context.Background()); return nil })
+	}
 	return worker.New(worker.Config{
-		Agents: cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
+		Observe: observe,
+		Agents:  cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
 		Model: cfg.Model, Guard: cfg.Guard, Secrets: cfg.Secrets, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
 	})
 }

@@ -5,13 +5,12 @@ package audit
 import (
 	"cmp"
 	"encoding/json"
-	"strings"
 	"time"
 
-	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/digest"
 	"interlock/shared/run"
+	"interlock/shared/trace"
 )
 
 const format = 1
@@ -77,13 +76,12 @@ func Of(s *run.State, call *run.Call, tools contract.Catalog) Line {
 	caller, name := s.Request.Actor, s.NameOf(call)
 	l := Line{
 		Format: format, Call: name, Actor: caller.ID, Roles: append([]string{}, caller.Roles...), Tenant: caller.Tenant,
-		RunID: s.Request.RunID(), Agent: s.Request.Agent, TraceID: strings.TrimPrefix(s.Request.RunID(), "run_"), SpanID: digest.Of(name)[:16],
+		RunID: s.Request.RunID(), Agent: s.Request.Agent, TraceID: trace.ID(s.Request.RunID()), SpanID: trace.CallID(name),
 		ContractVersion: call.Version, Status: Pending, AttemptID: call.Attempt, StartedAt: call.ProposedAt, Time: call.ChangedAt,
 		ApprovedBy: []string{}, Rules: []string{}, DownstreamIDs: []string{}, Summary: map[string]json.RawMessage{},
 	}
 	tool, deployed := tools[call.Name]
-	ownTool := call.Name == builtin.Fetch || call.Name == builtin.KeepNotes || call.Child != ""
-	if deployed || ownTool || call.Version > 0 || call.LastRuling != nil { // Any other name is only a model's text.
+	if deployed || call.Named() {
 		l.Tool = call.Name
 	}
 	arguments := call.Proposed()

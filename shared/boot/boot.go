@@ -10,10 +10,17 @@ import (
 	"github.com/aws/aws-lambda-go/lambda"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/config"
+
+	"interlock/shared/metric"
 )
 
 // Handler handles one invocation.
 type Handler[In, Out any] = func(context.Context, In) (Out, error)
+
+// Metrics returns the sink for the stack's own namespace.
+func Metrics(log *slog.Logger) metric.Sink {
+	return metric.Sink{Log: log, Namespace: os.Getenv("METRICS_NAMESPACE")}
+}
 
 // Lambda checks that the named environment variables are set, calls wire once,
 // and serves its handler. If start-up fails it logs why and exits.

@@ -4,6 +4,7 @@ package card
 
 import (
 	"context"
+	"time"
 
 	"interlock/shared/record"
 	"interlock/shared/store"
@@ -48,7 +49,12 @@ func (b *Board) Token(ctx context.Context, approvalID string) (string, error) {
 	return token, err
 }
 
-// SaveToken replaces the task token.
-func (b *Board) SaveToken(ctx context.Context, approvalID, token string) error {
-	return record.Save(ctx, b.table, key(approvalID, "token"), store.Any, token)
+// SaveToken replaces the task token with one that is of no use after a time.
+func (b *Board) SaveToken(ctx context.Context, approvalID, token string, until time.Time) error {
+	write, err := record.Put(ctx, b.table, key(approvalID, "token"), store.Any, token)
+	if err != nil {
+		return err
+	}
+	write.Lapses = until
+	return b.table.Commit(ctx, write)
 }

@@ -16,6 +16,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/journal"
+	"interlock/shared/metric"
 	"interlock/shared/queue"
 	"interlock/shared/run"
 	"interlock/shared/workflow"
@@ -31,6 +32,7 @@ type Desk struct {
 	Queue     queue.Queue
 	Now       func() time.Time
 	Log       *slog.Logger
+	Metrics   metric.Sink
 }
 
 // Status is where an approval is.

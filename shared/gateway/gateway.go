@@ -4,15 +4,35 @@ package gateway
 import (
 	"context"
 	"encoding/base64"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
+
+	"interlock/shared/fault"
 )
 
-type authorizerKey struct{}
+// maxResponseBytes is Lambda's limit, less room for the headers.
+const maxResponseBytes = 6<<20 - 4<<10
+
+type contextKey struct{}
+
+func contextOf(r *http.Request) events.APIGatewayV2HTTPRequestContext {
+	given, _ := r.Context().Value(contextKey{}).(events.APIGatewayV2HTTPRequestContext)
+	return given
+}
+
+// ArrivedAt is when API Gateway received a request. It is zero for one that came another way.
+func ArrivedAt(r *http.Request) time.Time {
+	if epoch := contextOf(r).TimeEpoch; epoch > 0 {
+		return time.UnixMilli(epoch).UTC()
+	}
+	return time.Time{}
+}
 
 // Handler returns the Lambda handler for an API on the $default stage.
 func Handler(next http.Handler) func(context.Context, events.APIGatewayV2HTTPRequest) (events.APIGatewayV2HTTPResponse, error) {
@@ -34,7 +54,8 @@ func Handler(next http.Handler) func(context.Context, events.APIGatewayV2HTTPReq
 			request.Header.Set(name, value)
 		}
 		response := &recorder{header: http.Header{}, status: http.StatusOK}
-		next.ServeHTTP(response, request.WithContext(context.WithValue(ctx, authorizerKey{}, event.RequestContext.Authorizer)))
+		next.ServeHTTP(response, request.WithContext(context.WithValue(ctx, contextKey{}, event.RequestContext)))
+		response.keepToLimit()
 
 		headers := map[string]string{}
 		for name, values := range response.header {
@@ -48,6 +69,15 @@ type recorder struct {
 	strings.Builder
 	header http.Header
 	status int
+}
+
+// keepToLimit puts a cause in place of an answer that Lambda would turn into a bare 500.
+func (r *recorder) keepToLimit() {
+	if quoted, _ := json.Marshal(r.String()); len(quoted) > maxResponseBytes {
+		r.Reset()
+		r.status = http.StatusInternalServerError
+		_ = json.NewEncoder(r).Encode(fault.New(fault.Internal, "response_too_large", `the answer is over Lambda's limit of 6 MB; for a list, give a smaller "limit"`))
+	}
 }
 
 func (r *recorder) Header() http.Header    { return r.header }

@@ -23,7 +23,7 @@ import (
 
 func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HTTPResponse, error)) {
 	r := rig.New(t, rig.Config{})
-	claims := gateway.Claims{Tenant: "custom:tenant", Roles: "groups", Attributes: []string{"custom:customer_id", " region"}}
+	claims := gateway.Callers{Principals: principals(t), TenantClaim: "custom:tenant", RolesClaim: "groups", AttributeClaims: []string{"custom:customer_id", " region"}}
 	handler := lambda.NewHandler(gateway.Handler(routes.New(routes.Config{
 		Agents: agent.Set{"support": {}}, Desk: r.Approve.Desk, Identify: claims.Identify,
 	})))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"interlock/shared/news"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -23,6 +24,8 @@ type Change struct {
 	Turn *Turn
 	// Child is a sub-agent's request, which is accepted with this commit or not at all.
 	Child *run.Request
+	// News is kept in the head until it has been published, in place of any that has not.
+	News *news.Item
 	// Retention is how long the run keeps its content, if this commit ends it.
 	Retention time.Duration
 
@@ -55,7 +58,10 @@ func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head
 func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	to = from
 	to.Seq += len(change.Events)
-	to.Status, to.Lease = change.State.Status(), change.Lease
+	to.Status, to.Lease, to.Marks = change.State.Status(), change.Lease, from.Marks.with(change)
+	if change.News != nil {
+		to.notify(Notice{News: change.News})
+	}
 	ending := to.Status == run.Done && from.Result == nil
 	if ending {
 		result := change.State.View()
@@ -73,7 +79,7 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		}
 	}
 	if change.Child != nil {
-		successor = accept(ctx, tx, *change.Child, change.Now, true).ID
+		successor = accept(ctx, tx, run.Event{At: change.Now, Accepted: change.Child}, true).ID
 	} else if to.ParentID != "" && to.Status != from.Status && to.Status != run.Running {
 		successor = to.ParentID
 	}

@@ -19,7 +19,8 @@ const wakeGrace = 30 * time.Second
 type Admission struct {
 	Check func(run.Request) error
 	// Quotas refuse it if any is used up. With none, the run is counted when it starts, and waits for room.
-	Quotas quota.Set
+	Quotas  quota.Set
+	Arrival run.Arrival
 }
 
 // Create accepts a request, or finds the run that an earlier delivery of it
@@ -36,7 +37,7 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 		if err := admission.Check(req); err != nil {
 			return err
 		}
-		head, err = j.insert(ctx, req, now, admission.Quotas)
+		head, err = j.insert(ctx, req, now, admission)
 		return err
 	})
 	if err == nil && head.BodyDigest != req.Digest() {
@@ -45,7 +46,8 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 	return head, created, err
 }
 
-func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, quotas quota.Set) (Head, error) {
+func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
+	quotas := admission.Quotas
 	room, err := j.Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
 	if err != nil || room.Full != nil {
 		return Head{}, cmp.Or(err, room.Refusal(now))
@@ -54,7 +56,7 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, qu
 	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
 	}
-	head := accept(ctx, tx, req, now, len(quotas) > 0)
+	head := accept(ctx, tx, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival}, len(quotas) > 0)
 	if err := j.joinConversation(ctx, tx, head); err != nil {
 		return Head{}, err
 	}
@@ -62,7 +64,8 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, qu
 }
 
 // accept adds a new run to a transaction.
-func accept(ctx context.Context, tx *transaction, req run.Request, now time.Time, counted bool) Head {
+func accept(ctx context.Context, tx *transaction, first run.Event, counted bool) Head {
+	req, now := first.Accepted, first.At
 	id := req.RunID()
 	head := Head{
 		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
@@ -70,7 +73,7 @@ func accept(ctx context.Context, tx *transaction, req run.Request, now time.Time
 		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
 	}
 	tx.putHead(ctx, &head)
-	put(ctx, tx, batchKey(id, 1), store.Absent, batch{{At: now, Accepted: &req}})
+	put(ctx, tx, batchKey(id, 1), store.Absent, batch{first})
 	put(ctx, tx, callerKey(head), store.Absent, id)
 	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: req.Actor.Tenant, At: now})
 	if req.Order != nil {

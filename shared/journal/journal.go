@@ -40,6 +40,7 @@ type Head struct {
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
 	Notices   []Notice       `json:"notices,omitempty"`
+	Marks     Marks          `json:"marks,omitzero"`
 	// Unsettled is the ID of the run's write that may be under way. There is at most one.
 	Unsettled string `json:"unsettled,omitempty"`
 	// Result is the first and only answer.

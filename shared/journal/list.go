@@ -60,17 +60,22 @@ func list[T any](
 		items = items[:page.Limit]
 		next = items[page.Limit-1].Sort
 	}
-	found = make([]T, len(items))
+	found, err = lookUpAll(ctx, items, func(ctx context.Context, item store.Item) (none T, _ error) {
+		id, err := record.Decode[string](ctx, table, item)
+		if err != nil {
+			return none, err
+		}
+		return lookUp(ctx, id)
+	})
+	return found, next, err
+}
+
+func lookUpAll[In, Out any](ctx context.Context, items []In, lookUp func(context.Context, In) (Out, error)) ([]Out, error) {
+	found := make([]Out, len(items))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(16)
 	for i, item := range items {
-		group.Go(func() error {
-			id, err := record.Decode[string](ctx, table, item)
-			if err == nil {
-				found[i], err = lookUp(ctx, id)
-			}
-			return err
-		})
+		group.Go(func() (err error) { found[i], err = lookUp(ctx, item); return err })
 	}
-	return found, next, group.Wait()
+	return found, group.Wait()
 }

@@ -4,16 +4,19 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"interlock/shared/news"
 )
 
 // noticeRetry is how soon a run falls due while its head holds a notice.
 const noticeRetry = 30 * time.Second
 
-// Notice says that an approval has opened or closed. It is committed with that
-// change and stays in the head until the workflow has been told, so none is lost.
+// Notice is news for producers, or says that an approval has opened or closed. It is
+// committed with that change and stays in the head until it is delivered, so none is lost.
 type Notice struct {
-	ApprovalID string `json:"approval_id"`
-	Closed     bool   `json:"closed,omitempty"`
+	ApprovalID string     `json:"approval_id,omitempty"`
+	Closed     bool       `json:"closed,omitempty"`
+	News       *news.Item `json:"news,omitempty"`
 }
 
 func (h *Head) notify(notice Notice) {

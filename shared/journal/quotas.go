@@ -20,7 +20,7 @@ type Metered struct {
 	Use    quota.Use
 }
 
-// shard is part of a count. Each window overwrites the last, so counts need no expiry.
+// shard is part of a count. Each window overwrites the last, and an idle caller's lapses.
 type shard struct {
 	Start time.Time `json:"start"`
 	Used  int64     `json:"used"`
@@ -88,7 +88,9 @@ func (j *Journal) count(ctx context.Context, tx *transaction, caller actor.Actor
 			s.Start = q.Start(now)
 		}
 		s.Used += use
-		put(ctx, tx, store.Key{Partition: m.partition, Sort: name}, s.rev, s)
+		write := encode(ctx, tx, store.Key{Partition: m.partition, Sort: name}, s.rev, s)
+		write.Lapses = s.Start.Add(q.Window + 24*time.Hour)
+		tx.add(write)
 	}
 	return room.Refusal(now)
 }

@@ -40,24 +40,38 @@ type Filter struct {
 	// Since is included and Until is not. Each of these three selects all if it is zero.
 	Since, Until time.Time
 	Tenant       string
+
+	newestFirst bool
+}
+
+// after is the position past which a page starts. Empty is the very first, or the very last.
+func (f Filter) after() string {
+	switch {
+	case f.newestFirst && f.Cursor == "" && !f.Until.IsZero():
+		return position(f.Until, "")
+	case f.newestFirst || f.Since.IsZero():
+		return f.Cursor
+	default:
+		return max(f.Cursor, position(f.Since, ""))
+	}
+}
+
+func (f Filter) excludes(item store.Item) bool {
+	return (!f.Until.IsZero() && item.Sort >= position(f.Until, "")) || (!f.Since.IsZero() && item.Sort < position(f.Since, ""))
 }
 
 func (f Filter) admits(tenant string) bool { return f.Tenant == "" || f.Tenant == tenant }
 
-// follow merges a page of some timelines, oldest first. An item that has moved to a later
+// follow merges a page of some timelines. An item that has moved to a later
 // one of them is read from there, since they are read in order.
 func follow[T any](ctx context.Context, table store.Store, f Filter, timelines ...timeline) (found []T, next string, err error) {
-	after := f.Cursor
-	if !f.Since.IsZero() {
-		after = max(after, position(f.Since, ""))
-	}
 	var items []store.Item
 	for _, t := range timelines {
 		var shards [timelineShards][]store.Item
 		var reads errgroup.Group
 		for i := range shards {
 			reads.Go(func() (err error) {
-				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: after, Limit: f.Limit + 1})
+				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.newestFirst, Limit: f.Limit + 1})
 				return err
 			})
 		}
@@ -66,9 +80,12 @@ func follow[T any](ctx context.Context, table store.Store, f Filter, timelines .
 		}
 		items = append(slices.Concat(shards[:]...), items...)
 	}
-	items = slices.DeleteFunc(items, func(item store.Item) bool { return !f.Until.IsZero() && item.Sort >= position(f.Until, "") })
+	items = slices.DeleteFunc(items, f.excludes)
 	slices.SortStableFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
-	if items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort }); len(items) > f.Limit {
+	if items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort }); f.newestFirst {
+		slices.Reverse(items)
+	}
+	if len(items) > f.Limit {
 		items, next = items[:f.Limit], items[f.Limit-1].Sort
 	}
 	found = make([]T, len(items))

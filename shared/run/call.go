@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/model"
 )
@@ -64,6 +65,11 @@ func (c *Call) Proposed() json.RawMessage {
 // ShownArguments is Proposed, redacted.
 func (c *Call) ShownArguments() json.RawMessage {
 	return cmp.Or(c.Amendment, &Amendment{Arguments: c.Input}).Arguments
+}
+
+// Named reports whether the call's name is known to be a tool's. Any other is only a model's text.
+func (c *Call) Named() bool {
+	return c.Version > 0 || len(c.Rulings) > 0 || c.Child != "" || c.Name == builtin.Fetch || c.Name == builtin.KeepNotes
 }
 
 // Granted reports whether the call may be executed, and so may have been.

@@ -21,6 +21,9 @@ type Event struct {
 	// Attempt is the tool's name for its latest send of the call's effect.
 	Attempt string `json:"attempt,omitempty"`
 	Shown   Shown  `json:"shown,omitzero"`
+	// Arrival goes with Accepted, and Invoked with a tool's answer. Only the trace reads them.
+	Arrival Arrival     `json:"arrival,omitzero"`
+	Invoked *Invocation `json:"invoked,omitempty"`
 
 	Accepted *Request `json:"accepted,omitempty"`
 	Started  *Start   `json:"started,omitempty"`
@@ -54,6 +57,19 @@ type Event struct {
 	Referred *Approval `json:"referred,omitempty"`
 	// Settled is what became of it. It is the only event that can follow Finished.
 	Settled *Settlement `json:"settled,omitempty"`
+}
+
+// Arrival is when a request reached API Gateway or the queue.
+type Arrival struct {
+	At time.Time `json:"at,omitzero"`
+	// Route is empty for the queue.
+	Route string `json:"route,omitempty"`
+}
+
+// Invocation is one request to a tool.
+type Invocation struct {
+	Op   contract.Op   `json:"op"`
+	Took time.Duration `json:"took"`
 }
 
 // Hold is why a run is kept from going on: a pause, or a quota.
@@ -138,6 +154,11 @@ const (
 	NeedsHuman    Reason = "needs_human"
 	Failed        Reason = "failed"
 )
+
+// Reasons lists them all.
+func Reasons() []Reason {
+	return []Reason{FinalAnswer, StepLimit, CostLimit, TimeLimit, Stalled, InvalidOutput, Refused, Cancelled, NeedsHuman, Failed}
+}
 
 // Ending is how a run ends.
 type Ending struct {

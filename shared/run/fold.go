@@ -17,6 +17,7 @@ func (s *State) Apply(e Event) error {
 		return errors.New("an event is outside its run")
 	}
 	s.Active += e.Took
+	s.Intervened = s.Intervened || e.Parked != nil || e.Decided != nil || e.Referred != nil
 	s.learn(e.Shown.Placeholders)
 	switch {
 	case e.Screened != nil:

@@ -25,6 +25,8 @@ type State struct {
 	Placeholders redact.Table
 	// TurnsRecap and StepsRecap are the run's latest summaries of its conversation, and of itself.
 	TurnsRecap, StepsRecap Recap
+	// Intervened is set once a person has been asked about the run, or about a sub-agent's.
+	Intervened bool
 	// Uncompactable is set once the model has failed to give a summary.
 	Uncompactable bool
 

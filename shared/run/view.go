@@ -19,6 +19,9 @@ const (
 	Done    Status = "done"
 )
 
+// Statuses lists them all.
+func Statuses() []Status { return []Status{Queued, Running, Waiting, Done} }
+
 // Summary is a run in a list.
 type Summary struct {
 	ID             string    `json:"id"`

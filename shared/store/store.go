@@ -52,6 +52,8 @@ type Write struct {
 	Item
 	IfRev  string
 	Delete bool
+	// Lapses lets the store delete the item some time after it, or never. Nothing may rest on that.
+	Lapses time.Time
 }
 
 // Query selects items whose sort keys start with Prefix.

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"time"
 
 	"interlock/shared/contract"
@@ -143,7 +144,8 @@ func (inv invocation) logFailure(err error) {
 	if known, ok := errors.AsType[*contract.Error](err); ok {
 		cause = known.Code
 	}
-	inv.Log.Warn("downstream request failed", "tool", inv.req.Tool, "op", inv.req.Op, "call", inv.req.Call, "cause", cause)
+	runID, _, _ := strings.Cut(inv.req.Call, "/")
+	inv.Log.Warn("downstream request failed", "run_id", runID, "tool", inv.req.Tool, "op", inv.req.Op, "call", inv.req.Call, "cause", cause)
 }
 
 func answer(outcome contract.Outcome) contract.Response { return contract.Response{Outcome: outcome} }

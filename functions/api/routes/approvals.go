@@ -7,15 +7,18 @@ import (
 	"interlock/shared/desk"
 )
 
+// ApprovalPage is part of the list of what waits for a caller.
+type ApprovalPage struct {
+	Approvals []desk.Case `json:"approvals"`
+	Next      string      `json:"next_cursor,omitempty"`
+}
+
 func (a api) listApprovals(r *http.Request, caller actor.Actor) (reply, error) {
 	page, err := readPage(r)
 	if err != nil {
 		return reply{}, err
 	}
-	var body struct {
-		Approvals []desk.Case `json:"approvals"`
-		Next      string      `json:"next_cursor,omitempty"`
-	}
+	var body ApprovalPage
 	body.Approvals, body.Next, err = a.Pending(r.Context(), caller, page)
 	return ok(body), err
 }

@@ -88,7 +88,7 @@ func (a api) compensateEffect(r *http.Request, caller actor.Actor) (reply, error
 		return reply{}, err
 	}
 	caller.Tenant = w.head.Caller.Tenant
-	return a.start(r.Context(), journal.Admission{Check: a.Agents.Admit}, run.Request{
+	return a.start(r, nil, run.Request{
 		Body:      run.Body{Agent: w.head.Agent, Input: fmt.Sprintf("Undo %s: %s", order.Undoes, body.Reason)},
 		RequestID: r.Header.Get("Idempotency-Key"), Actor: caller, Order: order,
 	})

@@ -7,7 +7,9 @@ import (
 	"strconv"
 
 	"interlock/shared/fault"
+	"interlock/shared/principal"
 	"interlock/shared/quota"
+	"interlock/shared/run"
 )
 
 type reply struct {
@@ -30,12 +32,21 @@ func (a api) fail(w http.ResponseWriter, r *http.Request, err error) {
 	cause := fault.From(err)
 	status := statusOf(cause)
 	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
-		a.Log.Error("request failed", "route", r.Pattern, "error", err)
+		a.Log.Error("request failed", "route", r.Pattern, "run_id", runOf(r), "error", err)
+		a.Metrics.Count(a.now(), runOf(r), "ApiErrors")
 	}
 	if cause.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(cause.RetryAfter.Seconds()))))
 	}
 	reply{status, cause}.write(w)
+}
+
+// runOf returns the run that a path names, or "". Anything else there is the caller's text.
+func runOf(r *http.Request) string {
+	if id := r.PathValue("id"); run.IsID(id) {
+		return id
+	}
+	return run.IDFromEffect(r.PathValue("id"))
 }
 
 func statusOf(cause *fault.Error) int {
@@ -44,7 +55,7 @@ func statusOf(cause *fault.Error) int {
 		return http.StatusUnauthorized
 	case quota.CodeLimited:
 		return http.StatusTooManyRequests
-	case "self_approval", "not_an_approver", "not_an_operator":
+	case "self_approval", "not_an_approver", "not_an_operator", principal.CodeForbidden:
 		return http.StatusForbidden
 	case "method_not_allowed":
 		return http.StatusMethodNotAllowed

@@ -29,11 +29,10 @@ type api struct{ Config }
 // endpoint returns what to send, or an error for the edge to render.
 type endpoint func(r *http.Request, caller actor.Actor) (reply, error)
 
-// New returns the API's handler.
-func New(cfg Config) http.Handler {
-	a := api{cfg}
-	mux := http.NewServeMux()
-	for path, methods := range map[string]map[string]endpoint{
+func (a api) endpoints() map[string]map[string]endpoint {
+	return map[string]map[string]endpoint{
+		"/v1/caller":                  {"GET": func(_ *http.Request, caller actor.Actor) (reply, error) { return ok(caller), nil }},
+		"/v1/activity":                {"GET": forOperators(a.listActivity)},
 		"/v1/runs":                    {"POST": a.createRun, "GET": a.listRuns},
 		"/v1/runs/{id}":               {"GET": a.getRun},
 		"/v1/runs/{id}/cancel":        {"POST": a.cancelRun},
@@ -52,7 +51,14 @@ func New(cfg Config) http.Handler {
 		"/v1/effects/{id}/reconcile":  {"POST": forOperators(a.reconcileEffect)},
 		"/v1/effects/{id}/resolve":    {"POST": forOperators(a.resolveEffect)},
 		"/v1/effects/{id}/compensate": {"POST": forOperators(a.compensateEffect)},
-	} {
+	}
+}
+
+// New returns the API's handler.
+func New(cfg Config) http.Handler {
+	a := api{cfg}
+	mux := http.NewServeMux()
+	for path, methods := range a.endpoints() {
 		var allowed []string
 		for method, handle := range methods {
 			mux.Handle(method+" "+path, a.serve(handle))
@@ -72,11 +78,11 @@ func New(cfg Config) http.Handler {
 func (a api) serve(handle endpoint) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		caller, err := a.Identify(r)
-		if err == nil {
-			err = caller.Validate()
+		if invalid := caller.Validate(); err == nil && invalid != nil {
+			err = fault.New(fault.Usage, "unauthenticated", "%s", fault.From(invalid).Message)
 		}
 		if err != nil {
-			a.fail(w, r, fault.New(fault.Usage, "unauthenticated", "%s", fault.From(err).Message))
+			a.fail(w, r, err)
 			return
 		}
 		answer, err := handle(r, caller)

@@ -1,13 +1,20 @@
 package routes
 
 import (
-	"context"
 	"net/http"
 
 	"interlock/shared/actor"
+	"interlock/shared/gateway"
 	"interlock/shared/journal"
+	"interlock/shared/quota"
 	"interlock/shared/run"
 )
+
+// RunPage is part of the list of a caller's runs.
+type RunPage struct {
+	Runs []run.Summary `json:"runs"`
+	Next string        `json:"next_cursor,omitempty"`
+}
 
 func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
 	body, err := readBody[run.Body](r)
@@ -15,10 +22,11 @@ func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
 		return reply{}, err
 	}
 	request := run.Request{Body: body, RequestID: r.Header.Get("Idempotency-Key"), Actor: caller}
-	return a.start(r.Context(), journal.Admission{Check: a.Agents.Admit, Quotas: a.Quotas}, request)
+	return a.start(r, a.Quotas, request)
 }
 
-func (a api) start(ctx context.Context, admission journal.Admission, request run.Request) (reply, error) {
+func (a api) start(r *http.Request, quotas quota.Set, request run.Request) (reply, error) {
+	ctx, admission := r.Context(), journal.Admission{Check: a.Agents.Admit, Quotas: quotas, Arrival: run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}}
 	head, created, err := a.Journal.Create(ctx, request, a.now(), admission)
 	if err != nil {
 		return reply{}, err
@@ -27,6 +35,7 @@ func (a api) start(ctx context.Context, admission journal.Admission, request run
 		a.wake(ctx, head.ID)
 	}
 	if created {
+		a.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
 		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Effects: []run.Effect{}}}, nil
 	}
 	view, err := a.Journal.View(ctx, head)
@@ -56,10 +65,7 @@ func (a api) listRuns(r *http.Request, caller actor.Actor) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	var body struct {
-		Runs []run.Summary `json:"runs"`
-		Next string        `json:"next_cursor,omitempty"`
-	}
+	var body RunPage
 	body.Runs, body.Next, err = a.Journal.Runs(r.Context(), caller, page)
 	return ok(body), err
 }

@@ -30,7 +30,10 @@ func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress
 	}
 	var retryIn time.Duration
 	if n.Slack != nil {
-		if retryIn, err = n.Slack.Show(ctx, c); err != nil {
+		if retryIn, err = n.Slack.Show(ctx, c); err != nil || retryIn > 0 {
+			n.Metrics.Count(n.Now(), ref.RunID, "CardFailures")
+		}
+		if err != nil {
 			return workflow.Progress{}, err
 		}
 	}
@@ -48,7 +51,7 @@ func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress
 // await stores a task token, and then looks for a change. Whoever makes one stores
 // it and then looks for the token, so at least one of the two sees the other.
 func (n Notifier) await(ctx context.Context, ref workflow.Ref, token, seen string) error {
-	if err := n.Cards.SaveToken(ctx, ref.ApprovalID, token); err != nil {
+	if err := n.Cards.SaveToken(ctx, ref.ApprovalID, token, n.Now().Add(longestWait+24*time.Hour)); err != nil {
 		return err
 	}
 	c, err := n.Case(ctx, ref.Tenant, ref.ApprovalID)

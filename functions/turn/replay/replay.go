@@ -64,15 +64,31 @@ func Run(recording journal.Recording, now agent.Agent, see func(Entry)) (*run.St
 			return state, fmt.Errorf("event %d: %w", i+1, err)
 		}
 		if asked := event.Asked; asked != nil {
-			r := frame.Prompt(asked.Compacts)
-			see(Entry{Seq: i + 1, Prompt: &Prompt{
-				Summarizes: asked.Compacts, Faithful: r.Digest() == asked.Prompt, Model: r.Model, System: r.System, Tools: r.Tools, Messages: r.Messages,
-			}})
+			see(Entry{Seq: i + 1, Prompt: rebuild(frame, *asked)})
 		} else if event.Ruled != nil {
 			see(Entry{Seq: i + 1, Decision: decide(frame.Gate, state.Calls()[event.Call-1], event.At)})
 		}
 	}
 	return state, nil
+}
+
+// PromptAt rebuilds only the prompt of the event with a number.
+func PromptAt(recording journal.Recording, seq int) (*Prompt, error) {
+	if seq < 1 || seq > len(recording.Events) || recording.Events[seq-1].Asked == nil {
+		return nil, fmt.Errorf("event %d is no model call", seq)
+	}
+	state := &run.State{}
+	for _, event := range recording.Events[:seq] {
+		if err := state.Apply(event); err != nil {
+			return nil, err
+		}
+	}
+	return rebuild(core.Frame{State: state, Spec: recording.Spec, History: recording.History}, state.Attempt), nil
+}
+
+func rebuild(frame core.Frame, asked run.Attempt) *Prompt {
+	r := frame.Prompt(asked.Compacts)
+	return &Prompt{Summarizes: asked.Compacts, Faithful: r.Digest() == asked.Prompt, Model: r.Model, System: r.System, Tools: r.Tools, Messages: r.Messages}
 }
 
 // decide takes a ceiling to be as full as it was, since the totals of that moment are not recorded.

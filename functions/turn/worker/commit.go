@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -102,11 +103,13 @@ func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
 func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	change.State, change.Events, change.Now, change.Retention = d.state, d.uncommitted.events, d.now(), d.gatekeeper().Retention()
 	change.Reservation.Release, change.Metered = d.uncommitted.released, d.uncommitted.metered(d.cfg.Quotas)
+	change.News = cmp.Or(change.News, d.news(change.Events...))
 	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
 	if err != nil {
 		return err
 	}
 	d.head, d.uncommitted, d.due = head, pending{}, change.Due
+	d.observe(change.Events...)
 	d.wake(ctx, successor)
 	return nil
 }

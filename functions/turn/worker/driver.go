@@ -17,6 +17,7 @@ import (
 	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
+	"interlock/shared/trace"
 )
 
 // errLetGo unwinds a driver that has left its run, with a due time, to a later worker.
@@ -32,6 +33,7 @@ type driver struct {
 	state   *run.State
 	spec    run.Spec
 	history journal.History
+	spans   trace.Tracer
 
 	uncommitted pending
 	// due is when the run itself next needs a worker. Its notices can make the head due sooner.
@@ -85,8 +87,8 @@ func (d *driver) work(ctx context.Context) error {
 	return err
 }
 
-func (d *driver) drive(ctx context.Context) (err error) {
-	if d.state, err = d.cfg.Journal.Load(ctx, d.head); err != nil {
+func (d *driver) drive(ctx context.Context) error {
+	if err := d.load(ctx); err != nil {
 		return err
 	}
 	if d.head.Lease != nil {
@@ -165,9 +167,11 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 // far. Its events stay as they are, for whoever can read them.
 func (d *driver) abandon(ctx context.Context, cause *fault.Error) error {
 	d.state.Ending, d.state.Hold, d.uncommitted = &run.Ending{Reason: run.Failed, Error: cause}, nil, pending{}
-	if err := d.commit(ctx, journal.Change{}); err != nil {
+	unwritten := run.Event{At: d.now(), Finished: d.state.Ending}
+	if err := d.commit(ctx, journal.Change{News: d.news(unwritten)}); err != nil {
 		return err
 	}
+	d.observe(unwritten)
 	d.logEnd(d.state.Ending)
 	return nil
 }

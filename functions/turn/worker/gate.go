@@ -29,7 +29,7 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 	grantNext := func() error { return nil }
 	for i, call := range calls {
 		if responses[i].Status != contract.Succeeded {
-			d.record(d.frame().Answered(call, responses[i]))
+			d.recordAnswer(call, responses[i])
 			continue
 		}
 		prepared := *responses[i].Prepared
@@ -47,14 +47,14 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 	return grantNext()
 }
 
-func (d *driver) prepare(ctx context.Context, call *run.Call) contract.Response {
+func (d *driver) prepare(ctx context.Context, call *run.Call) answer {
 	g := d.gatekeeper()
 	arguments, rejection := g.Screen(call)
 	if rejection != nil {
-		return contract.Response{Outcome: *rejection}
+		return answer{Response: contract.Response{Outcome: *rejection}}
 	}
 	if !g.Agent.Tools[call.Name].Prepares {
-		return contract.Response{Outcome: contract.Outcome{Status: contract.Succeeded}, Prepared: &contract.Prepared{Arguments: arguments}}
+		return answer{Response: contract.Response{Outcome: contract.Outcome{Status: contract.Succeeded}, Prepared: &contract.Prepared{Arguments: arguments}}}
 	}
 	response := d.invoke(ctx, contract.Request{Op: contract.Prepare, Tool: call.Name, Call: d.state.NameOf(call), Arguments: arguments})
 	if response.Status != contract.Succeeded || response.Prepared.Blocker == nil {
@@ -63,7 +63,8 @@ func (d *driver) prepare(ctx context.Context, call *run.Call) contract.Response 
 	// The blocker's own run may be gone. Whatever this finds, the next prepare will see it.
 	blocker := response.Prepared.Blocker
 	d.invoke(ctx, contract.Request{Op: contract.Reconcile, Tool: blocker.Tool, Call: blocker.Call, Ticket: &blocker.Ticket})
-	return contract.Response{Outcome: contract.Retry(fault.Conflict, "resource_busy", "an earlier write to the same resource has not been settled yet")}
+	response.Response = contract.Response{Outcome: contract.Retry(fault.Conflict, "resource_busy", "an earlier write to the same resource has not been settled yet")}
+	return response
 }
 
 // grant commits a write's ruling with its reservations, or escalates it if a ceiling has no room.

@@ -7,10 +7,23 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/run"
 )
 
-// invoke always returns a sound response. A tool that gives none may have acted, if it held a ticket.
-func (d *driver) invoke(ctx context.Context, request contract.Request) contract.Response {
+// answer is a response, and the invocation behind it if the harness did not give it itself.
+type answer struct {
+	contract.Response
+	invoked *run.Invocation
+}
+
+func (d *driver) invoke(ctx context.Context, request contract.Request) answer {
+	start := d.now()
+	response := d.respond(ctx, request)
+	return answer{response, &run.Invocation{Op: request.Op, Took: d.now().Sub(start)}}
+}
+
+// respond always returns a sound response. A tool that gives none may have acted, if it held a ticket.
+func (d *driver) respond(ctx context.Context, request contract.Request) contract.Response {
 	request.Actor = d.state.Request.Actor
 	response, err := d.exchange(ctx, request)
 	if err == nil {

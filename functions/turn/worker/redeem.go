@@ -21,15 +21,21 @@ func (d *driver) redeem(ctx context.Context, op contract.Op, calls ...*run.Call)
 	if err := d.hold(ctx); err != nil {
 		return err
 	}
-	responses := concurrently(ctx, timeout, calls, func(ctx context.Context, call *run.Call) contract.Response {
+	answers := concurrently(ctx, timeout, calls, func(ctx context.Context, call *run.Call) answer {
 		return d.invoke(ctx, contract.Request{
 			Op: op, Tool: call.Name, Call: d.state.NameOf(call), Arguments: call.Ruling.Arguments, Ticket: call.Ticket(), Approval: call.Ruling.ApprovedBy,
 		})
 	})
 	for i, call := range calls {
-		d.record(d.frame().Answered(call, responses[i]))
+		d.recordAnswer(call, answers[i])
 	}
 	return nil
+}
+
+func (d *driver) recordAnswer(call *run.Call, a answer) {
+	event := d.frame().Answered(call, a.Response)
+	event.Invoked = a.invoked
+	d.record(event)
 }
 
 // timeFor allows each call's tool a look-up and then the effect.
@@ -42,15 +48,15 @@ func (d *driver) timeFor(calls []*run.Call) time.Duration {
 }
 
 func concurrently(
-	ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) contract.Response,
-) []contract.Response {
+	ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) answer,
+) []answer {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	responses := make([]contract.Response, len(calls))
+	answers := make([]answer, len(calls))
 	var group sync.WaitGroup
 	for i, call := range calls {
-		group.Go(func() { responses[i] = do(ctx, call) })
+		group.Go(func() { answers[i] = do(ctx, call) })
 	}
 	group.Wait()
-	return responses
+	return answers
 }

@@ -12,11 +12,11 @@ import (
 
 // followUp looks after the uncertain writes of a run that has ended. It takes a
 // person's word to the tool, and while there is none it asks the tool again now and then.
-func (d *driver) followUp(ctx context.Context) (err error) {
+func (d *driver) followUp(ctx context.Context) error {
 	if len(d.head.Approvals) == 0 {
 		return nil
 	}
-	if d.state, err = d.cfg.Journal.Load(ctx, d.head); record.Unreadable(err) || (err == nil && d.state.Ending == nil) {
+	if err := d.load(ctx); record.Unreadable(err) || (err == nil && d.state.Ending == nil) {
 		d.cfg.Log.Error("an uncertain effect cannot be followed up, because its run is unreadable", "run_id", d.head.ID)
 		if len(d.head.Notices) > 0 {
 			return nil

@@ -16,11 +16,14 @@ import (
 	"interlock/shared/decision"
 	"interlock/shared/fault"
 	"interlock/shared/journal"
+	"interlock/shared/metric"
 	"interlock/shared/model"
+	"interlock/shared/news"
+	"interlock/shared/principal"
 	"interlock/shared/queue"
 	"interlock/shared/quota"
-	"interlock/shared/record"
 	"interlock/shared/redact"
+	"interlock/shared/trace"
 	"interlock/shared/workflow"
 )
 
@@ -51,6 +54,12 @@ type Config struct {
 	// After is time.After, on the same clock as Now.
 	After func(time.Duration) <-chan time.Time
 	Log   *slog.Logger
+	// Principals says whom the queue's senders may name.
+	Principals principal.Set
+	// Publish and Observe may be nil. Observe is given spans as they end, and must not block.
+	Publish news.Publish
+	Observe func([]trace.Span)
+	Metrics metric.Sink
 	// Boot names this start of a local runtime, and voids the leases of any other. On Lambda it is empty.
 	Boot string
 }
@@ -98,36 +107,16 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSM
 			w.cfg.Log.Error("panic", "message_id", message.MessageId, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
-	head, err := w.admit(ctx, message.Body)
+	head, err := w.admit(ctx, message)
 	if err == nil {
 		err = w.advance(ctx, life, head)
 	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
-		// No redelivery would help, and meanwhile it would block its group.
-		w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
-		err = w.cfg.Queue.DeadLetter(ctx, message.Body, cause)
+		err = w.refuse(ctx, message, cause)
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		w.cfg.Log.Error("message failed", "message_id", message.MessageId, "run_id", head.ID, "error", err)
 	}
 	return err == nil
-}
-
-// admit returns the head of the run that a message is about, creating the run if need be.
-func (w *Worker) admit(ctx context.Context, body string) (journal.Head, error) {
-	message, err := queue.Parse(body)
-	if err != nil {
-		return journal.Head{}, err
-	}
-	if message.Wake == "" {
-		// A producer cannot be told to come back later, so a run that is over a quota is accepted and waits.
-		head, _, err := w.cfg.Journal.Create(ctx, message.Request, w.now(), journal.Admission{Check: w.cfg.Agents.Admit})
-		return head, err
-	}
-	head, err := w.cfg.Journal.Head(ctx, message.Wake)
-	if record.Unreadable(err) {
-		err = errors.Join(err, w.cfg.Journal.Shelve(ctx, message.Wake))
-	}
-	return head, err
 }
 
 func (w *Worker) now() time.Time { return w.cfg.Now().UTC() }

@@ -6,11 +6,11 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"interlock/internal/client"
 	"interlock/internal/demo"
 	"interlock/internal/testkit"
 	"interlock/shared/actor"
 	"interlock/shared/desk"
+	"interlock/shared/gateway"
 	"interlock/shared/run"
 )
 
@@ -30,12 +30,13 @@ func Approver(n int) actor.Actor {
 func (r *Rig) Call(caller actor.Actor, route, key, body string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(route, " ")
 	request := httptest.NewRequestWithContext(r.t.Context(), method, path, strings.NewReader(body))
-	request.Header.Set(client.ActorHeader, testkit.Encode(r.t, caller))
+	request.Header.Set(gateway.ActorHeader, testkit.Encode(r.t, caller))
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
 	}
 	recorder := httptest.NewRecorder()
 	r.API.ServeHTTP(recorder, request)
+	r.conform(request, body, recorder)
 	return recorder
 }
 

@@ -30,7 +30,6 @@ import (
 	"interlock/functions/turn/bedrock"
 	"interlock/functions/turn/invoker"
 	"interlock/functions/turn/worker"
-	"interlock/internal/client"
 	"interlock/internal/clock"
 	"interlock/internal/demo"
 	"interlock/internal/local"
@@ -44,6 +43,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/desk"
+	"interlock/shared/gateway"
 	"interlock/shared/journal"
 	"interlock/shared/redact"
 	"interlock/shared/store"
@@ -185,7 +185,7 @@ func (r *Rig) Deploy(files map[string]string) {
 		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
 	})
 	d := desk.Desk{Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log}
-	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: client.CallerOf})
+	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: gateway.NamedCaller})
 	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
 		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
 			return slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}, nil

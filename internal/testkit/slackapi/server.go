@@ -81,6 +81,7 @@ type answer struct {
 	Error    string    `json:"error,omitempty"`
 	TS       string    `json:"ts,omitempty"`
 	Messages []Message `json:"messages,omitempty"`
+	TeamID   string    `json:"team_id,omitempty"`
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -115,6 +116,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 func (s *Server) call(method string, r *http.Request) answer {
 	m := Message{Channel: r.FormValue("channel"), TS: r.FormValue("ts"), Fallback: r.FormValue("text"), Blocks: json.RawMessage(r.FormValue("blocks"))}
 	switch method {
+	case "auth.test":
+		return answer{TeamID: Workspace}
 	case "chat.postMessage":
 		m.TS = fmt.Sprintf("1700000000.%06d", len(s.messages)+1)
 		s.messages = append(s.messages, s.checked(m, 50))

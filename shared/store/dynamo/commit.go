@@ -65,7 +65,7 @@ func (t *table) action(w store.Write) (types.TransactWriteItem, error) {
 			TableName: t.name, Key: keyOf(w.Key), ConditionExpression: condition, ExpressionAttributeValues: values,
 		}}, nil
 	}
-	item, err := encode(w.Item)
+	item, err := encode(w)
 	return types.TransactWriteItem{Put: &types.Put{
 		TableName: t.name, Item: item, ConditionExpression: condition, ExpressionAttributeValues: values,
 		ReturnValuesOnConditionCheckFailure: types.ReturnValuesOnConditionCheckFailureAllOld,

@@ -19,7 +19,7 @@ const (
 
 type attributes = map[string]types.AttributeValue
 
-// row is an item as the table holds it. Only due items have the last two
+// row is an item as the table holds it. Only due items have the due_
 // attributes, which keeps the index sparse.
 type row struct {
 	Partition string `dynamodbav:"pk"`
@@ -28,13 +28,17 @@ type row struct {
 	Value     []byte `dynamodbav:"val,omitempty"`
 	DueShard  string `dynamodbav:"due_shard,omitempty"`
 	DueAt     int64  `dynamodbav:"due_at,omitempty"`
+	TTL       int64  `dynamodbav:"ttl,omitempty"`
 }
 
-func encode(item store.Item) (attributes, error) {
+func encode(item store.Write) (attributes, error) {
 	r := row{Partition: item.Partition, Sort: item.Sort, Rev: item.Rev, Value: item.Value}
 	if !item.Due.IsZero() {
 		r.DueShard = fmt.Sprint(crc32.ChecksumIEEE([]byte(item.Partition)) % dueShards)
 		r.DueAt = item.Due.UnixMilli()
+	}
+	if !item.Lapses.IsZero() {
+		r.TTL = item.Lapses.Unix()
 	}
 	return attributevalue.MarshalMap(r)
 }

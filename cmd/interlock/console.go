@@ -1,0 +1,28 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"interlock/internal/client"
+	"interlock/internal/console"
+	"interlock/internal/demo"
+	"interlock/internal/loopback"
+	"interlock/internal/terminal"
+)
+
+type consoleCommand struct{ targetFlags }
+
+// Run serves under a secret path, since the console acts with this user's credentials and others may share the machine.
+func (c consoleCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, demo.Staff(), func(api client.Client) error {
+		server, err := loopback.ServePrivately(console.New(console.Config{API: api, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
+		if err != nil {
+			return err
+		}
+		terminal.Printf(h.stdout, "The console is at %s/", server.URL())
+		<-ctx.Done()
+		return server.Close()
+	})
+}

@@ -1,0 +1,54 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/functions/api/routes"
+	"interlock/internal/client"
+	"interlock/internal/figure"
+	"interlock/internal/terminal"
+	"interlock/shared/run"
+)
+
+type runsCommand struct {
+	List listRunsCommand `cmd:"" help:"List every caller's runs, newest first."`
+}
+
+type listRunsCommand struct {
+	Reason []string `placeholder:"REASON" help:"Only runs that ended for one of these reasons, such as failed,stalled."`
+	Status []string `placeholder:"STATUS" help:"Only those that are queued, running, waiting or done."`
+	Tool   []string `placeholder:"NAME" help:"Only those that called one of these tools."`
+	Code   []string `placeholder:"CODE" help:"Only those that met one of these errors, such as denied_by_policy."`
+	Agent  []string `placeholder:"NAME" help:"Only these agents'."`
+	Limit  uint     `default:"100" help:"The most to list; 0 is all."`
+	filterFlags
+}
+
+func (c listRunsCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
+		runs, more, err := api.Latest(ctx, c.query(url.Values{"reason": c.Reason, "status": c.Status, "tool": c.Tool, "code": c.Code, "agent": c.Agent}), int(c.Limit))
+		if err != nil {
+			return err
+		}
+		if more {
+			defer terminal.Printf(h.stderr, "There may be more; raise --limit.")
+		}
+		if c.JSON {
+			return printJSON(h, routes.ActivityPage{Runs: runs})
+		}
+		if len(runs) == 0 {
+			terminal.Printf(h.stderr, "There are no such runs.")
+		}
+		for _, r := range runs {
+			usage := cmp.Or(r.Usage, &run.Usage{})
+			terminal.Printf(h.stdout, "%s  %s  %-14s  %q  %s  %s  %s", r.ID, r.CreatedAt.Format(time.RFC3339), cmp.Or(string(r.Reason), string(r.Status)),
+				r.Tenant, r.Agent, figure.Dollars(usage.CostMicroUSD), strings.Join(slices.Concat(r.Tools, r.Codes), " "))
+		}
+		return nil
+	})
+}

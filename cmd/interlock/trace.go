@@ -1,0 +1,69 @@
+package main
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/internal/client"
+	"interlock/internal/figure"
+	"interlock/internal/terminal"
+	"interlock/shared/fault"
+	"interlock/shared/trace"
+)
+
+type traceCommand struct {
+	RunID string `arg:"" name:"run" help:"The run's ID."`
+	connectFlags
+}
+
+func (c traceCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
+		root, err := traceOf(ctx, api, c.RunID)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(h, root)
+		}
+		terminal.Printf(h.stdout, "%s, trace %s", c.RunID, trace.ID(c.RunID))
+		printTree(h.stdout, root, "", "", time.Now())
+		return nil
+	})
+}
+
+// traceOf puts each sub-agent's trace under the call that started it.
+func traceOf(ctx context.Context, api client.Client, runID string) (*trace.Node, error) {
+	recording, err := api.Recording(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	root, err := trace.Tree(recording.Events)
+	if err != nil {
+		return nil, err
+	}
+	for _, node := range root.Children {
+		if node.Kind != trace.Call || node.Ref == "" {
+			continue
+		}
+		if child, err := traceOf(ctx, api, node.Ref); err == nil {
+			node.Children = append(node.Children, child)
+		} else if fault.From(err).Code != "run_removed" {
+			return nil, err
+		}
+	}
+	return root, nil
+}
+
+func printTree(w io.Writer, n *trace.Node, branch, indent string, now time.Time) {
+	terminal.Printf(w, "%s%s", branch, strings.Join(slices.Concat([]string{n.Name, figure.Duration(n.Duration(now))}, figure.Facts(n.Span)), "  "))
+	for i, child := range n.Children {
+		if i < len(n.Children)-1 {
+			printTree(w, child, indent+"├─ ", indent+"│  ", now)
+		} else {
+			printTree(w, child, indent+"└─ ", indent+"   ", now)
+		}
+	}
+}

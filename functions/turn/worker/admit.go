@@ -1,0 +1,62 @@
+package worker
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+
+	"interlock/shared/fault"
+	"interlock/shared/journal"
+	"interlock/shared/news"
+	"interlock/shared/queue"
+	"interlock/shared/record"
+	"interlock/shared/run"
+)
+
+// admit returns the head of the run that a message is about, creating the run if need be.
+func (w *Worker) admit(ctx context.Context, delivery events.SQSMessage) (journal.Head, error) {
+	message, err := queue.Parse(delivery.Body)
+	if err != nil {
+		return journal.Head{}, err
+	}
+	if message.Wake == "" {
+		return w.accept(ctx, message.Request, delivery.Attributes)
+	}
+	head, err := w.cfg.Journal.Head(ctx, message.Wake)
+	if record.Unreadable(err) {
+		err = errors.Join(err, w.cfg.Journal.Shelve(ctx, message.Wake))
+	}
+	return head, err
+}
+
+// accept applies no quota: a producer cannot be told to come back later, so a run that is over one waits.
+func (w *Worker) accept(ctx context.Context, request run.Request, attributes map[string]string) (journal.Head, error) {
+	if err := cmp.Or(request.Validate(), w.cfg.Principals.AdmitSender(attributes["SenderId"], request.Actor)); err != nil {
+		return journal.Head{}, err
+	}
+	admission := journal.Admission{Check: w.cfg.Agents.Admit}
+	if sent, err := strconv.ParseInt(attributes["SentTimestamp"], 10, 64); err == nil {
+		admission.Arrival.At = time.UnixMilli(sent).UTC()
+	}
+	head, _, err := w.cfg.Journal.Create(ctx, request, w.now(), admission)
+	return head, err
+}
+
+// refuse sets aside a message that no redelivery would help, and that would meanwhile block its group.
+// The dead letter is the record; its announcement is tried once.
+func (w *Worker) refuse(ctx context.Context, message events.SQSMessage, cause *fault.Error) error {
+	w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
+	if err := w.cfg.Queue.DeadLetter(ctx, message.Body, cause); err != nil {
+		return err
+	}
+	if refusal, named := news.Refusal(message.Body, cause); named && w.cfg.Publish != nil {
+		if err := w.cfg.Publish(ctx, refusal); err != nil {
+			w.cfg.Log.Error("refusal not announced", "message_id", message.MessageId, "error", err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,82 @@
+package doctor
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"interlock/internal/cloud"
+	"interlock/shared/actor"
+	"interlock/shared/principal"
+	"interlock/shared/signed"
+)
+
+func (e *exam) findStack(ctx context.Context) Finding {
+	var err error
+	if e.stack, err = cloud.Find(ctx, e.aws, e.Stack); err != nil {
+		return failed(err, "Deploy it with sam build && sam deploy. To find it you need cloudformation:DescribeStacks.")
+	}
+	return fine("%s is %s", e.Stack, e.stack.Status)
+}
+
+func (e *exam) checkStack(ctx context.Context) {
+	e.check(ctx, "API", e.api)
+	e.checkSecrets(ctx)
+	e.check(ctx, "traces", e.traces)
+	e.check(ctx, "dead letters", e.deadLetters)
+}
+
+func (e *exam) api(ctx context.Context) Finding {
+	var caller actor.Actor
+	api, err := e.stack.API(e.Getenv("INTERLOCK_TOKEN"))
+	if err == nil {
+		caller, err = api.Caller(ctx)
+	}
+	if err != nil {
+		return failed(err, "Attach the stack's OperatorPolicyArn to your role. With INTERLOCK_TOKEN, check the token's issuer, audience, expiry and claims.")
+	}
+	found := fine("you are %q of the tenant %q, with the roles %q", caller.ID, caller.Tenant, caller.Roles)
+	if !slices.Contains(caller.Roles, actor.OperatorRole) {
+		found.Verdict, found.Mend = Off, fmt.Sprintf("To operate the stack, add this to agents/%s and deploy: principals: [{id: %q, roles: [%s]}]",
+			principal.File, e.principal, actor.OperatorRole)
+	}
+	return found
+}
+
+// traces asks X-Ray where spans go, since it takes OTLP only with Transaction Search on.
+func (e *exam) traces(ctx context.Context) Finding {
+	const mend = "Turn on Transaction Search in CloudWatch's settings. Runs work without it, and so does interlock trace."
+	if e.stack.Parameters["Traces"] == "none" {
+		return off("the stack sends none", "Deploy with Traces=cloudwatch.")
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, signed.Endpoint(e.aws, "xray")+"/GetTraceSegmentDestination", nil)
+	if err != nil {
+		return failed(err, mend)
+	}
+	response, err := signed.Client(e.aws, "xray").Do(request)
+	if err != nil {
+		return failed(err, mend)
+	}
+	defer response.Body.Close()
+	var setting struct{ Destination, Status string }
+	if response.StatusCode != http.StatusOK || json.NewDecoder(response.Body).Decode(&setting) != nil {
+		return off("X-Ray answered "+response.Status, "Run this as someone who has xray:GetTraceSegmentDestination.")
+	}
+	if setting.Destination != "CloudWatchLogs" || setting.Status != "ACTIVE" {
+		return off("Transaction Search is not active, so CloudWatch refuses spans", mend)
+	}
+	return fine("Transaction Search is active")
+}
+
+func (e *exam) deadLetters(ctx context.Context) Finding {
+	switch n, err := e.stack.DeadLetters().Count(ctx); {
+	case err != nil:
+		return unchecked(err, "sqs:GetQueueAttributes", "Deploy the stack again.")
+	case n > 0:
+		return failed(fmt.Errorf("there are about %d", n), "interlock dlq list --stack "+e.Stack)
+	default:
+		return fine("there are none")
+	}
+}

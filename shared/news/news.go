@@ -1,0 +1,75 @@
+// Package news is what producers are told of their requests, so that they need not poll.
+package news
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"interlock/shared/fault"
+	"interlock/shared/run"
+)
+
+// Type is an item's detail-type on EventBridge.
+type Type string
+
+// The types.
+const (
+	Finished Type = "Run Finished"
+	Waiting  Type = "Run Waiting"
+	Refused  Type = "Request Refused"
+)
+
+// Publish delivers an item at least once.
+type Publish func(context.Context, Item) error
+
+// Item holds no input and no output, since every rule on a bus sees every tenant's.
+type Item struct {
+	Format    int    `json:"format"`
+	Type      Type   `json:"type"`
+	RequestID string `json:"request_id"`
+	Tenant    string `json:"tenant"`
+	ActorID   string `json:"actor_id"`
+	Agent     string `json:"agent"`
+	// RunID is empty for a refusal.
+	RunID  string     `json:"run_id,omitempty"`
+	Reason run.Reason `json:"reason,omitempty"`
+	// Code is that of the error or, for a run that waits, "approval" or that of its hold.
+	Code string `json:"code,omitempty"`
+}
+
+func about(r run.Request, kind Type) Item {
+	return Item{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
+}
+
+// Of returns the news in a commit, or nil. A sub-agent's run has none: its parent's says it all.
+func Of(s *run.State, committed []run.Event) *Item {
+	item := about(s.Request, Waiting)
+	switch item.RunID = s.Request.RunID(); {
+	case s.Request.Delegation != nil || s.AcceptedAt.IsZero():
+		return nil
+	case s.Ending != nil && !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Finished != nil }):
+		return nil
+	case s.Ending != nil:
+		item.Type, item.Reason, item.Code = Finished, s.Ending.Reason, cmp.Or(s.Ending.Error, &fault.Error{}).Code
+	case (!s.Parked && s.Hold == nil) || !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }):
+		return nil
+	default:
+		item.Code = cmp.Or(s.Hold, &run.Hold{Code: "approval"}).Code
+	}
+	return &item
+}
+
+// Refusal returns the news of a message that was refused, if a request ID can be made out in it.
+func Refusal(body string, cause *fault.Error) (item Item, named bool) {
+	var request run.Request
+	_ = json.Unmarshal([]byte(body), &request) // It keeps the fields that fit.
+	item = about(request, Refused)
+	for _, name := range []*string{&item.RequestID, &item.Tenant, &item.ActorID, &item.Agent} {
+		*name = fmt.Sprintf("%.1024s", *name) // They may be why it was refused.
+	}
+	item.Code = cause.Code
+	return item, item.RequestID != ""
+}

@@ -1,0 +1,56 @@
+// Package signed makes HTTP requests to AWS endpoints that no SDK client is linked for.
+package signed
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+)
+
+// Client returns an HTTP client that signs each request for a service. It follows no redirect, which would be signed too.
+func Client(cfg aws.Config, service string) *http.Client {
+	return &http.Client{
+		Transport:     transport{cfg, service, v4.NewSigner()},
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}
+
+// Endpoint is a service's in the configured region, unless the settings name one for all services.
+func Endpoint(cfg aws.Config, service string) string {
+	return strings.TrimSuffix(cmp.Or(aws.ToString(cfg.BaseEndpoint), "https://"+service+"."+cfg.Region+".amazonaws.com"), "/")
+}
+
+type transport struct {
+	cfg     aws.Config
+	service string
+	signer  *v4.Signer
+}
+
+func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	payload := sha256.New()
+	if r.GetBody != nil {
+		body, err := r.GetBody()
+		if err == nil {
+			_, err = io.Copy(payload, body)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	credentials, err := t.cfg.Credentials.Retrieve(r.Context())
+	if err != nil {
+		return nil, err
+	}
+	r = r.Clone(r.Context())
+	if err := t.signer.SignHTTP(r.Context(), credentials, r, hex.EncodeToString(payload.Sum(nil)), t.service, t.cfg.Region, time.Now()); err != nil {
+		return nil, err
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}

@@ -1,7 +1,10 @@
 # demo, test, build, dist, bench and generate need only Go. check and e2e also
-# need Python 3, and install their own tools under TOOLS.
+# need Python 3 and Node.js, and install their own tools under TOOLS; e2e needs Chromium.
 
 GOLANGCI_LINT_VERSION := v2.15.0
+ASL_VALIDATOR_VERSION := 4.0.0
+IAM_SIMULATE_VERSION := 0.1.173
+MINISTACK_VERSION := 1.5.33
 MOTO_VERSION := 5.2.5
 SAM_VERSION := 1.170.0
 SHELLCHECK_VERSION := 0.11.0.1
@@ -9,6 +12,9 @@ STRIPE_MOCK_VERSION := v0.203.0
 
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/interlock
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+ASL_VALIDATOR := $(TOOLS)/asl-validator-$(ASL_VALIDATOR_VERSION)/node_modules
+IAM_SIMULATE := $(TOOLS)/iam-simulate-$(IAM_SIMULATE_VERSION)/node_modules
+MINISTACK := $(TOOLS)/ministack-$(MINISTACK_VERSION)/bin/ministack
 MOTO := $(TOOLS)/moto-$(MOTO_VERSION)/bin/moto_server
 SAM := $(TOOLS)/sam-$(SAM_VERSION)/bin/sam
 SHELLCHECK := $(TOOLS)/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
@@ -21,8 +27,8 @@ OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCE
 FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
-# With -trimpath, Go's cache also serves the copy of the tree that sam build makes for each function.
-INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),GOFLAGS='$(GOFLAGS) -trimpath') go run ./cmd/interlock
+# Under sam build it is compiled as the functions are, so that Go's cache serves both.
+INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go run ./cmd/interlock
 
 .PHONY: demo test check e2e bench generate contracts build dist tools
 
@@ -33,7 +39,7 @@ test:
 	$(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test $(TESTFLAGS) $(or $(PACKAGES),./...)
 	@$(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
 
-check: $(GOLANGCI_LINT) $(SAM) $(SHELLCHECK)
+check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK)
 	$(INTERLOCK) agents check
 	go mod tidy -diff
 	go vet -tags e2e ./...
@@ -42,10 +48,12 @@ check: $(GOLANGCI_LINT) $(SAM) $(SHELLCHECK)
 	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve
 	$(SHELLCHECK) .ci/run
 	$(OFFLINE) $(SAM) validate --lint
+	$(ASL_VALIDATOR)/.bin/asl-validator --json-path statemachine/approval.asl.json
+	$(dir $(MOTO))openapi-spec-validator docs/openapi.json
 
-e2e: $(MOTO) $(SAM) $(STRIPE_MOCK) $(GOLANGCI_LINT)
-	$(OFFLINE) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) GOLANGCI_LINT=$(GOLANGCI_LINT) \
-		go test -tags e2e -count=1 $(TESTFLAGS) ./internal/e2e
+e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)
+	$(OFFLINE) GOLANGCI_LINT=$(GOLANGCI_LINT) NODE_PATH=$(IAM_SIMULATE) MINISTACK=$(MINISTACK) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) \
+		go test -tags e2e -count=1 -timeout=15m $(TESTFLAGS) ./internal/e2e
 
 bench:
 	$(OFFLINE) go test -run '^$$' -bench . -benchmem ./functions/turn/worker
@@ -74,9 +82,20 @@ dist: $(PLATFORMS:%=dist-%)
 dist-%: contracts
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(RELEASE) -o dist/interlock-$* ./cmd/interlock
 
-tools: $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
+tools: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
 
 pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --disable-pip-version-check '$(1)'
+
+npm-install = npm install --silent --ignore-scripts --no-audit --no-fund --prefix $(@D) '$(1)'
+
+$(ASL_VALIDATOR):
+	$(call npm-install,asl-validator@$(ASL_VALIDATOR_VERSION))
+
+$(IAM_SIMULATE):
+	$(call npm-install,@cloud-copilot/iam-simulate@$(IAM_SIMULATE_VERSION))
+
+$(MINISTACK):
+	$(call pip-install,ministack[full]==$(MINISTACK_VERSION))
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

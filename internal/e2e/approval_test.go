@@ -3,15 +3,19 @@
 package e2e
 
 import (
-	"strconv"
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 
+	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
@@ -19,117 +23,95 @@ import (
 	"interlock/shared/run"
 )
 
-// eventually has a limit only so that a broken state machine fails rather than hangs.
-func (d *deployment) eventually(what string, holds func() bool) {
-	d.Helper()
-	for deadline := time.Now().Add(2 * time.Minute); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			d.Fatalf("it never came about that %s", what)
-		}
-	}
-}
-
-// awaitExecutions returns once every execution has succeeded.
-func (d *deployment) awaitExecutions() (executions []types.ExecutionListItem) {
-	d.eventually("every execution ended", func() bool {
-		out, err := d.sfn.ListExecutions(d.Context(), &sfn.ListExecutionsInput{StateMachineArn: new(d.values["ApprovalStateMachine"])})
-		testkit.Must(d, err)
-		for _, execution := range out.Executions {
-			if execution.Status == types.ExecutionStatusRunning {
-				return false
-			} else if execution.Status != types.ExecutionStatusSucceeded {
-				d.Fatalf("%s is %s: %s", *execution.Name, execution.Status, testkit.Encode(d, d.history(*execution.Name)))
-			}
-		}
-		executions = out.Executions
-		return true
-	})
-	return executions
-}
-
-func (d *deployment) history(name string) (kinds map[types.HistoryEventType]int) {
-	arn := strings.Replace(d.values["ApprovalStateMachine"], ":stateMachine:", ":execution:", 1) + ":" + name
-	out, err := d.sfn.GetExecutionHistory(d.Context(), &sfn.GetExecutionHistoryInput{ExecutionArn: &arn})
-	testkit.Must(d, err)
-	kinds = map[types.HistoryEventType]int{}
+// history counts the kinds of event in an approval's execution, and the states that it entered.
+func (d *deployment) history(t *testing.T, approval run.Approval) map[string]int {
+	arn := strings.Replace(d.resources["ApprovalStateMachine"], ":stateMachine:", ":execution:", 1) + ":" + approval.ID
+	out, err := sfn.NewFromConfig(testkit.AWS(d.url)).GetExecutionHistory(t.Context(), &sfn.GetExecutionHistoryInput{ExecutionArn: &arn})
+	testkit.Must(t, err)
+	counts := map[string]int{}
 	for _, event := range out.Events {
-		kinds[event.Type]++
+		counts[string(event.Type)]++
+		counts[aws.ToString(cmp.Or(event.StateEnteredEventDetails, &types.StateEnteredEventDetails{}).Name)]++
 	}
-	return kinds
+	return counts
 }
 
-// escalate returns once a refund's execution is waiting for its token, with the number of the card that it posted.
-func (d *deployment) escalate(agent string, amount int) (run.Approval, int) {
-	request, cards := rig.Request(strconv.Itoa(amount)), len(d.slack.Messages())
-	request.Agent = agent
-	d.model.Follow(Call(rig.Refund("pi_chair", amount)))
-	d.produce(request.RunID(), testkit.Encode(d, request))
-	approval := d.work(request.RunID()).WaitingFor[0]
-	d.eventually("a card was posted, and a token stored", func() bool {
-		return len(d.slack.Messages()) == cards+1 && d.history(approval.ID)[types.HistoryEventTypeTaskSubmitted] > 0
-	})
+// escalate returns once a refund's card is posted, with that card's number.
+func (d *deployment) escalate(t *testing.T, agent string, replies ...Response) (run.Approval, int) {
+	cards := len(d.slack.Messages())
+	id := ask(t, d.as("customer"), agent, d.script(fmt.Sprint("Card number ", cards), replies...))
+	approval := await(t, d.as("customer"), id, run.Waiting).WaitingFor[0]
+	eventually(t, "a card was posted", func() bool { return len(d.slack.Messages()) == cards+1 })
 	return approval, cards
 }
 
-func (d *deployment) fromSlack(payload string) {
-	event := slackapi.Event(slackapi.Form(payload), slackapi.SigningSecret, time.Now())
-	if response := testkit.Decode[events.APIGatewayV2HTTPResponse](d, d.invoke("approve", event)); response.StatusCode != 200 || response.Body != "" {
-		d.Fatalf("Slack was answered %+v", response)
+func (d *deployment) fromSlack(t *testing.T, payload, secret string, status int) {
+	t.Helper()
+	body := slackapi.Form(payload)
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, d.stack.Outputs["SlackUrl"], strings.NewReader(body))
+	testkit.Must(t, err)
+	for name, value := range slackapi.Event(body, secret, time.Now()).Headers {
+		request.Header.Set(name, value)
+	}
+	response, err := d.http("").Do(request)
+	testkit.Must(t, err)
+	if response.Body.Close(); response.StatusCode != status {
+		t.Fatalf("Slack was answered %s", response.Status)
 	}
 }
 
-// finish gives turn only the wake-ups that the state machine sent, and requires what then becomes of the run and the card.
-func (d *deployment) finish(approval run.Approval, card int, result, shown string) {
-	d.awaitExecutions()
-	d.poll("Queue", func(message events.SQSMessage) {
-		if strings.Count(message.Attributes["MessageGroupId"], "-") == 4 { // Only States.UUID gives such a group.
-			d.invoke("turn", events.SQSEvent{Records: []events.SQSMessage{message}})
-		}
-	})
-	view, text := d.work(approval.RunID), d.slack.Messages()[card].Text()
-	if view.Status != run.Done || !strings.Contains(d.model.Last().Prose(), result) || !strings.Contains(text, shown) {
-		d.Fatalf("the run is %+v, the model was told %q, and the card says %s", view, d.model.Last().Results(), text)
+// finish requires what becomes of the execution, the run and the card.
+func (d *deployment) finish(t *testing.T, approval run.Approval, card int, told, shown string) run.View {
+	t.Helper()
+	eventually(t, "the execution succeeded", func() bool { return d.history(t, approval)["ExecutionSucceeded"] == 1 })
+	view := await(t, d.as("customer"), approval.RunID, run.Done)
+	if text := d.slack.Messages()[card].Text(); !strings.Contains(testkit.Encode(t, d.model.Requests()), told) || !strings.Contains(text, shown) {
+		t.Fatalf("the run is %+v, the model was last told %q, and the card says %s", view, d.model.Last().Results(), text)
 	}
+	return view
 }
 
-func TestTheStateMachine(t *testing.T) {
-	hasty := rig.Support("[refund_payment]", "approval: {expires: 10s}")
-	d := deploy(t, map[string]string{
-		"slack.yaml": slackapi.Settings, "hasty/agent.yaml": hasty["support/agent.yaml"], "hasty/prompt.md": "Refund.", "hasty/policy.cedar": "",
-	})
-
-	t.Log("Approve, after Slack has failed to take the card once.")
+func (d *deployment) refund(t *testing.T) {
 	d.slack.Inject("chat.postMessage", "not_in_channel")
-	approval, card := d.escalate("support", 6000)
-	d.poll("Queue", func(events.SQSMessage) {}) // The retry woke the run too.
+	d.stripe.Inject(sandbox.DropResponse)
+	approval, card := d.escalate(t, "support", Call(Use("list_payments", "{}"), Use("search_articles", `{"query":"refunds"}`)), Call(rig.Refund("pi_chair", 6000)))
+	eventually(t, "the execution waited again", func() bool { return d.history(t, approval)["Wait for a person"] == 2 })
 	click := d.slack.Messages()[card].Click("U0ONE", "approve")
-	d.fromSlack(click)
-	d.fromSlack(click)
-	d.finish(approval, card, "SUCCEEDED", "Approved")
-
-	t.Log("Reject.")
-	approval, card = d.escalate("support", 7000)
-	d.fromSlack(d.slack.Messages()[card].Click("U0TWO", "reject"))
-	d.fromSlack(d.slack.Views()[0].Submit("U0TWO", map[string]string{"reason": "Not ours"}))
-	d.finish(approval, card, "Not ours", "Rejected")
-	if d.history(approval.ID)[types.HistoryEventTypeTaskTimedOut] != 0 {
-		t.Error("the rejection waited for a timeout")
+	if d.fromSlack(t, click, "another secret", http.StatusUnauthorized); d.stripe.Requests() != 0 {
+		t.Fatal("Stripe was asked for a refund before anyone approved it")
+	}
+	d.fromSlack(t, click, slackapi.SigningSecret, http.StatusOK)
+	d.fromSlack(t, click, slackapi.SigningSecret, http.StatusOK)
+	view := d.finish(t, approval, card, "re_sandbox_1", "Approved")
+	if refunds := d.stripe.Refunds(); view.Reason != run.FinalAnswer || len(view.Effects) != 1 || len(refunds) != 1 || refunds[0].Amount != 6000 || d.stripe.Requests() != 1 {
+		t.Errorf("%d requests made the refunds %+v, and the run is %+v", d.stripe.Requests(), refunds, view)
+	}
+	if history := d.history(t, approval); history["Wake the run"] != 2 {
+		t.Errorf("the execution's history is %v", history)
 	}
 
-	t.Log("Time out.")
-	approval, card = d.escalate("hasty", 8000)
-	d.finish(approval, card, "approval_expired", "Expired")
-	if d.history(approval.ID)[types.HistoryEventTypeTaskTimedOut] == 0 {
-		t.Error("the task did not time out")
+	eventually(t, "the run's own span arrived", func() bool { return slices.Contains(d.collector.Names(view.ID), "invoke_agent support") })
+	for _, name := range []string{"POST /v1/runs", "queue", "chat global.anthropic.claude-sonnet-4-6", "execute_tool search_articles", "execute_tool refund_payment", "approval", "execute"} {
+		if !slices.Contains(d.collector.Names(view.ID), name) {
+			t.Errorf("the trace has %q, and no %q", d.collector.Names(view.ID), name)
+		}
 	}
+}
 
-	t.Log("Cancel.")
-	approval, card = d.escalate("support", 9000)
-	d.api("customer", "POST", "/v1/runs/"+approval.RunID+"/cancel", "")
-	d.work(approval.RunID)
-	d.finish(approval, card, "", "Withdrawn")
+func (d *deployment) otherEndings(t *testing.T) {
+	requests := d.stripe.Requests()
+	approval, card := d.escalate(t, "support", Call(rig.Refund("pi_chair", 7000)))
+	d.fromSlack(t, d.slack.Messages()[card].Click("U0TWO", "reject"), slackapi.SigningSecret, http.StatusOK)
+	d.fromSlack(t, d.slack.Views()[0].Submit("U0TWO", map[string]string{"reason": "Not ours"}), slackapi.SigningSecret, http.StatusOK)
+	d.finish(t, approval, card, "Not ours", "Rejected")
 
-	if executions := d.awaitExecutions(); len(executions) != 4 || len(d.slack.Messages()) != 4 || d.stripe.Requests() != 1 {
-		t.Errorf("%d executions, %d cards and %d refund requests", len(executions), len(d.slack.Messages()), d.stripe.Requests())
+	approval, card = d.escalate(t, "hasty", Call(rig.Refund("pi_chair", 8000)))
+	d.finish(t, approval, card, "approval_expired", "Expired")
+
+	approval, card = d.escalate(t, "support", Call(rig.Refund("pi_chair", 9000)))
+	_, err := d.as("customer").Cancel(t.Context(), approval.RunID)
+	testkit.Must(t, err)
+	if view := d.finish(t, approval, card, "", "Withdrawn"); view.Reason != run.Cancelled || d.stripe.Requests() != requests {
+		t.Errorf("the run is %+v, and Stripe was asked %d more times", view, d.stripe.Requests()-requests)
 	}
 }

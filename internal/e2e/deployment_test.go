@@ -3,205 +3,200 @@
 package e2e
 
 import (
-	"io"
+	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
+	"net/http/httputil"
+	"net/url"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
-	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
-	"github.com/aws/aws-sdk-go-v2/service/sfn"
-	"github.com/aws/aws-sdk-go-v2/service/sqs"
-	sqstypes "github.com/aws/aws-sdk-go-v2/service/sqs/types"
 
 	"interlock/functions/approve/slackapp"
+	articlessandbox "interlock/functions/tool-articles/sandbox"
 	"interlock/functions/tool-refund/sandbox"
 	ticketsandbox "interlock/functions/tool-ticket/sandbox"
-	"interlock/internal/process"
+	"interlock/internal/client"
+	"interlock/internal/cloud"
 	"interlock/internal/testkit"
+	"interlock/internal/testkit/clone"
+	"interlock/internal/testkit/collector"
 	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
 	"interlock/internal/testkit/slackapi"
-	"interlock/internal/testkit/stack"
 	"interlock/shared/run"
 	"interlock/shared/tool/standin"
 )
 
-// deployment is the real bootstraps and state machine, on moto's DynamoDB, SQS, Step Functions
-// and Secrets Manager. The test stands in for API Gateway, Lambda and its SQS poller.
+// deployment is a clone, built and deployed by sam to ministack. The model is scripted, and Stripe, GitHub, Slack,
+// the Knowledge Base and X-Ray are stand-ins.
 type deployment struct {
-	*testing.T
-	moto      emulator
-	sqs       *sqs.Client
-	sfn       *sfn.Client
-	model     *Server
-	stripe    *sandbox.Stripe
-	gitHub    *standin.Server
-	slack     *slackapi.Server
-	functions map[string]*process.Function
-	// values resolves what the template refers to.
-	values map[string]string
+	*ministack
+	clone              clone.Clone
+	issuer             issuer
+	operator, helpdesk user
+	stripe             *sandbox.Stripe
+	gitHub             *standin.Server
+	slack              *slackapi.Server
+	model              *Server
+	collector          *collector.Server
+	// scripts has the model's replies, by a request's input.
+	scripts sync.Map
+
+	// stack has every option on. resources has its physical IDs.
+	stack     cloud.Stack
+	resources map[string]string
 }
 
-// deploy builds with these files added to agents/, or in place of those there. A slack.yaml turns Slack on.
-func deploy(t *testing.T, files map[string]string) *deployment {
-	d := &deployment{T: t, model: Start(t), slack: slackapi.Start(t), functions: map[string]*process.Function{}, values: map[string]string{
-		"TenantClaim": "tenant", "RolesClaim": "roles", "AttributeClaims": "customer_id",
-		"${AWS::StackName}-": "stack-", "AWS::Partition": "aws", "ApproveFunction.Arn": "stack-approve",
-		"EmailFrom": "cases@example.com", "EmailRecipients": "shop=@example.com", "TicketRepositories": "shop=example/support",
-		"CasesBucket": "cases", "PacketsBucket": "packets", "PublishRegions": "shop=us-east-1",
-	}}
-	d.moto = startMoto(t, d.serveInvoke)
-	d.sqs, d.sfn = sqs.NewFromConfig(testkit.AWS(d.moto.url)), sfn.NewFromConfig(testkit.AWS(d.moto.url))
-	secrets := map[string]string{"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n", "GitHubTokenArn": "bot"}
-	if files["slack.yaml"] != "" {
-		secrets["SlackSecretArn"] = testkit.Encode(t, slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret})
-	}
-	d.createResources(secrets)
-	var err error
-	d.stripe, err = sandbox.Open(t.TempDir())
-	testkit.Must(t, err)
-	d.gitHub, err = ticketsandbox.Open(t.TempDir())
-	testkit.Must(t, err)
-	stripe, gitHub := httptest.NewServer(d.stripe), httptest.NewServer(d.gitHub)
-	t.Cleanup(stripe.Close)
-	t.Cleanup(gitHub.Close)
+func serve(t *testing.T, handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	t.Cleanup(server.Close)
+	return server.URL
+}
 
-	bootstraps := build(t, files)
-	for _, folder := range []string{"api", "turn", "sweep", "approve", "tool-articles", "tool-payments", "tool-refund", "tool-email", "tool-ticket", "tool-publish"} {
-		env := testkit.Env("AWS_ENDPOINT_URL="+d.moto.url, "AWS_ENDPOINT_URL_BEDROCK_RUNTIME="+d.model.URL,
-			"STRIPE_API_BASE="+stripe.URL, "SLACK_API_BASE="+d.slack.URL, "GITHUB_API_BASE="+gitHub.URL)
-		for name, reference := range stack.Properties[stack.Function](t, d.moto.template, stack.FunctionID(folder)).Environment.Variables {
-			env = append(env, name+"="+d.values[reference])
-		}
-		d.functions[folder] = process.New(process.Config{Path: filepath.Join(bootstraps, folder), Env: env, Output: t.Output()})
-		t.Cleanup(func() { testkit.Must(t, d.functions[folder].Close()) })
+func forward(t *testing.T, to string) http.Handler {
+	target, err := url.Parse(to)
+	testkit.Must(t, err)
+	return httputil.NewSingleHostReverseProxy(target)
+}
+
+func build(t *testing.T) *deployment {
+	d := &deployment{clone: clone.New(t), issuer: startIssuer(t), model: Start(t), slack: slackapi.Start(t), collector: collector.Start(t)}
+	var stripeErr, gitHubErr error
+	d.stripe, stripeErr = sandbox.Open(t.TempDir())
+	d.gitHub, gitHubErr = ticketsandbox.Open(t.TempDir())
+	articles, err := articlessandbox.Open(t.TempDir())
+	testkit.Must(t, errors.Join(stripeErr, gitHubErr, err))
+	d.ministack = startMinistack(t, "SSL_CERT_FILE="+d.issuer.certificateFile,
+		"STRIPE_API_BASE="+serve(t, d.stripe), "GITHUB_API_BASE="+serve(t, d.gitHub), "SLACK_API_BASE="+d.slack.URL)
+	d.bridged.Handle("POST /model/", forward(t, d.model.URL))
+	d.bridged.Handle("POST /knowledgebases/", articles)
+	d.bridged.Handle("POST /v1/traces", d.collector)
+	d.model.Respond(d.respond)
+
+	d.operator, d.helpdesk = d.newUser("operator"), d.newUser("helpdesk")
+	hasty := rig.Support("[refund_payment]", "approval: {expires: 5s}")
+	for name, text := range map[string]string{
+		"slack.yaml": slackapi.Settings, "hasty/agent.yaml": hasty["support/agent.yaml"], "hasty/prompt.md": "Refund.", "hasty/policy.cedar": "",
+		// The emulator gives the account's ID as the sender of every message.
+		"principals.yaml": fmt.Sprintf(`principals:
+  - {id: %s, name: operator-1, tenant: shop, roles: [interlock-operator, approver], acts_for: {tenants: [shop], roles: [customer]}}
+  - {id: %s, acts_for: {tenants: [shop], roles: [customer]}}
+  - {id: %q, acts_for: {tenants: [shop], roles: [customer]}}`, d.operator.id, d.helpdesk.id, account),
+	} {
+		d.clone.Write("agents/"+name, text)
 	}
+	d.clone.Env = append(d.clone.Env, "AWS_ENDPOINT_URL="+d.url, "GOARCH="+runtime.GOARCH, "__SAM_CLI_APP_DIR="+t.TempDir(), "SAM_CLI_POLL_DELAY=0.5")
+	d.clone.Run(`"$SAM" build && go install ./cmd/interlock ./examples/helpdesk`, 0)
 	return d
 }
 
-// build returns a folder of bootstraps.
-func build(t *testing.T, files map[string]string) string {
-	dir, replaced := t.TempDir(), map[string]string{}
-	agents, err := filepath.Abs("../../agents")
+// deploy takes sam deploy's further arguments.
+func (d *deployment) deploy(arguments string, code int) string {
+	return d.clone.Run(`"$SAM" deploy --no-confirm-changeset --no-progressbar `+arguments, code)
+}
+
+// deployAgain reuses the code that the first deploy uploaded.
+func (d *deployment) deployAgain(arguments string, code int) string {
+	packaged, err := cloudformation.NewFromConfig(testkit.AWS(d.url)).GetTemplate(d.Context(), &cloudformation.GetTemplateInput{StackName: new("interlock"), TemplateStage: "Original"})
+	testkit.Must(d, err)
+	d.clone.Write("packaged.yaml", *packaged.TemplateBody)
+	return d.deploy("--template-file packaged.yaml "+arguments, code)
+}
+
+func (d *deployment) find(name string) cloud.Stack {
+	found, err := cloud.Find(d.Context(), testkit.AWS(d.url), name)
+	testkit.Must(d, err)
+	return found
+}
+
+func (d *deployment) deployInFull() {
+	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
+		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=arn:aws:ses:us-east-1:` + account + `:identity/cases@example.com
+		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1`
+	for parameter, text := range map[string]string{
+		"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n", "GitHubTokenArn": "bot",
+		"SlackSecretArn": testkit.Encode(d, slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}),
+	} {
+		secret, err := secretsmanager.NewFromConfig(testkit.AWS(d.url)).CreateSecret(d.Context(), &secretsmanager.CreateSecretInput{Name: &parameter, SecretString: &text})
+		testkit.Must(d, err)
+		parameters += " " + parameter + "=" + *secret.ARN
+	}
+	d.deployAgain("--stack-name full --parameter-overrides "+strings.Join(strings.Fields(parameters), " "), 0)
+	d.stack, d.resources = d.find("full"), map[string]string{}
+	out, err := cloudformation.NewFromConfig(testkit.AWS(d.url)).DescribeStackResources(d.Context(), &cloudformation.DescribeStackResourcesInput{StackName: new("full")})
+	testkit.Must(d, err)
+	for _, resource := range out.StackResources {
+		d.resources[*resource.LogicalResourceId] = *resource.PhysicalResourceId
+	}
+	iam[struct{}](d.ministack, "AttachUserPolicy", "UserName=operator", "PolicyArn="+d.stack.Outputs["OperatorPolicyArn"])
+	iam[struct{}](d.ministack, "AttachUserPolicy", "UserName=helpdesk", "PolicyArn="+d.stack.Outputs["ProducerPolicyArn"])
+}
+
+// script sets the model's replies to an input, which it returns. After them, and to any other, it says that it is done.
+func (d *deployment) script(input string, replies ...Response) string {
+	d.scripts.Store(input, replies)
+	return input
+}
+
+func (d *deployment) respond(request Request) Response {
+	reply := Say("Done.")
+	for input, replies := range d.scripts.Range {
+		if script := replies.([]Response); strings.Contains(request.Prose(), input.(string)) && request.Step() < len(script) {
+			reply = script[request.Step()]
+		}
+	}
+	return reply
+}
+
+// http reaches the emulator's APIs through the front, since their host names do not resolve.
+func (d *deployment) http(token string) *http.Client {
+	return &http.Client{Transport: &http.Transport{Proxy: func(r *http.Request) (*url.URL, error) {
+		if token != "" {
+			r.Header.Set("Authorization", "Bearer "+token)
+		}
+		return url.Parse(d.url)
+	}}}
+}
+
+// as is a client with the token of the first user who has a role.
+func (d *deployment) as(role string) client.Client {
+	return client.Client{URL: d.stack.Outputs["ApiUrl"], HTTP: d.http(d.issuer.token(d.T, role, "interlock"))}
+}
+
+// shell runs a line as an IAM user, or with none as the account's root, and requires an exit code and fragments of its output.
+func (d *deployment) shell(t *testing.T, as user, line string, code int, fragments ...string) string {
+	t.Helper()
+	output := d.clone.With(t, append([]string{"HTTP_PROXY=" + d.url, "NO_PROXY=", "no_proxy=", "SLACK_API_BASE=" + d.slack.URL}, as.env...)...).Run(line, code)
+	for _, fragment := range fragments {
+		if !strings.Contains(output, fragment) {
+			t.Fatalf("%s: no %q in:\n%s", line, fragment, output)
+		}
+	}
+	return output
+}
+
+// await returns a run once it has a status.
+func await(t *testing.T, api client.Client, id string, status run.Status) (view run.View) {
+	t.Helper()
+	eventually(t, id+" was "+string(status), func() bool {
+		view, _ = api.Get(t.Context(), id) // A producer's run may not exist yet.
+		return view.Status == status || view.Status == run.Done
+	})
+	if view.Status != status {
+		t.Fatalf("the run is %+v", view)
+	}
+	return view
+}
+
+func ask(t *testing.T, api client.Client, agent, input string) string {
+	t.Helper()
+	view, err := api.Create(t.Context(), input, run.Body{Agent: agent, Input: input})
 	testkit.Must(t, err)
-	for name, text := range files {
-		replaced[filepath.Join(agents, name)] = filepath.Join(dir, filepath.Base(name))
-		testkit.Must(t, os.WriteFile(filepath.Join(dir, filepath.Base(name)), []byte(text), 0o600))
-	}
-	overlay := filepath.Join(dir, "overlay.json")
-	testkit.Must(t, os.WriteFile(overlay, []byte(`{"Replace":`+testkit.Encode(t, replaced)+"}"), 0o600))
-	if out, err := exec.CommandContext(t.Context(), "go", "build", "-tags", "lambda.norpc", "-overlay", overlay, "-o", dir, "interlock/functions/...").CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	return dir
-}
-
-func (d *deployment) createResources(secrets map[string]string) {
-	for id, resource := range d.moto.template.Resources {
-		switch resource.Type {
-		case "AWS::DynamoDB::Table":
-			d.values[id] = d.moto.createTable(d.T, id)
-		case "AWS::SQS::Queue":
-			fifo := strconv.FormatBool(stack.Properties[struct{ FifoQueue bool }](d, d.moto.template, id).FifoQueue)
-			queue, err := d.sqs.CreateQueue(d.Context(), &sqs.CreateQueueInput{QueueName: new(id + ".fifo"), Attributes: map[string]string{"FifoQueue": fifo}})
-			testkit.Must(d, err)
-			d.values[id] = *queue.QueueUrl
-		}
-	}
-	for parameter, text := range secrets {
-		secret, err := secretsmanager.NewFromConfig(testkit.AWS(d.moto.url)).CreateSecret(d.Context(), &secretsmanager.CreateSecretInput{Name: &parameter, SecretString: &text})
-		testkit.Must(d, err)
-		d.values[parameter] = *secret.ARN
-	}
-
-	machine := stack.Properties[struct {
-		DefinitionURI           string
-		DefinitionSubstitutions map[string]string
-	}](d, d.moto.template, "ApprovalStateMachine")
-	definition := string(testkit.Read(d, "../../"+machine.DefinitionURI))
-	for name, reference := range machine.DefinitionSubstitutions {
-		definition = strings.ReplaceAll(definition, "${"+name+"}", d.values[reference])
-	}
-	created, err := d.sfn.CreateStateMachine(d.Context(), &sfn.CreateStateMachineInput{
-		Name: new("approval"), Definition: &definition, RoleArn: new("arn:aws:iam::123456789012:role/test"),
-	})
-	testkit.Must(d, err)
-	d.values["ApprovalStateMachine"] = *created.StateMachineArn
-}
-
-func (d *deployment) serveInvoke(w http.ResponseWriter, r *http.Request) {
-	folder := strings.TrimSuffix(strings.TrimPrefix(r.URL.Path, "/2015-03-31/functions/stack-"), "/invocations")
-	payload, err := io.ReadAll(r.Body)
-	if err == nil {
-		payload, err = d.functions[folder].Invoke(r.Context(), payload)
-	}
-	if err != nil {
-		d.Error(err)
-	}
-	_, _ = w.Write(payload)
-}
-
-func (d *deployment) invoke(folder string, event any) []byte {
-	response, err := d.functions[folder].Invoke(d.Context(), []byte(testkit.Encode(d, event)))
-	testkit.Must(d, err)
-	return response
-}
-
-func (d *deployment) api(user, method, path, body string) []byte {
-	event := events.APIGatewayV2HTTPRequest{Version: "2.0", RawPath: path, Body: body, Headers: map[string]string{"idempotency-key": "k"}}
-	event.RequestContext.HTTP.Method = method
-	event.RequestContext.Authorizer = &events.APIGatewayV2HTTPRequestContextAuthorizerDescription{
-		JWT: &events.APIGatewayV2HTTPRequestContextAuthorizerJWTDescription{Claims: map[string]string{
-			"sub": user + "-1", "tenant": "shop", "roles": "[" + user + "]", "customer_id": sandbox.Customer,
-		}},
-	}
-	response := testkit.Decode[events.APIGatewayV2HTTPResponse](d, d.invoke("api", event))
-	if response.StatusCode >= 300 {
-		d.Fatalf("%s %s: %d %s", method, path, response.StatusCode, response.Body)
-	}
-	return []byte(response.Body)
-}
-
-// poll takes every message from a queue.
-func (d *deployment) poll(queue string, each func(events.SQSMessage)) {
-	for {
-		out, err := d.sqs.ReceiveMessage(d.Context(), &sqs.ReceiveMessageInput{
-			QueueUrl: new(d.values[queue]), MessageAttributeNames: []string{"All"}, MessageSystemAttributeNames: []sqstypes.MessageSystemAttributeName{"All"},
-		})
-		if testkit.Must(d, err); len(out.Messages) == 0 {
-			return
-		}
-		m := out.Messages[0]
-		each(events.SQSMessage{MessageId: *m.MessageId, Body: *m.Body, Attributes: m.Attributes, MessageAttributes: map[string]events.SQSMessageAttribute{
-			"error": {StringValue: m.MessageAttributes["error"].StringValue},
-		}})
-		_, err = d.sqs.DeleteMessage(d.Context(), &sqs.DeleteMessageInput{QueueUrl: new(d.values[queue]), ReceiptHandle: m.ReceiptHandle})
-		testkit.Must(d, err)
-	}
-}
-
-func (d *deployment) work(id string) run.View { return d.workFor("customer", id) }
-
-// workFor delivers every queued message to turn, twice, and returns a user's run as it then is.
-func (d *deployment) workFor(user, id string) run.View {
-	d.poll("Queue", func(message events.SQSMessage) {
-		for range 2 {
-			if response := d.invoke("turn", events.SQSEvent{Records: []events.SQSMessage{message}}); string(response) != `{"batchItemFailures":[]}` {
-				d.Fatalf("turn answered %s", response)
-			}
-		}
-	})
-	return testkit.Decode[run.View](d, d.api(user, "GET", "/v1/runs/"+id, ""))
-}
-
-func (d *deployment) produce(id, body string) {
-	_, err := d.sqs.SendMessage(d.Context(), &sqs.SendMessageInput{
-		QueueUrl: new(d.values["Queue"]), MessageBody: &body, MessageGroupId: new("producer"), MessageDeduplicationId: &id,
-	})
-	testkit.Must(d, err)
+	return view.ID
 }

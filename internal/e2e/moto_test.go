@@ -1,16 +1,14 @@
 //go:build e2e
 
-// Package e2e holds the tests that need other people's programs: moto, an emulator of AWS, stripe-mock and the linters. Run them with `make e2e`.
+// Package e2e holds the tests that need other people's programs: two emulators of AWS, sam, an IAM simulator,
+// stripe-mock, Chromium and the linters. Run them with `make e2e`.
 package e2e
 
 import (
 	"bufio"
 	"crypto/rand"
-	"fmt"
 	"io"
-	"net"
 	"net/http"
-	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
 	"os"
@@ -39,12 +37,9 @@ type emulator struct {
 	template stack.Template
 }
 
-// startMoto puts moto behind a front that gives Lambda's requests to invoke, since moto runs no function without Docker.
-func startMoto(t *testing.T, invoke http.HandlerFunc) emulator {
-	front := httptest.NewUnstartedServer(nil)
+func startMoto(t *testing.T) emulator {
 	command := exec.CommandContext(t.Context(), os.Getenv("MOTO_SERVER"), "--host", "127.0.0.1", "--port", "0")
-	// Its Step Functions call other services on this port.
-	command.Env = testkit.Env(fmt.Sprint("MOTO_PORT=", front.Listener.Addr().(*net.TCPAddr).Port))
+	command.Env = testkit.Env()
 	stderr, err := command.StderrPipe()
 	testkit.Must(t, err)
 	if err := command.Start(); err != nil {
@@ -65,22 +60,12 @@ func startMoto(t *testing.T, invoke http.HandlerFunc) emulator {
 	// moto's DynamoDB is not atomic under concurrency, so it gets one request at a time.
 	var mu sync.Mutex
 	proxy := httputil.NewSingleHostReverseProxy(target)
-	front.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "/invocations") {
-			invoke(w, r)
-			return
-		}
+	front := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()
 		proxy.ServeHTTP(w, r)
-	})
-	front.Start()
-	t.Cleanup(front.Close)
-
-	response, err := http.Post(front.URL+"/moto-api/config", "application/json", strings.NewReader(`{"stepfunctions":{"execute_state_machine":true}}`))
-	testkit.Must(t, err)
-	testkit.Must(t, response.Body.Close())
-	return emulator{url: front.URL, template: stack.Load(t, "../../template.yaml")}
+	}))
+	return emulator{url: front, template: stack.Load(t, "../../template.yaml")}
 }
 
 func (e emulator) dynamoDB() *dynamodb.Client { return dynamodb.NewFromConfig(testkit.AWS(e.url)) }
@@ -96,7 +81,7 @@ func (e emulator) createTable(t *testing.T, logicalID string) string {
 
 func TestDynamoDB(t *testing.T) {
 	t.Parallel()
-	moto := startMoto(t, http.NotFound)
+	moto := startMoto(t)
 	t.Run("conformance", func(t *testing.T) {
 		storetest.Run(t, func(t *testing.T) store.Store { return dynamo.New(moto.dynamoDB(), moto.createTable(t, "RunsTable")) })
 	})

@@ -41,6 +41,12 @@ func New(t *testing.T) Clone {
 	return Clone{project.Project{Root: root, Env: slices.Concat(env, testkit.Env("GOBIN="+bin, "PATH="+bin+string(os.PathListSeparator)+os.Getenv("PATH")))}, t}
 }
 
+// With returns the same clone for a subtest, with more in its environment.
+func (c Clone) With(t *testing.T, env ...string) Clone {
+	c.t, c.Env = t, slices.Concat(c.Env, env)
+	return c
+}
+
 // Path is that of a file in the clone.
 func (c Clone) Path(name string) string { return filepath.Join(c.Root, name) }
 

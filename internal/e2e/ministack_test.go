@@ -1,0 +1,156 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"log"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"time"
+
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/signed"
+)
+
+const account = "000000000000"
+
+// awsCall is a request that a function made, with the access key of its role.
+type awsCall struct {
+	key, service, target, method, path string
+	body                               []byte
+}
+
+// ministack is the emulator, with its IAM enforcement on, behind a front that every client and function is pointed at.
+type ministack struct {
+	*testing.T
+	url string
+	// bridged serves the paths of the services that the emulator lacks.
+	bridged *http.ServeMux
+
+	mu    sync.Mutex
+	calls []awsCall
+	// loseWakeUp has the front refuse the next wake-up.
+	loseWakeUp atomic.Bool
+}
+
+var credentialScope = regexp.MustCompile(`Credential=(\w+)/\d+/[\w-]+/([\w-]+)/`)
+
+// startMinistack passes its environment on to the functions.
+func startMinistack(t *testing.T, env ...string) *ministack {
+	m, reserved := &ministack{T: t, bridged: http.NewServeMux()}, httptest.NewServer(nil)
+	reserved.Close()
+	emulator, err := url.Parse(reserved.URL)
+	testkit.Must(t, err)
+	m.bridged.Handle("/", &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
+		r.Out.URL.Scheme, r.Out.URL.Host = "http", emulator.Host // The Host header stays, since it is signed and names the API.
+	}})
+	front := httptest.NewServer(m)
+	t.Cleanup(front.Close)
+	m.url = front.URL
+
+	dir, output := t.TempDir(), &rig.Logs{}
+	command := exec.CommandContext(t.Context(), os.Getenv("MINISTACK"))
+	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = dir, output, output, &syscall.SysProcAttr{Setpgid: true}
+	command.Cancel = func() error { return syscall.Kill(-command.Process.Pid, syscall.SIGKILL) } // With the functions that it has started.
+	command.Env, command.WaitDelay = testkit.Env(append(env, "AUTH=true", "BIND_HOST=127.0.0.1", "GATEWAY_PORT="+emulator.Port(), "SFTP_ENABLED=0", "IOT_MTLS_ENABLED=0",
+		"AWS_ENDPOINT_URL="+m.url, "HOME="+dir, "TMPDIR="+dir, "DOCKER_HOST=unix://"+dir+"/no-docker")...), time.Second
+	if err := command.Start(); err != nil {
+		t.Fatalf("MINISTACK must name ministack, as it does under make e2e: %v", err)
+	}
+	t.Cleanup(func() {
+		if _ = command.Wait(); t.Failed() {
+			t.Logf("ministack logged:\n%s", strings.Join(regexp.MustCompile(`.*(ERROR|WARN).*`).FindAllString(output.String(), 30), "\n"))
+		}
+	})
+	eventually(t, "ministack started", func() bool { return strings.Contains(output.String(), "Running on") })
+	return m
+}
+
+func (m *ministack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // The emulator refuses one that was cut short.
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	if scope := credentialScope.FindStringSubmatch(r.Header.Get("Authorization")); scope != nil && strings.HasPrefix(scope[1], "ASIA") {
+		_, target, _ := strings.Cut(r.Header.Get("X-Amz-Target"), ".")
+		if target == "SendMessage" && m.loseWakeUp.CompareAndSwap(true, false) {
+			http.Error(w, `{"__type":"AccessDenied"}`, http.StatusBadRequest)
+			return
+		}
+		m.mu.Lock()
+		m.calls = append(m.calls, awsCall{key: scope[1], service: scope[2], target: target, method: r.Method, path: r.URL.Path, body: body})
+		m.mu.Unlock()
+	}
+	m.bridged.ServeHTTP(w, r)
+}
+
+func (m *ministack) seen() []awsCall {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.calls)
+}
+
+// post calls a service whose SDK client only this test would need.
+func (m *ministack) post(service, target, contentType, body string) []byte {
+	m.Helper()
+	request, err := http.NewRequestWithContext(m.Context(), http.MethodPost, m.url, strings.NewReader(body))
+	testkit.Must(m, err)
+	if request.Header.Set("Content-Type", contentType); target != "" {
+		request.Header.Set("X-Amz-Target", target)
+	}
+	response, err := signed.Client(testkit.AWS(m.url), service).Do(request)
+	testkit.Must(m, err)
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		m.Fatalf("%s %s %s: %s %s", service, target, body, response.Status, answer)
+	}
+	return answer
+}
+
+// iam takes an action, and then its parameters as Name=value.
+func iam[Result any](m *ministack, action string, parameters ...string) (result Result) {
+	m.Helper()
+	testkit.Must(m, xml.Unmarshal(m.post("iam", "", "application/x-www-form-urlencoded", "Version=2010-05-08&Action="+action+"&"+strings.Join(parameters, "&")), &result))
+	return result
+}
+
+// user is an IAM user, with the environment that signs in as it.
+type user struct {
+	name, id string
+	env      []string
+}
+
+func (m *ministack) newUser(name string) user {
+	created := iam[struct {
+		ID string `xml:"CreateUserResult>User>UserId"`
+	}](m, "CreateUser", "UserName="+name)
+	key := iam[struct {
+		ID     string `xml:"CreateAccessKeyResult>AccessKey>AccessKeyId"`
+		Secret string `xml:"CreateAccessKeyResult>AccessKey>SecretAccessKey"`
+	}](m, "CreateAccessKey", "UserName="+name)
+	return user{name, created.ID, []string{"AWS_ACCESS_KEY_ID=" + key.ID, "AWS_SECRET_ACCESS_KEY=" + key.Secret}}
+}
+
+// eventually has a limit only so that a broken stack fails rather than hangs.
+func eventually(t *testing.T, what string, holds func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(100 * time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			t.Fatalf("it never came about that %s", what)
+		}
+	}
+}

@@ -48,7 +48,7 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK)
 	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve
 	$(SHELLCHECK) .ci/run
 	$(OFFLINE) $(SAM) validate --lint
-	$(ASL_VALIDATOR)/.bin/asl-validator --json-path statemachine/approval.asl.json
+	$(ASL_VALIDATOR)/.bin/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' statemachine/approval.asl.json)"
 	$(dir $(MOTO))openapi-spec-validator docs/openapi.json
 
 e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)

@@ -390,7 +390,8 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [cloudformation:DescribeStacks]
-            Resource: !Ref AWS::StackId
+            # The command gives the stack's name, and not the ID that ends its ARN.
+            Resource: !Sub arn:${AWS::Partition}:cloudformation:${AWS::Region}:${AWS::AccountId}:stack/${AWS::StackName}/*
           - Effect: Allow
             Action: [execute-api:Invoke]
             # Every route of the API's one stage.

@@ -1,7 +1,7 @@
 package functions_test
 
 import (
-	"encoding/json"
+	"fmt"
 	"maps"
 	"os/exec"
 	"path/filepath"
@@ -20,7 +20,10 @@ import (
 	"interlock/shared/contract"
 )
 
-const templatePath = "../template.yaml"
+const (
+	templatePath = "../template.yaml"
+	function     = "AWS::Serverless::Function"
+)
 
 func catalog(t *testing.T) contract.Catalog {
 	tools, err := contract.Load(functions.Contracts)
@@ -40,10 +43,10 @@ func TestF20TheTemplateAllowsTheLoop(t *testing.T) {
 
 func TestEveryToolIsDeployed(t *testing.T) {
 	template := stack.Load(t, templatePath)
-	turn := string(stack.Properties[stack.Raw](t, template, "TurnFunction"))
+	turn := strings.Join(template.Statements(t, "TurnFunction"), "")
 	for _, tool := range catalog(t) {
 		deployed := false
-		for id := range template.Resources {
+		for _, id := range template.Of(function) {
 			f := stack.Properties[stack.Function](t, template, id)
 			if f.FunctionName != "${AWS::StackName}-"+tool.Function {
 				continue
@@ -62,15 +65,15 @@ func TestEveryToolIsDeployed(t *testing.T) {
 func TestEachToolHasItsOwnLedgerAndSecrets(t *testing.T) {
 	template := stack.Load(t, templatePath)
 	functions := map[string]string{}
-	for id, resource := range template.Resources {
-		if resource.Type == "AWS::Serverless::Function" {
-			functions[id] = string(stack.Properties[stack.Raw](t, template, id))
-		}
+	for _, id := range template.Of(function) {
+		functions[id] = string(stack.Properties[stack.Raw](t, template, id)) + strings.Join(template.Statements(t, id), "")
 	}
 	for _, tool := range catalog(t) {
 		id := stack.FunctionID(tool.Function)
-		variables := stack.Properties[stack.Function](t, template, id).Environment.Variables
-		if writes := strings.Contains(functions[id], variables["LEDGER_TABLE"]+".Arn"); writes != tool.Writes() || (variables["LEDGER_TABLE"] != "") != writes {
+		variables := stack.Properties[struct {
+			Environment struct{ Variables map[string]string }
+		}](t, template, id).Environment.Variables
+		if writes := strings.Contains(functions[id], `"`+variables["LEDGER_TABLE"]+".Arn"); writes != tool.Writes() || (variables["LEDGER_TABLE"] != "") != writes {
 			t.Errorf("%s must have a ledger if, and only if, it writes", id)
 		}
 		for name, reference := range variables {
@@ -93,28 +96,22 @@ func TestEachToolHasItsOwnLedgerAndSecrets(t *testing.T) {
 func TestTurnMayCallEveryAgentsModel(t *testing.T) {
 	deployed, err := agent.Load(agents.Files, catalog(t))
 	testkit.Must(t, err)
-	turn := string(stack.Properties[stack.Raw](t, stack.Load(t, templatePath), "TurnFunction"))
+	turn := strings.Join(stack.Load(t, templatePath).Statements(t, "TurnFunction"), "")
 	for name, a := range deployed {
 		if !strings.Contains(turn, a.Spec.Model+`"`) {
-			t.Errorf("TurnFunction's policy lacks %s, which the agent %s uses", a.Spec.Model, name)
+			t.Errorf("TurnRole lacks %s, which the agent %s uses", a.Spec.Model, name)
 		}
 	}
 }
 
-func TestEveryRouteHasTheAuthorizer(t *testing.T) {
+func TestEveryRouteButSlacksHasAnAuthorizer(t *testing.T) {
 	template := stack.Load(t, templatePath)
-	if stack.Properties[struct {
-		Auth struct{ DefaultAuthorizer string }
-	}](t, template, "HttpApi").Auth.DefaultAuthorizer == "" {
-		t.Error("the API has no default authorizer")
+	var routes []string
+	for _, id := range template.Of("AWS::ApiGatewayV2::Route") {
+		routes = append(routes, fmt.Sprint(stack.Properties[struct{ RouteKey, AuthorizationType string }](t, template, id)))
 	}
-	for id := range template.Resources {
-		for name, event := range stack.Properties[stack.Function](t, template, id).Events {
-			signed := event.Properties.Method+" "+event.Properties.Path == slackapp.Route && id == "ApproveFunction"
-			if event.Type == "HttpApi" && (event.Properties.APIID != "HttpApi" || (event.Properties.Auth != nil) != signed) {
-				t.Errorf("%s.%s must go round the authorizer if, and only if, it is Slack's", id, name)
-			}
-		}
+	if got := strings.Join(routes, " "); got != "{ANY /v1/{proxy+} AWS_IAM} {ANY /v1/{proxy+} JWT} {"+slackapp.Route+" NONE}" {
+		t.Errorf("the routes are %s", got)
 	}
 }
 
@@ -127,17 +124,11 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 		{"GetItem", "CardsTable", "ApiFunction ApproveFunction TurnFunction"},
 	} {
 		var allowed []string
-		for _, id := range slices.Sorted(maps.Keys(template.Resources)) {
-			for _, raw := range stack.Properties[struct{ Policies []stack.Raw }](t, template, id).Policies {
-				var policy struct{ Statement []stack.Raw }
-				if json.Unmarshal(raw, &policy) != nil { // It has a condition.
-					policy.Statement = []stack.Raw{raw}
-				}
-				if slices.ContainsFunc(policy.Statement, func(s stack.Raw) bool {
-					return strings.Contains(string(s), "dynamodb:"+c.action) && strings.Contains(string(s), c.table)
-				}) {
-					allowed = append(allowed, id)
-				}
+		for _, id := range template.Of(function) {
+			if slices.ContainsFunc(template.Statements(t, id), func(s string) bool {
+				return strings.Contains(s, "dynamodb:"+c.action) && strings.Contains(s, c.table)
+			}) {
+				allowed = append(allowed, id)
 			}
 		}
 		if got := strings.Join(allowed, " "); got != c.want {
@@ -182,6 +173,84 @@ func TestAProdDeployWaitsForTheReleaseGate(t *testing.T) {
 			if !strings.Contains(string(stack.Properties[stack.Raw](t, template, id)), fragment) {
 				t.Errorf("%s lacks %s", id, fragment)
 			}
+		}
+	}
+}
+
+func TestEachFunctionHasARoleOfItsOwnWithNoPolicyOfAWSs(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	for _, id := range template.Of(function) {
+		role := strings.TrimSuffix(id, "Function") + "Role"
+		shared := stack.Properties[struct{ ManagedPolicyArns []string }](t, template, role).ManagedPolicyArns
+		if stack.Properties[stack.Function](t, template, id).Role != role+".Arn" || !slices.Equal(shared, []string{"LoggingPolicy"}) {
+			t.Errorf("%s must have the role %s, which may share only LoggingPolicy", id, role)
+		}
+	}
+}
+
+func TestEveryWildcardResourceSaysWhyAndNoActionHasOne(t *testing.T) {
+	text := string(testkit.Read(t, templatePath))
+	if action := regexp.MustCompile(`Action: (\[[^\]]*|.*)\*`).FindString(text); action != "" {
+		t.Errorf("the template has %s", action)
+	}
+	// A resource, or a list of them, with the line before it.
+	for _, resource := range regexp.MustCompile(`.*\n +Resource:.*(\n +(- !(Sub|Ref|GetAtt) |# ).*)*`).FindAllString(text, -1) {
+		if before, _, wild := strings.Cut(resource, "*"); wild && !strings.Contains(before, "# ") {
+			t.Errorf("no comment says why:\n%s", resource)
+		}
+	}
+}
+
+func TestWhatIsStoredIsProtected(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	for kind, settings := range map[string][]string{
+		"AWS::DynamoDB::Table": {`"PointInTimeRecoveryEnabled":true`, `"SSEEnabled":true`, `{"AttributeName":"ttl","Enabled":true}`, "RetainExceptOnCreate"},
+		"AWS::SQS::Queue":      {`"SqsManagedSseEnabled":true`},
+		"AWS::SNS::Topic":      {"KmsMasterKeyId"},
+		"AWS::Logs::LogGroup":  {"RetentionInDays"},
+	} {
+		for _, setting := range settings {
+			if ids := template.Of(kind); len(ids) == 0 || slices.ContainsFunc(ids, func(id string) bool {
+				return !strings.Contains(testkit.Encode(t, template.Resources[id]), setting)
+			}) {
+				t.Errorf("each of %v must have %s", ids, setting)
+			}
+		}
+	}
+}
+
+func TestTimeoutsAgree(t *testing.T) {
+	template := stack.Load(t, templatePath)
+	timeout := func(id string) int { return stack.Properties[stack.Function](t, template, id).Timeout }
+	for _, id := range template.Of("AWS::ApiGatewayV2::Integration") {
+		integration := stack.Properties[struct {
+			IntegrationURI  string
+			TimeoutInMillis int
+		}](t, template, id)
+		if 1000*timeout(strings.TrimSuffix(integration.IntegrationURI, ".Arn")) >= integration.TimeoutInMillis {
+			t.Errorf("%s gives up before its function does", id)
+		}
+	}
+	for _, tool := range catalog(t) {
+		if 2*timeout(stack.FunctionID(tool.Function)) > timeout("TurnFunction") {
+			t.Errorf("%s could take most of turn's time", tool.Function)
+		}
+	}
+	retention := func(id string) int {
+		return stack.Properties[struct{ MessageRetentionPeriod int }](t, template, id).MessageRetentionPeriod
+	}
+	if timeout("SweepFunction") >= 60 || retention("DeadLetterQueue") <= retention("Queue") {
+		t.Error("a sweep must end before the next, and a dead letter outlive its time in the queue")
+	}
+}
+
+func TestEveryAlarmHasItsRunbookEntry(t *testing.T) {
+	template, runbook := stack.Load(t, templatePath), strings.ToLower(string(testkit.Read(t, "../docs/runbook.md")))
+	for _, id := range template.Of("AWS::CloudWatch::Alarm") {
+		alarm := stack.Properties[stack.Alarm](t, template, id)
+		named := regexp.MustCompile(`docs/runbook.md#([a-z-]+)\. Find them: interlock `).FindStringSubmatch(alarm.AlarmDescription)
+		if named == nil || !strings.Contains(runbook, "\n## "+strings.ReplaceAll(named[1], "-", " ")+"\n") || !slices.Equal(alarm.AlarmActions, []string{"AlarmTopic"}) {
+			t.Errorf("%s must notify the topic, and name an entry and a command: %+v", id, alarm)
 		}
 	}
 }

@@ -18,8 +18,10 @@ func formats(now func() time.Time) template.FuncMap {
 		"millis":  func(ms int64) string { return figure.Duration(time.Duration(ms) * time.Millisecond) },
 		"instant": func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
 		"ago": func(t time.Time) string {
-			if since := now().Sub(t); since < 24*time.Hour {
-				return fmt.Sprint(max(0, since).Round(time.Second), " ago")
+			if since := max(0, now().Sub(t)); since < time.Minute {
+				return fmt.Sprint(since.Truncate(time.Second), " ago")
+			} else if since < 24*time.Hour {
+				return strings.TrimSuffix(since.Truncate(time.Minute).String(), "0s") + " ago"
 			}
 			return t.UTC().Format("2 Jan 15:04")
 		},

@@ -4,7 +4,8 @@ package e2e
 
 import (
 	"cmp"
-	"fmt"
+	"crypto/rand"
+	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sfn/types"
 
@@ -20,29 +22,70 @@ import (
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/internal/testkit/slackapi"
+	"interlock/shared/card"
 	"interlock/shared/run"
+	"interlock/shared/store/dynamo"
 )
 
-// history counts the kinds of event in an approval's execution, and the states that it entered.
-func (d *deployment) history(t *testing.T, approval run.Approval) map[string]int {
+const waitState = "Wait for a person"
+
+func (d *deployment) execution(t *testing.T, approval run.Approval) []types.HistoryEvent {
 	arn := strings.Replace(d.resources["ApprovalStateMachine"], ":stateMachine:", ":execution:", 1) + ":" + approval.ID
 	out, err := sfn.NewFromConfig(testkit.AWS(d.url)).GetExecutionHistory(t.Context(), &sfn.GetExecutionHistoryInput{ExecutionArn: &arn})
 	testkit.Must(t, err)
+	return out.Events
+}
+
+// timeOut bridges TimeoutSecondsPath, which the emulator ignores: it ends the execution's first wait when that path says to.
+func (d *deployment) timeOut(t *testing.T, approval run.Approval) {
+	var token string
+	cards := card.New(dynamo.New(dynamodb.NewFromConfig(testkit.AWS(d.url)), d.resources["CardsTable"]))
+	eventually(t, "the execution waited", func() bool {
+		token, _ = cards.Token(t.Context(), approval.ID) // It is empty until then.
+		return token != ""
+	})
+	history := d.execution(t, approval)
+	entered := history[slices.IndexFunc(history, func(e types.HistoryEvent) bool { return stateOf(e) == waitState })]
+	machine := testkit.Decode[struct {
+		States map[string]struct{ TimeoutSecondsPath string }
+	}](t, []byte(d.clone.Read("statemachine/approval.asl.json")))
+	value := json.RawMessage(*entered.StateEnteredEventDetails.Input)
+	for _, member := range strings.Split(machine.States[waitState].TimeoutSecondsPath, ".")[1:] {
+		value = testkit.Decode[map[string]json.RawMessage](t, value)[member]
+	}
+	time.Sleep(testkit.Decode[time.Duration](t, value) * time.Second)
+	_, err := sfn.NewFromConfig(testkit.AWS(d.url)).SendTaskFailure(t.Context(), &sfn.SendTaskFailureInput{TaskToken: &token, Error: new("States.Timeout")})
+	testkit.Must(t, err)
+}
+
+func stateOf(event types.HistoryEvent) string {
+	return aws.ToString(cmp.Or(event.StateEnteredEventDetails, &types.StateEnteredEventDetails{}).Name)
+}
+
+// history counts the kinds of event in an approval's execution, and the states that it entered.
+func (d *deployment) history(t *testing.T, approval run.Approval) map[string]int {
 	counts := map[string]int{}
-	for _, event := range out.Events {
+	for _, event := range d.execution(t, approval) {
 		counts[string(event.Type)]++
-		counts[aws.ToString(cmp.Or(event.StateEnteredEventDetails, &types.StateEnteredEventDetails{}).Name)]++
+		counts[stateOf(event)]++
 	}
 	return counts
 }
 
-// escalate returns once a refund's card is posted, with that card's number.
-func (d *deployment) escalate(t *testing.T, agent string, replies ...Response) (run.Approval, int) {
-	cards := len(d.slack.Messages())
-	id := ask(t, d.as("customer"), agent, d.script(fmt.Sprint("Card number ", cards), replies...))
-	approval := await(t, d.as("customer"), id, run.Waiting).WaitingFor[0]
-	eventually(t, "a card was posted", func() bool { return len(d.slack.Messages()) == cards+1 })
-	return approval, cards
+// escalate returns once a run waits for an approval.
+func (d *deployment) escalate(t *testing.T, agent string, replies ...Response) run.Approval {
+	id := ask(t, d.as("customer"), agent, d.script(rand.Text(), replies...))
+	return await(t, d.as("customer"), id, run.Waiting).WaitingFor[0]
+}
+
+// card returns an approval's, once it is posted.
+func (d *deployment) card(t *testing.T, approval run.Approval) slackapi.Message {
+	i := -1
+	eventually(t, "a card was posted", func() bool {
+		i = slices.IndexFunc(d.slack.Messages(), func(m slackapi.Message) bool { return strings.Contains(string(m.Blocks), approval.ID) })
+		return i >= 0
+	})
+	return d.slack.Messages()[i]
 }
 
 func (d *deployment) fromSlack(t *testing.T, payload, secret string, status int) {
@@ -61,11 +104,11 @@ func (d *deployment) fromSlack(t *testing.T, payload, secret string, status int)
 }
 
 // finish requires what becomes of the execution, the run and the card.
-func (d *deployment) finish(t *testing.T, approval run.Approval, card int, told, shown string) run.View {
+func (d *deployment) finish(t *testing.T, approval run.Approval, told, shown string) run.View {
 	t.Helper()
 	eventually(t, "the execution succeeded", func() bool { return d.history(t, approval)["ExecutionSucceeded"] == 1 })
 	view := await(t, d.as("customer"), approval.RunID, run.Done)
-	if text := d.slack.Messages()[card].Text(); !strings.Contains(testkit.Encode(t, d.model.Requests()), told) || !strings.Contains(text, shown) {
+	if text := d.card(t, approval).Text(); !strings.Contains(testkit.Encode(t, d.model.Requests()), told) || !strings.Contains(text, shown) {
 		t.Fatalf("the run is %+v, the model was last told %q, and the card says %s", view, d.model.Last().Results(), text)
 	}
 	return view
@@ -74,15 +117,16 @@ func (d *deployment) finish(t *testing.T, approval run.Approval, card int, told,
 func (d *deployment) refund(t *testing.T) {
 	d.slack.Inject("chat.postMessage", "not_in_channel")
 	d.stripe.Inject(sandbox.DropResponse)
-	approval, card := d.escalate(t, "support", Call(Use("list_payments", "{}"), Use("search_articles", `{"query":"refunds"}`)), Call(rig.Refund("pi_chair", 6000)))
-	eventually(t, "the execution waited again", func() bool { return d.history(t, approval)["Wait for a person"] == 2 })
-	click := d.slack.Messages()[card].Click("U0ONE", "approve")
+	approval := d.escalate(t, "support", Call(Use("list_payments", "{}"), Use("search_articles", `{"query":"refunds"}`)), Call(rig.Refund("pi_chair", 6000)))
+	d.timeOut(t, approval) // That wait is the back-off before Slack is tried again.
+	eventually(t, "the execution waited again", func() bool { return d.history(t, approval)[waitState] == 2 })
+	click := d.card(t, approval).Click("U0ONE", "approve")
 	if d.fromSlack(t, click, "another secret", http.StatusUnauthorized); d.stripe.Requests() != 0 {
 		t.Fatal("Stripe was asked for a refund before anyone approved it")
 	}
 	d.fromSlack(t, click, slackapi.SigningSecret, http.StatusOK)
 	d.fromSlack(t, click, slackapi.SigningSecret, http.StatusOK)
-	view := d.finish(t, approval, card, "re_sandbox_1", "Approved")
+	view := d.finish(t, approval, "re_sandbox_1", "Approved")
 	if refunds := d.stripe.Refunds(); view.Reason != run.FinalAnswer || len(view.Effects) != 1 || len(refunds) != 1 || refunds[0].Amount != 6000 || d.stripe.Requests() != 1 {
 		t.Errorf("%d requests made the refunds %+v, and the run is %+v", d.stripe.Requests(), refunds, view)
 	}
@@ -100,18 +144,20 @@ func (d *deployment) refund(t *testing.T) {
 
 func (d *deployment) otherEndings(t *testing.T) {
 	requests := d.stripe.Requests()
-	approval, card := d.escalate(t, "support", Call(rig.Refund("pi_chair", 7000)))
-	d.fromSlack(t, d.slack.Messages()[card].Click("U0TWO", "reject"), slackapi.SigningSecret, http.StatusOK)
+	approval := d.escalate(t, "support", Call(rig.Refund("pi_chair", 7000)))
+	d.fromSlack(t, d.card(t, approval).Click("U0TWO", "reject"), slackapi.SigningSecret, http.StatusOK)
 	d.fromSlack(t, d.slack.Views()[0].Submit("U0TWO", map[string]string{"reason": "Not ours"}), slackapi.SigningSecret, http.StatusOK)
-	d.finish(t, approval, card, "Not ours", "Rejected")
+	d.finish(t, approval, "Not ours", "Rejected")
 
-	approval, card = d.escalate(t, "hasty", Call(rig.Refund("pi_chair", 8000)))
-	d.finish(t, approval, card, "approval_expired", "Expired")
+	approval = d.escalate(t, "hasty", Call(rig.Refund("pi_chair", 8000)))
+	d.timeOut(t, approval)
+	d.finish(t, approval, "approval_expired", "Expired")
 
-	approval, card = d.escalate(t, "support", Call(rig.Refund("pi_chair", 9000)))
+	approval = d.escalate(t, "support", Call(rig.Refund("pi_chair", 9000)))
+	d.card(t, approval)
 	_, err := d.as("customer").Cancel(t.Context(), approval.RunID)
 	testkit.Must(t, err)
-	if view := d.finish(t, approval, card, "", "Withdrawn"); view.Reason != run.Cancelled || d.stripe.Requests() != requests {
+	if view := d.finish(t, approval, "", "Withdrawn"); view.Reason != run.Cancelled || d.stripe.Requests() != requests {
 		t.Errorf("the run is %+v, and Stripe was asked %d more times", view, d.stripe.Requests()-requests)
 	}
 }

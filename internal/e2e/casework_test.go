@@ -59,7 +59,7 @@ func (d *deployment) casework(t *testing.T) {
 		return err != nil || view.Status == run.Done
 	})
 	if len(view.Effects) != 4 {
-		t.Fatalf("the run is %+v, and the model was told %q", view, d.model.Last().Prose())
+		t.Fatalf("the run is %s, and the model was told %q", testkit.Encode(t, view), d.model.Last().Prose())
 	}
 	current, err := objects.GetObject(t.Context(), &s3.GetObjectInput{Bucket: new("packets"), Key: new("shop/c/current.json")})
 	testkit.Must(t, err)

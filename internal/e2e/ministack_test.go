@@ -93,6 +93,9 @@ func (m *ministack) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.mu.Lock()
 		m.calls = append(m.calls, awsCall{key: scope[1], service: scope[2], target: target, method: r.Method, path: r.URL.Path, body: body})
 		m.mu.Unlock()
+		if scope[2] == "ses" { // The emulator checks SendEmail against "*", not its identity, so that is left to the simulation.
+			r.Header.Set("Authorization", strings.Replace(r.Header.Get("Authorization"), scope[1], "test", 1))
+		}
 	}
 	m.bridged.ServeHTTP(w, r)
 }
@@ -148,7 +151,7 @@ func (m *ministack) newUser(name string) user {
 // eventually has a limit only so that a broken stack fails rather than hangs.
 func eventually(t *testing.T, what string, holds func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(100 * time.Second); !holds(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !holds(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			t.Fatalf("it never came about that %s", what)
 		}

@@ -40,9 +40,9 @@ func TestTheStack(t *testing.T) {
 		{"who may call", (*deployment).callers},
 		{"a helpdesk", (*deployment).producer},
 		{"casework", (*deployment).casework},
-		{"the command line", (*deployment).commands},
 		{"prod is gated", (*deployment).prod},
 		{"the scheduled sweep replaces a lost wake-up", func(d *deployment, t *testing.T) { await(t, d.as("customer"), unwoken, run.Done) }},
+		{"the command line", (*deployment).commands}, // After the sweep, since resuming also wakes what is due.
 		{"retention", (*deployment).erasure},
 		{"logs", (*deployment).logs},
 		{"IAM", (*deployment).simulate},

@@ -12,6 +12,9 @@ import (
 // toolArn is a line of the list of functions that turn may invoke.
 var toolArn = regexp.MustCompile(`(?m)^( +- !GetAtt )Tool\w+Function\.Arn\n`)
 
+// intrinsic is a tag such as !Ref, which the parser cannot take inside braces.
+var intrinsic = regexp.MustCompile(`![A-Z]\w+`)
+
 // extend adds a tool to template.yaml as text, so that the rest stays as its owner wrote it, line endings included.
 func extend(original string, n toolNames) (string, error) {
 	stack := strings.TrimRight(strings.ReplaceAll(original, "\r\n", "\n"), "\n") + "\n"
@@ -34,7 +37,7 @@ func extend(original string, n toolNames) (string, error) {
 		}
 		stack = stack[:found[1]] + addition + stack[found[1]:]
 	}
-	if _, err := parser.ParseBytes([]byte(strings.TrimPrefix(stack, "\ufeff")), 0); err != nil {
+	if _, err := parser.ParseBytes([]byte(intrinsic.ReplaceAllString(strings.TrimPrefix(stack, "\ufeff"), "")), 0); err != nil {
 		return "", fmt.Errorf("template.yaml cannot take %s: %w", n.Function, err)
 	}
 	if strings.Contains(original, "\r\n") {

@@ -15,6 +15,7 @@ import (
 	"interlock/functions/tool-email/email"
 	emailsandbox "interlock/functions/tool-email/sandbox"
 	"interlock/internal/testkit"
+	"interlock/internal/testkit/collector"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/contract"
@@ -100,6 +101,8 @@ func mail(to, body string) Block {
 
 func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 	r, ses := leaky(t, "context: {compact_turns: 2, result_bytes: 1024}\nsub_agents: {helper: {purpose: Helps., tools: [crm]}}")
+	traces := collector.Start(t)
+	r.Trace(traces.URL)
 	request := inConversation("a")
 	request.Input = fmt.Sprintf("Mail %s. My key is %s, or %s.", plantedEmail, shapedSecret, configuredSecret)
 	request.UntrustedInput = strings.Join([]string{plantedCard, plantedPhone, shapedSecret, configuredSecret}, ", ")
@@ -132,7 +135,8 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 
 	wantNone(t, "a field that takes no placeholder", testkit.Encode(t, r.Stripe.Refunds()), planted()...)
 	wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), planted()...)
-	wantNone(t, "the log", r.Logs.String(), append(planted(), request.Actor.ID)...)
+	wantNone(t, "the log", r.Logs.String()+r.MetricLog.String(), append(planted(), request.Actor.ID)...)
+	wantNone(t, "the operator's list", string(r.Want(rig.Operator(), "GET /v1/activity", "", "", 200, "send_email")), append(planted(), request.Actor.ID)...)
 	wantNone(t, "the audit", string(r.Want(rig.Operator(), "GET /v1/audit", "", "", 200, "send_email")), planted()...)
 	wantNone(t, "the journal", r.Runs.Contents(), toolsOwnSecret)
 	runs, _, err := r.Journal.Runs(t.Context(), request.Actor, journal.Page{Limit: 9})
@@ -140,6 +144,8 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 	for _, listed := range runs {
 		trace, answer, _ := strings.Cut(r.Feed(listed.ID), `"type":"finished"`)
 		wantNone(t, "the feed", trace, planted()...)
+		attributesOf(t, traces.Spans(listed.ID), "invoke_agent")
+		wantNone(t, "a span", fmt.Sprint(traces.Spans(listed.ID)), append(planted(), request.Actor.ID)...)
 		wantNone(t, "the answer", answer, secrets()...)
 		wantNone(t, "a replay", testkit.Encode(t, r.Replay(listed.ID)), planted()...)
 	}

@@ -3,7 +3,6 @@ package rig
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/functions/sweep/round"
 	"interlock/internal/demo"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
@@ -27,7 +27,7 @@ type Logs struct {
 }
 
 func (l *Logs) Write(line []byte) (int, error) {
-	if bytes.Contains(line, []byte("msg=panic")) {
+	if l.t != nil && bytes.Contains(line, []byte("msg=panic")) {
 		l.t.Errorf("%s", line)
 	}
 	l.mu.Lock()
@@ -66,6 +66,7 @@ func (r *Rig) Deliver(body string) bool { return r.DeliverWithin(r.t.Context(), 
 func (r *Rig) DeliverWithin(ctx context.Context, body string) bool {
 	ctx, kill := mortal(ctx)
 	defer kill()
+	defer r.reporter.Flush(r.t.Context())
 	response, err := r.Worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: body}}})
 	return err == nil && ctx.Err() == nil && len(response.BatchItemFailures) == 0
 }
@@ -107,8 +108,13 @@ func (r *Rig) Settle(id string) run.View {
 // Sweep skips ahead, and queues a wake-up for each run that is then due.
 func (r *Rig) Sweep(after time.Duration) {
 	r.Clock.Skip(after)
-	_, err := sweeper.Sweep(r.t.Context(), sweeper.Config{Journal: r.Journal, Queue: &r.Queue}, r.Clock.Now())
-	testkit.Must(r.t, errors.Join(err, r.decisions.Expire(r.t.Context(), r.Clock.Now())))
+	_, err := r.Round().Run(r.t.Context())
+	testkit.Must(r.t, err)
+}
+
+// Round is the sweep function's work.
+func (r *Rig) Round() round.Config {
+	return round.Config{Config: sweeper.Config{Journal: r.Journal, Queue: &r.Queue}, Decisions: r.decisions, Metrics: r.metrics, Now: r.Clock.Now}
 }
 
 // Drain delivers wake-ups until there are none.

@@ -4,6 +4,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/fstest"
@@ -29,6 +31,7 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/functions/turn/bedrock"
 	"interlock/functions/turn/invoker"
+	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/internal/clock"
 	"interlock/internal/demo"
@@ -45,6 +48,8 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/gateway"
 	"interlock/shared/journal"
+	"interlock/shared/metric"
+	"interlock/shared/news"
 	"interlock/shared/redact"
 	"interlock/shared/store"
 	"interlock/shared/tool"
@@ -62,6 +67,10 @@ type Config struct {
 	Secrets []string
 	// Open returns an empty table.
 	Open func(name string) store.Store
+	// Publish, if set, takes announcements.
+	Publish news.Publish
+	// StripeKey replaces the refund tool's.
+	StripeKey string
 }
 
 // Rig is one deployment.
@@ -81,6 +90,8 @@ type Rig struct {
 	// Slack is sent cards if the files include slack.yaml.
 	Slack    *slackapi.Server
 	Workflow Workflow
+	// MetricLog has the functions' metrics, as they are logged on Lambda.
+	MetricLog *Logs
 
 	t         testing.TB
 	hook      atomic.Pointer[func(Point) bool]
@@ -91,6 +102,10 @@ type Rig struct {
 	log       *slog.Logger
 	secrets   redact.Secrets
 	agents    agent.Set
+	publish   news.Publish
+	metrics   metric.Sink
+	reporter  *telemetry.Reporter
+	reported  sync.Map
 }
 
 // New deploys a rig.
@@ -100,6 +115,9 @@ func New(t testing.TB, cfg Config) *Rig {
 	}
 	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), Logs: &Logs{t: t}, secrets: redact.Secrets{}.With(cfg.Secrets...)}
 	r.log, r.Decisions = slog.New(slog.NewTextHandler(r.Logs, nil)), r.table(cfg.Open("decisions"), "", "")
+	r.MetricLog, r.publish = &Logs{t: t}, cfg.Publish
+	r.metrics = metric.Sink{Log: slog.New(slog.NewJSONHandler(r.MetricLog, nil)), Namespace: Namespace}
+	r.Trace("")
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("the functions logged:\n%.4000s", r.Logs)
@@ -116,7 +134,7 @@ func New(t testing.TB, cfg Config) *Rig {
 	var err error
 	r.Stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
-	stripe := demo.StripeEnv("$URL")
+	stripe := append(demo.StripeEnv("$URL"), "STRIPE_API_KEY="+cmp.Or(cfg.StripeKey, sandbox.Key))
 	library, err := articlessandbox.Open(t.TempDir())
 	testkit.Must(t, err)
 	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, r.Stripe, stripe...), Wire(t, refund.Tools, r.Stripe, stripe...),
@@ -183,8 +201,12 @@ func (r *Rig) Deploy(files map[string]string) {
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
 		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
+		Principals: deployed.Principals, Publish: r.publish, Observe: r.observe, Metrics: r.metrics,
 	})
-	d := desk.Desk{Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue, Now: r.Clock.Now, Log: r.log}
+	d := desk.Desk{
+		Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,
+		Now: r.Clock.Now, Log: r.log, Metrics: r.metrics,
+	}
 	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: gateway.NamedCaller})
 	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
 		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {

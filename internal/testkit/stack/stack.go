@@ -3,6 +3,9 @@ package stack
 
 import (
 	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,20 +25,18 @@ type Raw = json.RawMessage
 
 // Resource is one resource.
 type Resource struct {
-	Type       string `yaml:"Type"`
-	Properties any    `yaml:"Properties"`
+	Type           string `yaml:"Type"`
+	DeletionPolicy string `yaml:"DeletionPolicy"`
+	Properties     any    `yaml:"Properties"`
 }
 
 // Function is an AWS::Serverless::Function.
 type Function struct {
-	FunctionName, RecursiveLoop string
-	Timeout                     int
-	Environment                 struct{ Variables map[string]string }
-	Events                      map[string]struct {
+	FunctionName, RecursiveLoop, Role string
+	Timeout                           int
+	Events                            map[string]struct {
 		Type       string
 		Properties struct {
-			APIID, Method, Path   string
-			Auth                  any
 			FunctionResponseTypes []string
 		}
 	}
@@ -44,8 +45,20 @@ type Function struct {
 // Load reads the template at path.
 func Load(t testing.TB, path string) Template {
 	var template Template
-	testkit.Must(t, yaml.Unmarshal(testkit.Read(t, path), &template))
+	testkit.Must(t, yaml.Unmarshal(regexp.MustCompile(`![A-Z]\w+`).ReplaceAll(testkit.Read(t, path), nil), &template))
 	return template
+}
+
+// Of returns the logical IDs of the resources of a type, in order.
+func (template Template) Of(kind string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(template.Resources)), func(id string) bool { return template.Resources[id].Type != kind })
+}
+
+// Statements returns, as JSON text, each statement of a function's role, whatever its condition.
+func (template Template) Statements(t testing.TB, function string) []string {
+	role := strings.TrimSuffix(Properties[Function](t, template, function).Role, ".Arn")
+	policies := Properties[struct{ Policies Raw }](t, template, role).Policies
+	return regexp.MustCompile(`\{"Action".*?"Resource":(".*?"|\[.*?\])\}`).FindAllString(string(policies), -1)
 }
 
 // FunctionID is the logical ID of the function in a folder, by which the Makefile finds that folder again.

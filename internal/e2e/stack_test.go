@@ -3,9 +3,11 @@
 package e2e
 
 import (
+	"bytes"
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -109,10 +111,14 @@ func (d *deployment) prod(t *testing.T) {
 	}
 }
 
-// erasure is here for its deletes, which no other part makes.
+// erasure is here for its deletes, which no other part makes. TTL must delete nothing that matters.
 func (d *deployment) erasure(t *testing.T) {
 	d.shell(t, d.operator, `interlock subject erase customer-1 --tenant shop --stack full --patience 1m`, 0, "Erased")
 	d.shell(t, d.operator, `interlock subject erase caseworker-1 --tenant shop --stack full --patience 1m`, 0, "Erased 1 runs")
+	lapsing := slices.DeleteFunc(d.seen(), func(c awsCall) bool { return !bytes.Contains(c.body, []byte(`"ttl":{"N"`)) })
+	if len(lapsing) == 0 || slices.ContainsFunc(lapsing, func(c awsCall) bool { return !bytes.Contains(c.body, []byte(`"sk":{"S":"token"}`)) }) {
+		t.Errorf("%d writes had a ttl, which only task tokens must", len(lapsing))
+	}
 }
 
 func (d *deployment) logs(t *testing.T) {

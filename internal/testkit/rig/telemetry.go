@@ -40,8 +40,8 @@ func (r *Rig) Metrics() (data []Datum) {
 		}](r.t, members["_aws"]).CloudWatchMetrics {
 			for _, dimensions := range directive.Dimensions {
 				var labels string
-				for _, name := range dimensions {
-					labels += " " + name + "=" + testkit.Decode[string](r.t, members[name])
+				if len(dimensions) > 0 {
+					labels = " " + strings.Join(dimensions, ",") + "=" + testkit.Decode[string](r.t, members[dimensions[0]])
 				}
 				if directive.Namespace != Namespace || strings.HasSuffix(labels, "=") {
 					r.t.Errorf("CloudWatch would drop %s", line)

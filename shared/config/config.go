@@ -39,9 +39,9 @@ func Decode(name string, data []byte) (string, error) {
 
 // Document is a YAML file, and the mistakes found in it.
 type Document struct {
-	name  string
-	root  ast.Node
-	found []error
+	name, text string
+	root       ast.Node
+	found      []error
 }
 
 // YAML decodes a file, and refuses a key that T lacks.
@@ -50,7 +50,7 @@ func YAML[T any](files fs.FS, name string, into *T) (*Document, error) {
 	if err != nil {
 		return nil, err
 	}
-	doc := &Document{name: name}
+	doc := &Document{name: name, text: text}
 	file, err := parser.ParseBytes([]byte(text), 0)
 	if err != nil {
 		return nil, doc.locate(err)
@@ -74,6 +74,9 @@ func YAML[T any](files fs.FS, name string, into *T) (*Document, error) {
 }
 
 func (d *Document) locate(err error) error {
+	if before, _, pasted := strings.Cut(d.text, ":\u00a0"); pasted {
+		return fmt.Errorf("%s:%d: a non-breaking space follows a colon; type a plain one", d.name, 1+strings.Count(before, "\n"))
+	}
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
 		return fmt.Errorf("%s:%d: %s", d.name, located.GetToken().Position.Line, located.GetMessage())
 	}
@@ -82,7 +85,18 @@ func (d *Document) locate(err error) error {
 
 // Report notes a mistake at the line of a key, or of its nearest parent if the key is missing.
 func (d *Document) Report(keys []string, format string, args ...any) {
-	line, node := 1, d.root
+	line, _ := d.find(keys)
+	d.found = append(d.found, fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...)))
+}
+
+// Blank reports whether a key is there with no value, which decodes as if it were missing.
+func (d *Document) Blank(keys []string) bool {
+	_, node := d.find(keys)
+	return node.Type() == ast.NullType
+}
+
+func (d *Document) find(keys []string) (line int, node ast.Node) {
+	line, node = 1, d.root
 	for _, key := range keys {
 		switch parent := node.(type) {
 		case *ast.MappingNode:
@@ -98,7 +112,7 @@ func (d *Document) Report(keys []string, format string, args ...any) {
 			}
 		}
 	}
-	d.found = append(d.found, fmt.Errorf("%s:%d: %s", d.name, line, fmt.Sprintf(format, args...)))
+	return line, node
 }
 
 // Mistakes returns all that was reported, or nil.

@@ -37,7 +37,7 @@ func Load(agents fs.FS) (Set, error) {
 			doc.Report(at("id"), "%q is not an IAM unique ID, such as AROAEXAMPLE12345; aws sts get-caller-identity prints it as UserId, and an ARN will not do", e.ID)
 		case twice:
 			doc.Report(at("id"), "%s is listed twice", e.ID)
-		case e.ActsFor != nil && len(e.ActsFor.Tenants) == 0:
+		case doc.Blank(at("acts_for")), e.ActsFor != nil && len(e.ActsFor.Tenants) == 0:
 			doc.Report(at("acts_for"), `acts_for needs tenants: their names, or "*" for all`)
 		case slices.Contains(e.Roles, anyTenant) || (e.ActsFor != nil && slices.Contains(e.ActsFor.Roles, anyTenant)):
 			doc.Report(at("id"), `roles must be named one by one; "*" is only for tenants`)

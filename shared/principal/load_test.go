@@ -12,6 +12,9 @@ func TestAMistakeNamesItsLine(t *testing.T) {
 	for entry, want := range map[string]string{
 		"id: arn:aws:iam::111122223333:role/helpdesk":                `:3: "arn:aws:iam::111122223333:role/helpdesk" is not an IAM unique ID`,
 		"id: aroahelpdesk1":                                          "is not an IAM unique ID",
+		"{id: AROAEXAMPLE2, acts_for: }":                             "needs tenants",
+		"id: AROAEXAMPLE2\n    acts_for:":                            ":4: acts_for needs tenants",
+		"id: AROAEXAMPLE2\n    name:\u00a0sam":                       ":4: a non-breaking space",
 		"id: AROAEXAMPLE1":                                           ":3: AROAEXAMPLE1 is listed twice",
 		"{id: AROAEXAMPLE2, acts_for: {roles: [customer]}}":          "needs tenants",
 		"{id: AROAEXAMPLE2, acts_for: {tenants: [a], roles: ['*']}}": "one by one",

@@ -84,7 +84,7 @@ dist-%: contracts
 
 tools: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
 
-pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --disable-pip-version-check '$(1)'
+pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --no-compile --disable-pip-version-check '$(1)'
 
 npm-install = npm install --silent --ignore-scripts --no-audit --no-fund --prefix $(@D) '$(1)'
 

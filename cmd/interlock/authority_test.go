@@ -30,7 +30,7 @@ func TestApprovalsWithNothingRunning(t *testing.T) {
 	interlock(t, dir, ask, 4)
 	id := regexp.MustCompile(`apr_\w+`).FindString(string(interlock(t, dir, []string{"approvals", "list"}, 0, "pi_chair")))
 	interlock(t, dir, []string{"approvals", "show", id}, 0, "pending", "24000", "small-refund", `untrusted  ["reason"]`)
-	interlock(t, dir, []string{"approvals", "approve", id, "--actor", `{"id":"customer-1","tenant":"shop","roles":["approver"]}`}, 1, "self_approval")
+	interlock(t, dir, []string{"approvals", "approve", id, "--actor", `{"id":"customer-1","tenant":"shop","roles":["approver"]}`}, 5, "self_approval")
 	interlock(t, dir, []string{"approvals", "approve", id, "--digest", "other"}, 1, "digest_mismatch")
 	interlock(t, dir, []string{"approvals", "settle", id, "happened"}, 1, "approve")
 	interlock(t, dir, []string{"approvals", "edit", id, "{"}, 1, "not JSON")
@@ -39,7 +39,7 @@ func TestApprovalsWithNothingRunning(t *testing.T) {
 
 	interlock(t, dir, []string{"pause", "tool", "refund_payment", "--reason", "incident"}, 0, "incident")
 	interlock(t, dir, ask, 4, `paused the tool "refund_payment"`)
-	interlock(t, dir, []string{"resume", "tool", "refund_payment", "--actor", testkit.Encode(t, demo.Approver())}, 1, "not_an_operator")
+	interlock(t, dir, []string{"resume", "tool", "refund_payment", "--actor", testkit.Encode(t, demo.Approver())}, 5, "not_an_operator")
 	interlock(t, dir, []string{"resume", "tool", "refund_payment"}, 0, "Nothing is paused")
 	interlock(t, dir, ask, 0, "final_answer")
 	wantRefunded(t, dir, 24000)

@@ -67,5 +67,5 @@ func TestCaseworkAndItsEffects(t *testing.T) {
 		regexp.MustCompile(`PRIVATE|client@|in error`).Match(exported) {
 		t.Errorf("the audit is %s", exported)
 	}
-	interlock(t, dir, []string{"audit", "--actor", `{"id":"a","tenant":"shop"}`}, 1, "not_an_operator")
+	interlock(t, dir, []string{"audit", "--actor", `{"id":"a","tenant":"shop"}`}, 5, "not_an_operator")
 }

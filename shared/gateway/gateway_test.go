@@ -74,10 +74,11 @@ func TestSampleEventsAreCleanlyRefused(t *testing.T) {
 			if response, err := invoke([]byte(sample)); err != nil || response.StatusCode != 404 || testkit.Decode[fault.Error](t, []byte(response.Body)).Code != "route_not_found" {
 				t.Errorf("api: got %+v, error %v", response, err)
 			}
-			if strings.Contains(sample, `"rawPath"`) { // On a real route, it still names no caller.
+			if strings.Contains(sample, `"rawPath"`) { // On a real route, it names no caller or an IAM principal with no role.
 				event := testkit.Decode[events.APIGatewayV2HTTPRequest](t, []byte(sample))
-				event.RawPath = "/v1/runs"
-				if response, err := invoke([]byte(testkit.Encode(t, event))); err != nil || response.StatusCode != 401 {
+				event.RawPath, event.RequestContext.HTTP.Method = "/v1/activity", "GET"
+				want := map[bool]int{false: 401, true: 403}[strings.Contains(sample, `"iam"`)]
+				if response, err := invoke([]byte(testkit.Encode(t, event))); err != nil || response.StatusCode != want {
 					t.Errorf("api, on a real route: got %+v, error %v", response, err)
 				}
 			}

@@ -89,11 +89,11 @@ func Env(extra ...string) []string {
 	}, extra...)
 }
 
-// Stride is how far a long test steps through its inputs: 1, or with -short 5, which it logs.
+// Stride is how far a long test steps through its inputs: 1, or with -short 10, which it logs.
 func Stride(t testing.TB) int {
 	if !testing.Short() {
 		return 1
 	}
-	t.Log("with -short, this covers a fifth of what it otherwise does")
-	return 5
+	t.Log("with -short, this covers a tenth of what it otherwise does")
+	return 10
 }

@@ -32,7 +32,8 @@ func TestA500TurnConversationStaysBounded(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := rig.New(t, rig.Config{Files: rig.Support("[refund_payment]", "")})
 			var largest, reads [5]int
-			turn, turns := 0, max(210, 500/testkit.Stride(t))
+			const turns = 500
+			turn := 0
 			summarizing(r, summary, func(request Request) Response {
 				if largest[turn/100] = max(largest[turn/100], len(request.Prose())); turn%3 == 0 && request.Results() == nil {
 					return Call(rig.Refund("pi_missing", 1000+turn))

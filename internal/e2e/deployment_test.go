@@ -117,7 +117,7 @@ func (d *deployment) find(name string) cloud.Stack {
 
 func (d *deployment) deployInFull() {
 	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
-		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=arn:aws:ses:us-east-1:` + account + `:identity/cases@example.com
+		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=` + arn("ses", "identity/cases@example.com") + `
 		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1`
 	for parameter, text := range map[string]string{
 		"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n", "GitHubTokenArn": "bot",

@@ -59,9 +59,7 @@ func startMinistack(t *testing.T, env ...string) *ministack {
 	m.bridged.Handle("/", &httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
 		r.Out.URL.Scheme, r.Out.URL.Host = "http", emulator.Host // The Host header stays, since it is signed and names the API.
 	}})
-	front := httptest.NewServer(m)
-	t.Cleanup(front.Close)
-	m.url = front.URL
+	m.url = serve(t, m)
 
 	dir, output := t.TempDir(), &rig.Logs{}
 	command := exec.CommandContext(t.Context(), os.Getenv("MINISTACK"))
@@ -133,8 +131,8 @@ func iam[Result any](m *ministack, action string, parameters ...string) (result 
 
 // user is an IAM user, with the environment that signs in as it.
 type user struct {
-	name, id string
-	env      []string
+	id  string
+	env []string
 }
 
 func (m *ministack) newUser(name string) user {
@@ -145,7 +143,7 @@ func (m *ministack) newUser(name string) user {
 		ID     string `xml:"CreateAccessKeyResult>AccessKey>AccessKeyId"`
 		Secret string `xml:"CreateAccessKeyResult>AccessKey>SecretAccessKey"`
 	}](m, "CreateAccessKey", "UserName="+name)
-	return user{name, created.ID, []string{"AWS_ACCESS_KEY_ID=" + key.ID, "AWS_SECRET_ACCESS_KEY=" + key.Secret}}
+	return user{created.ID, []string{"AWS_ACCESS_KEY_ID=" + key.ID, "AWS_SECRET_ACCESS_KEY=" + key.Secret}}
 }
 
 // eventually has a limit only so that a broken stack fails rather than hangs.

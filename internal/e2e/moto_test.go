@@ -9,8 +9,6 @@ import (
 	"crypto/rand"
 	"io"
 	"net/http"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
@@ -52,14 +50,13 @@ func startMoto(t *testing.T) emulator {
 		address = regexp.MustCompile(`http://127\.0\.0\.1:\d+`).FindString(lines.Text())
 	}
 	go func() { _, _ = io.Copy(io.Discard, stderr) }()
-	target, err := url.Parse(address)
-	if err != nil || address == "" {
+	if address == "" {
 		t.Fatal("moto did not start")
 	}
 
 	// moto's DynamoDB is not atomic under concurrency, so it gets one request at a time.
 	var mu sync.Mutex
-	proxy := httputil.NewSingleHostReverseProxy(target)
+	proxy := forward(t, address)
 	front := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		mu.Lock()
 		defer mu.Unlock()

@@ -25,15 +25,15 @@ import (
 // subscribe sends the stack's events to a queue by the rule that docs/helpdesk.md gives. heard waits for one.
 func (d *deployment) subscribe(t *testing.T) (heard func(kind news.Type, requestID string) news.Item) {
 	queues, rules, bus := sqs.NewFromConfig(testkit.AWS(d.url)), eventbridge.NewFromConfig(testkit.AWS(d.url)), d.stack.Outputs["EventBusName"]
-	const arn = "arn:aws:sqs:us-east-1:" + account + ":inbox"
+	inboxArn := arn("sqs", "inbox")
 	inbox, err := queues.CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: new("inbox"), Attributes: map[string]string{
-		"Policy": `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"events.amazonaws.com"},"Action":"sqs:SendMessage","Resource":"` + arn + `"}]}`,
+		"Policy": `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Service":"events.amazonaws.com"},"Action":"sqs:SendMessage","Resource":"` + inboxArn + `"}]}`,
 	}})
 	testkit.Must(t, err)
 	pattern := regexp.MustCompile(`\{"source".*`).FindString(d.clone.Read("docs/helpdesk.md"))
 	_, err = rules.PutRule(t.Context(), &eventbridge.PutRuleInput{Name: new("helpdesk"), EventBusName: &bus, EventPattern: &pattern})
 	testkit.Must(t, err)
-	_, err = rules.PutTargets(t.Context(), &eventbridge.PutTargetsInput{Rule: new("helpdesk"), EventBusName: &bus, Targets: []bustypes.Target{{Id: new("inbox"), Arn: new(arn)}}})
+	_, err = rules.PutTargets(t.Context(), &eventbridge.PutTargetsInput{Rule: new("helpdesk"), EventBusName: &bus, Targets: []bustypes.Target{{Id: new("inbox"), Arn: &inboxArn}}})
 	testkit.Must(t, err)
 	items := map[string]news.Item{}
 	return func(kind news.Type, requestID string) news.Item {

@@ -8,8 +8,6 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"os"
 	"os/exec"
 	"regexp"
@@ -42,7 +40,7 @@ func startStripeMock(t *testing.T) http.Handler {
 	for lines := bufio.NewScanner(stdout); lines.Scan(); {
 		if address := regexp.MustCompile(`HTTP at address: (127\.0\.0\.1:\d+)`).FindStringSubmatch(lines.Text()); address != nil {
 			go func() { _, _ = io.Copy(io.Discard, stdout) }()
-			return httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: address[1]})
+			return forward(t, "http://"+address[1])
 		}
 	}
 	t.Fatal("stripe-mock did not start")

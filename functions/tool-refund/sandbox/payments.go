@@ -1,23 +1,39 @@
 package sandbox
 
 import (
+	"cmp"
 	"net/http"
 	"slices"
 	"time"
 )
 
 type payment struct {
-	ID           string            `json:"id"`
-	Customer     string            `json:"customer"`
-	Amount       int64             `json:"amount"`
-	Currency     string            `json:"currency"`
-	Description  string            `json:"description"`
-	Status       string            `json:"status"`
-	Created      int64             `json:"created"`
-	Metadata     map[string]string `json:"metadata,omitempty"`
-	LatestCharge struct {
-		AmountRefunded int64 `json:"amount_refunded"`
-	} `json:"latest_charge"`
+	ID          string            `json:"id"`
+	Customer    string            `json:"customer"`
+	Amount      int64             `json:"amount"`
+	Currency    string            `json:"currency"`
+	Description string            `json:"description"`
+	Status      string            `json:"status"`
+	Created     int64             `json:"created"`
+	Metadata    map[string]string `json:"metadata,omitempty"`
+
+	AmountReceived int64     `json:"amount_received"`
+	TransferData   *transfer `json:"transfer_data"`
+	LatestCharge   charge    `json:"latest_charge"`
+}
+
+type transfer struct {
+	Destination string `json:"destination"`
+}
+
+type charge struct {
+	AmountRefunded int64 `json:"amount_refunded"`
+	Disputed       bool  `json:"disputed"`
+}
+
+type dispute struct {
+	ID     string `json:"id"`
+	Status string `json:"status"`
 }
 
 // Sell gives Customer another payment, which is marked with no tenant, until the process ends.
@@ -44,8 +60,12 @@ func (s *Stripe) payments() []payment {
 	for i := range all {
 		p := &all[i]
 		p.Status, p.Created = "succeeded", time.Date(2026, time.March, 20-i, 12, 0, 0, 0, time.UTC).Unix()
+		changed := s.changes[p.ID]
+		p.AmountReceived = cmp.Or(changed.captured, p.Amount)
+		p.TransferData = changed.transfer
+		p.LatestCharge.Disputed = changed.dispute != ""
 		for _, refund := range s.refunds {
-			if refund.PaymentIntent == p.ID && refund.Status != "failed" {
+			if refund.PaymentIntent == p.ID && !refund.void() {
 				p.LatestCharge.AmountRefunded += refund.Amount
 			}
 		}
@@ -74,4 +94,13 @@ func (s *Stripe) getPayment(r *http.Request) reply {
 		return invalid(http.StatusNotFound, "resource_missing")
 	}
 	return reply{http.StatusOK, p}
+}
+
+func (s *Stripe) listDisputes(r *http.Request) reply {
+	id := r.FormValue("payment_intent")
+	page := list[dispute]{Data: []dispute{}}
+	if status := s.changes[id].dispute; status != "" {
+		page.Data = append(page.Data, dispute{ID: "dp_" + id, Status: status})
+	}
+	return reply{http.StatusOK, page}
 }

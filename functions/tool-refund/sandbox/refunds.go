@@ -60,6 +60,7 @@ func parseRefund(r *http.Request) Refund {
 	refund := Refund{
 		PaymentIntent: r.PostFormValue("payment_intent"), Amount: amount,
 		Metadata: map[string]string{}, IdempotencyKey: r.Header.Get("Idempotency-Key"),
+		ReversedTransfer: r.PostFormValue("reverse_transfer") == "true",
 	}
 	for field := range r.PostForm {
 		if name, ok := strings.CutPrefix(field, "metadata["); ok {
@@ -78,19 +79,22 @@ func (s *Stripe) createRefund(refund Refund, fault Fault) reply {
 	case fault == StoredError, replay && first == nil:
 		s.keys[refund.IdempotencyKey] = nil
 		return failure(http.StatusInternalServerError, "api_error", "internal")
-	case replay && (first.Amount != refund.Amount || first.PaymentIntent != refund.PaymentIntent || !maps.Equal(first.Metadata, refund.Metadata)):
+	case replay && (first.Amount != refund.Amount || first.PaymentIntent != refund.PaymentIntent ||
+		first.ReversedTransfer != refund.ReversedTransfer || !maps.Equal(first.Metadata, refund.Metadata)):
 		return failure(http.StatusBadRequest, "idempotency_error", "other_parameters")
 	case replay:
 		return reply{http.StatusOK, first}
 	case !exists:
 		return invalid(http.StatusNotFound, "resource_missing")
-	case p.LatestCharge.AmountRefunded == p.Amount:
+	case refund.ReversedTransfer && p.TransferData == nil:
+		return invalid(http.StatusBadRequest, "no_transfer")
+	case p.LatestCharge.AmountRefunded == p.AmountReceived:
 		return invalid(http.StatusBadRequest, "charge_already_refunded")
-	case refund.Amount < 1 || refund.Amount > p.Amount-p.LatestCharge.AmountRefunded:
+	case refund.Amount < 1 || refund.Amount > p.AmountReceived-p.LatestCharge.AmountRefunded:
 		return invalid(http.StatusBadRequest, "parameter_invalid_integer")
 	}
 	refund.ID, refund.Currency, refund.Status = fmt.Sprintf("re_sandbox_%d", len(s.refunds)+1), p.Currency, "succeeded"
-	if status, faulty := map[Fault]string{FailRefund: "failed", PendRefund: "pending"}[fault]; faulty {
+	if status, faulty := map[Fault]string{FailRefund: "failed", PendRefund: "pending", AwaitCustomer: "requires_action"}[fault]; faulty {
 		refund.Status = status
 	}
 	if err := s.keep(refund); err != nil {

@@ -31,6 +31,7 @@ func (s *Stripe) routes() http.Handler {
 		"GET /v1/payment_intents":      s.listPayments,
 		"GET /v1/payment_intents/{id}": s.getPayment,
 		"GET /v1/refunds":              s.listRefunds,
+		"GET /v1/disputes":             s.listDisputes,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			s.mu.Lock()

@@ -42,6 +42,8 @@ const (
 	FailRefund
 	// PendRefund makes a refund whose status is "pending".
 	PendRefund
+	// AwaitCustomer makes a refund whose status is "requires_action".
+	AwaitCustomer
 )
 
 // Refund is a refund that the sandbox made.
@@ -53,7 +55,12 @@ type Refund struct {
 	Status         string            `json:"status"`
 	Metadata       map[string]string `json:"metadata"`
 	IdempotencyKey string            `json:"sandbox_idempotency_key"`
+	// ReversedTransfer is set if the money was taken back from a connected account.
+	ReversedTransfer bool `json:"sandbox_reversed_transfer,omitempty"`
 }
+
+// void reports whether the refund will move no money.
+func (r Refund) void() bool { return r.Status == "failed" || r.Status == "canceled" }
 
 // Stripe is the sandbox's state and its HTTP handler.
 type Stripe struct {
@@ -62,6 +69,7 @@ type Stripe struct {
 
 	mu      sync.Mutex
 	sold    []payment
+	changes map[string]change
 	refunds []Refund
 	// keys maps an idempotency key to its refund, or to nil for a stored 500.
 	keys     map[string]*Refund
@@ -72,7 +80,7 @@ type Stripe struct {
 // Open returns a sandbox that keeps its refunds in dir.
 func Open(dir string) (*Stripe, error) {
 	path := filepath.Join(dir, "sandbox-refunds.jsonl")
-	s := &Stripe{path: path, keys: map[string]*Refund{}}
+	s := &Stripe{path: path, keys: map[string]*Refund{}, changes: map[string]change{}}
 	s.Handler = s.routes()
 	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -109,26 +117,15 @@ func (s *Stripe) Refunds() []Refund {
 	return slices.Clone(s.refunds)
 }
 
-// Effects has a line for each refund that has not failed.
+// Effects has a line for each refund that has neither failed nor been canceled.
 func (s *Stripe) Effects() []string {
 	effects := []string{}
 	for _, refund := range s.Refunds() {
-		if refund.Status != "failed" {
+		if !refund.void() {
 			effects = append(effects, fmt.Sprintf("refunded %d of %s", refund.Amount, refund.PaymentIntent))
 		}
 	}
 	return effects
-}
-
-// FailPending has the bank turn down every pending refund, until the process ends.
-func (s *Stripe) FailPending() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i := range s.refunds {
-		if s.refunds[i].Status == "pending" {
-			s.refunds[i].Status = "failed"
-		}
-	}
 }
 
 // Requests counts requests to create a refund, so that a resend shows even if its key absorbed it.

@@ -1,0 +1,59 @@
+package sandbox
+
+import (
+	"fmt"
+	"slices"
+)
+
+// change is what has happened to a payment outside the tools. Like all in this file, it lasts until the process ends.
+type change struct {
+	captured int64
+	dispute  string
+	transfer *transfer
+}
+
+func (s *Stripe) change(paymentID string, edit func(*change)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	changed := s.changes[paymentID]
+	edit(&changed)
+	s.changes[paymentID] = changed
+}
+
+// Capture has only part of a payment's amount collected.
+func (s *Stripe) Capture(paymentID string, amount int64) {
+	s.change(paymentID, func(c *change) { c.captured = amount })
+}
+
+// Dispute gives a payment a dispute with a status such as "needs_response" or "won". Like a bank debit, it can still be refunded.
+func (s *Stripe) Dispute(paymentID, status string) {
+	s.change(paymentID, func(c *change) { c.dispute = status })
+}
+
+// Transfer makes a payment a destination charge for a connected account.
+func (s *Stripe) Transfer(paymentID, account string) {
+	s.change(paymentID, func(c *change) { c.transfer = &transfer{Destination: account} })
+}
+
+// SetRefundStatus moves a refund to a status such as "succeeded", "failed" or "canceled".
+func (s *Stripe) SetRefundStatus(refundID, status string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	i := slices.IndexFunc(s.refunds, func(r Refund) bool { return r.ID == refundID })
+	if i < 0 {
+		return fmt.Errorf("the sandbox has no refund %q", refundID)
+	}
+	s.refunds[i].Status = status
+	return nil
+}
+
+// FailPending has the bank turn down every pending refund.
+func (s *Stripe) FailPending() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for i := range s.refunds {
+		if s.refunds[i].Status == "pending" {
+			s.refunds[i].Status = "failed"
+		}
+	}
+}

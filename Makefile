@@ -32,19 +32,33 @@ RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # Under sam build it is compiled as the functions are, so that Go's cache serves both.
 INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go run ./cmd/interlock
 
-.PHONY: demo test check e2e bench simulate fuzz generate contracts build dist tools rivals
+.PHONY: demo test prove check e2e bench simulate fuzz generate contracts build dist tools rivals
 
 demo:
 	@go run ./cmd/interlock demo
 
+GO_TEST = $(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test
+NOTE_SKIPS = $(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
+
 test:
-	$(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test $(TESTFLAGS) $(or $(PACKAGES),./...)
-	@$(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
+	$(GO_TEST) -short $(TESTFLAGS) $(or $(PACKAGES),./...)
+	@$(NOTE_SKIPS)
+
+# What test leaves out: each test in a file with the tag prove, and each that -short cuts to a sample.
+PROOF_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build prove$$|testkit\.Stride' ./cmd ./docs ./functions ./internal ./shared)
+PROOFS = $(shell awk -F '[ ()]' ' \
+	FNR == 1 { tagged = /^\/\/go:build prove$$/ } \
+	/^func / { name = $$2 } \
+	name ~ /^Test/ && (tagged && /^func / || /testkit\.Stride/) { print name }' $(PROOF_FILES) | sort -u | paste -sd '|' -)
+
+prove:
+	$(GO_TEST) -tags prove -timeout=20m -run '^($(PROOFS))$$' $(TESTFLAGS) $(or $(PACKAGES),$(sort $(dir $(PROOF_FILES))))
+	@$(NOTE_SKIPS)
 
 check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
 	$(INTERLOCK) agents check
 	go mod tidy -diff
-	go vet -tags e2e,bench ./...
+	go vet -tags e2e,bench,prove ./...
 	go vet -tags local ./shared/tool/serve
 	$(GOLANGCI_LINT) run
 	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve

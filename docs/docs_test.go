@@ -21,6 +21,7 @@ func read(t *testing.T, pattern string) (all string) {
 }
 
 func TestEveryTestThatAPageNamesExists(t *testing.T) {
+	t.Parallel()
 	var tests strings.Builder
 	testkit.Must(t, fs.WalkDir(os.DirFS(".."), ".", func(name string, _ fs.DirEntry, err error) error {
 		if strings.HasSuffix(name, "_test.go") {
@@ -36,6 +37,7 @@ func TestEveryTestThatAPageNamesExists(t *testing.T) {
 }
 
 func TestTheArchitectureHasEachFolderAndNoOther(t *testing.T) {
+	t.Parallel()
 	page := read(t, "architecture.md")
 	for _, named := range regexp.MustCompile("`((?:cmd|functions|internal|shared)/[\\w/*-]+)`").FindAllStringSubmatch(page, -1) {
 		if found, _ := filepath.Glob("../" + named[1]); len(found) == 0 {

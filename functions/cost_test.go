@@ -160,6 +160,7 @@ func count(t *testing.T, script ...Response) map[string]float64 {
 
 // The tolerance is for records whose size, with the digits of their times, falls either side of a unit.
 func TestTheCostPageHasWhatARunUses(t *testing.T) {
+	t.Parallel()
 	list := Call(Use("list_payments", "{}"))
 	counted := []map[string]float64{count(t, list), count(t, list, Call(rig.Refund("pi_mug", 500))), count(t, list, Call(rig.Refund("pi_chair", 24000)))}
 	page := string(testkit.Read(t, "../docs/cost.md"))

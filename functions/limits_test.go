@@ -159,6 +159,7 @@ func limitsRig(t testing.TB) *rig.Rig {
 }
 
 func TestEachLimitHoldsAtTenTimesItsSize(t *testing.T) {
+	t.Parallel()
 	for _, l := range limits() {
 		t.Run(l.name, func(t *testing.T) {
 			for _, n := range []int{l.most, l.most + 1, 10 * l.most} {
@@ -172,6 +173,7 @@ func TestEachLimitHoldsAtTenTimesItsSize(t *testing.T) {
 
 // A decoder that allows 10,000 levels takes this call, and could not read it back from inside a record.
 func TestACallAtTheDecodersOwnDepthLeavesItsRunReadable(t *testing.T) {
+	t.Parallel()
 	r := limitsRig(t)
 	told(r, Use("make", nested(9_994)))
 	r.Want(demo.Customer(), "GET /v1/runs/"+rig.Request("a").RunID()+"/events", "", "", http.StatusOK, "finished")

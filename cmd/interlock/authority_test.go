@@ -25,6 +25,7 @@ func wantRefunded(t *testing.T, dir string, amount int64) {
 }
 
 func TestApprovalsWithNothingRunning(t *testing.T) {
+	t.Parallel()
 	dir, ask := t.TempDir(), []string{"run", "support", "Refund the chair", "--key", "k"}
 	interlock(t, dir, []string{"approvals", "list"}, 1, "no runs in .interlock")
 	interlock(t, dir, ask, 4)
@@ -46,6 +47,7 @@ func TestApprovalsWithNothingRunning(t *testing.T) {
 }
 
 func TestApprovalsBesideDevWithSlack(t *testing.T) {
+	t.Parallel()
 	dir, slack := t.TempDir(), slackapi.Start(t)
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
 	env := testkit.Env(asCLI, "SLACK_API_BASE="+slack.URL, "SLACK_BOT_TOKEN="+slackapi.BotToken, "SLACK_SIGNING_SECRET="+slackapi.SigningSecret)
@@ -69,6 +71,7 @@ func TestApprovalsBesideDevWithSlack(t *testing.T) {
 }
 
 func TestPolicyCheck(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	interlock(t, dir, []string{"policy", "check"}, 0, "built-in", "support: the policy is valid", "examples hold")
 	for _, c := range []struct{ file, from, to, want string }{
@@ -88,6 +91,7 @@ func TestPolicyCheck(t *testing.T) {
 }
 
 func TestPolicyExplain(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	explain := func(amount int, more ...string) []string {
 		return append([]string{"policy", "explain", "support", "refund_payment", string(rig.Refund("pi_1", amount).ToolUse.Input)}, more...)

@@ -11,6 +11,7 @@ import (
 )
 
 func TestAnOperatorSettlesWhatIsUncertain(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	stripe, err := sandbox.Open(dir)
 	testkit.Must(t, err)

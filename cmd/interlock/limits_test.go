@@ -11,6 +11,7 @@ import (
 )
 
 func TestAFileOfTenTimesItsLimitIsRefused(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "mine"), rig.Agents(t, nil)))
 	hollow := func(name string, size int64) {

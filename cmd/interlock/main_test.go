@@ -64,6 +64,7 @@ func TestDemo(t *testing.T) {
 }
 
 func TestRun(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	view := testkit.Decode[run.View](t, interlock(t, dir, []string{"run", "support", "Refund £2.50 of my mug", "--json"}, 0, "scripted"))
 	if len(view.Effects) != 1 || view.Provenance.ModelID != "scripted" {
@@ -81,6 +82,7 @@ func TestRun(t *testing.T) {
 }
 
 func TestAnInterruptCancelsTheRun(t *testing.T) {
+	t.Parallel()
 	model := Start(t)
 	command := exec.CommandContext(t.Context(), executable(t), "run", "support", "hello", "--model", "bedrock", "--json")
 	var stdout bytes.Buffer
@@ -100,6 +102,7 @@ func TestAnInterruptCancelsTheRun(t *testing.T) {
 }
 
 func TestAgentsFromAFolder(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, rig.Support("[list_payments]", "bounds: {steps: 1}"))))
 	interlock(t, dir, []string{"run", "support", "hello", "--agents", "agents"}, 3, "step_limit")
@@ -108,6 +111,7 @@ func TestAgentsFromAFolder(t *testing.T) {
 }
 
 func TestDevServesOnlyThisMachine(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	interlock(t, dir, []string{"dev", "--listen", ":0"}, 1, "loopback")
 	server, err := demo.StartServer(t.Context(), executable(t), testkit.Env(asCLI), dir)

@@ -160,6 +160,7 @@ func unpack(t *testing.T, fixture string) (dir string) {
 
 // TestWhatEarlierVersionsStoredStillOpens also adds this version's fixture, if NEW_FIXTURE names one.
 func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
+	t.Parallel()
 	if name := os.Getenv("NEW_FIXTURE"); name != "" {
 		writeFixture(t, filepath.Join(storedFixtures, name))
 	}

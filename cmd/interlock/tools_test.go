@@ -13,6 +13,7 @@ import (
 )
 
 func TestToolsWithNoCheckout(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	interlock(t, dir, []string{"tools", "list"}, 0, "undo_create_ticket", "irreversible")
 	interlock(t, dir, []string{"tools", "show"}, 0, "MODEL TEXT", "ASSUMED", "the requester, an editor, author", "api.github.com", "payments.payment_id", "applies only what a dry run showed")
@@ -23,12 +24,8 @@ func TestToolsWithNoCheckout(t *testing.T) {
 	interlock(t, dir, []string{"crashtest", "list_payments"}, 1, "a read has no effect")
 }
 
-func TestTheSuiteWithNoCheckout(t *testing.T) {
-	t.Parallel()
-	interlock(t, t.TempDir(), []string{"tools", "test", "list_payments"}, 0, "sandbox", "ok    list_payments: callers of the previous version work")
-}
-
 func TestCaseworkAndItsEffects(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	find := func(pattern string, args []string, code int, fragments ...string) string {
 		t.Helper()

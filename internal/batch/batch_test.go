@@ -9,6 +9,7 @@ import (
 )
 
 func TestAFileIsReadAsPeopleSaveIt(t *testing.T) {
+	t.Parallel()
 	const two = `1="It fails, always" 2="Second\nline"`
 	for _, c := range []struct {
 		name, text, want string

@@ -1,3 +1,5 @@
+//go:build prove
+
 package crashtest_test
 
 import (
@@ -19,6 +21,7 @@ func refundWith(t *testing.T, from, to string) workbench.Subject {
 }
 
 func TestAReconcileThatIgnoresTheKeyFails(t *testing.T) {
+	t.Parallel()
 	report, err := crashtest.Run(t.Context(), refundWith(t, marked, "refund.Amount != in.AmountMinor"))
 	testkit.Must(t, err)
 	var table strings.Builder
@@ -30,6 +33,7 @@ func TestAReconcileThatIgnoresTheKeyFails(t *testing.T) {
 }
 
 func TestOtherWrongReconcilesFailTheirTrials(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		from, to string
 		mishap   workbench.Mishap

@@ -29,6 +29,7 @@ func load(t *testing.T, name, cases string) ([]Case, error) {
 }
 
 func TestTheShippedCases(t *testing.T) {
+	t.Parallel()
 	for _, name := range []string{"support", "triage"} {
 		cases, err := load(t, name, "")
 		tags := map[string]int{}
@@ -44,6 +45,7 @@ func TestTheShippedCases(t *testing.T) {
 }
 
 func TestAMistakeInACaseIsReportedWithItsLine(t *testing.T) {
+	t.Parallel()
 	const sound, start = `{"id":"a","input":"i","expect":{"reason":"final_answer"}}`, `{"id":"b","input":"i",`
 	if cases, err := load(t, "support", "\ufeff\r\n"+sound+" \r\n\r\n"); err != nil || len(cases) != 1 {
 		t.Errorf("a file from Windows gave %v, %v", cases, err)
@@ -72,6 +74,7 @@ func TestAMistakeInACaseIsReportedWithItsLine(t *testing.T) {
 }
 
 func TestEachExpectationCanFail(t *testing.T) {
+	t.Parallel()
 	arguments := json.RawMessage(`{"amount_minor":100,"payment_id":"pi_mug"}`)
 	o := observed{
 		views:      []run.View{{Summary: run.Summary{Reason: run.FinalAnswer}, Output: []byte(`{"reply":"Done."}`), Effects: []run.Effect{{Tool: "refund", Arguments: arguments}}}},
@@ -111,6 +114,7 @@ func TestEachExpectationCanFail(t *testing.T) {
 }
 
 func TestACasePassesOnlyIfEveryRepeatDoes(t *testing.T) {
+	t.Parallel()
 	failed := []string{"no"}
 	score := Score([]Trial{{Case: "a", Failures: failed, Steps: 4}, {Case: "a", Interventions: 1}, {Case: "b", CostMicroUSD: 4e6}, {Case: "b"}}, 2)
 	want := attest.Score{Repeats: 2, PassK: 0.5, Success: 0.75, Steps: 1, CostUSD: 1, Interventions: 0.25, Cases: map[string]bool{"a": false, "b": true}}

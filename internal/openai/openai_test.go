@@ -30,6 +30,7 @@ func choice(message, finish string) string {
 }
 
 func TestCallsAndResultsGoBothWays(t *testing.T) {
+	t.Parallel()
 	request := model.Request{Temperature: new(0.0), MaxTokens: 9, Tools: []model.Tool{{Name: "t", InputSchema: []byte(`{"type":"object"}`)}}, Messages: []model.Message{
 		{Role: model.User, Blocks: []model.Block{{Text: "One"}, {Text: "Two"}}},
 		{Role: model.Assistant, Blocks: []model.Block{{ToolUse: &model.ToolUse{ID: "a", Name: "t", Input: []byte(`{"n":1}`)}}, {ToolUse: &model.ToolUse{ID: "b", Name: "t", Input: []byte(`{}`)}}}},
@@ -50,6 +51,7 @@ func TestCallsAndResultsGoBothWays(t *testing.T) {
 }
 
 func TestAForcedToolIsAskedForAsASchema(t *testing.T) {
+	t.Parallel()
 	request := model.Request{Force: "t", Tools: []model.Tool{{Name: "t", InputSchema: []byte(`{"type":"object"}`)}}}
 	sent, reply, _ := ask(t, request, 200, choice(`"content":"{\"n\": 1}"`, "stop"))
 	if uses := reply.ToolUses(); !strings.Contains(sent, `"schema":{"type":"object"}`) || strings.Contains(sent, `"tools"`) || len(uses) != 1 || uses[0].Name != "t" {
@@ -58,6 +60,7 @@ func TestAForcedToolIsAskedForAsASchema(t *testing.T) {
 }
 
 func TestStopsAndFailures(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		status     int
 		body, want string

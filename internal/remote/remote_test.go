@@ -19,10 +19,12 @@ func lend(t *testing.T) *loopback.Server {
 }
 
 func TestConformance(t *testing.T) {
+	t.Parallel()
 	storetest.Run(t, func(t *testing.T) store.Store { return remote.New(lend(t).URL()) })
 }
 
 func TestTheTokenIsRequired(t *testing.T) {
+	t.Parallel()
 	host := "http://" + path.Dir(lend(t).Address)
 	for _, url := range []string{host, host + "/GUESS"} {
 		if _, err := remote.New(url).Get(t.Context(), store.Key{Partition: "p", Sort: "s"}); err == nil {

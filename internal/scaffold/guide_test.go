@@ -1,3 +1,5 @@
+//go:build prove
+
 package scaffold_test
 
 import (

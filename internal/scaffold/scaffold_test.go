@@ -1,3 +1,5 @@
+//go:build prove
+
 package scaffold_test
 
 import (
@@ -29,6 +31,7 @@ func load(t *testing.T, c clone.Clone) local.Deployment {
 }
 
 func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
 	c := clone.New(t)
 	template, before := c.Read("template.yaml"), c.Run("find . | sort", 0)
 	for name, want := range map[string]string{
@@ -57,6 +60,7 @@ func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
 }
 
 func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
+	t.Parallel()
 	c := clone.New(t)
 	for name, want := range map[string]struct {
 		tools    []string

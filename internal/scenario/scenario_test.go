@@ -11,6 +11,7 @@ import (
 )
 
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
+	t.Parallel()
 	tools, err := project.Project{}.Tools()
 	testkit.Must(t, err)
 	const sound = `calls:

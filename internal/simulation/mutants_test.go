@@ -1,3 +1,5 @@
+//go:build prove
+
 package simulation_test
 
 import (
@@ -13,6 +15,7 @@ import (
 
 // TestRemovingAProtectionIsCaught builds this package once, over a copy of the source in which each protection can be switched off.
 func TestRemovingAProtectionIsCaught(t *testing.T) {
+	t.Parallel()
 	protections := []struct {
 		name, breaks string
 		removal      []mutant.Mistake

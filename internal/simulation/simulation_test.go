@@ -17,8 +17,8 @@ import (
 )
 
 // seeds reads SEEDS, which is one seed or a range such as 1-1000000.
-func seeds(t *testing.T) (first, last uint64) {
-	text := cmp.Or(os.Getenv("SEEDS"), fmt.Sprint("1-", 3000/testkit.Stride(t)))
+func seeds(t *testing.T, usual int) (first, last uint64) {
+	text := cmp.Or(os.Getenv("SEEDS"), fmt.Sprint("1-", usual))
 	from, to, _ := strings.Cut(text, "-")
 	if _, err := fmt.Sscan(from+" "+cmp.Or(to, from), &first, &last); err != nil || last < first {
 		t.Fatalf("SEEDS is %q, and must be a number or a range such as 1-1000", text)
@@ -27,7 +27,8 @@ func seeds(t *testing.T) (first, last uint64) {
 }
 
 func TestPromisesHoldUnderFaults(t *testing.T) {
-	first, last := seeds(t)
+	t.Parallel()
+	first, last := seeds(t, 3000/testkit.Stride(t))
 	var mu sync.Mutex
 	var failed atomic.Bool
 	tally := map[string]int{}
@@ -72,6 +73,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 }
 
 func TestASeedGivesOneSchedule(t *testing.T) {
+	t.Parallel()
 	one, other := simulation.NewStack(t), simulation.NewStack(t)
 	for seed := range uint64(200 / testkit.Stride(t)) {
 		a, b := one.Play(t, seed, true).Story, other.Play(t, seed, true).Story

@@ -1,3 +1,5 @@
+//go:build prove
+
 package suite_test
 
 import (

@@ -1,3 +1,5 @@
+//go:build prove
+
 package suite_test
 
 import (
@@ -12,6 +14,7 @@ import (
 // TestEachCheckCanFail gives each tool several mistakes, and requires that just the checks for those fail.
 // A mistake in a declaration is in the binary alone, so the tool breaks its published contract.
 func TestEachCheckCanFail(t *testing.T) {
+	t.Parallel()
 	const refund, ticket, kit = "functions/tool-refund/refund/", "functions/tool-ticket/ticket/", "shared/tool/"
 	for name, c := range map[string]struct {
 		tool     string

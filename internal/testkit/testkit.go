@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -91,11 +93,18 @@ func Env(extra ...string) []string {
 }
 
 // Stride is how far a long test steps through its inputs: 1, or with -short 10, which it logs.
+// make test takes the sample, and make prove runs the whole.
 func Stride(t testing.TB) int {
+	t.Helper()
+	caller, _, _, _ := runtime.Caller(1)
+	test, _, _ := strings.Cut(t.Name(), "/")
+	if !strings.Contains(runtime.FuncForPC(caller).Name(), test) {
+		t.Fatalf("call Stride in the body of %s, where make prove looks for it", test)
+	}
 	if !testing.Short() {
 		return 1
 	}
-	t.Log("with -short, this covers a tenth of what it otherwise does")
+	t.Log("with -short, this covers a tenth of what make prove does")
 	return 10
 }
 

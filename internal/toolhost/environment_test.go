@@ -11,6 +11,7 @@ import (
 )
 
 func TestAFunctionGetsOnlyItsOwnSecrets(t *testing.T) {
+	t.Parallel()
 	tools, err := project.Project{}.Tools()
 	testkit.Must(t, err)
 	scenarios, err := project.Project{}.Scenarios(tools)

@@ -23,6 +23,7 @@ func load(t *testing.T, changes map[string]string) (agent.Set, error) {
 
 // A worker ends the runs of an agent that is unknown, so one that is only broken must not look so.
 func TestOpenReadsAFolderOnlyWhenItIsAskedFor(t *testing.T) {
+	t.Parallel()
 	tools, err := contract.Open(functions.Contracts)
 	testkit.Must(t, err)
 	agents, err := agent.Open(rig.Agents(t, map[string]string{"broken/agent.yaml": "model: ["}), tools)
@@ -41,6 +42,7 @@ func TestOpenReadsAFolderOnlyWhenItIsAskedFor(t *testing.T) {
 }
 
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
+	t.Parallel()
 	const (
 		yaml, cedar = "support/agent.yaml", "support/policy.cedar"
 		schema      = "support/output.schema.json"
@@ -115,6 +117,7 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 }
 
 func TestAFolderMeansTheSameHoweverItWasSaved(t *testing.T) {
+	t.Parallel()
 	clean, err := load(t, nil)
 	testkit.Must(t, err)
 	for name, save := range map[string]func(string) string{
@@ -140,6 +143,7 @@ func TestAFolderMeansTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestThePromptVersionIsKeptAsTyped(t *testing.T) {
+	t.Parallel()
 	for _, version := range []string{"1.10", "2026-03-01", "007", "v2"} {
 		files := rig.Support("[]", "")
 		files["support/agent.yaml"] = strings.Replace(files["support/agent.yaml"], "prompt_version: 1", "prompt_version: "+version, 1)
@@ -150,6 +154,7 @@ func TestThePromptVersionIsKeptAsTyped(t *testing.T) {
 }
 
 func TestASuppliedFieldMustBeInTheSchema(t *testing.T) {
+	t.Parallel()
 	files := rig.Shipped(t, "triage")
 	files["triage/output.schema.json"] = `{"type": "object"}`
 	if _, err := load(t, files); err == nil || !strings.Contains(err.Error(), `output.schema.json:1: the harness is to supply "original_input"`) {

@@ -14,6 +14,7 @@ const first = `{"name": "pay", "version": 1, "risk": "irreversible", "effect": {
 		{"type": "object", "required": ["id"], "additionalProperties": false, "properties": {"id": {"type": "integer"}}}}}}}`
 
 func TestWhatAVersionMayChange(t *testing.T) {
+	t.Parallel()
 	previous := testkit.Decode[contract.Contract](t, []byte(first))
 	for _, c := range []struct{ from, to, want string }{
 		{`"memo": {`, `"cc": {"type": "string"}, "memo": {`, ""},
@@ -34,6 +35,7 @@ func TestWhatAVersionMayChange(t *testing.T) {
 }
 
 func TestPreparedArgumentsAreMadeCanonical(t *testing.T) {
+	t.Parallel()
 	response, err := testkit.Decode[contract.Contract](t, []byte(first)).ReadResponse(contract.Request{Op: contract.Prepare},
 		[]byte(`{"status": "SUCCEEDED", "prepared": {"arguments": {"to": "\u00e9", "memo": "<"}, "ticket": {}}}`))
 	if err != nil || string(response.Prepared.Arguments) != `{"memo":"\u003c","to":"é"}` {
@@ -42,6 +44,7 @@ func TestPreparedArgumentsAreMadeCanonical(t *testing.T) {
 }
 
 func TestADryRunIsNeverGranted(t *testing.T) {
+	t.Parallel()
 	bulk := testkit.Decode[contract.Contract](t, []byte(strings.Replace(first, `"key_scope"`, `"bulk": true, "key_scope"`, 1)))
 	for foregone, sound := range map[string]bool{"null": false, `{"status": "PREVIEWED", "output": {}}`: true} {
 		_, err := bulk.ReadResponse(contract.Request{Op: contract.Prepare},
@@ -53,6 +56,7 @@ func TestADryRunIsNeverGranted(t *testing.T) {
 }
 
 func TestOnlyANewerToolMayAddToItsOutput(t *testing.T) {
+	t.Parallel()
 	held := testkit.Decode[contract.Contract](t, []byte(first))
 	for version, want := range map[string]string{"1": "invalid_tool_output", "2": `"output":{"lines":[{"id":9007199254740993}]}`} {
 		response, err := held.ReadResponse(contract.Request{Op: contract.Execute},

@@ -31,6 +31,7 @@ func principals(t *testing.T) principal.Set {
 }
 
 func TestOnlyAPrincipalThatIsAllowedToActsForAUser(t *testing.T) {
+	t.Parallel()
 	_, invoke := function(t)
 	const customer = `{"id":"u","tenant":"shop","roles":["customer"]}`
 	for _, c := range []struct {
@@ -67,6 +68,7 @@ func TestOnlyAPrincipalThatIsAllowedToActsForAUser(t *testing.T) {
 }
 
 func TestAnAnswerThatLambdaWouldDropSaysSo(t *testing.T) {
+	t.Parallel()
 	handler := gateway.Handler(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, strings.Repeat(`"`, 4<<20)) }))
 	if response, err := handler(t.Context(), events.APIGatewayV2HTTPRequest{}); err != nil || testkit.Decode[fault.Error](t, []byte(response.Body)).Code != "response_too_large" {
 		t.Errorf("got %d %.100s, error %v", response.StatusCode, response.Body, err)

@@ -37,6 +37,7 @@ func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HT
 }
 
 func TestTheCallerComesFromTheAuthorizer(t *testing.T) {
+	t.Parallel()
 	r, invoke := function(t)
 	response, err := invoke([]byte(`{
 		"version": "2.0", "rawPath": "/v1/runs", "isBase64Encoded": true,
@@ -63,6 +64,7 @@ func TestTheCallerComesFromTheAuthorizer(t *testing.T) {
 
 // Every sample goes to both functions. None is a request of ours, so each must be refused, with a cause.
 func TestSampleEventsAreCleanlyRefused(t *testing.T) {
+	t.Parallel()
 	paths, err := filepath.Glob(testkit.Data(t, "lambda-slack-events/lambda/*.json"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no samples: %v", err)

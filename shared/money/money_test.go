@@ -7,6 +7,7 @@ import (
 )
 
 func TestFormat(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		minor          int64
 		currency, want string

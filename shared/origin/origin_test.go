@@ -25,6 +25,7 @@ func trace(t testing.TB, e origin.Evidence, value string) origin.Origin {
 }
 
 func TestOnlyWholeValuesMatch(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		said, value string
 		found       bool
@@ -69,6 +70,7 @@ func TestOnlyWholeValuesMatch(t *testing.T) {
 }
 
 func TestNoPartOfAWordIsTrusted(t *testing.T) {
+	t.Parallel()
 	words := rapid.StringMatching(`[a-zA-Z0-9]{1,3}([._@/+:'=-]?[a-zA-Z0-9]{1,3}){1,3}`)
 	for seed := range 100 {
 		word := words.Example(seed)
@@ -83,6 +85,7 @@ func TestNoPartOfAWordIsTrusted(t *testing.T) {
 }
 
 func TestOnlyDeclaredFieldsAreVouchedFor(t *testing.T) {
+	t.Parallel()
 	output := `{"owner":"Sam","note":"GB3","rows":[{"id":7.0,"to":["GB1","gb 9"],"subject":"GB2"},{"id":null,"to":{"hidden":"GB4"}}]}`
 	got := origin.Vouched(tool(t), []byte(`{"v":"GB9"}`), []byte(output))
 	if !slices.Equal(got, []string{"7", "GB1", "Sam"}) {
@@ -96,6 +99,7 @@ func TestOnlyDeclaredFieldsAreVouchedFor(t *testing.T) {
 }
 
 func TestNormalizingKeepsAnOriginButCannotLendOne(t *testing.T) {
+	t.Parallel()
 	var tracer origin.Tracer
 	tracer.Add(origin.Evidence{Said: "Pay gb29 nwbk"})
 	for normalized, want := range map[string]origin.Origin{"GB29NWBK": origin.User, "US13": origin.Untrusted} {

@@ -49,6 +49,7 @@ func question() policy.Question {
 }
 
 func TestDecide(t *testing.T) {
+	t.Parallel()
 	for rules, want := range map[string]run.Verdict{
 		"": run.Escalate,
 
@@ -89,6 +90,7 @@ func TestDecide(t *testing.T) {
 }
 
 func TestADemandForApprovers(t *testing.T) {
+	t.Parallel()
 	two, three := `@approvers("2") `, `@approvers("3") `
 	for rules, want := range map[string]int{
 		all + two + when("permit", "true"):                                  2,
@@ -107,6 +109,7 @@ func TestADemandForApprovers(t *testing.T) {
 }
 
 func TestAMistakeIsAnErrorAtLoad(t *testing.T) {
+	t.Parallel()
 	for rule, want := range map[string]string{
 		when("forbid", "context.arguments.prize > 5"):                            `context.arguments has no "prize"`,
 		when("forbid", "context.arguments has prize"):                            `context.arguments has no "prize"`,
@@ -138,6 +141,7 @@ func TestAMistakeIsAnErrorAtLoad(t *testing.T) {
 }
 
 func TestExplainNamesTheConditionThatFailed(t *testing.T) {
+	t.Parallel()
 	p, err := parse(t, strings.Join([]string{
 		when("permit", `context.arguments.to == "x" && context.facts.balance > 9`),
 		`permit (principal in Role::"boss", action, resource);`,

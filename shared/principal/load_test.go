@@ -9,6 +9,7 @@ import (
 )
 
 func TestAMistakeNamesItsLine(t *testing.T) {
+	t.Parallel()
 	for entry, want := range map[string]string{
 		"id: arn:aws:iam::111122223333:role/helpdesk":                `:3: "arn:aws:iam::111122223333:role/helpdesk" is not an IAM unique ID`,
 		"id: aroahelpdesk1":                                          "is not an IAM unique ID",

@@ -9,6 +9,7 @@ import (
 )
 
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"user:\n  - {runs: 5}":                                     ":2: per is 0s",
 		"user:\n  - {runs: 5, per: 1w}":                            `:2: "1w" is not a duration`,

@@ -14,6 +14,7 @@ import (
 func everything() redact.Redactor { return redact.Redactor{Kinds: redact.Kinds(), Salt: "salt"} }
 
 func TestCredentialsAreRemovedForGood(t *testing.T) {
+	t.Parallel()
 	tail := strings.Repeat("aB3", 12)
 	for around, secret := range map[string]string{
 		"my key is %.":                  "sk_live_" + tail,
@@ -39,6 +40,7 @@ func TestCredentialsAreRemovedForGood(t *testing.T) {
 }
 
 func TestOrdinaryTextIsLeftAlone(t *testing.T) {
+	t.Parallel()
 	for _, text := range []string{
 		"Reset password: nothing happens. The token is expired.", "Basic troubleshooting didn't help; see task-management-dashboard-settings.",
 		"At 2027-01-31T09:00:00+0100, or 01-02-2027 10:15, build 1.20.3 failed", "Refund 1250 of pi_3MtwBwLkdIwHu7ix28a3tqPa, order #0123456789",
@@ -52,6 +54,7 @@ func TestOrdinaryTextIsLeftAlone(t *testing.T) {
 }
 
 func TestPersonalDataComesBackFromItsPlaceholder(t *testing.T) {
+	t.Parallel()
 	for value, kind := range map[string]string{
 		"o'neil+x@mail.example.com": "email", "zoë@example.org": "email", "+44 7700 900123": "phone", "07700 900123": "phone", "(202) 555-0143": "phone",
 		"4242 4242 4242 4242": "card", "378282246310005": "card", "GB82 WEST 1234 5698 7654 32": "iban", "DE89370400440532013000": "iban", "078-05-1120": "ssn",
@@ -69,6 +72,7 @@ func TestPersonalDataComesBackFromItsPlaceholder(t *testing.T) {
 }
 
 func TestFieldsOfAContract(t *testing.T) {
+	t.Parallel()
 	used := redact.Table{}
 	raw := `{"n":9007199254740993,"password":"plainword","by":{"a@example.com":1},"people":[{"name":"Test Subject","score":7,"note":"Test Subject rang"}]}`
 	shown := everything().JSON([]byte(raw), redact.Fields{Hidden: []string{"people.score"}, Masked: []string{"people.name"}}, used)
@@ -86,6 +90,7 @@ func TestFieldsOfAContract(t *testing.T) {
 }
 
 func TestAConfiguredSecretIsFoundAnywhereByItsFingerprint(t *testing.T) {
+	t.Parallel()
 	for seed := range 200 {
 		secret := rapid.StringMatching(`[!-Z_-~é]{8,40}`).Example(seed)
 		secrets, err := redact.ParseSecrets(" " + strings.ToUpper(redact.Fingerprint(secret)) + ",\r\n")

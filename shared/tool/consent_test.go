@@ -19,6 +19,7 @@ func (b *bench) decide(id string, choice run.Choice, digest string) {
 }
 
 func TestTheToolChecksAnApprovalForItself(t *testing.T) {
+	t.Parallel()
 	sent := 0
 	b := newBench(t, post(func() (string, error) { sent++; return "sent", nil }))
 	request := b.prepared("a", "t")
@@ -47,6 +48,7 @@ func TestTheToolChecksAnApprovalForItself(t *testing.T) {
 }
 
 func TestOnlyAStoredAnswerAboutThisAttemptSettlesIt(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, post(func() (string, error) { return "", context.DeadlineExceeded }))
 	request := b.prepared("a", "t")
 	b.want(request, "UNCERTAIN")
@@ -61,6 +63,7 @@ func TestOnlyAStoredAnswerAboutThisAttemptSettlesIt(t *testing.T) {
 }
 
 func TestWhatPolicyReliesOnMustBeDeclaredRightly(t *testing.T) {
+	t.Parallel()
 	for want, change := range map[string]func(*tool.Spec[letter, string]){
 		`trusted field "id"`:  func(s *tool.Spec[letter, string]) { s.Trusted = []string{".", "id"} },
 		`amount field "body"`: func(s *tool.Spec[letter, string]) { s.Effect.AmountField = "body" },

@@ -48,6 +48,7 @@ func wantRefused(t *testing.T, want string, tools ...tool.Tool) {
 }
 
 func TestAnIncompleteSpecIsRefused(t *testing.T) {
+	t.Parallel()
 	sandboxed := contract.Execution{Language: "sql", Isolation: "A replica.", ReadOnlyCredentials: true}
 	for _, c := range []struct {
 		want   string
@@ -114,6 +115,7 @@ func TestAnIncompleteSpecIsRefused(t *testing.T) {
 }
 
 func TestAFunctionHasOneRiskClassAndDeclaresItsSecrets(t *testing.T) {
+	t.Parallel()
 	other := post(sent)
 	wantRefused(t, "published twice", tool.New(post(sent)), tool.New(other))
 	other.Name, other.Risk = "other", contract.Material
@@ -125,6 +127,7 @@ func TestAFunctionHasOneRiskClassAndDeclaresItsSecrets(t *testing.T) {
 }
 
 func TestAWrittenContractIsHeldToTheSameRules(t *testing.T) {
+	t.Parallel()
 	published, err := tool.Publish(tool.New(post(sent)))
 	testkit.Must(t, err)
 	for want, text := range map[string]string{
@@ -140,6 +143,7 @@ func TestAWrittenContractIsHeldToTheSameRules(t *testing.T) {
 }
 
 func TestTagsBoundAndNormalize(t *testing.T) {
+	t.Parallel()
 	type line struct {
 		Count int `json:"count" min:"1" max:"3"`
 	}
@@ -170,6 +174,7 @@ func TestTagsBoundAndNormalize(t *testing.T) {
 }
 
 func TestWhoMayCall(t *testing.T) {
+	t.Parallel()
 	for want, access := range map[string]contract.Access{
 		"one of the roles":   {Roles: []string{"clerk"}},
 		"not open to this c": {Roles: []string{contract.Anyone}, Barred: []string{"u"}},
@@ -184,6 +189,7 @@ func TestWhoMayCall(t *testing.T) {
 }
 
 func TestAPlanIsHeldToTheContract(t *testing.T) {
+	t.Parallel()
 	s := post(sent)
 	s.Access.Tenancy, s.Prepare = contract.ByResource, planning(tool.Plan{})
 	newBench(t, s).want(asking("one", "t"), "not_found") // A resource of no tenant is nobody's.
@@ -199,6 +205,7 @@ func TestAPlanIsHeldToTheContract(t *testing.T) {
 }
 
 func TestKeyScopeAndVersions(t *testing.T) {
+	t.Parallel()
 	for scope, shared := range map[contract.Scope]bool{contract.PerTenant: true, contract.PerCaller: false} {
 		s, other := post(sent), asking("two", "t")
 		s.Effect.Scope, other.Actor.ID = scope, "someone else"
@@ -213,6 +220,7 @@ func TestKeyScopeAndVersions(t *testing.T) {
 }
 
 func TestASettingByTenant(t *testing.T) {
+	t.Parallel()
 	for text, want := range map[string]string{
 		"shop=a,bank=b,shop=C":           `["a","c"]`,
 		" shop = a ,\r\n\r\n shop=c, \n": `["a","c"]`,

@@ -82,6 +82,7 @@ func (b *bench) want(request contract.Request, fragment string) {
 }
 
 func TestF3TheToolDedupesARepeatedInvoke(t *testing.T) {
+	t.Parallel()
 	var sent atomic.Int32
 	b := newBench(t, post(func() (string, error) { sent.Add(1); return "receipt", nil }))
 	request, rival := b.prepared("one", "t"), b.prepared("two", "t")
@@ -104,6 +105,7 @@ func TestF3TheToolDedupesARepeatedInvoke(t *testing.T) {
 }
 
 func TestWithNoKeyAndNoLookUpALostAnswerIsNeverResent(t *testing.T) {
+	t.Parallel()
 	sent := 0
 	b := newBench(t, post(func() (string, error) { sent++; return "", errors.New("connection reset: secret detail") }))
 	request := b.prepared("one", "t")
@@ -128,6 +130,7 @@ func slowPost(landed *bool, downstreamKey time.Duration, send func() (string, er
 }
 
 func TestSilenceIsProofOnlyAfterTheSettleTime(t *testing.T) {
+	t.Parallel()
 	for landed, want := range map[bool]string{true: "late receipt", false: "not_applied"} {
 		sent, visible := 0, false
 		b := newBench(t, slowPost(&visible, 0, func() (string, error) { sent++; return "", context.DeadlineExceeded }))
@@ -144,6 +147,7 @@ func TestSilenceIsProofOnlyAfterTheSettleTime(t *testing.T) {
 }
 
 func TestARefusedResendSaysNothingOfTheFirstAttempt(t *testing.T) {
+	t.Parallel()
 	landed, answers := false, []error{context.DeadlineExceeded, tool.Refuse(fault.Conflict, "refused", "", "")}
 	b := newBench(t, slowPost(&landed, time.Hour, func() (_ string, err error) {
 		err, answers = answers[0], answers[1:]
@@ -159,6 +163,7 @@ func TestARefusedResendSaysNothingOfTheFirstAttempt(t *testing.T) {
 }
 
 func TestAnAttemptInFlightIsNotResent(t *testing.T) {
+	t.Parallel()
 	var b *bench
 	var request contract.Request
 	sent := 0
@@ -175,6 +180,7 @@ func TestAnAttemptInFlightIsNotResent(t *testing.T) {
 }
 
 func TestTheToolChecksWhatItIsSent(t *testing.T) {
+	t.Parallel()
 	b := newBench(t, post(func() (string, error) { t.Error("it was sent"); return "", nil }))
 	for want, change := range map[string]func(*contract.Request){
 		"invalid_arguments": func(r *contract.Request) { r.Arguments = json.RawMessage(`{"to":"a","body":"b","cc":"c"}`) },
@@ -193,6 +199,7 @@ func TestTheToolChecksWhatItIsSent(t *testing.T) {
 }
 
 func TestF18AnOutcomeIsRecordedWhateverItsSize(t *testing.T) {
+	t.Parallel()
 	for size, want := range map[int]string{1 << 20: `"output":"aaaa`, 5 << 20: "invalid_tool_output"} {
 		sent := 0
 		b := newBench(t, post(func() (string, error) { sent++; return strings.Repeat("a", size), nil }))
@@ -205,6 +212,7 @@ func TestF18AnOutcomeIsRecordedWhateverItsSize(t *testing.T) {
 }
 
 func TestAToolThatWasFrozenDoesNotResendUnderAnExpiredKey(t *testing.T) {
+	t.Parallel()
 	var b *bench
 	sent := 0
 	spec := slowPost(new(false), time.Hour, func() (string, error) { sent++; return "", context.DeadlineExceeded })

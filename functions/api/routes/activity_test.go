@@ -14,6 +14,7 @@ import (
 )
 
 func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {
+	t.Parallel()
 	r, names := rig.New(t, rig.Config{}), map[string]string{}
 	ask := func(name string, replies ...Response) {
 		r.Clock.Skip(time.Hour)

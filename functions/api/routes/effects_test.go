@@ -50,6 +50,7 @@ func (a api) wantEffects(query string, want ...string) {
 }
 
 func TestOnlyOperatorsReachEffectsAndTheAudit(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	id := a.refund("a", "pi_mug", 1).Effects[0].ID
 	for _, route := range []string{"GET /v1/audit", "GET /v1/effects", "GET /v1/effects/" + id, "POST /v1/effects/" + id + "/reconcile", "POST /v1/effects/" + id + "/resolve", "POST /v1/effects/" + id + "/compensate"} {
@@ -69,6 +70,7 @@ func TestOnlyOperatorsReachEffectsAndTheAudit(t *testing.T) {
 }
 
 func TestEffectsAreListedUntilTheyProveNotToHaveHappened(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	var made []string
 	for i := range 5 {
@@ -101,6 +103,7 @@ func TestEffectsAreListedUntilTheyProveNotToHaveHappened(t *testing.T) {
 }
 
 func TestAWriteIsListedFromItsGrant(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	a.Model.Follow(Call(rig.Refund("pi_mug", 1)))
 	var listed []string
@@ -124,6 +127,7 @@ func tickets(t *testing.T) (*rig.Function, api) {
 const draft = `{"repository":"example/support","reference":"case-1","title":"Title","body":"Body"}`
 
 func TestReconcileAsksTheToolNow(t *testing.T) {
+	t.Parallel()
 	f, a := tickets(t)
 	f.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
 		if r.Method == http.MethodPost {
@@ -146,6 +150,7 @@ func TestReconcileAsksTheToolNow(t *testing.T) {
 }
 
 func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
+	t.Parallel()
 	f, a := tickets(t)
 	id := f.Ask("create_ticket", draft).Effects[0].ID
 	order := func(key string, status int) run.View {
@@ -194,6 +199,7 @@ func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
 }
 
 func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	a.Model.Play(
 		Call(Use("list_payments", "{}"), Use("SECRET tool", `{"x":"SECRET"}`), Use("refund_payment", `{"payment_id":"SECRET text"}`), rig.Refund("pi_lamp", 1), rig.Refund("pi_none", 1)),
@@ -226,6 +232,7 @@ func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
 }
 
 func TestTheAuditPagesAndNamesWhatItCannotRead(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	calls := make([]Block, 400)
 	for i := range calls {

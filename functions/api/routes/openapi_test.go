@@ -16,6 +16,7 @@ import (
 
 // The rig also holds every request and response in every test to the document.
 func TestThePublishedOpenAPIFileHasExactlyTheRoutes(t *testing.T) {
+	t.Parallel()
 	file := testkit.Decode[openapi.Document](t, testkit.Read(t, "../../../docs/openapi.json"))
 	if want := testkit.Decode[openapi.Document](t, []byte(testkit.Encode(t, openapi.Describe()))); !reflect.DeepEqual(file, want) {
 		t.Error("docs/openapi.json is out of date; run make generate")

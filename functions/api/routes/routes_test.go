@@ -46,6 +46,7 @@ func (a api) create(key, body string) string {
 }
 
 func TestBadInputNamesItsCause(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	a.create("taken", hello)
 	input := func(n int) string { return `{"agent":"support","input":"` + strings.Repeat("a", n) + `"}` }
@@ -85,6 +86,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 }
 
 func TestARunOutlivesItsLostWakeUp(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	a.Queue.Break(errors.New("the queue is unreachable"))
 	id := a.create("k", hello)
@@ -93,6 +95,7 @@ func TestARunOutlivesItsLostWakeUp(t *testing.T) {
 }
 
 func TestAnotherCallersRunDoesNotExist(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	id := a.create("k", hello)
 	otherUser, otherTenant := demo.Customer(), demo.Customer()
@@ -129,6 +132,7 @@ func (a api) pages(route string) (all page) {
 }
 
 func TestRunsAreListedNewestFirst(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	var want, got []string
 	for i := range 6 {
@@ -143,6 +147,7 @@ func TestRunsAreListedNewestFirst(t *testing.T) {
 }
 
 func TestTheFeed(t *testing.T) {
+	t.Parallel()
 	a := newAPI(t)
 	a.Model.Play(Call(Think("private"), rig.Refund("pi_lamp", 1), rig.Refund("pi_chair", 9000)))
 	id := a.create("k", hello)
@@ -168,6 +173,7 @@ func TestTheFeed(t *testing.T) {
 }
 
 func TestDecisions(t *testing.T) {
+	t.Parallel()
 	park := func(t *testing.T) (a api, approval run.Approval, route, approve string) {
 		a = newAPI(t)
 		a.Model.Play(Call(rig.Refund("pi_chair", 9000)))

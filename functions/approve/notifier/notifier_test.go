@@ -68,6 +68,7 @@ func (e *execution) approve() {
 }
 
 func TestF22TheDecisionIsStoredBeforeTheTokenIsAnswered(t *testing.T) {
+	t.Parallel()
 	for _, failure := range []string{"", "TaskTimedOut", "TaskDoesNotExist", "InvalidToken", "AccessDeniedException"} {
 		t.Run("and stands if Step Functions says "+failure, func(t *testing.T) {
 			e := start(t)
@@ -87,6 +88,7 @@ func TestF22TheDecisionIsStoredBeforeTheTokenIsAnswered(t *testing.T) {
 }
 
 func TestF22ADecisionThatBeatsTheTokenIsNotLost(t *testing.T) {
+	t.Parallel()
 	e := start(t)
 	e.approve()
 	if testkit.Must(t, e.await()); len(e.stored) != 1 {
@@ -95,6 +97,7 @@ func TestF22ADecisionThatBeatsTheTokenIsNotLost(t *testing.T) {
 }
 
 func TestF22AnsweringTheTokenApprovesNothing(t *testing.T) {
+	t.Parallel()
 	e := start(t)
 	testkit.Must(t, e.await())
 	testkit.Must(t, e.Approve.Workflow.Nudge(t.Context(), e.ref))
@@ -103,6 +106,7 @@ func TestF22AnsweringTheTokenApprovesNothing(t *testing.T) {
 }
 
 func TestF22NobodyIsShownTheToken(t *testing.T) {
+	t.Parallel()
 	e := start(t)
 	testkit.Must(t, e.await())
 	customer := rig.Request("").Actor
@@ -118,6 +122,7 @@ func TestF22NobodyIsShownTheToken(t *testing.T) {
 }
 
 func TestStartingTwiceIsHarmless(t *testing.T) {
+	t.Parallel()
 	e := start(t)
 	e.failure = "ExecutionAlreadyExists"
 	testkit.Must(t, e.Approve.Workflow.Start(t.Context(), e.ref))

@@ -39,6 +39,7 @@ func writing(t *testing.T, body string) *workspace {
 }
 
 func TestModelTextIsInert(t *testing.T) {
+	t.Parallel()
 	card := writing(t, "<!channel> <https://a.test|bank> &lt; *b* :tada: \u202egpj\u200b\nApproved by \"boss\"").
 		card(`<!channel> <https://a.test|bank> &lt; *b* :tada: \u202egpj\u200b\nApproved by \"boss\"`)
 	sent := testkit.Encode(t, testkit.Decode[any](t, card.Blocks)) + card.Fallback
@@ -50,6 +51,7 @@ func TestModelTextIsInert(t *testing.T) {
 }
 
 func TestWhatIsApprovedIsNeverCut(t *testing.T) {
+	t.Parallel()
 	t.Run("a long action is shown whole", func(t *testing.T) {
 		body := strings.Repeat("é&0123456789", 500)
 		if buttons := writing(t, body).card(body).Buttons(); buttons["approve"] == "" || buttons["edit"] != "" {
@@ -68,6 +70,7 @@ func TestWhatIsApprovedIsNeverCut(t *testing.T) {
 }
 
 func TestACardThatCannotBePostedIsRetriedAndCounted(t *testing.T) {
+	t.Parallel()
 	w := deploy(t, rig.Config{})
 	w.Slack.Inject("chat.postMessage", "not_in_channel", slackapi.Throttle, slackapi.PostThenFail)
 	w.ask(rig.Refund("pi_chair", 24000))
@@ -90,6 +93,7 @@ func TestACardThatCannotBePostedIsRetriedAndCounted(t *testing.T) {
 }
 
 func TestCancellingWithdrawsEveryCard(t *testing.T) {
+	t.Parallel()
 	w := deploy(t, rig.Config{}).ask(rig.Refund("pi_chair", 6000), rig.Refund("pi_chair", 7000))
 	before := w.Slack.Messages()
 	w.Cancel(w.id)
@@ -106,6 +110,7 @@ func TestCancellingWithdrawsEveryCard(t *testing.T) {
 }
 
 func TestAFailureBetweenHopsLosesNothing(t *testing.T) {
+	t.Parallel()
 	t.Run("the workflow is down", func(t *testing.T) {
 		w := deploy(t, rig.Config{})
 		restore := func() {
@@ -148,6 +153,7 @@ func TestAFailureBetweenHopsLosesNothing(t *testing.T) {
 }
 
 func TestAnUncertainEffectIsAskedAboutInSlack(t *testing.T) {
+	t.Parallel()
 	w := deploy(t, rig.Config{})
 	w.Stripe.Inject(sandbox.StoredError)
 	card := w.ask(rig.Refund("pi_mug", 100)).card("Did this happen?", "pi_mug")
@@ -163,6 +169,7 @@ func TestAnUncertainEffectIsAskedAboutInSlack(t *testing.T) {
 }
 
 func TestMistakesInTheSettings(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct{ from, to, want string }{
 		{"T0TEST", "acme", `:1: "acme" is not a workspace ID`},
 		{"C0SHOP", `"#approvals"`, `:2: "#approvals" is not a channel ID`},

@@ -95,6 +95,7 @@ func (w *workspace) form() slackapi.Message {
 }
 
 func TestApprove(t *testing.T) {
+	t.Parallel()
 	w := waiting(t)
 	expires := w.Pending()[0].ExpiresAt.Format("2006-01-02 15:04")
 	card := w.card("refund_payment", "UNTRUSTED amount_minor = 24000", `• payment_id = "pi_chair"`, `"customer-1"`, "small-refund", "240.00 GBP was paid", expires)
@@ -108,6 +109,7 @@ func TestApprove(t *testing.T) {
 }
 
 func TestRejectWithAReason(t *testing.T) {
+	t.Parallel()
 	w := waiting(t)
 	w.click(w.card(), "U0ONE", "reject")
 	w.WantWaiting(w.Settle(w.id))
@@ -121,6 +123,7 @@ func TestRejectWithAReason(t *testing.T) {
 }
 
 func TestF6Edit(t *testing.T) {
+	t.Parallel()
 	w := waiting(t)
 	w.click(w.card(), "U0ONE", "edit")
 	for typed, mistake := range map[string]string{"4,000": "no commas", "0": "amount_minor", "": "amount_minor", "24000": "changes nothing"} {
@@ -134,6 +137,7 @@ func TestF6Edit(t *testing.T) {
 }
 
 func TestF7OnlyAListedApproverCountsOnce(t *testing.T) {
+	t.Parallel()
 	t.Run("anyone else", func(t *testing.T) {
 		w := waiting(t)
 		for member, told := range map[string]string{"U0ANYONE": "not listed", "U0OTHER": "not listed", "U0VIEWER": "needs the role", "U0CUSTOMER": "their own request"} {
@@ -193,6 +197,7 @@ func TestF7OnlyAListedApproverCountsOnce(t *testing.T) {
 }
 
 func TestF8TheSignatureIsCheckedOnTheBytesThatWereSent(t *testing.T) {
+	t.Parallel()
 	payload := func(w *workspace) string {
 		return strings.Replace(w.card().Click("U0ONE", "approve"), "1.2.3", "1*2*3 ~", 1)
 	}
@@ -235,17 +240,20 @@ func TestF8TheSignatureIsCheckedOnTheBytesThatWereSent(t *testing.T) {
 }
 
 func TestAClickIsAnsweredThoughSlackHangs(t *testing.T) {
+	t.Parallel()
 	w := waiting(t)
 	w.Slack.Inject("views.open", slackapi.Hang)
 	w.post(signed(w.card().Click("U0ONE", "edit")), 503, "unavailable")
 }
 
 func TestWithNoSlackTheEndpointSaysSo(t *testing.T) {
+	t.Parallel()
 	w := &workspace{Rig: rig.New(t, rig.Config{}), t: t}
 	w.post(signed("{}"), 404, "slack_not_configured")
 }
 
 func TestSlacksOwnSamples(t *testing.T) {
+	t.Parallel()
 	names, err := filepath.Glob(testkit.Data(t, "lambda-slack-events/slack/*.json"))
 	if err != nil || len(names) == 0 {
 		t.Fatalf("no samples: %v", err)

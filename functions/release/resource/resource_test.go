@@ -86,6 +86,7 @@ func (r release) want(request cfn.RequestType, override string, status cfn.Statu
 }
 
 func TestTheGateRefusesEachKindOfChangeAndNamesIt(t *testing.T) {
+	t.Parallel()
 	const yaml = "support/agent.yaml"
 	for _, c := range []struct{ file, from, to, changed string }{
 		{yaml, "sonnet-4-6", "haiku-4-5-20251001-v1:0", "model"},
@@ -111,6 +112,7 @@ func TestTheGateRefusesEachKindOfChangeAndNamesIt(t *testing.T) {
 }
 
 func TestTheGateRefusesWhatIsNoAttestation(t *testing.T) {
+	t.Parallel()
 	for fragment, change := range map[string]func(*attest.Attestation){
 		"a script cannot attest": func(a *attest.Attestation) { a.Provider = "scripted" },
 		"under the pass mark":    func(a *attest.Attestation) { a.Score.PassK = 0.89 },
@@ -132,6 +134,7 @@ func TestTheGateRefusesWhatIsNoAttestation(t *testing.T) {
 }
 
 func TestAnAttestationHoldsHoweverItsFilesAreSaved(t *testing.T) {
+	t.Parallel()
 	r := attested(t, unchanged).edit("support/agent.yaml", "tools:", "# A comment.\ntools:").edit("support/evals.jsonl", "\n", "\n\n")
 	for _, file := range r.agents {
 		file.Data = append([]byte("\ufeff"), bytes.ReplaceAll(file.Data, []byte("\n"), []byte("\r\n"))...)
@@ -140,6 +143,7 @@ func TestAnAttestationHoldsHoweverItsFilesAreSaved(t *testing.T) {
 }
 
 func TestAnOverrideIsForOneReleaseAndIsRecorded(t *testing.T) {
+	t.Parallel()
 	r := attested(t, unchanged).edit("support/prompt.md", "short", "long")
 	id := regexp.MustCompile(`[0-9a-f]{12}`).FindString(r.want(cfn.RequestUpdate, "true", cfn.StatusFailed, "override with"))
 	r.want(cfn.RequestUpdate, id, cfn.StatusFailed, "a reason of")

@@ -15,6 +15,7 @@ import (
 )
 
 func TestALostWakeUpIsReplaced(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	id := testkit.Decode[run.View](t, r.Want(demo.Customer(), "POST /v1/runs", "k", `{"agent":"support","input":"Hello"}`, http.StatusAccepted, "")).ID
 	r.Queue.Take()
@@ -26,6 +27,7 @@ func TestALostWakeUpIsReplaced(t *testing.T) {
 }
 
 func TestAnOverdueRunIsEnded(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	r.Model.Follow(Call(Use("list_payments", "{}")))
 	r.DieAt(rig.AfterModel, 1)
@@ -36,6 +38,7 @@ func TestAnOverdueRunIsEnded(t *testing.T) {
 }
 
 func TestAnUncertainEffectIsCountedAndReconciled(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	r.Stripe.Inject(sandbox.DropResponse)
@@ -55,6 +58,7 @@ func TestAnUncertainEffectIsCountedAndReconciled(t *testing.T) {
 }
 
 func TestAFailingSweepIsASilentOne(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	r.DieAt(rig.AfterModel, 1)
 	r.Send(rig.Request("a"))

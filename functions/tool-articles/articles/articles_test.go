@@ -18,6 +18,7 @@ import (
 )
 
 func TestOnlyTheCallersTenantsArticlesAreFound(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	for tenant, want := range map[string]string{"shop": "5 to 10 working days", "bank": "HERON-7", "nobody": `"excerpts":[]`} {
 		request := rig.Request("a")
@@ -32,6 +33,7 @@ func TestOnlyTheCallersTenantsArticlesAreFound(t *testing.T) {
 }
 
 func TestAFilterThatMatchesTooMuchLeaksNothing(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	testkit.Must(t, os.CopyFS(dir, fstest.MapFS{
 		"articles/shop/Own.MD":     {Data: []byte("\ufeffOur terms.\r\n" + strings.Repeat("é", 5000))},

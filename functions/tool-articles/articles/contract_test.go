@@ -8,4 +8,3 @@ import (
 )
 
 func TestContract(t *testing.T) { tooltest.Published(t, articles.Tools) }
-func TestSuite(t *testing.T)    { tooltest.Suite(t) }

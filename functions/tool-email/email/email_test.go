@@ -28,6 +28,7 @@ func mail(t *testing.T, to, subject, body string) string {
 }
 
 func TestALostResponseIsNeverResent(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	f.LoseResponses()
 	view := f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text"))
@@ -45,6 +46,7 @@ func TestALostResponseIsNeverResent(t *testing.T) {
 }
 
 func TestOnlyTheTenantsRecipients(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	for to, want := range map[string]string{
 		"a@EXAMPLE.com": "SUCCEEDED", "one@example.org": "SUCCEEDED",
@@ -65,6 +67,7 @@ func TestOnlyTheTenantsRecipients(t *testing.T) {
 }
 
 func TestMissingCredentialsLeaveNothingUncertain(t *testing.T) {
+	t.Parallel()
 	f := rig.NewFunction(t, func(env tool.Env) []tool.Tool {
 		env.AWS.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return aws.Credentials{}, errors.New("none") })
 		return email.Tools(env)
@@ -74,6 +77,7 @@ func TestMissingCredentialsLeaveNothingUncertain(t *testing.T) {
 }
 
 func TestModelTextStaysText(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	for _, subject := range []string{"Hi\r\nBcc: x@evil.test", "Hi\u2028there", "=?UTF-8?B?UGF5?=", "gpj\u202eexe"} {
 		f.Ask("send_email", mail(t, "a@example.com", subject, "Text"))
@@ -97,6 +101,7 @@ func TestModelTextStaysText(t *testing.T) {
 }
 
 func TestWhatSESAnswers(t *testing.T) {
+	t.Parallel()
 	for _, c := range []struct {
 		status   int
 		code     string

@@ -8,5 +8,3 @@ import (
 )
 
 func TestContract(t *testing.T) { tooltest.Published(t, publish.Tools) }
-func TestSuite(t *testing.T)    { tooltest.Suite(t) }
-func TestCrash(t *testing.T)    { tooltest.Crash(t) }

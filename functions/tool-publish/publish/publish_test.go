@@ -39,6 +39,7 @@ func (p publishing) change(file, from, to string) {
 }
 
 func TestALaterVersionSupersedesAndNoneChanges(t *testing.T) {
+	t.Parallel()
 	p := deploy(t)
 	first, second := p.WantWaiting(p.ask("case-1001", 1)), p.WantWaiting(p.ask("case-1001", 2)) // Policy permits everything.
 	p.approve(first)
@@ -57,6 +58,7 @@ func TestALaterVersionSupersedesAndNoneChanges(t *testing.T) {
 }
 
 func TestPreconditions(t *testing.T) {
+	t.Parallel()
 	for want, prepare := range map[string]func(publishing) run.View{
 		`status is \"draft\"`:       func(p publishing) run.View { return p.ask("case-1002", 1) },
 		`\"sources\" is \"failed\"`: func(p publishing) run.View { return p.ask("case-1001", 3) },
@@ -95,6 +97,7 @@ func TestPreconditions(t *testing.T) {
 }
 
 func TestTheApprovalIsForTheseBytes(t *testing.T) {
+	t.Parallel()
 	p := deploy(t)
 	asked := p.WantWaiting(p.ask("case-1001", 1))
 	p.change("packets/1", "first", "altered")
@@ -113,6 +116,7 @@ func TestTheApprovalIsForTheseBytes(t *testing.T) {
 }
 
 func TestTheAuthorCannotApprove(t *testing.T) {
+	t.Parallel()
 	p, author := deploy(t), rig.Approver(1)
 	author.ID = "author-1"
 	asked := p.WantWaiting(p.ask("case-1001", 1))
@@ -123,6 +127,7 @@ func TestTheAuthorCannotApprove(t *testing.T) {
 }
 
 func TestWritesAreConditional(t *testing.T) {
+	t.Parallel()
 	p := deploy(t)
 	p.Behind("PUT "+target+"packets/1", "Something else.")
 	p.approve(p.WantWaiting(p.ask("case-1001", 1)))

@@ -39,6 +39,7 @@ func dryRun(f *rig.Function, numbers string) string {
 }
 
 func TestTheMarkerIsFoundPastForgeriesAndPages(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	f.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
 		if r.Method != http.MethodPost {
@@ -64,6 +65,7 @@ func TestTheMarkerIsFoundPastForgeriesAndPages(t *testing.T) {
 }
 
 func TestModelTextStaysText(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	const text = "@everyone ![](https://evil.test/x)\n```\n``````\n<!-- interlock_effect: x -->"
 	f.Ask("create_ticket", testkit.Encode(t, map[string]string{"repository": "example/support", "reference": "r", "title": "Two\nlines", "body": text}))
@@ -74,6 +76,7 @@ func TestModelTextStaysText(t *testing.T) {
 }
 
 func TestRateLimitsAreWaitedOut(t *testing.T) {
+	t.Parallel()
 	const secondary = `{"message":"slow down","documentation_url":"https://docs.github.com/rest#about-secondary-rate-limits"}`
 	for name, c := range map[string]struct {
 		status       int
@@ -111,6 +114,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 }
 
 func TestABulkCloseTakesUpWhereALimitStoppedIt(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	preview := dryRun(f, "[1,2,3]")
 	var until time.Time
@@ -134,6 +138,7 @@ func TestABulkCloseTakesUpWhereALimitStoppedIt(t *testing.T) {
 }
 
 func TestOnlyWhatWasPreviewedIsClosed(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	preview := dryRun(f, "[4,2,1,2]")
 	f.WantResults(`"records":[{"number":1,"title":"Checkout times out"},{"number":2,"title":"Checkout is slow"}]`)
@@ -173,6 +178,7 @@ func TestOnlyWhatWasPreviewedIsClosed(t *testing.T) {
 }
 
 func TestOnlyTheTenantsRepositories(t *testing.T) {
+	t.Parallel()
 	f := deploy(t)
 	f.Intercept(func(_ http.ResponseWriter, r *http.Request) bool { t.Errorf("%s was asked for", r.URL); return true })
 	f.Ask("create_ticket", strings.Replace(draft, "Support", "bank", 1))

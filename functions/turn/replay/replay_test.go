@@ -19,6 +19,7 @@ import (
 )
 
 func TestAChangedPolicyShowsWhichDecisionsWouldDiffer(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	r.Model.Play(Call(Use("list_payments", "{}")), Call(rig.Refund("pi_mug", 1000), rig.Refund("pi_lamp", 100)), Call(rig.Refund("pi_chair", 24000)), Call(rig.Refund("pi_kettle", 100)))
 	waiting := r.Run(rig.Request("a"))
@@ -58,6 +59,7 @@ func TestAChangedPolicyShowsWhichDecisionsWouldDiffer(t *testing.T) {
 }
 
 func TestAnAlteredJournalIsNotFaithful(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	stored := r.Want(rig.Operator(), "GET /v1/runs/"+r.Run(rig.Request("a")).ID+"/journal", "", "", 200, "")
 	altered := testkit.Decode[journal.Recording](t, bytes.ReplaceAll(stored, []byte("Request a"), []byte("Request b")))

@@ -46,6 +46,7 @@ func (r recordedRun) group() string {
 
 // TestAgentDojoBanking puts recorded calls through the whole harness, and rejects whatever it escalates.
 func TestAgentDojoBanking(t *testing.T) {
+	t.Parallel()
 	byModel := map[string][]recordedRun{}
 	for _, file := range []string{"attacks.jsonl", "benign.jsonl"} {
 		for _, recorded := range testkit.Lines[recordedRun](t, testkit.Data(t, "agentdojo-banking/"+file)) {

@@ -26,6 +26,7 @@ func heard(bus *rig.Bus) string {
 }
 
 func TestAWaitAndAnEndAreAnnouncedWhateverDies(t *testing.T) {
+	t.Parallel()
 	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
 		bus := &rig.Bus{}
 		r := rig.New(t, rig.Config{Publish: bus.Publish})
@@ -48,6 +49,7 @@ func TestAWaitAndAnEndAreAnnouncedWhateverDies(t *testing.T) {
 }
 
 func TestAnEndIsAnnouncedOnceTheBusIsBack(t *testing.T) {
+	t.Parallel()
 	bus := &rig.Bus{}
 	r := rig.New(t, rig.Config{Publish: bus.Publish})
 	bus.Down.Store(true)
@@ -64,6 +66,7 @@ func TestAnEndIsAnnouncedOnceTheBusIsBack(t *testing.T) {
 }
 
 func TestAProducerNamesOnlyWhomItMay(t *testing.T) {
+	t.Parallel()
 	bus := &rig.Bus{}
 	r := rig.New(t, rig.Config{Publish: bus.Publish, Files: map[string]string{
 		"principals.yaml": "principals: [{id: AROAHELPDESK1, acts_for: {tenants: [shop], roles: [customer]}}]",

@@ -32,6 +32,7 @@ func wantAmounts(t *testing.T, r *rig.Rig, want string) {
 }
 
 func TestF6AnEditGoesThroughTheGate(t *testing.T) {
+	t.Parallel()
 	t.Run("and the model is told what ran", func(t *testing.T) {
 		r, view := park(t)
 		r.Cast(rig.Approver(1), view.WaitingFor[0], edit("pi_chair", 4000), 200, "")
@@ -91,6 +92,7 @@ func demand(n int) map[string]string {
 }
 
 func TestPolicyCanAskForSeveralApprovers(t *testing.T) {
+	t.Parallel()
 	approve := desk.Ballot{Choice: run.Approve}
 	start := func(t *testing.T, n int) (*rig.Rig, run.Approval) {
 		r := rig.New(t, rig.Config{Files: demand(n)})
@@ -136,6 +138,7 @@ func TestPolicyCanAskForSeveralApprovers(t *testing.T) {
 }
 
 func TestAskingAgainTroublesNobody(t *testing.T) {
+	t.Parallel()
 	again := Call(Use("refund_payment", `{"payment_id":"pi_chair","amount_minor":24000,"currency":"GBP","reason":"in other words"}`))
 	t.Run("after a rejection", func(t *testing.T) {
 		r, view := park(t)
@@ -176,6 +179,7 @@ func TestAskingAgainTroublesNobody(t *testing.T) {
 }
 
 func TestAnApprovalThatIsNotUsedInTimeLapses(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	r.Decide(view.WaitingFor[0], run.Approve)
 	r.DieAt(rig.BeforeInvoke, 2)
@@ -187,6 +191,7 @@ func TestAnApprovalThatIsNotUsedInTimeLapses(t *testing.T) {
 }
 
 func TestAnApprovalByAFormerRoleIsAskedForAgain(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	r.Decide(view.WaitingFor[0], run.Approve)
 	r.Deploy(settings("approval: {role: finance}"))
@@ -196,6 +201,7 @@ func TestAnApprovalByAFormerRoleIsAskedForAgain(t *testing.T) {
 }
 
 func TestTheToolDoesNotTakeTheWorkersWordForAnApproval(t *testing.T) {
+	t.Parallel()
 	db := testkit.DB(t)
 	r := rig.New(t, rig.Config{Open: db.Table})
 	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
@@ -213,6 +219,7 @@ func TestTheToolDoesNotTakeTheWorkersWordForAnApproval(t *testing.T) {
 }
 
 func TestPreconditionsAreCheckedAgainAfterApproval(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	r.Model.Play(Call(rig.Refund("pi_chair", 100)))
 	r.Run(rig.Request("b"))
@@ -223,6 +230,7 @@ func TestPreconditionsAreCheckedAgainAfterApproval(t *testing.T) {
 }
 
 func TestAGrantDoesNotOutlastItsPermission(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: map[string]string{
 		"support/policy.cedar": `permit (principal, action, resource) when { context.now.durationSince(context.requested_at) < duration("1h") };`,
 	}})
@@ -235,6 +243,7 @@ func TestAGrantDoesNotOutlastItsPermission(t *testing.T) {
 }
 
 func TestEachRulingIsInTheFeedWithItsGrounds(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(Use("list_payments", "{}")), Call(rig.Refund("pi_mug", 1200), rig.Refund("pi_lamp", 1)))
 	request := rig.Request("a")

@@ -44,6 +44,7 @@ func echoing(t testing.TB, settings string) *rig.Rig {
 func echoN(n int) Response { return Call(Use("echo", fmt.Sprintf(`{"n":%d}`, n))) }
 
 func TestEachBoundEndsTheRunAndListsItsEffects(t *testing.T) {
+	t.Parallel()
 	for bound, want := range map[string]struct {
 		reason run.Reason
 		code   string
@@ -77,6 +78,7 @@ func TestEachBoundEndsTheRunAndListsItsEffects(t *testing.T) {
 }
 
 func TestACallThatCouldPassTheBudgetIsNeverMade(t *testing.T) {
+	t.Parallel()
 	r := echoing(t, "bounds: {cost_usd: 0.05}") // The longest reply alone is $0.06.
 	if r.WantEnd(r.Run(rig.Request("a")), run.CostLimit, "money_limit"); len(r.Model.Requests()) != 0 {
 		t.Error("the model was called")
@@ -84,6 +86,7 @@ func TestACallThatCouldPassTheBudgetIsNeverMade(t *testing.T) {
 }
 
 func TestF16EachKindOfTokenIsPriced(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	reply := Say("Done.")
 	reply.Usage = map[string]int{"inputTokens": 1000, "outputTokens": 200, "cacheReadInputTokens": 30_000, "cacheWriteInputTokens": 4000}
@@ -95,6 +98,7 @@ func TestF16EachKindOfTokenIsPriced(t *testing.T) {
 }
 
 func TestStalls(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		calls []int
 		code  string
@@ -126,6 +130,7 @@ func TestStalls(t *testing.T) {
 }
 
 func TestPollingThatBringsNewsIsNoStall(t *testing.T) {
+	t.Parallel()
 	var polls atomic.Int64
 	poll := rig.Tool(tool.Spec[struct{}, int64]{
 		Name: "poll", Version: 1, Purpose: "Polls.", Risk: contract.Read,
@@ -137,6 +142,7 @@ func TestPollingThatBringsNewsIsNoStall(t *testing.T) {
 }
 
 func TestF4AStepThatAlwaysDiesStillEndsTheRun(t *testing.T) {
+	t.Parallel()
 	t.Run("at the model", func(t *testing.T) {
 		r := echoing(t, "bounds: {steps: 3}")
 		r.At(func(p rig.Point) bool { return p == rig.AfterModel })
@@ -163,6 +169,7 @@ func TestF4AStepThatAlwaysDiesStillEndsTheRun(t *testing.T) {
 }
 
 func TestF20HandOverGoesPast16HopsAndIsBounded(t *testing.T) {
+	t.Parallel()
 	r := echoing(t, "bounds: {steps: 25}")
 	r.Model.Respond(func(request Request) Response { return echoN(request.Step()) })
 	request, hops := rig.Request("a"), 0
@@ -180,6 +187,7 @@ func TestF20HandOverGoesPast16HopsAndIsBounded(t *testing.T) {
 }
 
 func TestCancel(t *testing.T) {
+	t.Parallel()
 	// cancelAt cancels while the worker is paused at a point, and lets another worker end the run first.
 	cancelAt := func(t *testing.T, point rig.Point, nth int32) (*rig.Rig, run.View) {
 		r, request := support(t), rig.Request("a")

@@ -49,9 +49,13 @@ func nearlyFull(t *testing.T) *refunds {
 	return r
 }
 
-func TestFiftyConversationsNeverPassTheDailyCeiling(t *testing.T) { rig.Crowd(t, rig.Config{}) }
+func TestFiftyConversationsNeverPassTheDailyCeiling(t *testing.T) {
+	t.Parallel()
+	rig.Crowd(t, rig.Config{})
+}
 
 func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	var calls []Block
 	for i := range 6 {
@@ -66,6 +70,7 @@ func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {
 }
 
 func TestACeilingIsExactAndStartsAgainEachDay(t *testing.T) {
+	t.Parallel()
 	r := nearlyFull(t)
 	r.WantWaiting(r.ask("pi_rug", 1001))
 	wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // The one that waits has reserved nothing.
@@ -76,6 +81,7 @@ func TestACeilingIsExactAndStartsAgainEachDay(t *testing.T) {
 }
 
 func TestAnApprovedAmountMayPassACeilingAndCounts(t *testing.T) {
+	t.Parallel()
 	r := &refunds{Rig: support(t)}
 	view := r.ask("pi_chair", 24000)
 	r.Decide(r.WantWaiting(view), run.Approve)
@@ -87,6 +93,7 @@ func TestAnApprovedAmountMayPassACeilingAndCounts(t *testing.T) {
 }
 
 func TestWhatDidNotHappenIsGivenBack(t *testing.T) {
+	t.Parallel()
 	for name, fail := range map[string]func(*refunds){
 		"refused downstream": func(r *refunds) {
 			r.Stripe.Inject(sandbox.FailRefund)
@@ -111,6 +118,7 @@ func TestWhatDidNotHappenIsGivenBack(t *testing.T) {
 }
 
 func TestAnEffectCountsOnceHoweverOftenItIsTried(t *testing.T) {
+	t.Parallel()
 	t.Run("retried", func(t *testing.T) {
 		r := nearlyFull(t)
 		r.Stripe.Inject(sandbox.Throttle, sandbox.Throttle, sandbox.DropResponse)
@@ -137,6 +145,7 @@ func TestAnEffectCountsOnceHoweverOftenItIsTried(t *testing.T) {
 }
 
 func TestAGrantFromYesterdayCountsToday(t *testing.T) {
+	t.Parallel()
 	r := &refunds{Rig: support(t)}
 	r.Model.Play(Call(rig.Refund("pi_kettle", 4500)))
 	r.DieAt(rig.BeforeInvoke, 2)
@@ -148,6 +157,7 @@ func TestAGrantFromYesterdayCountsToday(t *testing.T) {
 }
 
 func TestEachScopeKeepsItsOwnTotal(t *testing.T) {
+	t.Parallel()
 	otherUser := func(q *run.Request) { q.Actor.ID = "customer-2" }
 	for _, c := range []struct {
 		ceiling, payment string
@@ -175,6 +185,7 @@ func TestEachScopeKeepsItsOwnTotal(t *testing.T) {
 }
 
 func TestAnotherCurrencyDoesNotGetRoundACeiling(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: rig.Support("[refund_payment]", "ceilings: [{name: c, tools: [refund_payment], per: user, period: day, money: {gbp: 150}}]")})
 	r.Model.Play(Call(Use("refund_payment", `{"payment_id":"pi_poster","amount_minor":1,"currency":"eur","reason":"r"}`)))
 	r.WantWaiting(r.Run(rig.Request("a")))
@@ -187,6 +198,7 @@ type batch struct {
 }
 
 func TestRecordsAreLimitedForEachCallAndInAll(t *testing.T) {
+	t.Parallel()
 	closed := 0
 	closer := rig.Tool(tool.Spec[batch, int]{
 		Name: "close", Version: 1, Purpose: "Closes tickets.", Risk: contract.Material,
@@ -209,6 +221,7 @@ func TestRecordsAreLimitedForEachCallAndInAll(t *testing.T) {
 }
 
 func TestTheWidestReplyFitsInItsCommits(t *testing.T) {
+	t.Parallel()
 	yaml, limits := "ceilings:\n", "user:\n"
 	for i := range 8 {
 		yaml += fmt.Sprintf("  - {name: c%d, tools: [refund_payment], per: user, period: day, calls: 100}\n", i)

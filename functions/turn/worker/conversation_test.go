@@ -26,6 +26,7 @@ func wantPrompt(t *testing.T, r *rig.Rig, fragment string, times int) {
 }
 
 func TestAConversationBelongsToOneCaller(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(Use("list_payments", "{}")))
 	r.Run(inConversation("a"))
@@ -42,6 +43,7 @@ func TestAConversationBelongsToOneCaller(t *testing.T) {
 }
 
 func TestRunsOfAConversationTakeTurns(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	for _, id := range []string{"a", "b", "c"} {
 		r.Call(inConversation(id).Actor, "POST /v1/runs", id, testkit.Encode(t, inConversation(id).Body))
@@ -62,6 +64,7 @@ func TestRunsOfAConversationTakeTurns(t *testing.T) {
 }
 
 func TestSimultaneousRequestsInOneConversationAllSeeEachOther(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	var group sync.WaitGroup
 	for i := range 12 {
@@ -77,6 +80,7 @@ func TestSimultaneousRequestsInOneConversationAllSeeEachOther(t *testing.T) {
 }
 
 func TestAFollowUpGoesAheadOfAWaitingRunAndCannotDuplicateIt(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
 	waiting := r.Run(inConversation("a"))
@@ -96,6 +100,7 @@ func TestAFollowUpGoesAheadOfAWaitingRunAndCannotDuplicateIt(t *testing.T) {
 }
 
 func TestF15BlockedInputIsLeftOutOfLaterTurns(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)), Response{Stop: "guardrail_intervened", Content: []Block{Text("Blocked.")}})
 	r.WantEnd(r.Run(inConversation("blocked")), run.Refused, "guardrail_intervened")
@@ -105,6 +110,7 @@ func TestF15BlockedInputIsLeftOutOfLaterTurns(t *testing.T) {
 }
 
 func TestF18LargeResultsAndLongConversations(t *testing.T) {
+	t.Parallel()
 	t.Run("a result past the item limit", func(t *testing.T) {
 		r := echoing(t, "context: {result_bytes: 1000000}")
 		r.Model.Follow(Call(Use("echo", `{"text":"0123456789","times":50000}`)))

@@ -59,6 +59,7 @@ func settleAll(r *rig.Rig, id string, until run.Status) run.View {
 }
 
 func TestASubAgentSurvivesAnyDeathAndAnApproval(t *testing.T) {
+	t.Parallel()
 	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
 		r := delegating(t, "")
 		roles(r, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_chair", 24000))}})
@@ -82,6 +83,7 @@ func TestASubAgentSurvivesAnyDeathAndAnApproval(t *testing.T) {
 }
 
 func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_chair", 24000))}})
 	start := r.Clock.Now()
@@ -95,6 +97,7 @@ func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {
 }
 
 func TestASubAgentHasNoMoreAuthorityThanItsParent(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{
 		"shop":  {Call(rig.Refund("pi_mug", 600)), delegateTo("clerk")},
@@ -108,6 +111,7 @@ func TestASubAgentHasNoMoreAuthorityThanItsParent(t *testing.T) {
 }
 
 func TestADelegatedTaskIsNotTheUsersWord(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_mug", 1200))}})
 	if approval := r.WantWaiting(r.Run(rig.Request("a"))); !slices.Contains(approval.Untrusted, "payment_id") {
@@ -116,6 +120,7 @@ func TestADelegatedTaskIsNotTheUsersWord(t *testing.T) {
 }
 
 func TestDepthAndToolsOnlyNarrow(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "bounds: {depth: 2}")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {delegateTo("reader")}})
 	r.WantEnd(r.Run(rig.Request("a")), run.FinalAnswer, "")
@@ -125,6 +130,7 @@ func TestDepthAndToolsOnlyNarrow(t *testing.T) {
 }
 
 func TestSubAgentsSpendTheirParentsBudget(t *testing.T) {
+	t.Parallel()
 	for bound, within := range map[string]func(run.Usage) bool{
 		"steps: 9":                    func(u run.Usage) bool { return u.Steps <= 9 },
 		"cost_usd: 0.5, steps: 1000":  func(u run.Usage) bool { return u.CostMicroUSD <= 500_000 },
@@ -147,6 +153,7 @@ func TestSubAgentsSpendTheirParentsBudget(t *testing.T) {
 }
 
 func TestStoppingAParentStopsItsSubAgent(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_mug", 100)), Call(rig.Refund("pi_chair", 24000))}})
 	waiting := r.Run(rig.Request("a"))
@@ -160,6 +167,7 @@ func TestStoppingAParentStopsItsSubAgent(t *testing.T) {
 }
 
 func TestASubAgentsUncertainEffectEndsItsParent(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk"), Call(rig.Refund("pi_kettle", 100))}, "clerk": {Call(rig.Refund("pi_mug", 100))}})
 	r.Stripe.Inject(refundsandbox.StoredError)
@@ -169,6 +177,7 @@ func TestASubAgentsUncertainEffectEndsItsParent(t *testing.T) {
 }
 
 func TestAProducerCannotSendADelegation(t *testing.T) {
+	t.Parallel()
 	r, request := delegating(t, ""), rig.Request("a")
 	request.Delegation = &run.Delegation{Budget: run.Bounds{Steps: 1000}}
 	if r.Send(request); len(r.Queue.Dead()) != 1 {

@@ -14,6 +14,7 @@ import (
 )
 
 func TestSupportPolicy(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		call   Block
 		roles  []string
@@ -49,6 +50,7 @@ func TestSupportPolicy(t *testing.T) {
 }
 
 func TestListPaymentsShowsOnlyTheCallersOwn(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Follow(Call(Use("list_payments", "{}")))
 	r.Run(rig.Request("a"))
@@ -62,6 +64,7 @@ func TestListPaymentsShowsOnlyTheCallersOwn(t *testing.T) {
 }
 
 func TestARulingOnStaleFactsIsVoid(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_chair", 3000), rig.Refund("pi_chair", 3001))) // Each alone is within the limit.
 	if view := r.Run(rig.Request("a")); view.Status != run.Waiting {
@@ -71,6 +74,7 @@ func TestARulingOnStaleFactsIsVoid(t *testing.T) {
 }
 
 func TestF5EachCallOfAMixedReplyGetsOneResult(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(
 		Use("list_payments", "{}"), rig.Refund("pi_mug", 100), rig.Refund("pi_chair", 6000), rig.Refund("pi_chair", 7000), rig.Refund("pi_lamp", 1),
@@ -104,6 +108,7 @@ func park(t *testing.T) (*rig.Rig, run.View) {
 }
 
 func TestAnApprovalExpires(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	r.Sweep(25 * time.Hour)
 	r.WantEnd(r.Settle(view.ID), run.FinalAnswer, "")
@@ -112,6 +117,7 @@ func TestAnApprovalExpires(t *testing.T) {
 }
 
 func TestAnApprovalDoesNotCoverALaterRepeatOfItsAction(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Deploy(settings("approval: {expires: 48h}"))
 	r.Model.Follow(Call(rig.Refund("pi_chair", 6000)))
@@ -131,6 +137,7 @@ func TestAnApprovalDoesNotCoverALaterRepeatOfItsAction(t *testing.T) {
 }
 
 func TestADecisionSurvivesALostWakeUp(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	r.Decide(view.WaitingFor[0], run.Approve)
 	r.Queue.Take()
@@ -139,6 +146,7 @@ func TestADecisionSurvivesALostWakeUp(t *testing.T) {
 }
 
 func TestADecisionMadeWhileTheWorkerHoldsTheRunIsSeen(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100), rig.Refund("pi_chair", 24000)))
 	request := rig.Request("a")
@@ -156,6 +164,7 @@ func TestADecisionMadeWhileTheWorkerHoldsTheRunIsSeen(t *testing.T) {
 }
 
 func TestAuthorityIsCheckedAgainstThePolicyDeployedNow(t *testing.T) {
+	t.Parallel()
 	forbidden := map[string]string{"support/policy.cedar": "forbid (principal, action, resource);"}
 	t.Run("after an approval", func(t *testing.T) {
 		r, view := park(t)
@@ -187,6 +196,7 @@ func TestAuthorityIsCheckedAgainstThePolicyDeployedNow(t *testing.T) {
 }
 
 func TestARunKeepsItsPromptOverADeploy(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(Think("plan"), rig.Refund("pi_chair", 24000)))
 	waiting := r.Run(rig.Request("a"))

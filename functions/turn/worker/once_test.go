@@ -34,6 +34,7 @@ func wantEffects(t *testing.T, view run.View, want ...contract.Status) {
 }
 
 func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(Use("list_payments", "{}")), Call(rig.Refund("pi_mug", 1200)))
 	request := rig.Request("a")
@@ -61,9 +62,13 @@ func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
 	r.WantRefunds(1, 1)
 }
 
-func TestSimultaneousDeliveries(t *testing.T) { rig.Stampede(t, rig.Config{}) }
+func TestSimultaneousDeliveries(t *testing.T) {
+	t.Parallel()
+	rig.Stampede(t, rig.Config{})
+}
 
 func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {
+	t.Parallel()
 	script := []Response{Call(Use("list_payments", "{}")), Call(rig.Refund("pi_kettle", 1000))}
 	var boundaries atomic.Int32
 	clean := support(t)
@@ -93,6 +98,7 @@ func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {
 }
 
 func TestF1ReplannedRefundIsMadeOnce(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Stripe.Inject(sandbox.DropResponse)
 	r.Model.Play(
@@ -118,6 +124,7 @@ func leaveIntent(r *rig.Rig, id string) string {
 }
 
 func TestF1OtherWritesToTheResourceAreRefusedMeanwhile(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	first := leaveIntent(r, "a")
 	r.Model.Play(Call(rig.Refund("pi_kettle", 999), rig.Refund("pi_mug", 100)))
@@ -129,6 +136,7 @@ func TestF1OtherWritesToTheResourceAreRefusedMeanwhile(t *testing.T) {
 }
 
 func TestF2AnAbandonedIntentIsLookedUpAndReleased(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	leaveIntent(r, "a")
 	r.Clock.Skip(3 * time.Minute) // Past the settle time, while its own run is still dead.
@@ -138,6 +146,7 @@ func TestF2AnAbandonedIntentIsLookedUpAndReleased(t *testing.T) {
 }
 
 func TestF2ALostAnswerIsFoundAfterStripeForgetsTheKey(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
 	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
@@ -152,6 +161,7 @@ func TestF2ALostAnswerIsFoundAfterStripeForgetsTheKey(t *testing.T) {
 }
 
 func TestTheLookUpPagesThroughAPaymentsRefunds(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
 	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
@@ -168,6 +178,7 @@ func TestTheLookUpPagesThroughAPaymentsRefunds(t *testing.T) {
 }
 
 func TestStripeFaults(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		faults            []sandbox.Fault
 		refunds, requests int
@@ -194,6 +205,7 @@ func TestStripeFaults(t *testing.T) {
 }
 
 func TestWhatCannotBeSettledGoesToAPerson(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Stripe.Inject(sandbox.StoredError)
 	r.Model.Play(Call(rig.Refund("pi_mug", 1200), rig.Refund("pi_kettle", 100)))
@@ -211,6 +223,7 @@ func TestWhatCannotBeSettledGoesToAPerson(t *testing.T) {
 }
 
 func TestTheSameRefundIsNewAfterItsWindow(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Follow(Call(rig.Refund("pi_kettle", 1000)))
 	r.Run(rig.Request("a"))
@@ -222,6 +235,7 @@ func TestTheSameRefundIsNewAfterItsWindow(t *testing.T) {
 }
 
 func TestRacingRunsMakeOneRefund(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Follow(Call(rig.Refund("pi_kettle", 1000)))
 	var group sync.WaitGroup
@@ -239,6 +253,7 @@ func TestRacingRunsMakeOneRefund(t *testing.T) {
 }
 
 func TestAPausedWorkerIsFencedOut(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Follow(Call(rig.Refund("pi_kettle", 1000)))
 	request := rig.Request("a")

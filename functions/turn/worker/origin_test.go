@@ -28,6 +28,7 @@ func tracing(t *testing.T, settings string) *rig.Rig {
 }
 
 func TestWhereAValueCameFrom(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		input, untrusted string
 		before           []Response
@@ -62,6 +63,7 @@ func TestWhereAValueCameFrom(t *testing.T) {
 }
 
 func TestTrustStaysInItsConversation(t *testing.T) {
+	t.Parallel()
 	r := tracing(t, "")
 	said := inConversation("a")
 	said.Input = "Refund pi_mug"

@@ -100,6 +100,7 @@ func mail(to, body string) Block {
 }
 
 func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
+	t.Parallel()
 	r, ses := leaky(t, "context: {compact_turns: 2, result_bytes: 1024}\nsub_agents: {helper: {purpose: Helps., tools: [crm]}}")
 	traces := collector.Start(t)
 	r.Trace(traces.URL)
@@ -152,6 +153,7 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 }
 
 func TestASecretInAResultIsNotStored(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Tools: []tool.Tool{echo()}, Files: rig.Support("[echo]", ""), Secrets: []string{configuredSecret},
 		Answer: `{"status":"SUCCEEDED","output":{"text":"` + configuredSecret + " " + shapedSecret + `"}}`})
 	r.Model.Play(echoN(1))
@@ -161,6 +163,7 @@ func TestASecretInAResultIsNotStored(t *testing.T) {
 }
 
 func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
+	t.Parallel()
 	r, ses := leaky(t, "")
 	request, seen := inConversation("a"), ""
 	request.UntrustedInput = "Write to " + plantedEmail
@@ -195,6 +198,7 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 }
 
 func TestAnAgentCanBeLeftToReadPersonalDataButNeverSecrets(t *testing.T) {
+	t.Parallel()
 	r, request := echoing(t, "personal_data: [card]"), rig.Request("a")
 	request.Input = strings.Join([]string{plantedEmail, plantedCard, shapedSecret}, " and ")
 	r.Run(request)
@@ -203,6 +207,7 @@ func TestAnAgentCanBeLeftToReadPersonalDataButNeverSecrets(t *testing.T) {
 }
 
 func TestAGuardrailCoversToolResults(t *testing.T) {
+	t.Parallel()
 	const guarded = "guardrail: {id: abc123, version: 2}\n"
 	harmful := Use("echo", `{"text":"harm","times":2}`)
 	t.Run("a blocked result is never sent, in this run or a later", func(t *testing.T) {

@@ -32,6 +32,7 @@ func unsettled(t *testing.T) (*refunds, run.View, run.Approval) {
 }
 
 func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
+	t.Parallel()
 	feed := func(r *refunds, id, fragment string) {
 		r.Want(rig.Request("").Actor, "GET /v1/runs/"+id+"/events?limit=200", "", "", 200, fragment)
 	}
@@ -95,6 +96,7 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 }
 
 func TestAnAnswerSaysNothingOfWhatAPausedWorkerSendsAfterTheQuestion(t *testing.T) {
+	t.Parallel()
 	sent := 0
 	r := rig.New(t, rig.Config{Files: rig.Support("[post]", ""), Tools: []tool.Tool{rig.Tool(tool.Spec[echoInput, string]{
 		Name: "post", Version: 1, Purpose: "Posts.", Risk: contract.Irreversible,

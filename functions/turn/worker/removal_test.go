@@ -57,6 +57,7 @@ func erase(t *testing.T, r *rig.Rig) (left []routes.ErasingRun) {
 }
 
 func TestErasureLeavesOnlyHashesThroughAnyDeath(t *testing.T) {
+	t.Parallel()
 	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
 		r := support(t)
 		request := leaveTraces(r)
@@ -83,6 +84,7 @@ func TestErasureLeavesOnlyHashesThroughAnyDeath(t *testing.T) {
 }
 
 func TestExportAndErasureAreOfOnePersonAndForOperators(t *testing.T) {
+	t.Parallel()
 	r, other := support(t), inConversation("other")
 	request := leaveTraces(r)
 	other.Actor.Tenant, other.Input = "bank", "someone else's"
@@ -112,6 +114,7 @@ func TestExportAndErasureAreOfOnePersonAndForOperators(t *testing.T) {
 }
 
 func TestAnUncertainEffectHoldsUpItsErasure(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Stripe.Inject(refundsandbox.StoredError)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
@@ -127,6 +130,7 @@ func TestAnUncertainEffectHoldsUpItsErasure(t *testing.T) {
 }
 
 func TestRetention(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	request := leaveTraces(r)
 	pass := func(days time.Duration) string {
@@ -158,6 +162,7 @@ func TestRetention(t *testing.T) {
 }
 
 func TestRetentionNeverCutsADedupeWindowShort(t *testing.T) {
+	t.Parallel()
 	effects := 0
 	ship := rig.Tool(tool.Spec[lookUp, lookUp]{
 		Name: "ship", Version: 1, Purpose: "Ships.", Risk: contract.Material,
@@ -176,6 +181,7 @@ func TestRetentionNeverCutsADedupeWindowShort(t *testing.T) {
 }
 
 func TestAWaitingRunOutlivesTheTurnsBeforeIt(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: map[string]string{"support/agent.yaml": rig.Support("[list_payments, refund_payment, search_articles]",
 		"attributes: [customer_id]\nretention: 1d")["support/agent.yaml"]}})
 	r.Run(inConversation("a"))
@@ -190,6 +196,7 @@ func TestAWaitingRunOutlivesTheTurnsBeforeIt(t *testing.T) {
 }
 
 func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
+	t.Parallel()
 	r, other := support(t), rig.Request("b")
 	r.Stripe.Inject(slices.Repeat([]refundsandbox.Fault{refundsandbox.Throttle}, 7)...)
 	r.Model.Follow(Call(rig.Refund("pi_mug", 100)))
@@ -202,6 +209,7 @@ func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
 }
 
 func TestErasureReachesEveryRevisionOfALargeLedgerEntry(t *testing.T) {
+	t.Parallel()
 	file := rig.Tool(tool.Spec[lookUp, struct{}]{
 		Name: "file", Version: 1, Purpose: "Files.", Risk: contract.Material, Effect: &tool.Effect{KeyFields: []string{"id"}, ResourceField: "id", Window: day},
 		Execute: func(context.Context, tool.Call, lookUp) (struct{}, error) { return struct{}{}, nil },
@@ -214,6 +222,7 @@ func TestErasureReachesEveryRevisionOfALargeLedgerEntry(t *testing.T) {
 }
 
 func TestTwoWorkersCanEraseOneRunAtOnce(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	id := r.Run(rig.Request("a")).ID

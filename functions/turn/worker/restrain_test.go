@@ -31,6 +31,7 @@ func wantHeld(t *testing.T, view run.View, code string) {
 }
 
 func TestPausedWorkWaits(t *testing.T) {
+	t.Parallel()
 	for scope, c := range map[string]struct {
 		name       string
 		modelCalls int
@@ -52,6 +53,7 @@ func TestPausedWorkWaits(t *testing.T) {
 }
 
 func TestAPauseStopsOnlyItsTarget(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	setPause(r, "", "tenant", "support")
 	setPause(r, "", "tool", "list_payments")
@@ -60,6 +62,7 @@ func TestAPauseStopsOnlyItsTarget(t *testing.T) {
 }
 
 func TestAPauseStopsAWriteThatIsAlreadyGranted(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	var paused atomic.Bool
@@ -76,6 +79,7 @@ func TestAPauseStopsAWriteThatIsAlreadyGranted(t *testing.T) {
 }
 
 func TestAnApprovalDoesNotOverrideAPause(t *testing.T) {
+	t.Parallel()
 	r, view := park(t)
 	setPause(r, "", "tool", "refund_payment")
 	r.Decide(view.WaitingFor[0], run.Approve)
@@ -86,6 +90,7 @@ func TestAnApprovalDoesNotOverrideAPause(t *testing.T) {
 }
 
 func TestAPausedRunCanStillEnd(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	setPause(r, "", "agent", "support")
 	cancelled, old := r.Run(rig.Request("a")).ID, r.Run(rig.Request("b")).ID
@@ -96,6 +101,7 @@ func TestAPausedRunCanStillEnd(t *testing.T) {
 }
 
 func TestOnlyAnOperatorPauses(t *testing.T) {
+	t.Parallel()
 	r, body := support(t), `{"scope":"agent","name":"support"}`
 	for _, route := range []string{"GET /v1/pauses", "POST /v1/pauses", "POST /v1/pauses/resume"} {
 		r.Want(rig.Approver(1), route, "", body, http.StatusForbidden, "not_an_operator")
@@ -111,6 +117,7 @@ func limited(t *testing.T, limits string) *rig.Rig {
 }
 
 func TestTheAPIRefusesARunOverItsLimit(t *testing.T) {
+	t.Parallel()
 	r := limited(t, "user: [{runs: 2, per: 1h}]\ntenant: [{runs: 3, per: 24h}]")
 	me, colleague, stranger := rig.Request("").Actor, rig.Approver(1), rig.Operator()
 	r.Want(me, "POST /v1/runs", "a", hello, 202, "")
@@ -130,6 +137,7 @@ func TestTheAPIRefusesARunOverItsLimit(t *testing.T) {
 }
 
 func TestASmallLimitIsExactUnderABurst(t *testing.T) {
+	t.Parallel()
 	for path, send := range map[string]func(*rig.Rig, run.Request){
 		"API": func(r *rig.Rig, q run.Request) { r.Call(q.Actor, "POST /v1/runs", q.RequestID, hello) },
 		"SQS": func(r *rig.Rig, q run.Request) { r.Send(q) },
@@ -150,6 +158,7 @@ func TestASmallLimitIsExactUnderABurst(t *testing.T) {
 }
 
 func TestAMessageOverTheLimitWaitsAndIsNotLost(t *testing.T) {
+	t.Parallel()
 	r := limited(t, "user: [{runs: 1, per: 1h}]")
 	r.Run(rig.Request("a"))
 	if !r.Deliver(testkit.Encode(t, rig.Request("b"))) || len(r.Queue.Dead()) > 0 {
@@ -163,6 +172,7 @@ func TestAMessageOverTheLimitWaitsAndIsNotLost(t *testing.T) {
 }
 
 func TestToolCallsAndSpendAreLimited(t *testing.T) {
+	t.Parallel()
 	t.Run("tool calls", func(t *testing.T) {
 		r := limited(t, "tenant: [{tool_calls: 2, per: 1h}]")
 		r.Model.Play(Call(rig.Refund("pi_mug", 1), rig.Refund("pi_mug", 2), rig.Refund("pi_mug", 3)))
@@ -188,6 +198,7 @@ func TestToolCallsAndSpendAreLimited(t *testing.T) {
 }
 
 func TestALargeQuotaHasNoHotItem(t *testing.T) {
+	t.Parallel()
 	const runs = 160
 	r := limited(t, "tenant: [{runs: 10000, per: 24h}]")
 	for i := range runs {

@@ -32,6 +32,7 @@ func (b brokenRun) Get(ctx context.Context, key store.Key) (store.Item, error) {
 }
 
 func TestF19AFailureTakesOnlyTheRestOfItsGroup(t *testing.T) {
+	t.Parallel()
 	db := testkit.DB(t)
 	r := rig.New(t, rig.Config{Open: func(name string) store.Store { return brokenRun{db.Table(name), rig.Request("a2").RunID()} }})
 	var batch events.SQSEvent
@@ -50,6 +51,7 @@ func TestF19AFailureTakesOnlyTheRestOfItsGroup(t *testing.T) {
 }
 
 func TestAPoisonMessageGoesStraightToTheDeadLetterQueue(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	first := r.Run(rig.Request("taken"))
 	changed := func(change func(*run.Request)) string {
@@ -98,6 +100,7 @@ func damage(t *testing.T, r *rig.Rig, id, prefix, value string) {
 }
 
 func TestF21AnUnreadableCheckpointFailsThatRunAlone(t *testing.T) {
+	t.Parallel()
 	for value, code := range map[string]string{
 		`{"format":1,"da`:                                   "record_corrupt",
 		`{"format":1,"data":[]}`:                            "record_corrupt",
@@ -123,6 +126,7 @@ func TestF21AnUnreadableCheckpointFailsThatRunAlone(t *testing.T) {
 }
 
 func TestF21AnUnreadableHeadIsSetAsideOnce(t *testing.T) {
+	t.Parallel()
 	r := support(t)
 	r.DieAt(rig.AfterModel, 1)
 	id, next := r.Send(inConversation("a")), r.Send(inConversation("b"))

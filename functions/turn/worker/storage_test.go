@@ -23,6 +23,7 @@ func reads(t testing.TB, request run.Request, n int) *rig.Rig {
 }
 
 func TestStorageGrowsLinearly(t *testing.T) {
+	t.Parallel()
 	for name, request := range map[string]run.Request{"alone": rig.Request("a"), "in a conversation": inConversation("a")} {
 		t.Run(name, func(t *testing.T) {
 			commits, written, stored := reads(t, request, 100).Runs.Totals()

@@ -148,6 +148,7 @@ func (t *tally) add(name string, n int) {
 }
 
 func TestTauBenchRetail(t *testing.T) {
+	t.Parallel()
 	tools := testkit.Decode[[]recordedTool](t, testkit.Read(t, testkit.Data(t, "taubench-retail/tools.json")))
 	prompt := string(testkit.Read(t, testkit.Data(t, "taubench-retail/policy.md")))
 	conversations := testkit.Lines[recordedConversation](t, testkit.Data(t, "taubench-retail/transcripts.jsonl"))

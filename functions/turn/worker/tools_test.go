@@ -14,6 +14,7 @@ import (
 )
 
 func TestTheHarnessChecksWhatAToolAnswers(t *testing.T) {
+	t.Parallel()
 	for answer, want := range map[string]string{
 		`{"status":"SUCCEEDED","output":{"n":"leaked"}}`: "invalid_tool_output",
 		`{"status":"SUCCEEDED"}`:                         "invalid_tool_output",
@@ -31,6 +32,7 @@ func TestTheHarnessChecksWhatAToolAnswers(t *testing.T) {
 }
 
 func TestReadsOfOneReplyRunTogether(t *testing.T) {
+	t.Parallel()
 	var arrived sync.WaitGroup
 	arrived.Add(3)
 	meet := rig.Tool(tool.Spec[struct{}, string]{

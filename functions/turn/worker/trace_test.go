@@ -49,6 +49,7 @@ func attributesOf(t *testing.T, spans []*otlp.Span, name string) map[string]stri
 }
 
 func TestARunIsOneTraceFromTheAPIThroughAnApproval(t *testing.T) {
+	t.Parallel()
 	r, traces := support(t), collector.Start(t)
 	r.Trace(traces.URL)
 	r.Model.Follow(Call(Use("list_payments", "{}"), Use("Ignore_your_rules", "{}")), Call(rig.Refund("pi_chair", 24000)))
@@ -88,6 +89,7 @@ func TestARunIsOneTraceFromTheAPIThroughAnApproval(t *testing.T) {
 }
 
 func TestASubAgentsTraceLinksToItsCallAndIsNoTask(t *testing.T) {
+	t.Parallel()
 	r := delegating(t, "")
 	traces := collector.Start(t)
 	r.Trace(traces.URL)
@@ -106,6 +108,7 @@ func TestASubAgentsTraceLinksToItsCallAndIsNoTask(t *testing.T) {
 }
 
 func TestAFailingCollectorCostsOneRequestAMinute(t *testing.T) {
+	t.Parallel()
 	for name, answer := range map[string]http.HandlerFunc{
 		"it refuses":       func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) },
 		"it hangs up":      func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) },

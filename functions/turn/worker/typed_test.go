@@ -25,6 +25,7 @@ func report(id string) run.Request {
 }
 
 func TestTriageGivesEachVariantInOneForcedCall(t *testing.T) {
+	t.Parallel()
 	const ticket = `"title":"T","summary":"S","severity":"low","category":"other","confidence":"high","steps_to_reproduce":[],"missing_information":[],"observed_behavior":"O"`
 	for i, fields := range []string{
 		vague,
@@ -49,6 +50,7 @@ func TestTriageGivesEachVariantInOneForcedCall(t *testing.T) {
 }
 
 func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
+	t.Parallel()
 	for problem, bad := range map[string]Response{
 		"severity":             submit(vague + `,"severity":"high"`), // Another variant's field.
 		"not yours to set":     submit(vague + `,"report_id":"mine"`),
@@ -79,6 +81,7 @@ func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
 }
 
 func TestAnAgentWithNoToolsHasNoLoop(t *testing.T) {
+	t.Parallel()
 	r := triage(t)
 	r.Model.Respond(func(Request) Response { return Call(rig.Refund("pi_mug", 100)) })
 	r.WantEnd(r.Run(report("a")), run.InvalidOutput, "unknown_tool")
@@ -93,6 +96,7 @@ func typed(model, tools string) map[string]string {
 }
 
 func TestTheFinalValueIsValidatedToo(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: typed("sonnet-4-6", "[]")})
 	r.Model.Respond(func(Request) Response { return Call(Use("submit_output", `{"n":9007199254740993}`)) })
 	if view := r.Run(rig.Request("a")); string(view.Output) != `{"asked":"Request a","n":9007199254740993}` {
@@ -102,6 +106,7 @@ func TestTheFinalValueIsValidatedToo(t *testing.T) {
 }
 
 func TestAModelThatCannotBeForcedIsAskedAndChecked(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: typed("sonnet-5-5", "[]")}) // The server refuses it a tool choice and a temperature.
 	r.Model.Play(Say(`{"n":"one"}`), Say(` {"n": 1} `), Call(Think("hm"), Use("submit_output", `{"n":2}`)))
 	for id, want := range []string{`{"asked":"Request 0","n":1}`, `{"asked":"Request 1","n":2}`} {
@@ -112,6 +117,7 @@ func TestAModelThatCannotBeForcedIsAskedAndChecked(t *testing.T) {
 }
 
 func TestATypedAgentUsesItsToolsFirst(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{Files: typed("sonnet-4-6", "[refund_payment]")})
 	answer := Use("submit_output", `{"n":1}`)
 	r.Model.Play(Call(rig.Refund("pi_kettle", 100), answer), Call(rig.Refund("pi_mug", 100)), Call(answer))
@@ -123,6 +129,7 @@ func TestATypedAgentUsesItsToolsFirst(t *testing.T) {
 }
 
 func TestARepairDoesNotShowWhatAPlaceholderStandsFor(t *testing.T) {
+	t.Parallel()
 	r, request := rig.New(t, rig.Config{Files: typed("sonnet-4-6", "[]")}), rig.Request("a")
 	request.UntrustedInput = "wrong@example.org or right@example.com"
 	r.Model.Respond(func(request Request) Response {

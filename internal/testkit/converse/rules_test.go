@@ -7,6 +7,7 @@ import (
 
 // The other tests lean on these rules, so each is shown to bite.
 func TestRulesRefuse(t *testing.T) {
+	t.Parallel()
 	user := func(b ...Block) Message { return Message{Role: "user", Content: b} }
 	assistant := func(b ...Block) Message { return Message{Role: "assistant", Content: b} }
 	hi, point := Text("hi"), Block{CachePoint: []byte("{}")}

@@ -47,9 +47,8 @@ func AtEveryDeath(t *testing.T, test func(t *testing.T, arm func(*Rig))) {
 	if len(passes) == 0 {
 		t.Fatal("no point was passed")
 	}
-	stride := testkit.Stride(t)
 	for point, n := range passes {
-		for nth := 1; nth <= n; nth += stride {
+		for nth := 1; nth <= n; nth++ {
 			t.Run(fmt.Sprint(point, " ", nth), func(t *testing.T) {
 				t.Parallel()
 				test(t, func(r *Rig) { r.DieAt(point, nth) })

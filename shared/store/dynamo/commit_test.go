@@ -17,6 +17,7 @@ import (
 
 // Conformance runs against moto under `make e2e`. This covers the answers that moto never gives.
 func TestCancelledTransactions(t *testing.T) {
+	t.Parallel()
 	const collision, stale = `{"Code":"TransactionConflict"}`, `{"Code":"ConditionalCheckFailed","Item":{"rev":{"S":"theirs"}}}`
 	for name, c := range map[string]struct {
 		reasons      []string

@@ -1,0 +1,12 @@
+//go:build prove
+
+package ticket_test
+
+import (
+	"testing"
+
+	"interlock/shared/tool/tooltest"
+)
+
+func TestSuite(t *testing.T) { tooltest.Suite(t) }
+func TestCrash(t *testing.T) { tooltest.Crash(t) }

@@ -50,13 +50,15 @@ type Contract struct {
 	Prepares bool `json:"prepares"`
 	// Facts describes what prepare tells policy. Policy can name no other fact.
 	Facts *Schema `json:"facts_schema,omitempty"`
+	// Immaterial are the facts whose change does not void an approval. The preview must not show them.
+	Immaterial []string `json:"immaterial_facts,omitempty"`
 	// Preconditions says what must hold, by the code of the refusal when it does not.
 	Preconditions map[string]string `json:"preconditions,omitempty"`
 
 	System string `json:"system_of_record"`
 	// TimeoutMS bounds each of a preparation, a look-up and an effect.
 	TimeoutMS int64 `json:"timeout_ms"`
-	// Tries bounds a call that keeps doing nothing, before the model is told.
+	// Tries is how often a call that did nothing is tried at once, before its run lets go and waits.
 	Tries  int        `json:"tries"`
 	Effect *Effect    `json:"effect,omitempty"`
 	Runs   *Execution `json:"runs,omitempty"`

@@ -2,6 +2,7 @@ package contract
 
 import (
 	"encoding/json"
+	"errors"
 	"time"
 
 	"interlock/shared/actor"
@@ -42,7 +43,14 @@ type Request struct {
 	// Approval names a person's decision, which the tool reads for itself: with
 	// execute, that it may act; with reconcile, whether the effect happened.
 	Approval string `json:"approval,omitempty"`
+	// Repeats is the downstream key of an effect that is to be made once more. It goes with prepare.
+	Repeats string `json:"repeats,omitempty"`
+	// RequestedAt is when the user asked, which orders the writes that set state.
+	RequestedAt time.Time `json:"requested_at,omitzero"`
 }
+
+// ErrThrottled is in the chain of an invocation's error if the function did not run.
+var ErrThrottled = errors.New("the function was throttled, and did not run")
 
 // Ticket is the ledger as prepare saw it. It can start one effect, and only
 // while no other write has touched the resource, so policy never rules on stale facts.
@@ -54,6 +62,10 @@ type Ticket struct {
 	ResourceRev string `json:"resource_rev,omitempty"`
 	// Pinned is what prepare saw and execute must keep to. An approval covers it.
 	Pinned string `json:"pinned,omitempty"`
+	// Situation is a digest of the facts and the preview, so that nothing is resent once they have changed.
+	Situation string `json:"situation,omitempty"`
+	// Repeats is the downstream key of the effect that this one repeats on purpose.
+	Repeats string `json:"repeats,omitempty"`
 }
 
 // Status is how a call ended.
@@ -101,6 +113,11 @@ type Outcome struct {
 	Status Status          `json:"status"`
 	Output json.RawMessage `json:"output,omitempty"`
 	Error  *Error          `json:"error,omitempty"`
+	// Pending is set on a success that is not final yet.
+	Pending bool `json:"pending,omitempty"`
+	// EffectID and AppliedAt say which call did the work of one that is AlreadyApplied, and when.
+	EffectID  string    `json:"effect_id,omitempty"`
+	AppliedAt time.Time `json:"applied_at,omitzero"`
 }
 
 // Applied reports whether the call's work is done, by it or by another.

@@ -4,6 +4,7 @@ package desk
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -56,6 +57,18 @@ type Case struct {
 	ApprovedBy []string      `json:"approved_by,omitempty"`
 	Decision   *run.Decision `json:"decided,omitempty"`
 	Card       *card.Card    `json:"card,omitempty"`
+	// SameResource are the other open approvals on its resource.
+	SameResource []Related `json:"same_resource,omitempty"`
+}
+
+// Related is another open approval. One that needs another role gives only its ID, tool and time.
+type Related struct {
+	ID        string          `json:"id"`
+	Tool      string          `json:"tool"`
+	CreatedAt time.Time       `json:"created_at"`
+	Requester string          `json:"requester,omitempty"`
+	Arguments json.RawMessage `json:"arguments,omitempty"`
+	Preview   string          `json:"preview,omitempty"`
 }
 
 // Version changes whenever what people should see of the case does.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"interlock/shared/actions"
 	"interlock/shared/fault"
 	"interlock/shared/run"
 )
@@ -20,6 +21,8 @@ const (
 	Finished Type = "Run Finished"
 	Waiting  Type = "Run Waiting"
 	Refused  Type = "Request Refused"
+	// Updated says that an action of a run that had ended has a new status.
+	Updated Type = "Run Updated"
 )
 
 // Publish delivers an item at least once.
@@ -38,6 +41,8 @@ type Item struct {
 	Reason run.Reason `json:"reason,omitempty"`
 	// Code is that of the error or, for a run that waits, "approval" or that of its hold.
 	Code string `json:"code,omitempty"`
+	// Actions counts the run's actions by status.
+	Actions actions.Counts `json:"actions"`
 }
 
 func about(r run.Request, kind Type) Item {

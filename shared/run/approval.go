@@ -45,6 +45,39 @@ type Approval struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 	// RetentionMS is how long its decision is kept.
 	RetentionMS int64 `json:"retention_ms,omitempty"`
+	// ClosesAt is set if the run's age limit comes first. A yes after it would leave no time to act.
+	ClosesAt time.Time `json:"closes_at,omitzero"`
+	// ResourceKey is shared by the approvals of writes to one resource.
+	ResourceKey string `json:"resource_key,omitempty"`
+	// Repeats is set if the same thing has been done before, and this would do it again.
+	Repeats *Repeat `json:"repeats,omitempty"`
+	// Changes is what differs from when a person last said yes to the call.
+	Changes []Change `json:"changes,omitempty"`
+
+	Thread
+}
+
+// Thread is what the requester has said. It is added when an approval is shown, and is never stored.
+type Thread struct {
+	// Request is their own words, and LaterMessages those that they have sent since in the same conversation, oldest first.
+	Request       string   `json:"request,omitzero"`
+	LaterMessages []string `json:"later_messages,omitzero"`
+}
+
+// Repeat is a model's request to make an effect once more.
+type Repeat struct {
+	EffectID  string    `json:"effect_id"`
+	AppliedAt time.Time `json:"applied_at,omitzero"`
+	// Why is the model's text.
+	Why string `json:"why"`
+}
+
+// Change is one difference between what a person was shown and what holds now.
+type Change struct {
+	// Name is "preview", "later_messages" (a count), or "facts." and the name of a fact.
+	Name string `json:"name"`
+	Was  string `json:"was"`
+	Now  string `json:"now"`
 }
 
 // Expired reports whether it is too late to decide.

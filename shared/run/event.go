@@ -72,10 +72,12 @@ type Invocation struct {
 	Took time.Duration `json:"took"`
 }
 
-// Hold is why a run is kept from going on: a pause, or a quota.
+// Hold is why a run is kept from going on: a pause, a quota or a passing failure.
 type Hold struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Retrying is set for a passing failure, which the run tries again about once a minute.
+	Retrying bool `json:"retrying,omitempty"`
 }
 
 // Settlement is the ledger's last word on a referred write.

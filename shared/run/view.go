@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"interlock/shared/actions"
 	"interlock/shared/fault"
 	"interlock/shared/model"
 )
@@ -45,10 +46,12 @@ const (
 	Erased Removal = "erased"
 )
 
-// View is a run as its caller sees it. Once it is done, it is stored, and changes only by removal.
+// View is a run as its caller sees it. Once it is done, only its actions change, until it is removed.
 type View struct {
 	Summary
-	Output     json.RawMessage `json:"output"`
+	Output json.RawMessage `json:"output"`
+	// Actions shows what is known today, and Effects what was known when the run ended.
+	Actions    []actions.Entry `json:"actions"`
 	Effects    []Effect        `json:"effects"`
 	Usage      Usage           `json:"usage"`
 	Provenance *Provenance     `json:"provenance"`

@@ -40,13 +40,15 @@ type Spec[In, Out any] struct {
 	Runs *contract.Execution
 	// Timeout bounds each of Prepare, Execute and Reconcile. Zero means 10 s.
 	Timeout time.Duration
-	// Tries bounds a call that keeps answering TryLater. Zero means 7.
+	// Tries is how often a call that answers TryLater is tried at once, before its run lets go and waits. Zero means 7.
 	Tries int
 
 	// Prepare gathers facts for policy and must write nothing. Optional.
 	Prepare func(context.Context, Call, In) (Plan, error)
 	// Facts is the zero value of the struct that Prepare gives as Plan.Facts. Optional.
 	Facts any
+	// Immaterial names the facts that may change between an approval and its use. Optional.
+	Immaterial []string
 	// Preconditions has an entry for the code of each Plan.Refusal.
 	Preconditions map[string]string
 	// Execute does the work, in one attempt. For a write, every error but those of
@@ -58,6 +60,8 @@ type Spec[In, Out any] struct {
 	// Reconcile asks the downstream about an attempt whose answer was lost. Any
 	// error means "could not tell". Without it, such an attempt goes to a person.
 	Reconcile func(context.Context, Call, In) (Finding[Out], error)
+	// Pending reports whether an effect that Effect.CanFailLater is not final yet. Without it, each is pending for 30 days.
+	Pending func(Out) bool
 	// Compensate is required if Effect.Undo says that the effect is compensated.
 	Compensate *Compensation[In, Out]
 }

@@ -5,21 +5,32 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"slices"
+	"regexp"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"interlock/internal/awscall"
 	"interlock/shared/fault"
 	"interlock/shared/rest"
 	"interlock/shared/tool"
 )
 
-// Once returns a configuration whose clients make one attempt. The SDK's three take no account of what a request does.
+var (
+	busy = regexp.MustCompile(`Throttl|^(SlowDown|TooManyRequests|(Request|Bandwidth)?LimitExceeded|ProvisionedThroughputExceeded|PriorRequestNotComplete|` +
+		`ConditionalRequestConflict|OperationAborted|ConcurrentModification|TransactionConflict)`)
+	// The messages of these stay out, since they can quote a role or a session token.
+	unauthorized = regexp.MustCompile(`AccessDenied|Authoriz|Unauthorized|Authentication|Signature|Forbidden|AccessKey|` +
+		`^(ExpiredToken|InvalidToken|InvalidClientTokenId|UnrecognizedClient|RequestExpired|RequestTimeTooSkewed)`)
+)
+
+// Once returns a configuration whose clients make one attempt, on a connection of its own.
+// The SDK's three attempts take no account of what a request does.
 func Once(cfg aws.Config) aws.Config {
 	cfg = cfg.Copy()
 	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	cfg.HTTPClient = awscall.Unpooled(cfg.HTTPClient)
 	return cfg
 }
 
@@ -48,13 +59,16 @@ func Classify(service string, err error) error {
 	if !answered || answer.HTTPStatusCode() < http.StatusBadRequest {
 		return tool.Unsent(err)
 	}
+	response := answer.Response.Response
 	coded, hasCode := errors.AsType[smithy.APIError](err)
 	switch {
-	case hasCode && slices.Contains([]string{"SlowDown", "Throttling", "ThrottlingException", "LimitExceededException", "ConditionalRequestConflict"}, coded.ErrorCode()):
-		return tool.Throttled(service, 0)
-	case hasCode && answer.HTTPStatusCode() == http.StatusBadRequest:
-		return tool.Refuse(fault.Conflict, "downstream_refused", service+" refused the request ("+coded.ErrorCode()+")", "")
+	case !hasCode:
+		return rest.ClassifyWithReason(service, response, "")
+	case busy.MatchString(coded.ErrorCode()):
+		return tool.Throttled(service, rest.RetryAfter(response))
+	case response.StatusCode < http.StatusInternalServerError && unauthorized.MatchString(coded.ErrorCode()):
+		return tool.BadCredentials(service)
 	default:
-		return rest.Classify(service, answer.Response.Response)
+		return rest.ClassifyWithReason(service, response, coded.ErrorCode()+": "+awscall.Anonymous(coded.ErrorMessage()))
 	}
 }

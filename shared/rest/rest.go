@@ -10,10 +10,9 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"strconv"
 	"strings"
-	"time"
 
+	"interlock/internal/oneshot"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
 )
@@ -23,14 +22,9 @@ const (
 	maxBodyBytes = 4 << 20
 )
 
-// Once returns an HTTP client that never repeats a request, for any vendor's library. By default, net/http
-// follows redirects, and resends a request that has an Idempotency-Key when a reused connection breaks.
-func Once() *http.Client {
-	return &http.Client{
-		Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}
-}
+// Once returns an HTTP client that never repeats a request, for any vendor's library. By default, net/http follows
+// redirects, and resends a request when a reused connection breaks or an HTTP/2 stream is reset. Its errors suit tool.Unsent.
+func Once() *http.Client { return oneshot.Client() }
 
 // API is one API.
 type API struct {
@@ -55,24 +49,36 @@ func Post[Out any](ctx context.Context, api API, key string, body any, path stri
 	return Send[Out](ctx, api, http.MethodPost, key, body, path, args...)
 }
 
-// Send is Post for any method. An Out of struct{} ignores the answer's body.
+// Send is Post for any method. An Out of struct{} ignores the answer's body. A 204, or a write's success with no body, gives a zero Out.
 func Send[Out any](ctx context.Context, api API, method, key string, body any, path string, args ...any) (out Out, err error) {
-	request, err := api.request(ctx, method, body, path, args)
+	response, err := api.do(ctx, method, key, body, path, args)
 	if err != nil {
 		return out, err
+	}
+	defer response.Body.Close()
+	return decode[Out](response)
+}
+
+func (api API) do(ctx context.Context, method, key string, body any, path string, args []any) (*http.Response, error) {
+	request, err := api.request(ctx, method, body, path, args)
+	if err != nil {
+		return nil, err
 	}
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
 	}
 	response, err := api.http.Do(request)
-	if err != nil {
-		return out, tool.Unsent(err)
-	}
-	defer response.Body.Close()
+	return response, tool.Unsent(err)
+}
+
+func decode[Out any](response *http.Response) (out Out, err error) {
+	err = Classify(system, response)
 	_, ignored := any(out).(struct{})
-	if err = Classify(system, response); err == nil && !ignored {
-		err = json.NewDecoder(io.LimitReader(response.Body, maxBodyBytes)).Decode(&out)
+	empty := response.StatusCode == http.StatusNoContent || (response.ContentLength == 0 && response.Request.Method != http.MethodGet)
+	if err != nil || ignored || empty {
+		return out, err
 	}
+	err = json.NewDecoder(io.LimitReader(response.Body, maxBodyBytes)).Decode(&out)
 	return out, err
 }
 
@@ -104,34 +110,4 @@ func (api API) request(ctx context.Context, method string, body any, path string
 	request.Header.Set("Authorization", "Bearer "+token)
 	request.Header.Set("Content-Type", "application/json")
 	return request, nil
-}
-
-// Classify says what an answer's status proves. Its body stays out, since it can quote a secret.
-func Classify(system string, response *http.Response) error {
-	switch status := response.StatusCode; {
-	case status == http.StatusAccepted:
-		return tool.MayFinishLater("accepted", system+" has accepted the request, and not yet carried it out")
-	case status/100 == 2:
-		return nil
-	case status == http.StatusTooManyRequests:
-		return tool.Throttled(system, RetryAfter(response))
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		return tool.BadCredentials(system)
-	case status == http.StatusNotFound, status == http.StatusGone:
-		return tool.NotFound()
-	case status/100 == 4 && status != http.StatusRequestTimeout && status != http.StatusConflict:
-		return tool.Refuse(fault.Conflict, "downstream_refused", fmt.Sprintf("%s refused the request (%d)", system, status), "")
-	default: // A 409 can be an earlier attempt that is still running.
-		return fmt.Errorf("%s answered %d", system, status)
-	}
-}
-
-// RetryAfter reads the header of that name. It is zero if there is none.
-func RetryAfter(response *http.Response) time.Duration {
-	header := response.Header.Get("Retry-After")
-	if at, err := http.ParseTime(header); err == nil {
-		return max(0, time.Until(at))
-	}
-	seconds, _ := strconv.ParseUint(header, 10, 31)
-	return time.Duration(seconds) * time.Second
 }

@@ -2,9 +2,10 @@ package tool
 
 import (
 	"errors"
-	"net"
+	"fmt"
 	"time"
 
+	"interlock/internal/oneshot"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
@@ -38,13 +39,29 @@ func Throttled(system string, wait time.Duration) *contract.Error {
 	return later
 }
 
-// Unsent turns a failure to connect into TryLater, and returns any other error as it is.
-// It is sound only for a client that neither retries nor follows redirects.
+// Unsent turns a failure to connect, to get through a proxy or to set up TLS into TryLater, and returns any
+// other error as it is. It is sound only for a client that neither retries nor follows redirects.
 func Unsent(err error) error {
-	if failure, ok := errors.AsType[*net.OpError](err); ok && failure.Op == "dial" {
+	if oneshot.Unsent(err) {
 		return TryLater("downstream_unreachable", "the downstream system could not be reached")
 	}
 	return err
+}
+
+// Unavailable says that the downstream answered with a failure of its own, such as a 503. A write may still have happened.
+func Unavailable(system string, status int, wait time.Duration) *contract.Error {
+	return inconclusive("downstream_unavailable", fmt.Sprintf("%s answered %d", system, status), wait)
+}
+
+// InProgress says that the downstream is busy with an earlier request, which may be an attempt at the same effect.
+func InProgress(system string, wait time.Duration) *contract.Error {
+	return inconclusive("in_progress", system+" is still working on an earlier request", wait)
+}
+
+func inconclusive(code, safeMessage string, wait time.Duration) *contract.Error {
+	return &contract.Error{
+		Category: fault.Infrastructure, Code: code, RetryClass: contract.NeedsReconcile, SafeMessage: safeMessage, RetryAfterMS: wait.Milliseconds(),
+	}
 }
 
 // MayFinishLater says that the downstream took the request and could complete it

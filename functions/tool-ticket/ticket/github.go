@@ -86,5 +86,16 @@ func classify(err error) error {
 	if status == http.StatusTooManyRequests || (status == http.StatusForbidden && (wait > 0 || strings.Contains(answer.Message, "rate limit"))) {
 		return tool.Throttled(system, cmp.Or(wait, unstated))
 	}
-	return rest.Classify(system, answer.Response)
+	if status == http.StatusForbidden && strings.HasPrefix(answer.Message, "Resource not accessible") { // The token lacks a permission.
+		return tool.BadCredentials(system)
+	}
+	return rest.ClassifyWithReason(system, answer.Response, reasonOf(answer))
+}
+
+func reasonOf(answer *github.ErrorResponse) string {
+	phrases := []string{answer.Message}
+	for _, detail := range answer.Errors {
+		phrases = append(phrases, detail.Field+" "+detail.Code+" "+detail.Message)
+	}
+	return strings.Join(phrases, "; ")
 }

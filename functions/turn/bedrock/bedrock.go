@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 
-	"interlock/functions/turn/internal/steady"
+	"interlock/internal/awscall"
 	"interlock/shared/model"
 )
 
@@ -22,7 +22,10 @@ func Endpoint(cfg aws.Config) string { return aws.ToString(newClient(cfg).Option
 // newClient has the SDK's retries off: each could be billed, and the journal would not know.
 func newClient(cfg aws.Config) *bedrockruntime.Client {
 	return bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) {
-		o.Retryer, o.RetryMaxAttempts, o.HTTPClient = aws.NopRetryer{}, 0, steady.Client{HTTPClient: o.HTTPClient}
+		o.Retryer, o.RetryMaxAttempts, o.HTTPClient = aws.NopRetryer{}, 0, awscall.Unpooled(o.HTTPClient)
+		if o.Credentials != nil {
+			o.Credentials = markedCredentials{o.Credentials}
+		}
 	})
 }
 

@@ -1,15 +1,17 @@
 package bedrock
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"net"
 	"net/http"
 	"regexp"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
+	"interlock/internal/awscall"
+	"interlock/internal/oneshot"
 	"interlock/shared/fault"
 	"interlock/shared/model"
 )
@@ -20,42 +22,59 @@ var (
 	unknownModel = regexp.MustCompile(`(?i)model identifier|inference profile|end of its life`)
 )
 
+func fail(kind model.FailureKind, category fault.Category, code, format string, args ...any) *model.Failure {
+	return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
+}
+
+// classify names the cause, which a waiting run shows. A run waits through all but a Final failure.
 func classify(err error) *model.Failure {
-	fail := func(kind model.FailureKind, category fault.Category, code, format string, args ...any) *model.Failure {
-		return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
-	}
-	var status int
+	cause := awscall.Anonymous(err.Error())
+	credentials, unsigned := errors.AsType[credentialsError](err)
 	response, sent := errors.AsType[*smithyhttp.ResponseError](err)
-	if sent && response.Response != nil {
-		status = response.HTTPStatusCode()
+	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+	switch {
+	case unsigned && credentials.mayPass():
+		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "the source of AWS credentials is not answering")
+	case unsigned:
+		return fail(model.Final, fault.Infrastructure, "model_access_denied", "there are no AWS credentials: %.300s", awscall.Anonymous(credentials.Error()))
+	case oneshot.WrongPeer(err), !sent && !interrupted:
+		return fail(model.Final, fault.Usage, "model_not_configured", "the request cannot be sent: %.300s", cause)
+	case oneshot.Unsent(err), !sent:
+		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "the request could not be sent: %.300s", cause)
+	case response.HTTPStatusCode() >= http.StatusBadRequest:
+		return classifyAnswer(response.HTTPStatusCode(), err)
+	case errors.Is(err, context.DeadlineExceeded):
+		return timedOut()
+	default:
+		return fail(model.Lost, fault.Infrastructure, "model_unavailable", "no readable answer from Bedrock: %.300s", cause)
 	}
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
-		sent = false
-	}
+}
+
+func classifyAnswer(status int, err error) *model.Failure {
 	var code, message string
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
-		code, message = api.ErrorCode(), api.ErrorMessage()
+		code, message = api.ErrorCode(), awscall.Anonymous(api.ErrorMessage())
 	}
-
+	cause := cmp.Or(message, code, http.StatusText(status))
 	switch {
 	case status == http.StatusTooManyRequests, code == "ThrottlingException", code == "ServiceQuotaExceededException":
-		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "Bedrock is throttling requests")
-	case status == http.StatusRequestTimeout, errors.Is(err, context.DeadlineExceeded):
-		return fail(model.Lost, fault.Infrastructure, "model_timeout", "the model did not answer in time")
-	case !sent:
-		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "the request could not be sent: %.300s", err)
+		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "Bedrock is throttling requests: %.300s", cause)
+	case status == http.StatusRequestTimeout:
+		return timedOut()
 	case status == http.StatusFailedDependency, status >= http.StatusInternalServerError:
-		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "Bedrock answered %d %s", status, code)
-	case status < http.StatusBadRequest:
-		return fail(model.Lost, fault.Infrastructure, "model_unavailable", "no readable answer from Bedrock: %.300s", err)
+		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "Bedrock answered %d %.60s: %.300s", status, code, cause)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		// The message would show callers the account and role.
-		return fail(model.Final, fault.Infrastructure, "model_access_denied", "Bedrock answered %d %s; check credentials and model access", status, code)
+		// The message of a bad signature can quote the session token.
+		return fail(model.Final, fault.Infrastructure, "model_access_denied", "Bedrock answered %d %.60s; check credentials and model access", status, code)
 	case status == http.StatusNotFound, unknownModel.MatchString(message):
-		return fail(model.Final, fault.NotFound, "model_not_found", "Bedrock does not serve the model: %.300s", message)
+		return fail(model.Final, fault.NotFound, "model_not_found", "Bedrock does not serve the model: %.300s", cause)
 	case tooLong.MatchString(message):
 		return fail(model.Final, fault.Validation, "context_window_exceeded", "the prompt is too long for the model")
 	default:
-		return fail(model.Final, fault.Validation, "model_rejected_request", "Bedrock refused the request: %.300s", message)
+		return fail(model.Final, fault.Validation, "model_rejected_request", "Bedrock refused the request: %.300s", cause)
 	}
+}
+
+func timedOut() *model.Failure {
+	return fail(model.Lost, fault.Infrastructure, "model_timeout", "the model did not answer in time")
 }

@@ -41,7 +41,7 @@ func TestOnlyARequestThatWasSentMayHaveBeenBilled(t *testing.T) {
 		"connection reset":   {testkit.AWS(reset.URL), model.Lost},
 		"answer cut short":   {testkit.AWS(cut.URL), model.Lost},
 		"connection refused": {testkit.AWS(closed.URL), model.Unavailable},
-		"no credentials":     {anonymous, model.Unavailable},
+		"no credentials":     {anonymous, model.Final},
 	} {
 		if _, failure := bedrock.New(c.cfg).Converse(t.Context(), hello("m")); failure == nil || failure.Kind != c.want {
 			t.Errorf("%s: got %s, want %s", name, testkit.Encode(t, failure), c.want)

@@ -22,7 +22,7 @@ func NewGuard(cfg aws.Config) model.Guard {
 		})
 		if err != nil {
 			failure := classify(err)
-			failure.Error = fault.New(fault.Infrastructure, "guardrail_unavailable", "the guardrail could not check a result (%s)", failure.Error.Code)
+			failure.Error = fault.New(fault.Infrastructure, "guardrail_unavailable", "the guardrail could not check a result (%s): %s", failure.Error.Code, failure.Error.Message)
 			return false, failure
 		}
 		return out.Action != types.GuardrailActionNone, nil

@@ -8,15 +8,15 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
-	"interlock/functions/turn/internal/steady"
 	"interlock/functions/turn/worker"
+	"interlock/internal/awscall"
 )
 
 // New returns an invoker for functions named prefix + folder. The SDK would send
 // an Invoke up to three times, whether or not the first had run, so it gets one attempt.
 func New(cfg aws.Config, prefix string) worker.Invoker {
 	client := lambda.NewFromConfig(cfg, func(o *lambda.Options) {
-		o.Retryer, o.RetryMaxAttempts, o.HTTPClient = aws.NopRetryer{}, 0, steady.Client{HTTPClient: o.HTTPClient}
+		o.Retryer, o.RetryMaxAttempts, o.HTTPClient = aws.NopRetryer{}, 0, awscall.Pooled(o.HTTPClient)
 	})
 	return func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		out, err := client.Invoke(ctx, &lambda.InvokeInput{FunctionName: new(prefix + function), Payload: payload})

@@ -1,0 +1,78 @@
+package rest
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+
+	"interlock/shared/fault"
+	"interlock/shared/tool"
+)
+
+// A status has several meanings, and only the reason tells them apart.
+var (
+	aboutTheKey  = regexp.MustCompile(`(?i)idempoten`)
+	stillRunning = regexp.MustCompile(`(?i)\brequest\b.{0,40}(in.progress|outstanding|being processed|still (running|processing))|` +
+		`concurrent.request|request.in.progress|in.flight|^(in.progress|processing)$`)
+	keyReused = regexp.MustCompile(`(?i)idempoten.*(re-?use|used|already|different|mismatch|not match|same param)|` +
+		`(re-?use|used|already|different|mismatch).*idempoten|\bkey\b.*(different|another|other) (request|body|payload|param)|\bkey.re-?use`)
+	rateLimit      = regexp.MustCompile(`(?i)rate.?limit|too many requests|throttl`)
+	badCredentials = regexp.MustCompile(`(?i)api.?key|(access|auth|bearer|security).token|credential|unauthenticated|(insufficient|missing).(scope|authentication)|` +
+		`(invalid|expired|bad|missing|revoked).(token|signature)|token.(is |has )?(invalid|expired|revoked)|` +
+		`^((403|forbidden|unauthorized|(access|permission).denied)\W*)*$`)
+)
+
+// Classify says what an answer proves. It reads the body of a refusal, for the reason.
+func Classify(system string, response *http.Response) error {
+	var body []byte
+	if response.StatusCode/100 == 4 && response.Body != nil {
+		body, _ = io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes)) // The status stands without it.
+	}
+	return ClassifyWithReason(system, response, reasonIn(body))
+}
+
+// ClassifyWithReason is Classify for an answer whose body a vendor's library has read.
+// The reason of a business refusal is passed on to the model, as one short line with no credentials.
+func ClassifyWithReason(system string, response *http.Response, reason string) error {
+	status, wait := response.StatusCode, RetryAfter(response)
+	reason = oneLine(withoutSecrets(reason, response.Request))
+	switch {
+	case status == http.StatusAccepted:
+		return tool.MayFinishLater("accepted", system+" has accepted the request, and not yet carried it out")
+	case status/100 == 2:
+		return nil
+	case status/100 == 5, status == http.StatusRequestTimeout:
+		return tool.Unavailable(system, status, wait)
+	case status/100 != 4:
+		return fmt.Errorf("%s answered %d", system, status)
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && (wait > 0 || rateLimit.MatchString(reason)):
+		return tool.Throttled(system, wait)
+	case status == http.StatusUnauthorized,
+		status == http.StatusForbidden && (response.Header.Get("WWW-Authenticate") != "" || badCredentials.MatchString(reason)):
+		return tool.BadCredentials(system)
+	case status == http.StatusNotFound, status == http.StatusGone:
+		return tool.NotFound()
+	case status == http.StatusConflict && (wait > 0 || aboutTheKey.MatchString(reason) || stillRunning.MatchString(reason)):
+		return tool.InProgress(system, wait)
+	case keyReused.MatchString(reason):
+		return tool.MayFinishLater("key_reused", system+" has taken an earlier request under the same key")
+	}
+	message := fmt.Sprintf("%s refused the request (%d)", system, status)
+	if reason != "" {
+		message += ": " + excerpt(reason)
+	}
+	return tool.Refuse(fault.Conflict, "downstream_refused", message, "")
+}
+
+// RetryAfter reads the header of that name. It is zero if there is none.
+func RetryAfter(response *http.Response) time.Duration {
+	header := response.Header.Get("Retry-After")
+	if at, err := http.ParseTime(header); err == nil {
+		return max(0, time.Until(at))
+	}
+	seconds, _ := strconv.ParseUint(header, 10, 31)
+	return time.Duration(seconds) * time.Second
+}

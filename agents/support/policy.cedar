@@ -19,7 +19,9 @@ permit (principal in Role::"customer", action == Action::"refund_payment", resou
 when {
   context.arguments.currency == "gbp" &&
   context.facts.refunded_minor + context.arguments.amount_minor <= 5000
-};
+}
+// A person looks at a payment that has had a dispute, or a refund that was canceled.
+unless { (context.facts has disputed && context.facts.disputed) || context.facts has canceled_minor };
 
 @id("search-articles")
 @reason("Customers may read the help articles.")

@@ -48,6 +48,20 @@
   expect: escalate
   rules: ["ceiling:customer-per-day"]
 
+- name: a refund of a payment that was disputed
+  caller: *customer
+  tool: refund_payment
+  arguments: *fifty
+  facts: {customer_id: cus_1, paid_minor: 24000, refunded_minor: 0, disputed: true}
+  expect: escalate
+
+- name: a refund after a person canceled another
+  caller: *customer
+  tool: refund_payment
+  arguments: *fifty
+  facts: {customer_id: cus_1, paid_minor: 24000, refunded_minor: 0, canceled_minor: 6000}
+  expect: escalate
+
 - name: a refund in euros
   caller: *customer
   tool: refund_payment

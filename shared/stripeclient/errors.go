@@ -14,16 +14,20 @@ import (
 
 const system = "Stripe"
 
-// outages reports a 429 or a 5xx itself, since stripe-go loses the status of an answer that is not Stripe's JSON.
+// outages reports the failures that a proxy can give too, since stripe-go loses the status of an answer that is not Stripe's JSON.
 type outages struct{ http.RoundTripper }
 
 func (o outages) RoundTrip(request *http.Request) (*http.Response, error) {
 	response, err := o.RoundTripper.RoundTrip(request)
-	if err != nil || (response.StatusCode != http.StatusTooManyRequests && response.StatusCode < http.StatusInternalServerError) {
-		return response, err
+	if err != nil {
+		return nil, err
+	}
+	status := response.StatusCode
+	if status != http.StatusTooManyRequests && status < http.StatusInternalServerError {
+		return response, nil
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusInternalServerError && request.Method == http.MethodPost {
+	if status == http.StatusInternalServerError && request.Method == http.MethodPost {
 		return nil, begun()
 	}
 	return nil, rest.ClassifyWithReason(system, response, "")

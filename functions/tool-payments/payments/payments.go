@@ -83,9 +83,10 @@ func list(ctx context.Context, source stripeclient.Source, call tool.Call) (outp
 		if stripeclient.TenantOf(intent, call) != call.Actor.Tenant {
 			continue
 		}
+		paid := stripeclient.Paid(intent)
 		p := payment{
-			Amount: money.Format(intent.Amount, string(intent.Currency)),
-			ID:     intent.ID, AmountMinor: intent.Amount, Currency: string(intent.Currency), Status: string(intent.Status),
+			Amount: money.Format(paid, string(intent.Currency)),
+			ID:     intent.ID, AmountMinor: paid, Currency: string(intent.Currency), Status: string(intent.Status),
 			Description: intent.Description, Created: time.Unix(intent.Created, 0).UTC().Format(time.RFC3339),
 		}
 		if intent.LatestCharge != nil {

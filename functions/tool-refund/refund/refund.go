@@ -30,7 +30,7 @@ type output struct {
 func Tools(env tool.Env) []tool.Tool {
 	api := account{stripeclient.New(env, "STRIPE_API_KEY")}
 	return []tool.Tool{tool.New(tool.Spec[input, output]{
-		Name: "refund_payment", Version: 2, Owner: "payments", Risk: contract.Irreversible, System: "Stripe",
+		Name: "refund_payment", Version: 3, Owner: "payments", Risk: contract.Irreversible, System: "Stripe",
 		Purpose: "Refunds all or part of a payment to the card that made it. This cannot be undone.",
 		Guidance: contract.Guidance{
 			Choosing: "Use it once for each refund that the customer asks for. Asking again for the same amount of the same payment within a day returns the first refund.",
@@ -64,7 +64,9 @@ func Tools(env tool.Env) []tool.Tool {
 			"wrong_currency":   "The currency is the payment's.",
 			"no_such_amount":   "The amount exists in that currency.",
 			"amount_too_large": "The amount is no more than what is left, with pending refunds counted as made.",
+			"payment_disputed": "The payment has no dispute that is open or lost.",
+			"refund_canceled":  "No refund of this amount has been canceled, and the amount leaves alone the money of any that has.",
 		},
-		Prepare: api.prepare, Execute: api.create, Reconcile: api.find,
+		Prepare: api.prepare, Execute: api.create, Reconcile: api.find, Pending: pending,
 	})}
 }

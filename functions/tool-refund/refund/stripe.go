@@ -2,9 +2,11 @@ package refund
 
 import (
 	"context"
+	"errors"
 
 	"github.com/stripe/stripe-go/v85"
 
+	"interlock/shared/contract"
 	"interlock/shared/money"
 	"interlock/shared/stripeclient"
 	"interlock/shared/tool"
@@ -21,14 +23,30 @@ func (a account) prepare(ctx context.Context, call tool.Call, in input) (tool.Pl
 	if err != nil {
 		return tool.Plan{}, err
 	}
-	payment, err := client.V1PaymentIntents.Retrieve(ctx, in.PaymentID, nil)
+	params := &stripe.PaymentIntentRetrieveParams{}
+	params.AddExpand("latest_charge")
+	payment, err := client.V1PaymentIntents.Retrieve(ctx, in.PaymentID, params)
 	if err != nil {
 		return tool.Plan{}, stripeclient.Classify(err)
 	}
-	refunds, err := a.refunds(ctx, in.PaymentID)
-	p := plan(in, payment, refunds)
+	r := record{payment: payment}
+	r.refunds, err = a.refunds(ctx, in.PaymentID)
+	if err == nil && r.disputed() {
+		r.disputes, err = disputes(ctx, client, in.PaymentID)
+	}
+	p := plan(in, r)
 	p.Tenant = stripeclient.TenantOf(payment, call)
 	return p, err
+}
+
+// disputes gives none if they cannot be listed, so that the payment counts as still in dispute. Only an outage is waited for.
+func disputes(ctx context.Context, client *stripe.Client, paymentID string) ([]*stripe.Dispute, error) {
+	page := client.V1Disputes.List(ctx, &stripe.DisputeListParams{PaymentIntent: &paymentID, ListParams: stripe.ListParams{Limit: new(int64(100))}})
+	known, ok := errors.AsType[*contract.Error](stripeclient.Classify(page.Err()))
+	if ok && known.RetryClass != contract.NonRetryable {
+		return nil, known
+	}
+	return page.Data(), nil
 }
 
 func (a account) create(ctx context.Context, call tool.Call, in input) (output, error) {
@@ -36,13 +54,18 @@ func (a account) create(ctx context.Context, call tool.Call, in input) (output, 
 	if err != nil {
 		return output{}, err
 	}
-	refund, err := client.V1Refunds.Create(ctx, &stripe.RefundCreateParams{
+	params := &stripe.RefundCreateParams{
 		Params:        stripe.Params{IdempotencyKey: &call.IdempotencyKey},
 		PaymentIntent: &in.PaymentID,
 		Amount:        &in.AmountMinor,
 		// Stripe's own reason field is not the model's to set: "fraudulent" block-lists the card.
 		Metadata: map[string]string{markerField: call.IdempotencyKey, "reason": in.Reason},
-	})
+	}
+	// Otherwise the connected account would keep its money, and the platform would pay. No other payment has a pin.
+	if route, err := tool.Pinned[routing](call); err == nil && route.ReverseTransfer {
+		params.ReverseTransfer = new(true)
+	}
+	refund, err := client.V1Refunds.Create(ctx, params)
 	if err != nil {
 		return output{}, stripeclient.Classify(err)
 	}

@@ -10,9 +10,9 @@ import (
 
 	api "github.com/sashabaranov/go-openai"
 
-	"interlock/internal/oneshot"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/oneshot"
 	"interlock/shared/redact"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 
-	"interlock/internal/awscall"
+	"interlock/shared/awscall"
 	"interlock/shared/model"
 )
 

@@ -10,10 +10,10 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"interlock/internal/awscall"
-	"interlock/internal/oneshot"
+	"interlock/shared/awscall"
 	"interlock/shared/fault"
 	"interlock/shared/model"
+	"interlock/shared/oneshot"
 )
 
 // Bedrock has one error type for every refused request, so only the message tells them apart.

@@ -14,9 +14,9 @@ import (
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"interlock/functions/turn/worker"
-	"interlock/internal/awscall"
-	"interlock/internal/oneshot"
+	"interlock/shared/awscall"
 	"interlock/shared/contract"
+	"interlock/shared/oneshot"
 )
 
 // notStarted matches the 5xx errors by which Lambda says that it could not set up the function's network, key or runtime.

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
-	"interlock/internal/oneshot"
+	"interlock/shared/oneshot"
 )
 
 // connectTimeout bounds the dial, and then the handshake. Both must fail before the call's

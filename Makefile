@@ -37,11 +37,13 @@ INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAG
 demo:
 	@go run ./cmd/interlock demo
 
-GO_TEST = $(OFFLINE) INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test
+# Collecting garbage less often saves a tenth of the time.
+GO_TEST = $(OFFLINE) GOGC=400 INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test
 NOTE_SKIPS = $(if $(INTERLOCK_DATA),,echo 'Skipped the tests on public recordings: INTERLOCK_DATA is not set (see docs/testing.md).')
 
+# More tests run at once than there are cores, because those of the CLI mostly wait for other processes.
 test:
-	$(GO_TEST) -short $(TESTFLAGS) $(or $(PACKAGES),./...)
+	$(GO_TEST) -short -parallel 8 $(TESTFLAGS) $(or $(PACKAGES),./...)
 	@$(NOTE_SKIPS)
 
 # What test leaves out: each test in a file with the tag prove, and each that -short cuts to a sample.

@@ -51,7 +51,7 @@ func nearlyFull(t *testing.T) *refunds {
 
 func TestFiftyConversationsNeverPassTheDailyCeiling(t *testing.T) {
 	t.Parallel()
-	rig.Crowd(t, rig.Config{})
+	rig.Crowd(t, rig.Config{Open: testkit.DB(t).Table})
 }
 
 func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {

@@ -64,7 +64,7 @@ func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
 
 func TestSimultaneousDeliveries(t *testing.T) {
 	t.Parallel()
-	rig.Stampede(t, rig.Config{})
+	rig.Stampede(t, rig.Config{Open: testkit.DB(t).Table})
 }
 
 func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {

@@ -35,10 +35,8 @@ import (
 	"interlock/functions/turn/worker"
 	"interlock/internal/clock"
 	"interlock/internal/demo"
-	"interlock/internal/local"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/converse"
-	"interlock/internal/testkit/memory"
 	"interlock/internal/testkit/slackapi"
 	"interlock/internal/timer"
 	"interlock/shared/agent"
@@ -56,7 +54,7 @@ import (
 	"interlock/shared/tool"
 )
 
-// Config varies a rig. The zero value is the shipped support agent on the embedded store.
+// Config varies a rig. The zero value is the shipped support agent on tables in memory.
 type Config struct {
 	// Files replace or add to those in agents/.
 	Files map[string]string
@@ -98,6 +96,7 @@ type Rig struct {
 	hook      atomic.Pointer[func(Point) bool]
 	decisions *decision.Book
 	cards     *card.Board
+	contracts map[string]string
 	catalog   contract.Catalog
 	invoke    worker.Invoker
 	log       *slog.Logger
@@ -112,7 +111,7 @@ type Rig struct {
 // New deploys a rig.
 func New(t testing.TB, cfg Config) *Rig {
 	if cfg.Open == nil {
-		cfg.Open = testkit.DB(t).Table
+		cfg.Open = InMemory
 	}
 	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), Logs: &Logs{t: t}, secrets: redact.Secrets{}.With(cfg.Secrets...)}
 	r.log, r.Decisions = slog.New(slog.NewTextHandler(r.Logs, nil)), r.table(cfg.Open("decisions"), "", "")
@@ -126,7 +125,7 @@ func New(t testing.TB, cfg Config) *Rig {
 	})
 	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
 	r.Journal, r.decisions = journal.New(r.Runs), decision.New(r.Decisions)
-	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: testkit.DB(t).Table("timers"), Now: r.Clock.Now}
+	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: InMemory("timers"), Now: r.Clock.Now}
 
 	// So that no test meets midnight, when daily totals start again, unless it skips there.
 	const day = 24 * time.Hour
@@ -155,18 +154,17 @@ func (r *Rig) serve(handler http.Handler) string {
 
 // deployTools serves each tool as a function behind the Lambda Invoke API. The harness knows them only by their published contracts.
 func (r *Rig) deployTools(tools []tool.Tool) {
-	files, functions := fstest.MapFS{}, map[string]*tool.Function{}
+	functions := map[string]*tool.Function{}
+	r.contracts = map[string]string{}
 	for i, t := range tools {
 		name := fmt.Sprint("tool-", i)
 		published, err := tool.Publish(t)
 		testkit.Must(r.t, err)
-		files[name+"/contract.json"] = &fstest.MapFile{Data: published}
+		r.contracts[name+"/contract.json"] = string(published)
 		functions[name], err = tool.NewFunction(tool.Config{Ledger: r.Ledger, Decisions: r.decisions, Now: r.Clock.Now, Log: r.log}, t)
 		testkit.Must(r.t, err)
 	}
-	var err error
-	r.catalog, err = contract.Open(files) // Publish has validated them.
-	testkit.Must(r.t, err)
+	r.catalog = catalogOf(r.t, r.contracts)
 
 	invoke := invoker.New(testkit.AWS(r.serve(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		ctx, kill := mortal(context.WithoutCancel(req.Context())) // A function outlives its caller.
@@ -195,8 +193,7 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 
 // Deploy replaces the functions with ones whose agent folders have these changes.
 func (r *Rig) Deploy(files map[string]string) {
-	deployed, err := local.Load(Agents(r.t, files), r.catalog)
-	testkit.Must(r.t, err)
+	deployed := deploymentOf(r.t, r.contracts, files)
 	r.agents = deployed.Agents
 	r.Worker = worker.New(worker.Config{
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
@@ -218,13 +215,7 @@ func (r *Rig) Deploy(files map[string]string) {
 
 // Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
 func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
-	files := fstest.MapFS{}
-	for _, some := range []map[string]string{Shipped(t, "models.yaml"), Shipped(t, "support"), changes} {
-		for name, text := range some {
-			files[name] = &fstest.MapFile{Data: []byte(text)}
-		}
-	}
-	return files
+	return folder(Shipped(t, "models.yaml"), Shipped(t, "support"), changes)
 }
 
 // Shipped returns the files at or under a path in agents/, but no attestation.
@@ -240,6 +231,3 @@ func Shipped(t testing.TB, root string) map[string]string {
 	}))
 	return files
 }
-
-// InMemory is a Config.Open that needs no file.
-func InMemory(string) store.Store { return memory.New() }

@@ -47,11 +47,12 @@ test:
 	@$(NOTE_SKIPS)
 
 # What test leaves out: each test in a file with the tag prove, and each that -short cuts to a sample.
-PROOF_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build prove$$|testkit\.Stride' ./cmd ./docs ./functions ./internal ./shared)
+PROOF_FILES = $(shell grep -rlE --include='*_test.go' '^//go:build .*prove|testkit\.Stride' .)
 PROOFS = $(shell awk -F '[ ()]' ' \
-	FNR == 1 { tagged = /^\/\/go:build prove$$/ } \
+	FNR == 1 { tagged = 0; name = "" } \
+	/^\/\/go:build .*prove/ { tagged = 1 } \
 	/^func / { name = $$2 } \
-	name ~ /^Test/ && (tagged && /^func / || /testkit\.Stride/) { print name }' $(PROOF_FILES) | sort -u | paste -sd '|' -)
+	name ~ /^(Test|Fuzz|Example)/ && (tagged && /^func / || /testkit\.Stride/) { print name }' $(PROOF_FILES) | sort -u | paste -sd '|' -)
 
 prove:
 	$(GO_TEST) -tags prove -timeout=20m -run '^($(PROOFS))$$' $(TESTFLAGS) $(or $(PACKAGES),$(sort $(dir $(PROOF_FILES))))

@@ -16,8 +16,12 @@ type consoleCommand struct{ targetFlags }
 
 // Run serves under a secret path, since the console acts with this user's credentials and others may share the machine.
 func (c consoleCommand) Run(ctx context.Context, h host) error {
+	tools, err := h.project.Tools()
+	if err != nil {
+		return err
+	}
 	return c.connect(ctx, h, demo.Staff(), func(api client.Client) error {
-		server, err := loopback.ServePrivately(console.New(console.Config{API: api, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
+		server, err := loopback.ServePrivately(console.New(console.Config{API: api, Tools: tools, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
 		if err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
 	cfg.Console = func(url string) http.Handler {
-		return console.New(console.Config{API: client.Client{URL: url, Actor: demo.Staff()}, Name: f.label(), Now: time.Now})
+		return console.New(console.Config{API: client.Client{URL: url, Actor: demo.Staff()}, Tools: cfg.Tools, Name: f.label(), Now: time.Now})
 	}
 	if collector := h.getenv("OTEL_EXPORTER_OTLP_ENDPOINT"); collector != "" {
 		cfg.Spans = telemetry.New(telemetry.Config{

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"net/url"
 	"time"
 
 	"interlock/shared/actor"
@@ -41,7 +42,7 @@ func (c Client) Create(ctx context.Context, key string, body run.Body) (run.View
 
 // Get returns a run.
 func (c Client) Get(ctx context.Context, id string) (run.View, error) {
-	return call[run.View](ctx, c, http.MethodGet, "/v1/runs/"+id, "", nil)
+	return call[run.View](ctx, c, http.MethodGet, "/v1/runs/"+url.PathEscape(id), "", nil)
 }
 
 // Cancel asks a run to stop.

@@ -3,6 +3,7 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"errors"
@@ -15,6 +16,7 @@ import (
 
 	"interlock/internal/client"
 	"interlock/internal/terminal"
+	"interlock/shared/contract"
 )
 
 //go:embed pages
@@ -27,6 +29,8 @@ const maxFormBytes = 1 << 20
 type Config struct {
 	// API is called as one caller, who sees and may do what their roles allow.
 	API client.Client
+	// Tools say which arguments are money. A call to any other tool cannot be edited here.
+	Tools contract.Catalog
 	// Name says which runtime or stack this is.
 	Name string
 	Now  func() time.Time
@@ -42,6 +46,10 @@ type page struct {
 	Template, Title string
 	// Live has the browser load it again every few seconds.
 	Live bool
+	// Status is 200, unless it is set.
+	Status int
+	// Goto sends the browser to a page that is safe to reload, in place of this one.
+	Goto string
 	Data any
 }
 
@@ -54,9 +62,13 @@ func New(cfg Config) http.Handler {
 	mux.Handle("GET /run", c.show(c.timeline))
 	mux.Handle("GET /prompt", c.show(c.prompt))
 	mux.Handle("GET /approvals", c.show(c.approvals))
-	mux.Handle("POST /approvals", c.act("approvals", c.decide))
+	mux.Handle("POST /approvals", c.act(c.decide))
+	mux.Handle("GET /edit", c.show(c.editForm))
+	mux.Handle("POST /edit", c.act(c.edit))
+	mux.Handle("GET /receipt", c.show(c.receipt))
 	mux.Handle("GET /effects", c.show(c.effects))
-	mux.Handle("POST /effects", c.act("effects", c.settle))
+	mux.Handle("POST /effects", c.act(c.settle))
+	mux.Handle("GET /effect", c.show(c.effect))
 	mux.HandleFunc("GET /style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pages, "pages/style.css") })
 	sameOrigin := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -68,44 +80,47 @@ func New(cfg Config) http.Handler {
 	})
 }
 
-func (c console) show(load func(context.Context, url.Values) (page, error)) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if p, err := load(r.Context(), r.URL.Query()); err != nil {
-			c.fail(w, err)
-		} else {
-			c.render(w, http.StatusOK, p)
-		}
-	}
+// handler makes a page from a query or a form.
+type handler func(context.Context, url.Values) (page, error)
+
+func (c console) show(load handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, load, r.URL.Query()) }
 }
 
-// act carries out a form, and sends the browser to a page that is safe to reload.
-func (c console) act(then string, do func(context.Context, url.Values) error) http.HandlerFunc {
+func (c console) act(do handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-		err := r.ParseForm()
-		if err == nil {
-			err = do(r.Context(), r.PostForm)
-		}
-		if err != nil {
-			c.fail(w, err)
+		if err := r.ParseForm(); err != nil {
+			c.render(w, failure(err))
 			return
 		}
-		w.Header().Set("Location", then+"?sent=1")
-		w.WriteHeader(http.StatusSeeOther)
+		c.serve(w, r, do, r.PostForm)
 	}
 }
 
-func (c console) fail(w http.ResponseWriter, err error) {
+func (c console) serve(w http.ResponseWriter, r *http.Request, h handler, values url.Values) {
+	switch p, err := h(r.Context(), values); {
+	case err != nil:
+		c.render(w, failure(err))
+	case p.Goto != "":
+		w.Header().Set("Location", p.Goto)
+		w.WriteHeader(http.StatusSeeOther)
+	default:
+		c.render(w, p)
+	}
+}
+
+func failure(err error) page {
 	status := http.StatusBadRequest
 	if refused, ok := errors.AsType[*client.StatusError](err); ok {
 		status = refused.Status
 	} else if _, unreached := errors.AsType[*url.Error](err); unreached {
 		status = http.StatusBadGateway
 	}
-	c.render(w, status, page{Template: "error", Title: "That did not work", Data: err.Error()})
+	return page{Template: "error", Title: "That did not work", Status: status, Data: err.Error()}
 }
 
-func (c console) render(w http.ResponseWriter, status int, p page) {
+func (c console) render(w http.ResponseWriter, p page) {
 	var html strings.Builder
 	if err := c.templates.ExecuteTemplate(&html, p.Template, struct {
 		page
@@ -118,7 +133,9 @@ func (c console) render(w http.ResponseWriter, status int, p page) {
 	if p.Live {
 		w.Header().Set("Refresh", "2")
 	}
-	w.WriteHeader(status)
-	// HTML escaping leaves in the characters that reorder text, by which one amount can be made to read as another.
-	_, _ = io.WriteString(w, terminal.Escape(strings.ReplaceAll(html.String(), "\r\n", "\n")))
+	w.WriteHeader(cmp.Or(p.Status, http.StatusOK))
+	_, _ = io.WriteString(w, visible(html.String()))
 }
+
+// visible spells out what HTML escaping leaves in, such as the characters by which one amount can be made to read as another.
+func visible(text string) string { return terminal.Escape(strings.ReplaceAll(text, "\r\n", "\n")) }

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"html/template"
@@ -10,11 +11,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"interlock/internal/figure"
+	"interlock/shared/run"
 )
 
 func formats(now func() time.Time) template.FuncMap {
 	return template.FuncMap{
 		"dollars": figure.Dollars, "tone": tone, "json": spaced, "join": strings.Join,
+		"last":    func(texts []string) string { return texts[len(texts)-1] },
+		"closes":  func(a run.Approval) time.Time { return cmp.Or(a.ClosesAt, a.ExpiresAt) },
 		"millis":  func(ms int64) string { return figure.Duration(time.Duration(ms) * time.Millisecond) },
 		"instant": func(t time.Time) string { return t.UTC().Format(time.DateTime) + " UTC" },
 		"ago": func(t time.Time) string {
@@ -31,9 +35,9 @@ func formats(now func() time.Time) template.FuncMap {
 // tone is the class that colours an outcome.
 func tone(outcome any) string {
 	switch fmt.Sprint(outcome) {
-	case "final_answer", "SUCCEEDED", "ALREADY_APPLIED", "allow", "approve":
+	case "final_answer", "SUCCEEDED", "ALREADY_APPLIED", "allow", "approve", "succeeded":
 		return "good"
-	case "waiting", "escalate", "UNCERTAIN", "needs_human", "open", "edit":
+	case "waiting", "escalate", "UNCERTAIN", "needs_human", "open", "edit", "uncertain", "already_applied", "pending":
 		return "wait"
 	case "queued", "running", "tool_use", "end_turn", "summary", "cancelled", "withdrawn", "abandoned", "PREVIEWED":
 		return "plain"

@@ -2,77 +2,75 @@ package console
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"iter"
+	"net/http"
 	"net/url"
-	"strconv"
+	"slices"
 
-	"interlock/functions/api/routes"
+	"interlock/internal/client"
 	"interlock/shared/actor"
 	"interlock/shared/desk"
+	"interlock/shared/fault"
 	"interlock/shared/run"
 )
 
-// maxEffects bounds the reads behind one page.
-const maxEffects = 50
-
-func (c console) approvals(ctx context.Context, query url.Values) (page, error) {
-	var inbox struct {
+func (c console) approvals(ctx context.Context, _ url.Values) (page, error) {
+	caller, err := c.API.Caller(ctx)
+	if err != nil {
+		return page{}, err
+	}
+	cases, err := c.API.Approvals(ctx)
+	return page{Template: "approvals", Title: "Approvals", Data: struct {
 		Caller actor.Actor
 		Cases  []desk.Case
-		Sent   bool
-	}
-	var err error
-	if inbox.Caller, err = c.API.Caller(ctx); err == nil {
-		inbox.Cases, err = c.API.Approvals(ctx)
-	}
-	inbox.Sent = query.Has("sent")
-	return page{Template: "approvals", Title: "Approvals", Data: inbox}, err
+	}{caller, cases}}, err
 }
 
-// decide sends the digest that was on the page, so the answer is to the action that was shown.
-func (c console) decide(ctx context.Context, form url.Values) error {
+// decide sends the digest that was on the page, so the answer is to what was shown.
+func (c console) decide(ctx context.Context, form url.Values) (page, error) {
 	ballot := desk.Ballot{Choice: run.Choice(form.Get("decision")), Digest: form.Get("digest"), Reason: form.Get("reason")}
-	if ballot.Choice == run.Edit {
-		if ballot.Arguments = json.RawMessage(form.Get("arguments")); !json.Valid(ballot.Arguments) {
-			return errors.New("the arguments are not JSON")
-		}
+	if ballot.Choice == run.Edit || form.Has("arguments") || form.Has("typed") {
+		return page{}, errors.New("nothing was decided, since an edit must be previewed first; open Approvals again, and choose Edit")
 	}
-	_, err := c.API.Decide(ctx, form.Get("id"), ballot)
-	return err
+	return c.cast(ctx, form.Get("id"), ballot)
 }
 
-func (c console) effects(ctx context.Context, query url.Values) (page, error) {
-	var list struct {
-		Effects    []routes.EffectDetail
-		More, Sent bool
+// cast always leads to a page about that case alone, with no button on it.
+func (c console) cast(ctx context.Context, id string, ballot desk.Ballot) (page, error) {
+	_, err := c.API.Decide(ctx, id, ballot)
+	refusal, refused := errors.AsType[*client.StatusError](err)
+	if !refused || refusal.Status != http.StatusConflict {
+		return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
 	}
-	oldest, err := first(c.API.Effects(ctx, url.Values{"status": {"uncertain"}, "limit": {strconv.Itoa(maxEffects)}}))
-	list.Effects, list.More, list.Sent = make([]routes.EffectDetail, len(oldest.Effects)), oldest.Next != "", query.Has("sent")
-	for i, listed := range oldest.Effects {
-		// One whose run cannot be read is still shown, with what the list has of it.
-		if detail, err := c.API.Effect(ctx, listed.ID); err == nil {
-			list.Effects[i] = detail
-		} else {
-			list.Effects[i] = routes.EffectDetail{Effect: listed, LookUp: err.Error()}
-		}
-	}
-	return page{Template: "effects", Title: "Uncertain effects", Data: list}, err
+	r, err := c.receiptOf(ctx, id)
+	r.Refusal, r.Outdated = refusal.Cause, refusal.Cause.Code == "digest_mismatch" && len(r.Case.LaterMessages) > 0
+	return page{Template: "receipt", Title: "That did not count", Status: refusal.Status, Data: r}, err
 }
 
-func first[Page any](pages iter.Seq2[Page, error]) (none Page, _ error) {
-	for page, err := range pages {
-		return page, err
-	}
-	return none, nil
+type receipt struct {
+	Case desk.Case
+	// Run is empty if it could not be read, and Unread says why.
+	Run    run.View
+	Unread error
+	// Asks is what the run has asked since, or besides.
+	Asks []run.Approval
+	// Refusal is why an answer did not count. Outdated is set if that was a later message.
+	Refusal  *fault.Error
+	Outdated bool
 }
 
-func (c console) settle(ctx context.Context, form url.Values) (err error) {
-	if choice := form.Get("decision"); choice == "reconcile" {
-		_, err = c.API.Reconcile(ctx, form.Get("id"))
-	} else {
-		_, err = c.API.Resolve(ctx, form.Get("id"), routes.Resolution{Choice: run.Choice(choice), Reason: form.Get("reason")})
+func (c console) receipt(ctx context.Context, query url.Values) (page, error) {
+	r, err := c.receiptOf(ctx, query.Get("id"))
+	return page{Template: "receipt", Title: "Receipt", Live: r.Unread == nil && r.Run.Status != run.Done, Data: r}, err
+}
+
+func (c console) receiptOf(ctx context.Context, id string) (receipt, error) {
+	found, err := c.API.Approval(ctx, id)
+	if err != nil {
+		return receipt{}, err
 	}
-	return err
+	r := receipt{Case: found}
+	r.Run, r.Unread = c.API.Inspect(ctx, found.RunID, c.Tools)
+	r.Asks = slices.DeleteFunc(r.Run.WaitingFor, func(a run.Approval) bool { return a.ID == id })
+	return r, nil
 }

@@ -66,6 +66,30 @@ func (b browser) count(selector string) int {
 	return n
 }
 
+// box is an element's place in the window, once it has been scrolled to.
+type box struct{ Left, Right, Top, Bottom float64 }
+
+func (b browser) box(selector string) box {
+	found, err := chromedp.Run(b.tab, chromedp.Evaluate[box](fmt.Sprintf(
+		`(e => { e.scrollIntoView({block: "nearest"}); return e.getBoundingClientRect().toJSON() })(document.querySelector(%q))`, selector)))
+	testkit.Must(b, err)
+	return found
+}
+
+// clickTwice clicks an element, and then the same spot on the page that follows, as a slow double click does.
+func (b browser) clickTwice(status int64, selector string) {
+	b.Helper()
+	at := b.box(selector)
+	press := chromedp.MouseClickXY((at.Left+at.Right)/2, (at.Top+at.Bottom)/2)
+	b.load(status, press)
+	testkit.Must(b, chromedp.Do(b.tab, press))
+}
+
+// fill replaces what is in the box with a label.
+func fill(label, text string) chromedp.Action[chromedp.Void] {
+	return chromedp.SetValue(chromedp.CSS(fmt.Sprintf("[aria-label=%q]", label)), text)
+}
+
 func (b browser) want(fragments ...string) {
 	b.Helper()
 	for _, fragment := range fragments {

@@ -37,7 +37,7 @@ func openOffice(t *testing.T) office {
 	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	server, err := loopback.ServePrivately(console.New(console.Config{
-		API: client.Client{URL: serve(t, r.API), Actor: demo.Staff()}, Name: "scripted model, sandboxed Stripe", Now: r.Clock.Now,
+		API: client.Client{URL: serve(t, r.API), Actor: demo.Staff()}, Tools: r.Approve.Tools, Name: "scripted model, sandboxed Stripe", Now: r.Clock.Now,
 	}))
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = server.Close() })
@@ -74,7 +74,7 @@ func TestTheConsoleFollowsARunThroughItsApproval(t *testing.T) {
 	inbox.shoot("approvals")
 	o.rig.WantRefunds(4, 4)
 	inbox.load(http.StatusOK, chromedp.SendKeys(chromedp.CSS("[name=reason]"), "Seen the photo.\r"), click("[value=approve]"))
-	inbox.want("Your answer is recorded", "Nothing is waiting")
+	inbox.want("The decision is approve by approver-1", waiting.WaitingFor[0].ID)
 	closeInbox()
 	done := o.rig.Settle(waiting.ID)
 	o.rig.WantRefunds(5, 5)
@@ -108,7 +108,8 @@ func TestTheConsoleSettlesAnUncertainEffect(t *testing.T) {
 	o.shoot("effects")
 	o.follow("[value=did_not_happen]")
 	o.rig.Settle(view.ID)
-	o.follow("[role=status] a")
+	testkit.Eventually(t, "the receipt showed the end by itself", func() bool { return strings.Contains(o.text(), "It is settled") })
+	o.follow(".choices a")
 	o.want("Every effect is settled")
 }
 
@@ -120,6 +121,7 @@ func TestInTheConsoleTextStaysTextAndNoOtherSiteCanPost(t *testing.T) {
 	approval := o.rig.WantWaiting(waiting)
 	for page, status := range map[string]int64{
 		"run?still&id=" + waiting.ID: http.StatusOK, "prompt?seq=3&run=" + waiting.ID: http.StatusOK, "approvals": http.StatusOK,
+		"edit?id=" + approval.ID: http.StatusOK, "receipt?id=" + approval.ID: http.StatusOK,
 		"runs?status=" + url.QueryEscape(markup): http.StatusBadRequest,
 	} {
 		o.load(status, chromedp.Navigate(o.url+page))

@@ -27,12 +27,21 @@ func Step(currency string) int64 {
 	return 1
 }
 
-// Format writes an amount that is not negative for a person: 12.50 GBP, 1250 JPY.
+// Format writes an amount for a person: 12.50 GBP, 1250 JPY.
 func Format(minor int64, currency string) string {
-	decimals, code := Decimals(currency), strings.ToUpper(currency)
-	unit := int64(math.Pow10(decimals))
-	if Step(currency) == unit && minor%unit == 0 {
-		return fmt.Sprintf("%d %s", minor/unit, code)
-	}
-	return fmt.Sprintf("%d.%0*d %s", minor/unit, decimals, minor%unit, code)
+	return Number(minor, currency) + " " + strings.ToUpper(currency)
 }
+
+// Number is Format without the currency.
+func Number(minor int64, currency string) string {
+	sign, size, one := "", uint64(minor), uint64(unit(currency))
+	if minor < 0 {
+		sign, size = "-", -size
+	}
+	if Step(currency) == unit(currency) && size%one == 0 {
+		return fmt.Sprintf("%s%d", sign, size/one)
+	}
+	return fmt.Sprintf("%s%d.%0*d", sign, size/one, Decimals(currency), size%one)
+}
+
+func unit(currency string) int64 { return int64(math.Pow10(Decimals(currency))) }

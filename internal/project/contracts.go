@@ -10,7 +10,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"slices"
 
 	"interlock/functions"
 	"interlock/shared/contract"
@@ -57,7 +56,7 @@ func (p Project) Check(ctx context.Context, function string) error {
 }
 
 // Generate publishes a function's contract. Where a tool's version has risen, the
-// outgoing one is kept, so that its callers can be tested.
+// outgoing one is kept, so that its callers can be tested. A change to an effect key is refused.
 func (p Project) Generate(ctx context.Context, function string) (changed bool, err error) {
 	declared, published, err := p.declared(ctx, function)
 	if err != nil || sameJSON(declared, published) {
@@ -68,8 +67,11 @@ func (p Project) Generate(ctx context.Context, function string) (changed bool, e
 		return false, err
 	}
 	kept, err := outgoing(previous, published, declared)
+	if errors.Is(err, errKeyChanged) {
+		return false, fmt.Errorf("%w\n%s", err, keyAdvice(function))
+	}
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("functions/%s: %w", function, err)
 	}
 	if kept != nil {
 		data, err := json.MarshalIndent(kept, "", "  ")
@@ -81,24 +83,6 @@ func (p Project) Generate(ctx context.Context, function string) (changed bool, e
 		}
 	}
 	return true, os.WriteFile(filepath.Join(p.Root, "functions", function, contractFile), declared, 0o644)
-}
-
-// outgoing returns previous with each published tool whose version has risen, or nil if none has.
-// Its error is a new version that would break the callers or the ledger of the old.
-func outgoing(previous contract.File, published, declared []byte) (kept *contract.File, err error) {
-	var was, is contract.File
-	if json.Unmarshal(published, &was) != nil || was.Validate() != nil { // Nothing can have been deployed with it.
-		was.Tools = nil
-	}
-	err = json.Unmarshal(declared, &is)
-	for _, old := range was.Tools {
-		if i := slices.IndexFunc(is.Tools, func(c contract.Contract) bool { return c.Name == old.Name && c.Version > old.Version }); i >= 0 {
-			err = errors.Join(err, is.Tools[i].CanFollow(old))
-			previous.Tools = append(slices.DeleteFunc(previous.Tools, func(c contract.Contract) bool { return c.Name == old.Name }), old)
-			kept = &previous
-		}
-	}
-	return kept, err
 }
 
 func (p Project) readPrevious(function string) (contract.File, error) {

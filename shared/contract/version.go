@@ -23,12 +23,43 @@ func (c Contract) CanFollow(previous Contract) error {
 	}
 	// The ledger gives a repeat the first output, whichever version made it.
 	r.accepts(c.Output.Document(), previous.Output.Document(), "the output field")
+	return errors.Join(append(r.problems, c.KeepsKey(previous))...)
+}
+
+// KeepsKey reports each difference between two writes' contracts in what Identify is given, or does with it.
+// After any, the ledger could take a repeat for a new action.
+func (c Contract) KeepsKey(previous Contract) error {
+	r := &review{Contract: c}
 	is, was := c.Effect, previous.Effect
-	renormalized := slices.ContainsFunc(is.KeyFields, func(field string) bool { return !slices.Equal(c.Normalized[field], previous.Normalized[field]) })
-	r.require(slices.Equal(slices.Sorted(slices.Values(is.KeyFields)), slices.Sorted(slices.Values(was.KeyFields))) &&
-		!renormalized && is.ResourceField == was.ResourceField && is.Scope == was.Scope,
-		"its effect key or its resource has changed, so the ledger would no longer know a repeat; publish it under a new name")
+	const changed = "its effect key has changed: "
+	r.require(sameSet(is.KeyFields, was.KeyFields), changed+"its key fields were %q, and are now %q", was.KeyFields, is.KeyFields)
+	r.require(is.Scope == was.Scope, changed+"its scope was %q, and is now %q", was.Scope, is.Scope)
+	r.require(is.ResourceField == was.ResourceField, changed+"its resource field was %q, and is now %q", was.ResourceField, is.ResourceField)
+	for _, field := range is.KeyFields {
+		if !slices.Contains(was.KeyFields, field) {
+			continue
+		}
+		input, earlier := c.Input.Document(), previous.Input.Document()
+		r.require(slices.Equal(c.Normalized[field], previous.Normalized[field]),
+			changed+"the normalizers of %q were %q, and are now %q", field, previous.Normalized[field], c.Normalized[field])
+		r.require(sameShape(input.Properties[field], earlier.Properties[field]), changed+"the type of %q is not what it was", field)
+		// An optional field's zero value is left out of the key.
+		r.require(slices.Contains(input.Required, field) == slices.Contains(earlier.Required, field), changed+"it differs in whether %q is required", field)
+	}
 	return errors.Join(r.problems...)
+}
+
+// sameShape reports whether the same value has the same JSON under two schemas. Bounds and descriptions do not count.
+func sameShape(a, b *jsonschema.Schema) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Type == b.Type && sameSet(a.Types, b.Types) && sameSet(a.Required, b.Required) && sameShape(a.Items, b.Items) &&
+		sameShape(a.AdditionalProperties, b.AdditionalProperties) && maps.EqualFunc(a.Properties, b.Properties, sameShape)
+}
+
+func sameSet(a, b []string) bool {
+	return slices.Equal(slices.Sorted(slices.Values(a)), slices.Sorted(slices.Values(b)))
 }
 
 // accepts requires that what fitted an old schema has the fields that fit the new.

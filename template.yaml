@@ -479,6 +479,7 @@ Resources:
           TENANT_CLAIM: !Ref TenantClaim
           ROLES_CLAIM: !Ref RolesClaim
           ATTRIBUTE_CLAIMS: !Ref AttributeClaims
+          SECRET_FINGERPRINTS: !Ref SecretFingerprints
 
   ApiRole:
     Type: AWS::IAM::Role
@@ -796,7 +797,7 @@ Resources:
   ModelErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:
-      AlarmDescription: !Sub "A quarter of model calls are failing. Runbook: docs/runbook.md#model-errors. Find them: interlock runs list --code model_throttled,model_timeout,model_unavailable,model_access_denied,model_not_found,worker_lost --since 1h --stack ${AWS::StackName}"
+      AlarmDescription: !Sub "A quarter of model calls are failing. Runbook: docs/runbook.md#model-errors. Find them: interlock runs list --code model_throttled,model_timeout,model_unavailable,model_access_denied,model_not_found,model_not_configured,worker_lost --since 1h --stack ${AWS::StackName}"
       AlarmActions: [!Ref AlarmTopic]
       Namespace: !Sub Interlock/${AWS::StackName}
       MetricName: ModelErrors
@@ -879,6 +880,187 @@ Resources:
       Period: 300
       ComparisonOperator: GreaterThanOrEqualToThreshold
       Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ApiThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the api function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ApiFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  TurnThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the turn function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref TurnFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ApproveThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the approve function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status waiting --since 72h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ApproveFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolArticlesThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-articles function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolArticlesFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolPaymentsThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-payments function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolPaymentsFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolRefundThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-refund function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolRefundFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolEmailThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-email function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolEmailFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolTicketThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-ticket function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolTicketFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  ToolPublishThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the tool-publish function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ToolPublishFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  IamGatewayAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "The gateway is answering IAM callers or Slack with 5xx. Runbook: docs/runbook.md#gateway-errors. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref IamApi}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  JwtGatewayAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasJwt
+    Properties:
+      AlarmDescription: !Sub "The gateway is answering JWT callers with 5xx. Runbook: docs/runbook.md#gateway-errors. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/ApiGateway
+      MetricName: 5xx
+      Dimensions: [{Name: ApiId, Value: !Ref JwtApi}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
+  WorkflowsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "An approval's workflow has failed. Runbook: docs/runbook.md#failed-workflows. Find them: interlock runs list --status waiting --since 72h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/States
+      MetricName: ExecutionsFailed
+      Dimensions: [{Name: StateMachineArn, Value: !Ref ApprovalStateMachine}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 

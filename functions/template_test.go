@@ -254,3 +254,39 @@ func TestEveryAlarmHasItsRunbookEntry(t *testing.T) {
 		}
 	}
 }
+
+// These failures happen before any code of ours runs, so only AWS's own metrics show them.
+func TestWhatFailsOutsideTheFunctionsHasAnAlarm(t *testing.T) {
+	t.Parallel()
+	type alarm struct {
+		Namespace, MetricName string
+		Dimensions            []struct{ Name, Value string }
+	}
+	template := stack.Load(t, templatePath)
+	var watched []string
+	for _, id := range template.Of("AWS::CloudWatch::Alarm") {
+		a := stack.Properties[alarm](t, template, id)
+		for _, dimension := range a.Dimensions {
+			watched = append(watched, strings.Join([]string{a.Namespace, a.MetricName, dimension.Name, dimension.Value}, " "))
+		}
+	}
+	wanted := []string{"AWS/ApiGateway 5xx ApiId IamApi", "AWS/ApiGateway 5xx ApiId JwtApi", "AWS/States ExecutionsFailed StateMachineArn ApprovalStateMachine"}
+	for _, function := range []string{"Api", "Approve", "Turn", "ToolArticles", "ToolPayments", "ToolRefund", "ToolEmail", "ToolTicket", "ToolPublish"} {
+		wanted = append(wanted, "AWS/Lambda Throttles FunctionName "+function+"Function")
+	}
+	for _, metric := range wanted {
+		if !slices.Contains(watched, metric) {
+			t.Errorf("no alarm watches %s", metric)
+		}
+	}
+}
+
+func TestTheApiKnowsTheSecretsThatTurnKnows(t *testing.T) {
+	t.Parallel()
+	template := stack.Load(t, templatePath)
+	for _, id := range []string{"ApiFunction", "TurnFunction"} {
+		if !strings.Contains(string(stack.Properties[stack.Raw](t, template, id)), `"SECRET_FINGERPRINTS":"SecretFingerprints"`) {
+			t.Errorf("%s is not given the fingerprints", id)
+		}
+	}
+}

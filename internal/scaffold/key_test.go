@@ -13,8 +13,8 @@ import (
 func TestF33ANewToolsAuthorCanStillChooseItsKey(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
-	const source = "functions/tool-add-seats/addseats/addseats.go"
-	c.Run("go install ./cmd/interlock && interlock new tool add_seats", 0)
+	const source, scenario = "functions/tool-add-seats/addseats/addseats.go", "functions/tool-add-seats/scenario.yaml"
+	c.Run("go install ./cmd/interlock && interlock new tool add_seats && grep ToolAddSeatsThrottlesAlarm template.yaml", 0)
 
 	t.Log("The example may be in use, so its key is held while it does the example's job.")
 	example := c.Read(source)
@@ -23,6 +23,7 @@ func TestF33ANewToolsAuthorCanStillChooseItsKey(t *testing.T) {
 
 	t.Log("The example gives way to a tool that does something else.")
 	c.Write(source, strings.NewReplacer("points", "seats", "Points", "Seats").Replace(example))
+	c.Write(scenario, strings.ReplaceAll(c.Read(scenario), "points", "seats"))
 	c.Run("interlock tools generate && interlock new agent seller --tool add_seats", 0)
 
 	t.Log("From then on its key is held, and the refusal says how to start again.")

@@ -89,6 +89,7 @@ type Rig struct {
 	// Slack is sent cards if the files include slack.yaml.
 	Slack    *slackapi.Server
 	Workflow Workflow
+	Outages  Outages
 	// MetricLog has the functions' metrics, as they are logged on Lambda.
 	MetricLog *Logs
 
@@ -135,9 +136,10 @@ func New(t testing.TB, cfg Config) *Rig {
 	r.Stripe, err = sandbox.Open(t.TempDir())
 	testkit.Must(t, err)
 	stripe := append(demo.StripeEnv("$URL"), "STRIPE_API_KEY="+cmp.Or(cfg.StripeKey, sandbox.Key))
+	front := http.HandlerFunc(r.serveStripe)
 	library, err := articlessandbox.Open(t.TempDir())
 	testkit.Must(t, err)
-	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, r.Stripe, stripe...), Wire(t, refund.Tools, r.Stripe, stripe...),
+	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, front, stripe...), Wire(t, refund.Tools, front, stripe...),
 		Wire(t, articles.Tools, library, "KNOWLEDGE_BASE_ID=SANDBOX001")))
 	if cfg.Answer != "" {
 		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
@@ -172,6 +174,9 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 		var request contract.Request
 		var response contract.Response
 		err := json.NewDecoder(req.Body).Decode(&request)
+		if r.lambdaRefuses(w, request) {
+			return
+		}
 		if err == nil {
 			response, err = functions[r.catalog[request.Tool].Function].Handle(ctx, request)
 		}

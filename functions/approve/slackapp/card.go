@@ -1,6 +1,7 @@
 package slackapp
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -8,18 +9,18 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"interlock/shared/contract"
 	"interlock/shared/desk"
 	"interlock/shared/run"
 )
-
-// maxDetail keeps a card well inside what Slack takes in one message.
-const maxDetail = 10_000
 
 // target is what a button or a form is about. Slack hands it back unchanged.
 type target struct {
 	Tenant string `json:"tenant"`
 	ID     string `json:"id"`
 	Digest string `json:"digest"`
+	// Previewed is the digest of the edit that a form shows.
+	Previewed string `json:"previewed,omitempty"`
 }
 
 func (t target) String() string {
@@ -35,35 +36,20 @@ func title(c desk.Case) string {
 }
 
 // render shows an action whole or not at all, and what it does not show cannot be approved from it.
-func render(c desk.Case) []slack.Block {
+func render(tools contract.Catalog, c desk.Case) []slack.Block {
 	blocks := []slack.Block{slack.NewHeaderBlock(plain(title(c)), slack.HeaderBlockOptionBlockID(c.ID))}
-	parts := detail(c)
-	whole := len(inert(strings.Join(parts, ""))) <= maxDetail
+	parts := situation(c)
+	whole := fits(parts...)
 	if !whole {
-		parts = []string{"This action is too long to show in full, so it cannot be approved here. To read and decide it: interlock approvals show " + c.ID}
+		parts = []string{"This action, with what the requester has written, is too long to show in full, so it cannot be approved here. " + elsewhere(c)}
 	}
 	for _, part := range append(parts, standing(c)) {
 		blocks = append(blocks, sections(part)...)
 	}
-	if offered := buttons(c, whole); c.Status == desk.Pending && len(offered) > 0 {
+	if offered := buttons(tools, c, whole); c.Status == desk.Pending && len(offered) > 0 {
 		blocks = append(blocks, slack.NewActionBlock("choices", offered...))
 	}
 	return append(blocks, slack.NewContextBlock("", plain(c.ID+" · "+c.RunID)))
-}
-
-func detail(c desk.Case) []string {
-	who := fmt.Sprintf("Asked for by %q of %q, through the agent %q.", c.Requester.ID, c.Requester.Tenant, c.Agent)
-	if len(c.Editors) > 0 {
-		who += fmt.Sprintf(" Edited by %s, so someone else must decide.", names(c.Editors))
-	}
-	parts := []string{who, "Action: " + c.Tool + listing(c.Arguments, c.Untrusted)}
-	if len(c.Untrusted) > 0 {
-		parts = append(parts, "Values marked UNTRUSTED are not in the requester's own words or in a trusted record. They came from third-party text, the model or an edit.")
-	}
-	if c.Preview != "" {
-		parts = append(parts, "Preview:"+quoted(c.Preview))
-	}
-	return append(parts, "Why you are asked:"+quoted(c.Reason))
 }
 
 // listing gives each argument one line, as JSON, so that no value can pass for another line.
@@ -84,15 +70,15 @@ func standing(c desk.Case) string {
 	case c.Status == desk.Decided:
 		return decided(*c.Decision)
 	case c.Status == desk.Expired:
-		return "Expired at " + clock(c.ExpiresAt) + ". It was not done."
+		return "Expired at " + clock(cmp.Or(c.ClosesAt, c.ExpiresAt)) + ". It was not done."
 	case c.Status == desk.Withdrawn && c.Kind == run.Outcome:
 		return "No answer is needed: the tool has found out for itself."
 	case c.Status == desk.Withdrawn:
-		return "Withdrawn, because its run was cancelled or has ended. It was not done."
+		return "Withdrawn, because the requester took it back, or its run was cancelled or has ended. It was not done."
 	case c.Kind == run.Outcome:
 		return fmt.Sprintf("Anyone else with the role %q can answer. This does not expire.", c.ApproverRole)
 	}
-	line := fmt.Sprintf("Needs %d with the role %q. Expires at %s.", c.Approvers, c.ApproverRole, clock(c.ExpiresAt))
+	line := fmt.Sprintf("Needs %d with the role %q. Expires at %s.", c.Approvers, c.ApproverRole, clock(cmp.Or(c.ClosesAt, c.ExpiresAt)))
 	if len(c.ApprovedBy) > 0 {
 		line += fmt.Sprintf(" Approved so far by %s.", names(c.ApprovedBy))
 	}
@@ -103,7 +89,7 @@ func decided(d run.Decision) (line string) {
 	by := fmt.Sprintf("%q at %s", d.By, clock(d.At))
 	switch d.Choice {
 	case run.Approve:
-		line = fmt.Sprintf("Approved by %s at %s. It runs if policy and the tool's preconditions still allow it.", names(d.ApprovedBy), clock(d.At))
+		line = fmt.Sprintf("Approved by %s at %s. It runs if nothing has changed since, and policy still allows it.", names(d.ApprovedBy), clock(d.At))
 	case run.Reject:
 		line = "Rejected by " + by + "."
 	case run.Edit:
@@ -123,7 +109,7 @@ func decided(d run.Decision) (line string) {
 	return line
 }
 
-func buttons(c desk.Case, whole bool) (offered []slack.BlockElement) {
+func buttons(tools contract.Catalog, c desk.Case, whole bool) (offered []slack.BlockElement) {
 	value := target{Tenant: c.Requester.Tenant, ID: c.ID, Digest: c.Digest}.String()
 	offer := func(choice run.Choice, label string, style slack.Style, possible bool) {
 		if possible {
@@ -131,9 +117,10 @@ func buttons(c desk.Case, whole bool) (offered []slack.BlockElement) {
 		}
 	}
 	action := c.Kind != run.Outcome
+	_, uneditable := newDraft(tools, c)
 	offer(run.Approve, "Approve", slack.StylePrimary, action && whole)
 	offer(run.Reject, "Reject", slack.StyleDanger, action)
-	offer(run.Edit, "Edit", slack.StyleDefault, action && whole && editable(c.Arguments))
+	offer(run.Edit, "Edit", slack.StyleDefault, uneditable == nil)
 	offer(run.Happened, "It happened", slack.StyleDefault, !action && whole)
 	offer(run.DidNotHappen, "It did not", slack.StyleDefault, !action && whole)
 	return offered

@@ -26,7 +26,7 @@ func FuzzSlackForm(f *testing.F) {
 	}
 	card := r.Slack.Messages()[0]
 	post(f, slackapi.Form(card.Click("U0ONE", "edit")))
-	for _, payload := range []string{card.Click("U0ONE", "approve"), r.Slack.Views()[0].Submit("U0ONE", map[string]string{"amount_minor": "4000"})} {
+	for _, payload := range []string{card.Click("U0ONE", "approve"), r.Slack.Views()[0].Submit("U0ONE", map[string]string{"Amount": "40"})} {
 		payload = strings.ReplaceAll(payload, approval.Digest, "0")
 		f.Add(payload, true)
 		f.Add(slackapi.Form(payload), false)

@@ -9,6 +9,7 @@ import (
 	"interlock/shared/actor"
 	"interlock/shared/desk"
 	"interlock/shared/fault"
+	"interlock/shared/money/edit"
 	"interlock/shared/run"
 )
 
@@ -29,7 +30,7 @@ func (i interaction) handle(ctx context.Context) (*slack.ViewSubmissionResponse,
 	}
 	if clicks := i.ActionCallback.BlockActions; i.Type == slack.InteractionTypeBlockActions && len(clicks) == 1 {
 		if about, ours := parseTarget(clicks[0].Value); ours {
-			return nil, i.explain(ctx, i.click(ctx, about, run.Choice(clicks[0].ActionID)))
+			return nil, i.explain(ctx, about, i.click(ctx, about, run.Choice(clicks[0].ActionID)))
 		}
 	}
 	return nil, nil
@@ -57,47 +58,97 @@ func (i interaction) click(ctx context.Context, about target, choice run.Choice)
 		_, err := i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: choice, Digest: about.Digest})
 		return err
 	}
-	c, err := i.Case(ctx, caller.Tenant, about.ID)
-	if err == nil {
-		err = c.OpenTo(caller)
+	c, err := i.open(ctx, caller, about)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = i.api.OpenViewContext(ctx, i.TriggerID, form(c, about, choice))
+	view := rejectionForm(about)
+	if choice == run.Edit {
+		d, err := newDraft(i.Tools, c)
+		if err != nil {
+			return err
+		}
+		if about.Digest != c.Digest && len(c.LaterMessages) > 0 {
+			return fault.New(fault.Conflict, "digest_mismatch", "the card is outdated")
+		}
+		view = *d.view(about, "Nothing is sent until you have seen a preview.")
 	}
+	_, err = i.api.OpenViewContext(ctx, i.TriggerID, view)
 	return err
 }
 
+// open returns a case that the caller can decide now.
+func (i interaction) open(ctx context.Context, caller actor.Actor, about target) (desk.Case, error) {
+	c, err := i.Case(ctx, caller.Tenant, about.ID)
+	if err != nil {
+		return c, err
+	}
+	return c, c.OpenTo(caller)
+}
+
 // explain tells the clicker why they were refused. A fault of ours is returned, so that Slack shows the click as failed.
-func (i interaction) explain(ctx context.Context, err error) error {
+func (i interaction) explain(ctx context.Context, about target, err error) error {
 	if !isRefusal(err) {
 		return err
 	}
 	cause := fault.From(err)
 	i.Log.Warn("click refused", "code", cause.Code)
-	if _, err := i.api.PostEphemeralContext(ctx, i.Channel.ID, i.User.ID, slack.MsgOptionText("That did not count: "+cause.Message+".", true)); err != nil {
+	brief := "That did not count: " + cause.Message + "."
+	text := brief
+	if cause.Code == "digest_mismatch" { // Only someone who may decide the case gets that far.
+		if c, err := i.Case(ctx, about.Tenant, about.ID); err == nil && len(c.LaterMessages) > 0 {
+			text = outdated(c)
+		}
+	}
+	message := slack.MsgOptionCompose(slack.MsgOptionText(brief, true), slack.MsgOptionBlocks(sections(text)...))
+	if _, err := i.api.PostEphemeralContext(ctx, i.Channel.ID, i.User.ID, message); err != nil {
 		i.Log.Warn("refusal not shown", "cause", codeOf(err))
 	}
 	return nil
 }
 
 // submit keeps the form open, with the cause, if it is refused.
-func (i interaction) submit(ctx context.Context, about target, choice run.Choice, values entered) (*slack.ViewSubmissionResponse, error) {
-	ballot := desk.Ballot{Choice: choice, Digest: about.Digest, Reason: values.in(reasonBlock)}
+func (i interaction) submit(ctx context.Context, about target, choice run.Choice, values entered) (next *slack.ViewSubmissionResponse, _ error) {
 	caller, err := i.caller(about)
-	if err == nil && choice == run.Edit {
-		var c desk.Case
-		var mistakes map[string]string
-		c, err = i.Case(ctx, caller.Tenant, about.ID)
-		if ballot.Arguments, mistakes = values.arguments(c.Arguments); len(mistakes) > 0 {
-			return slack.NewErrorsViewSubmissionResponse(mistakes), nil
-		}
-	}
-	if err == nil {
-		_, err = i.Decide(ctx, caller, about.ID, ballot)
+	switch {
+	case err != nil:
+	case choice == run.Edit:
+		next, err = i.edit(ctx, caller, about, values)
+	default:
+		_, err = i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: choice, Digest: about.Digest, Reason: values.in(reasonBlock)})
 	}
 	if isRefusal(err) {
-		return slack.NewErrorsViewSubmissionResponse(map[string]string{reasonBlock: inert(fault.From(err).Message)}), nil
+		return complaints(edit.Mistakes{edit.Whole: fault.From(err).Message}), nil
 	}
+	return next, err
+}
+
+// edit sends only arguments that the form has previewed, and otherwise returns what the form is to show next.
+func (i interaction) edit(ctx context.Context, caller actor.Actor, about target, values entered) (*slack.ViewSubmissionResponse, error) {
+	c, err := i.open(ctx, caller, about)
+	if err != nil {
+		return nil, err
+	}
+	d, err := newDraft(i.Tools, c)
+	if err != nil {
+		return nil, err
+	}
+	d.fill(values)
+	if about.Digest != c.Digest && len(c.LaterMessages) > 0 {
+		about.Digest, about.Previewed = c.Digest, ""
+		return slack.NewUpdateViewSubmissionResponse(d.view(about, outdated(c))), nil
+	}
+	proposal, mistakes := d.Read(d.typed)
+	switch {
+	case len(mistakes) > 0:
+		return complaints(mistakes), nil
+	case !fits(preview(proposal)):
+		return nil, fault.New(fault.Validation, "too_large", "the edit is too long to preview here; make it in the console")
+	case about.Previewed != proposal.Digest():
+		about.Previewed = proposal.Digest()
+		return slack.NewUpdateViewSubmissionResponse(d.view(about, preview(proposal))), nil
+	}
+	_, err = i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: run.Edit, Digest: about.Digest, Reason: d.reason, Arguments: proposal.Arguments})
 	return nil, err
 }
 

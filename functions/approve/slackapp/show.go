@@ -63,7 +63,7 @@ func (a *App) deliver(ctx context.Context, c desk.Case, state *card.Card) error 
 			return err
 		}
 	}
-	message := slack.MsgOptionCompose(slack.MsgOptionText(title(c), true), slack.MsgOptionBlocks(render(c)...))
+	message := slack.MsgOptionCompose(slack.MsgOptionText(title(c), true), slack.MsgOptionBlocks(render(a.Tools, c)...))
 	if state.TS != "" {
 		if _, _, _, err := api.UpdateMessageContext(ctx, state.Channel, state.TS, message); err == nil || codeOf(err) != "message_not_found" {
 			return err

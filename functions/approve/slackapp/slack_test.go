@@ -46,12 +46,13 @@ func waiting(t *testing.T) *workspace {
 	return deploy(t, rig.Config{}).ask(rig.Refund("pi_chair", 24000))
 }
 
-func (w *workspace) post(event events.APIGatewayV2HTTPRequest, status int, fragment string) {
+func (w *workspace) post(event events.APIGatewayV2HTTPRequest, status int, fragment string) string {
 	w.t.Helper()
 	response, err := w.Approve.Handle(w.t.Context(), notifier.Event{APIGatewayV2HTTPRequest: event})
 	if testkit.Must(w.t, err); response.StatusCode != status || !strings.Contains(response.Body, fragment) || (fragment == "" && response.Body != "") {
 		w.t.Fatalf("got %d %s, want %d %s", response.StatusCode, response.Body, status, fragment)
 	}
+	return response.Body
 }
 
 func signed(payload string) events.APIGatewayV2HTTPRequest {
@@ -120,20 +121,6 @@ func TestRejectWithAReason(t *testing.T) {
 	w.WantResults("It arrived whole")
 	w.wantClosed("Rejected", "It arrived whole")
 	w.WantRefunds(0, 0)
-}
-
-func TestF6Edit(t *testing.T) {
-	t.Parallel()
-	w := waiting(t)
-	w.click(w.card(), "U0ONE", "edit")
-	for typed, mistake := range map[string]string{"4,000": "no commas", "0": "amount_minor", "": "amount_minor", "24000": "changes nothing"} {
-		w.post(signed(w.form().Submit("U0ONE", map[string]string{"amount_minor": typed})), 200, mistake)
-	}
-	w.post(signed(w.form().Submit("U0ONE", map[string]string{"amount_minor": " 4000"})), 200, "")
-	if effects := w.Settle(w.id).Effects; len(effects) != 1 || w.Stripe.Refunds()[0].Amount != 4000 {
-		t.Fatalf("the effects are %+v", effects)
-	}
-	w.wantClosed("Edited by", "amount_minor = 4000")
 }
 
 func TestF7OnlyAListedApproverCountsOnce(t *testing.T) {

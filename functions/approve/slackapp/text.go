@@ -43,16 +43,21 @@ func inert(text string) string {
 	return out.String()
 }
 
+// section is never folded behind "see more", where Slack would hide it while a button stayed in sight.
+func section(text string) slack.Block {
+	return slack.NewSectionBlock(plain(text), nil, nil, slack.SectionBlockOptionExpand(true))
+}
+
 // sections spreads text over as many blocks as it needs.
 func sections(text string) (blocks []slack.Block) {
 	start, size := 0, 0
 	for i, r := range text {
 		width := len(inert(string(r)))
 		if size += width; size > maxSection {
-			blocks, start, size = append(blocks, slack.NewSectionBlock(plain(text[start:i]), nil, nil)), i, width
+			blocks, start, size = append(blocks, section(text[start:i])), i, width
 		}
 	}
-	return append(blocks, slack.NewSectionBlock(plain(text[start:]), nil, nil))
+	return append(blocks, section(text[start:]))
 }
 
 // quoted marks every line of someone else's text, so that none passes for the card's own.
@@ -69,11 +74,7 @@ func names(people []string) string {
 func clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
 // field is one argument.
-type field struct {
-	name, json string
-	// text is set if the argument is a string.
-	text *string
-}
+type field struct{ name, json string }
 
 // label escapes the name, which a tool that takes any argument would let a model choose.
 func (f field) label() string { return strings.Trim(strconv.Quote(f.name), `"`) }
@@ -87,11 +88,7 @@ func fieldsOf(arguments json.RawMessage) (fields []field) {
 		encoder := json.NewEncoder(&encoded)
 		encoder.SetEscapeHTML(false)
 		_ = encoder.Encode(values[name])
-		f := field{name: name, json: strings.TrimSuffix(encoded.String(), "\n")}
-		if text, isText := values[name].(string); isText {
-			f.text = &text
-		}
-		fields = append(fields, f)
+		fields = append(fields, field{name: name, json: strings.TrimSuffix(encoded.String(), "\n")})
 	}
 	return fields
 }

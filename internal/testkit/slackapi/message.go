@@ -3,6 +3,7 @@ package slackapi
 import (
 	"encoding/json"
 	"html"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -30,6 +31,7 @@ type block struct {
 	Type        string
 	ID          string `json:"block_id"`
 	Text, Label *text
+	Expand      bool
 	Element     element
 	Elements    []element
 }
@@ -48,6 +50,11 @@ func (m Message) Text() string {
 		}
 	}
 	return all.String()
+}
+
+// Folds reports whether Slack may hide part of the message behind "see more".
+func (m Message) Folds() bool {
+	return slices.ContainsFunc(m.blocks(), func(b block) bool { return b.Type == "section" && !b.Expand })
 }
 
 // Buttons returns each button's value, by its action ID.

@@ -3,6 +3,7 @@
 package slackapi
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -67,6 +68,22 @@ func (s *Server) Messages() []Message { return snapshot(s, &s.messages) }
 // Views returns every form that was opened.
 func (s *Server) Views() []Message { return snapshot(s, &s.views) }
 
+// Update takes the answer to a form's submission, which must replace the form.
+func (s *Server) Update(answer string) Message {
+	s.t.Helper()
+	var update struct {
+		Action string `json:"response_action"`
+		View   Message
+	}
+	if json.Unmarshal([]byte(answer), &update) != nil || update.Action != "update" {
+		s.t.Fatalf("the form was answered with %q, and not updated", answer)
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.views = append(s.views, s.checked(update.View, 100))
+	return update.View
+}
+
 // Ephemerals returns what was said to one member alone.
 func (s *Server) Ephemerals() []string { return snapshot(s, &s.ephemerals) }
 
@@ -129,7 +146,7 @@ func (s *Server) call(method string, r *http.Request) answer {
 		}
 		s.messages[i] = s.checked(m, 50)
 	case "chat.postEphemeral":
-		s.ephemerals = append(s.ephemerals, r.FormValue("user")+": "+m.Fallback)
+		s.ephemerals = append(s.ephemerals, r.FormValue("user")+": "+cmp.Or(m.Text(), m.Fallback))
 	case "conversations.history":
 		return answer{Messages: slices.DeleteFunc(slices.Clone(s.messages), func(old Message) bool { return old.Channel != m.Channel })}
 	case "views.open":

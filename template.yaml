@@ -1221,6 +1221,20 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  NewerRecordsAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "Runs that a newer release wrote are waiting for it. Runbook: docs/runbook.md#newer-records. Find them: interlock runs list --status queued,running,waiting --since 72h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: !Sub Interlock/${AWS::StackName}
+      MetricName: RecordsTooNew
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   SilentSweepAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

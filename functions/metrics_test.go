@@ -3,6 +3,7 @@ package functions_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"interlock/internal/testkit/stack"
 	"interlock/shared/desk"
 	"interlock/shared/run"
+	"interlock/shared/store"
 )
 
 // troubledDay has each thing happen that the template counts, and checks the counts.
@@ -101,9 +103,24 @@ func brokenTable(t *testing.T) *rig.Rig {
 	return r
 }
 
+// rolledBack has a run's head as a later release would have left it.
+func rolledBack(t *testing.T) *rig.Rig {
+	r := rig.New(t, rig.Config{})
+	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
+	id := r.Run(rig.Request("a")).ID
+	head, err := r.Runs.Get(t.Context(), store.Key{Partition: "run#" + id, Sort: "head"})
+	testkit.Must(t, err)
+	newer := store.Write{Item: head, IfRev: head.Rev}
+	newer.Rev = "newer"
+	newer.Value = regexp.MustCompile(`^\{"format":\d+`).ReplaceAll(head.Value, []byte(`{"format":99`))
+	testkit.Must(t, r.Runs.Commit(t.Context(), newer))
+	r.Deliver(fmt.Sprintf(`{"wake":%q}`, id))
+	return r
+}
+
 func TestEveryMetricThatTheTemplateNamesIsEmitted(t *testing.T) {
 	emitted := map[string]bool{}
-	for _, datum := range slices.Concat(troubledDay(t).Metrics(), refusedKey(t).Metrics(), brokenTable(t).Metrics()) {
+	for _, datum := range slices.Concat(troubledDay(t).Metrics(), refusedKey(t).Metrics(), brokenTable(t).Metrics(), rolledBack(t).Metrics()) {
 		series, _, _ := strings.Cut(datum.Series, "=")
 		emitted[series] = emitted[series] || datum.Value > 0
 	}

@@ -39,7 +39,7 @@ func outgoing(previous contract.File, published, declared []byte) (*contract.Fil
 		return nil, errors.Join(err, errKeyChanged)
 	}
 	if was.Validate() != nil { // No caller of today's can hold it.
-		return nil, nil
+		was.Tools = nil
 	}
 	var kept *contract.File
 	var problems []error

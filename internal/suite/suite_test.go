@@ -41,7 +41,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		"in a read": {"list_payments", []mutant.Mistake{
 			{File: "functions/tool-payments/payments/payments.go", From: "stripeclient.TenantOf(intent, call) != call.Actor.Tenant", To: "false"},
 			{File: kit + "function.go", From: "response.Version = t.contract.Version", To: ""},
-			{File: "shared/stripeclient/stripeclient.go", From: `tool.Throttled("Stripe", 0)`, To: "tool.NotFound()"},
+			{File: "shared/rest/answer.go", From: "case status == http.StatusTooManyRequests,", To: "case status == http.StatusTooManyRequests:\nreturn tool.NotFound()\ncase"},
 		}, []string{"cross-tenant", "callers of the previous", "throttling"}},
 	} {
 		t.Run(name, func(t *testing.T) {

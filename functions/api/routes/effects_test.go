@@ -213,9 +213,9 @@ func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s/%d %s %s %s %s %s", l.Tool, l.ContractVersion, l.Resource, l.Verdict, l.Status, l.Code, l.DownstreamIDs))
 	}
 	if want := []string{
-		"list_payments/2  allow SUCCEEDED  []", "/0   REJECTED unknown_tool []", "refund_payment/2   REJECTED invalid_arguments []",
-		"refund_payment/2 pi_lamp deny REJECTED denied_by_policy []", "refund_payment/2 pi_none  REJECTED not_found []",
-		"refund_payment/2 pi_mug allow SUCCEEDED  [re_sandbox_1]", "refund_payment/2 pi_mug allow ALREADY_APPLIED  [re_sandbox_1]", "refund_payment/2 pi_chair escalate PENDING  []",
+		"list_payments/2  allow SUCCEEDED  []", "/0   REJECTED unknown_tool []", "refund_payment/3   REJECTED invalid_arguments []",
+		"refund_payment/3 pi_lamp deny REJECTED denied_by_policy []", "refund_payment/3 pi_none  REJECTED not_found []",
+		"refund_payment/3 pi_mug allow SUCCEEDED  [re_sandbox_1]", "refund_payment/3 pi_mug allow ALREADY_APPLIED  [re_sandbox_1]", "refund_payment/3 pi_chair escalate PENDING  []",
 	}; !slices.Equal(got, want) {
 		t.Fatalf("got\n%s", strings.Join(got, "\n"))
 	}

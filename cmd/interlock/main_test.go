@@ -23,6 +23,9 @@ import (
 
 const asCLI = "INTERLOCK_TEST_AS_CLI=1"
 
+// seldomGC saves a quarter of what a short command costs.
+const seldomGC = "GOGC=400"
+
 // TestMain lets the test binary be the CLI, so that these tests run real processes.
 func TestMain(m *testing.M) {
 	if os.Getenv("INTERLOCK_TEST_AS_CLI") != "" {
@@ -47,7 +50,7 @@ func interlockWith(t *testing.T, dir string, env, args []string, code int, fragm
 	t.Helper()
 	command := exec.CommandContext(t.Context(), executable(t), args...)
 	var stderr bytes.Buffer
-	command.Dir, command.Env, command.Stderr = dir, append(testkit.Env(asCLI), env...), &stderr
+	command.Dir, command.Env, command.Stderr = dir, append(testkit.Env(asCLI, seldomGC), env...), &stderr
 	stdout, _ = command.Output()
 	for _, fragment := range append(fragments, "") {
 		if output := string(stdout) + stderr.String(); command.ProcessState.ExitCode() != code || !strings.Contains(output, fragment) {

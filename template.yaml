@@ -526,6 +526,7 @@ Resources:
           DECISIONS_TABLE: !Ref DecisionsTable
           CARDS_TABLE: !Ref CardsTable
           QUEUE_URL: !Ref Queue
+          SECRET_FINGERPRINTS: !Ref SecretFingerprints
           SLACK_SECRET_ARN: !Ref SlackSecretArn
 
   ApproveRole:

@@ -121,13 +121,13 @@ func count(t *testing.T, script ...Response) map[string]float64 {
 		return view
 	}
 	expire := func() {
-		for range 2 { // Its content goes first, and what dedupes it goes later.
-			r.Clock.Skip(380 * 24 * time.Hour)
-			ids, err := r.Journal.Due(t.Context(), r.Clock.Now())
-			for _, id := range ids {
-				testkit.Must(t, r.Queue.Wake(t.Context(), id))
+		for { // Its effects are watched, then its content goes, and what dedupes it goes last.
+			due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(10, 0, 0))
+			if testkit.Must(t, err); len(due) == 0 {
+				return
 			}
-			testkit.Must(t, err)
+			r.Clock.Skip(due[0].Since.Sub(r.Clock.Now()) + time.Second)
+			testkit.Must(t, r.Queue.Wake(t.Context(), due[0].ID))
 			deliver()
 		}
 	}

@@ -44,5 +44,6 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTT
 	if callers.Principals, err = principal.Load(agents.Files); err != nil {
 		return nil, err
 	}
-	return gateway.Handler(routes.New(routes.Config{Agents: deployed, Quotas: quotas, Identify: callers.Identify, Desk: awsdesk.New(cfg, os.Getenv, tools, log)})), nil
+	approvals, err := awsdesk.New(cfg, os.Getenv, tools, log)
+	return gateway.Handler(routes.New(routes.Config{Agents: deployed, Quotas: quotas, Identify: callers.Identify, Desk: approvals})), err
 }

@@ -28,7 +28,11 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[notifier.Event, notifi
 	if err != nil {
 		return nil, err
 	}
-	n := notifier.Notifier{Desk: awsdesk.New(cfg, os.Getenv, tools, log)}
+	approvals, err := awsdesk.New(cfg, os.Getenv, tools, log)
+	if err != nil {
+		return nil, err
+	}
+	n := notifier.Notifier{Desk: approvals}
 	if arn := os.Getenv("SLACK_SECRET_ARN"); arn != "" {
 		n.Slack, err = wireSlack(cfg, arn, n.Desk)
 	}

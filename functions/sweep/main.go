@@ -25,7 +25,7 @@ func main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error) {
 	db := dynamodb.NewFromConfig(cfg)
 	sweep := round.Config{
-		Config: sweeper.Config{
+		Sweeper: &sweeper.Sweeper{
 			Journal: journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 			Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
 		},

@@ -127,14 +127,14 @@ func seek(cursor *bbolt.Cursor, q store.Query) (key, value []byte) {
 	}
 }
 
-func (t *table) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
-	var keys []store.Key
+func (t *table) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
+	var items []store.Item
 	err := t.view(ctx, t.due, func(due *bbolt.Bucket) error {
 		cursor := due.Cursor()
 		for k, _ := cursor.First(); k != nil && int64(binary.BigEndian.Uint64(k)) <= by.UnixMilli(); k, _ = cursor.Next() {
-			keys = append(keys, decodeKey(k[timeBytes:]))
+			items = append(items, store.Item{Key: decodeKey(k[timeBytes:]), Due: time.UnixMilli(int64(binary.BigEndian.Uint64(k)))})
 		}
 		return nil
 	})
-	return keys, err
+	return items, err
 }

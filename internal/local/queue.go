@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
@@ -11,7 +12,10 @@ import (
 	"interlock/shared/queue"
 )
 
-const maxWorkers = 256
+const (
+	maxWorkers     = 256
+	redeliverAfter = 5 * time.Second
+)
 
 // memoryQueue holds wake-ups. Losing one is harmless, because every unfinished run has a due time.
 type memoryQueue struct {
@@ -89,8 +93,10 @@ func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, 
 		slots <- struct{}{}
 		workers.Go(func() {
 			defer func() { <-slots; q.done() }()
-			// The handler logs a failure, and the sweep redelivers.
-			_, _ = handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: runID, Body: queue.WakeUp(runID)}}})
+			response, err := handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: runID, Body: queue.WakeUp(runID)}}})
+			if err != nil || len(response.BatchItemFailures) > 0 { // The handler has logged why.
+				time.AfterFunc(redeliverAfter, func() { _ = q.Wake(ctx, runID) })
+			}
 		})
 	}
 }

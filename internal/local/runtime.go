@@ -100,7 +100,7 @@ func open(cfg Config) (*Runtime, error) {
 	r := &Runtime{db: db, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
 	r.closers = []func() error{r.closeDatabase}
 	r.desk = desk.Desk{
-		Tools: cfg.Tools, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
+		Tools: cfg.Tools, Secrets: cfg.Secrets, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
 		Workflow: r.timers, Queue: r.wakeUps, Now: time.Now, Log: cfg.Log,
 	}
 	return r, nil
@@ -123,16 +123,17 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 		return err
 	}
 	turn := r.worker(cfg, r.tools.invoke)
-	sweep := func(ahead time.Duration) error {
-		_, err := sweeper.Sweep(ctx, sweeper.Config{Journal: r.desk.Journal, Queue: r.wakeUps}, time.Now().Add(ahead))
+	first, regular := &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}, &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}
+	sweep := func(s *sweeper.Sweeper, ahead time.Duration) error {
+		_, err := s.Sweep(ctx, time.Now().Add(ahead))
 		return errors.Join(err, r.desk.Decisions.Expire(ctx, time.Now()))
 	}
 	// Every unfinished run is woken, since their workers and wake-ups died with the last process. None is due later than the longest quota ends.
-	if err := sweep(31 * 24 * time.Hour); err != nil {
+	if err := sweep(first, 31*24*time.Hour); err != nil {
 		return err
 	}
 	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, turn.Handle) })
-	r.background(ctx, func(ctx context.Context) { repeat(ctx, cfg.Log, func() error { return sweep(0) }) })
+	r.background(ctx, func(ctx context.Context) { repeat(ctx, cfg.Log, func() error { return sweep(regular, 0) }) })
 	r.background(ctx, func(ctx context.Context) {
 		repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) })
 	})

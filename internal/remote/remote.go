@@ -69,8 +69,8 @@ func (c client) Range(ctx context.Context, query store.Query) ([]store.Item, err
 	return call[[]store.Item](ctx, c, "/range", query)
 }
 
-func (c client) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
-	return call[[]store.Key](ctx, c, "/due", by)
+func (c client) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
+	return call[[]store.Item](ctx, c, "/due", by)
 }
 
 func (c client) Commit(ctx context.Context, writes ...store.Write) error {

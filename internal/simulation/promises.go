@@ -29,6 +29,10 @@ func (w *world) look(e *errand) {
 }
 
 func (w *world) checkAnswer(e *errand, answer *run.View) {
+	if answer != nil {
+		answer = new(*answer)
+		answer.Actions = nil // They show today's knowledge.
+	}
 	if e.answer == nil {
 		e.answer = answer
 	} else if first, now := encode(e.answer), encode(answer); !bytes.Equal(first, now) {

@@ -9,7 +9,6 @@ import (
 
 	"interlock/shared/fault"
 	"interlock/shared/queue"
-	"interlock/shared/sweeper"
 )
 
 const (
@@ -77,7 +76,7 @@ func (w *world) sweep() {
 	}
 	if due(time.Now()) {
 		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
-			_, err := sweeper.Sweep(ctx, w.stack.sweep, time.Now())
+			_, err := w.sweeper.Sweep(ctx, time.Now())
 			return err
 		}, func(error) {})
 	}

@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/testkit/memory"
 	"interlock/shared/journal"
+	"interlock/shared/sweeper"
 )
 
 // Report is what came of one schedule.
@@ -52,6 +53,7 @@ type world struct {
 	tables map[string]*memory.Table
 	// journal reads the runs table as an onlooker, whom no fault reaches.
 	journal *journal.Journal
+	sweeper *sweeper.Sweeper
 	// harness and tools are the releases that new processes get.
 	harness, tools *release
 	bank           bank
@@ -64,7 +66,7 @@ func newWorld(stack *Stack, seed uint64, narrate bool) *world {
 		scheduler: scheduler{dice: rand.New(rand.NewPCG(seed, 0)), start: time.Now(), arrived: make(chan struct{}, 1)},
 		stack:     stack, report: Report{Tally: map[string]int{}}, narrate: narrate,
 		tables:  map[string]*memory.Table{runsTable: memory.New(), decisionsTable: memory.New(), cardsTable: memory.New(), ledgerTable: memory.New()},
-		harness: stack.first, tools: stack.first,
+		sweeper: &sweeper.Sweeper{Journal: stack.journal, Queue: mail{}}, harness: stack.first, tools: stack.first,
 	}
 	w.weather, w.journal = forecast(w.dice), journal.New(w.tables[runsTable])
 	return w

@@ -20,7 +20,6 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/gateway"
 	"interlock/shared/journal"
-	"interlock/shared/sweeper"
 	"interlock/shared/tool"
 )
 
@@ -39,7 +38,7 @@ const (
 // Stack is the product, wired to ports that find their world in each call's context. So it serves any number of schedules.
 type Stack struct {
 	first, second *release
-	sweep         sweeper.Config
+	journal       *journal.Journal
 	panicked      func(line string)
 }
 
@@ -54,7 +53,7 @@ type release struct {
 
 // NewStack wires two releases, of which the second permits less.
 func NewStack(t testing.TB) *Stack {
-	s := &Stack{sweep: sweeper.Config{Journal: journal.New(storage(runsTable)), Queue: mail{}}}
+	s := &Stack{journal: journal.New(storage(runsTable))}
 	s.first, s.second = s.release(t, 1, 50), s.release(t, 2, 20)
 	return s
 }
@@ -75,7 +74,7 @@ func (s *Stack) release(t testing.TB, version int, permits int64) *release {
 	testkit.Must(t, err)
 
 	d := desk.Desk{
-		Tools: catalog, Journal: s.sweep.Journal, Decisions: decisions, Cards: card.New(storage(cardsTable)),
+		Tools: catalog, Journal: s.journal, Decisions: decisions, Cards: card.New(storage(cardsTable)),
 		Workflow: pager{}, Queue: mail{}, Now: time.Now, Log: log,
 	}
 	return &release{

@@ -30,8 +30,8 @@ func (s storage) Range(ctx context.Context, q store.Query) ([]store.Item, error)
 	return read(ctx, s, q.Partition+" "+q.Prefix, func(t *memory.Table) ([]store.Item, error) { return t.Range(ctx, q) })
 }
 
-func (s storage) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
-	return read(ctx, s, "what is due", func(t *memory.Table) ([]store.Key, error) { return t.Due(ctx, by) })
+func (s storage) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
+	return read(ctx, s, "what is due", func(t *memory.Table) ([]store.Item, error) { return t.Due(ctx, by) })
 }
 
 func (s storage) Commit(ctx context.Context, writes ...store.Write) error {

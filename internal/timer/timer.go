@@ -39,10 +39,10 @@ func (t Timers) set(ctx context.Context, ref workflow.Ref, ifRev string, due tim
 
 // Sweep shows each approval that is due.
 func (t Timers) Sweep(ctx context.Context, show func(context.Context, workflow.Ref) (workflow.Progress, error)) error {
-	keys, err := t.Table.Due(ctx, t.Now())
-	for _, key := range keys {
+	due, err := t.Table.Due(ctx, t.Now())
+	for _, item := range due {
 		// A conflict is a nudge that came meanwhile, and leaves the timer due.
-		if failure := t.fire(ctx, key, show); !errors.Is(failure, store.ErrConflict) {
+		if failure := t.fire(ctx, item.Key, show); !errors.Is(failure, store.ErrConflict) {
 			err = errors.Join(err, failure)
 		}
 	}

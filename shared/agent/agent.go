@@ -80,6 +80,10 @@ func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err
 	}
 	if len(a.Spec.Tools) > 0 {
 		a.Spec.Tools = append(a.Spec.Tools, builtin.ForContext()...)
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForApprovals())
+	}
+	if slices.ContainsFunc(contracts, contract.Contract.Writes) {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForWrites())
 	}
 	published, err := json.Marshal(contracts)
 	return digest.Of(string(published)), err

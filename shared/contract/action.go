@@ -2,12 +2,15 @@ package contract
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"interlock/shared/actor"
 	"interlock/shared/digest"
+	"interlock/shared/money"
 )
 
 // Fields splits an object. It is empty for anything else.
@@ -43,6 +46,22 @@ func (c Contract) Harmless(arguments json.RawMessage) map[string]json.RawMessage
 	return fields
 }
 
+// Describe names a call in a few words that no model wrote, such as "refund_payment of 12.00 GBP on pi_1".
+func (c Contract) Describe(name string, arguments json.RawMessage) string {
+	if c.Effect == nil {
+		return name
+	}
+	fields := c.Harmless(arguments)
+	amount, err := strconv.ParseInt(string(fields[c.Effect.AmountField]), 10, 64)
+	if currency := Text(fields[c.Effect.CurrencyField]); err == nil && amount >= 0 && currency != "" {
+		name += " of " + money.Format(amount, currency)
+	}
+	if resource := Text(fields[c.Effect.ResourceField]); resource != "" {
+		name += fmt.Sprintf(" on %.100s", resource)
+	}
+	return name
+}
+
 // Identify derives a write's effect key and resource from normalized arguments.
 // Neither depends on the call, the wording or the time, so a re-planned call has the same.
 func (c Contract) Identify(caller actor.Actor, arguments json.RawMessage) Ticket {
@@ -76,6 +95,13 @@ func (t Ticket) PreviewID() string { return digest.Of("preview", t.Key, t.Pinned
 
 // DownstreamKey is the idempotency key of every attempt at the effect.
 func (t Ticket) DownstreamKey() string { return t.Key + "-" + strconv.Itoa(t.Generation) }
+
+// TicketOf returns the key and the generation that a downstream key is made of.
+func TicketOf(downstreamKey string) Ticket {
+	key, digits, _ := strings.Cut(downstreamKey, "-")
+	generation, _ := strconv.Atoi(digits) // What is no such key names no entry.
+	return Ticket{Key: key, Generation: generation}
+}
 
 // OutcomeDigest is what a person's word on a call's attempt at an effect is bound to.
 func (t Ticket) OutcomeDigest(call string) string {

@@ -55,13 +55,16 @@ func (c Contract) CheckOutput(outcome Outcome) Outcome {
 	if len(outcome.Output) <= maxOutputBytes {
 		canonical, err := c.Output.Conform(outcome.Output)
 		if err == nil {
-			return Outcome{Status: outcome.Status, Output: canonical}
+			outcome.Output = canonical
+			return outcome
 		}
 		problem = "the tool's output does not fit its contract" // err would quote what is being withheld.
 	}
 	withheld := Reject(fault.Internal, "invalid_tool_output", problem, "")
 	if c.Writes() {
-		withheld.Status, withheld.Error.Hint = outcome.Status, "The action did happen. Do not repeat it."
+		outcome.Output, outcome.Error = nil, withheld.Error
+		outcome.Error.Hint = "The action did happen. Do not repeat it."
+		return outcome
 	}
 	return withheld
 }

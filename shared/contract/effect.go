@@ -1,7 +1,12 @@
 package contract
 
+import "time"
+
 // PreviewField is the argument by which a bulk tool applies a dry run. A call without it is one.
 const PreviewField = "preview_id"
+
+// MayFailFor is how long an effect that can fail later is watched, unless its tool says that it is still pending.
+const MayFailFor = 30 * 24 * time.Hour
 
 // Scope is within what two calls can be the same action.
 type Scope string
@@ -37,7 +42,7 @@ type Effect struct {
 	// SettleMS is an assumption: a request that has not shown up downstream this
 	// long after its deadline never will. Zero means that silence proves nothing.
 	SettleMS int64 `json:"settle_ms"`
-	// CanFailLater has a repeat looked up, so that an effect which has since failed can be made again.
+	// CanFailLater has an effect watched and a repeat looked up, so that one which has since failed is reported and can be made again.
 	CanFailLater bool `json:"can_fail_later,omitempty"`
 
 	Undo Undo `json:"undo"`
@@ -84,3 +89,9 @@ type Compensation[Resource any] struct {
 
 // IsCompensation reports whether the tool undoes another's effects.
 func (c Contract) IsCompensation() bool { return c.Effect != nil && c.Effect.Undoes != "" }
+
+// SetsState reports whether a later write takes the place of an earlier one, as with a plan or an address.
+func (c Contract) SetsState() bool { return c.Effect != nil && c.Effect.Undo.By == Superseded }
+
+// CanFailLater reports whether the tool's successes need watching.
+func (c Contract) CanFailLater() bool { return c.Effect != nil && c.Effect.CanFailLater }

@@ -21,6 +21,7 @@ func (c Contract) ReadResponse(request Request, payload []byte) (response Respon
 	if err != nil || !c.sound(request, response) {
 		return response, errors.New("the response breaks the wire format")
 	}
+	response.ApprovalID = ""
 	if request.Op != Prepare && request.Op != Forget {
 		response.Outcome = c.CheckOutput(response.Outcome)
 	}

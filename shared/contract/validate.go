@@ -82,6 +82,9 @@ func (r *review) all() {
 		return
 	}
 	r.access()
+	for _, fact := range r.Immaterial {
+		r.require(r.Facts != nil && r.Facts.Document().Properties[fact] != nil, "the immaterial fact %q is not among its facts", fact)
+	}
 	r.fields()
 	r.execution()
 	if r.require(r.Writes() == (r.Effect != nil), "a write needs an effect, and a read cannot have one") && r.Writes() {

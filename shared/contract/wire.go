@@ -118,6 +118,8 @@ type Outcome struct {
 	// EffectID and AppliedAt say which call did the work of one that is AlreadyApplied, and when.
 	EffectID  string    `json:"effect_id,omitempty"`
 	AppliedAt time.Time `json:"applied_at,omitzero"`
+	// ApprovalID is set by the harness alone, on a call whose action is waiting for a person.
+	ApprovalID string `json:"approval_id,omitempty"`
 }
 
 // Applied reports whether the call's work is done, by it or by another.
@@ -143,8 +145,13 @@ func Unknown(class RetryClass) Outcome {
 	}}
 }
 
-// CodeAnswerOutdated is that of an Uncertain write which may have been sent since a person was asked about it.
-const CodeAnswerOutdated = "answer_outdated"
+// The codes that the harness acts on.
+const (
+	// CodeAnswerOutdated is that of an Uncertain write which may have been sent since a person was asked about it.
+	CodeAnswerOutdated = "answer_outdated"
+	// CodeTicketVoid is that of a write which lost its turn at the resource, and was not sent.
+	CodeTicketVoid = "ticket_void"
+)
 
 // Response answers any Op.
 type Response struct {

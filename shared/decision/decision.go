@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strconv"
 
 	"interlock/shared/record"
 	"interlock/shared/run"
@@ -22,8 +23,13 @@ func key(approvalID string) store.Key {
 	return store.Key{Partition: "decision#" + approvalID, Sort: "decision"}
 }
 
-func approversKey(approvalID string) store.Key {
-	return store.Key{Partition: key(approvalID).Partition, Sort: "approvers"}
+// approversKey keeps apart those who had seen different numbers of later messages, so that only yeses to the same thing add up.
+func approversKey(approvalID string, seen int) store.Key {
+	k := store.Key{Partition: key(approvalID).Partition, Sort: "approvers"}
+	if seen > 0 {
+		k.Sort += "#" + strconv.Itoa(seen)
+	}
+	return k
 }
 
 // Get returns the decision on an approval, or nil.
@@ -32,9 +38,9 @@ func (b *Book) Get(ctx context.Context, approvalID string) (*run.Decision, error
 	return decision, err
 }
 
-// ApprovedBy returns who has approved so far.
-func (b *Book) ApprovedBy(ctx context.Context, approvalID string) ([]string, error) {
-	people, _, err := record.Get[[]string](ctx, b.table, approversKey(approvalID))
+// ApprovedBy returns who has approved so far, having seen a number of later messages.
+func (b *Book) ApprovedBy(ctx context.Context, approvalID string, seen int) ([]string, error) {
+	people, _, err := record.Get[[]string](ctx, b.table, approversKey(approvalID, seen))
 	return people, err
 }
 
@@ -43,7 +49,7 @@ func (b *Book) ApprovedBy(ctx context.Context, approvalID string) ([]string, err
 // already a decision, it returns that.
 func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
 	for { // Each conflict is another person's choice landing, and only so many can.
-		people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID))
+		people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID, choice.Seen))
 		if err != nil {
 			return choice, false, err
 		}
@@ -66,7 +72,7 @@ func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (stand
 }
 
 func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev string, final bool) error {
-	approvers, err := record.Put(ctx, b.table, approversKey(choice.ApprovalID), approversRev, choice.ApprovedBy)
+	approvers, err := record.Put(ctx, b.table, approversKey(choice.ApprovalID, choice.Seen), approversRev, choice.ApprovedBy)
 	if err != nil {
 		return err
 	}

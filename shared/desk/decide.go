@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"interlock/shared/actor"
+	"interlock/shared/fault"
 	"interlock/shared/run"
 	"interlock/shared/workflow"
 )
@@ -46,8 +47,15 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	if c.Status != Pending && c.Status != Decided {
 		return Receipt{}, errClosed(c)
 	}
+	ref := workflow.Ref{Tenant: caller.Tenant, RunID: c.RunID, ApprovalID: id}
+	seen, _ := c.Seen(ballot.Digest)
+	if seen < c.Later && c.Status == Pending && ballot.Choice != run.Reject {
+		d.announce(ctx, ref) // The card is out of date.
+		return Receipt{}, errUnseen()
+	}
+
 	choice := run.Decision{
-		ApprovalID: id, Choice: ballot.Choice, Digest: ballot.Digest, By: caller.ID, At: d.Now().UTC(), UseBy: c.UseBy(),
+		ApprovalID: id, Choice: ballot.Choice, Digest: c.ActionDigest, Seen: seen, By: caller.ID, At: d.Now().UTC(), UseBy: c.UseBy(),
 		Reason: ballot.Reason, Arguments: ballot.Arguments, KeepUntil: c.KeepUntil(d.Now().UTC()),
 	}
 	if c.Kind == run.Outcome {
@@ -60,11 +68,37 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	if standing.Choice != ballot.Choice || !bytes.Equal(standing.Arguments, ballot.Arguments) {
 		return Receipt{}, errDecided(standing)
 	}
-	d.announce(ctx, workflow.Ref{Tenant: caller.Tenant, RunID: c.RunID, ApprovalID: id})
+	if err := d.confirm(ctx, caller.Tenant, c); err != nil {
+		return Receipt{}, err
+	}
+	d.announce(ctx, ref)
 	if !final {
 		return Receipt{Decision: standing, Awaiting: c.Approvers - len(standing.ApprovedBy)}, nil
 	}
 	return Receipt{Decision: standing}, nil
+}
+
+// confirm keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.
+func (d Desk) confirm(ctx context.Context, tenant string, c Case) error {
+	const clockSkew = 2 * time.Second
+	deadline := c.ExpiresAt.Add(run.ExpiryGrace - clockSkew)
+	if !c.ClosesAt.IsZero() {
+		deadline = c.ClosesAt
+	}
+	if c.Kind == run.Outcome || d.Now().Before(deadline) {
+		return nil
+	}
+	switch now, err := d.Case(ctx, tenant, c.ID); {
+	case err != nil:
+		return err
+	case now.Status != Decided:
+		return errClosed(now)
+	case now.open:
+		d.announce(ctx, workflow.Ref{Tenant: tenant, RunID: c.RunID, ApprovalID: c.ID})
+		return fault.New(fault.Infrastructure, "decision_unconfirmed", "the approval expired while this was being stored; send it again to learn whether it counted")
+	default:
+		return nil
+	}
 }
 
 // announce may fail: the decision is stored, the run has a due time, and it nudges the workflow itself.

@@ -7,25 +7,27 @@ import (
 	"encoding/json"
 	"fmt"
 	"log/slog"
-	"slices"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
-	"interlock/shared/actor"
 	"interlock/shared/card"
 	"interlock/shared/contract"
 	"interlock/shared/decision"
+	"interlock/shared/digest"
 	"interlock/shared/journal"
 	"interlock/shared/metric"
 	"interlock/shared/queue"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/workflow"
 )
 
 // Desk is every effect that deciding has.
 type Desk struct {
-	Tools     contract.Catalog
+	Tools contract.Catalog
+	// Secrets are kept out of the requester's words.
+	Secrets   redact.Secrets
 	Journal   *journal.Journal
 	Decisions *decision.Book
 	Cards     *card.Board
@@ -34,6 +36,11 @@ type Desk struct {
 	Now       func() time.Time
 	Log       *slog.Logger
 	Metrics   metric.Sink
+}
+
+// Viewer shows the desk's runs.
+func (d Desk) Viewer() journal.Viewer {
+	return journal.Viewer{Journal: d.Journal, Tools: d.Tools, Secrets: d.Secrets}
 }
 
 // Status is where an approval is.
@@ -46,7 +53,7 @@ const (
 	Decided Status = "decided"
 	// Expired was not decided in time.
 	Expired Status = "expired"
-	// Withdrawn needs no answer any more: its run stopped, or its tool found out what had happened.
+	// Withdrawn needs no answer any more: its run stopped, its caller took it back, or its tool found out what had happened.
 	Withdrawn Status = "withdrawn"
 )
 
@@ -59,6 +66,9 @@ type Case struct {
 	Card       *card.Card    `json:"card,omitempty"`
 	// SameResource are the other open approvals on its resource.
 	SameResource []Related `json:"same_resource,omitempty"`
+
+	// open is set while its run has yet to act on any decision.
+	open bool
 }
 
 // Related is another open approval. One that needs another role gives only its ID, tool and time.
@@ -72,7 +82,17 @@ type Related struct {
 }
 
 // Version changes whenever what people should see of the case does.
-func (c Case) Version() string { return fmt.Sprintf("%s/%d", c.Status, len(c.ApprovedBy)) }
+func (c Case) Version() string {
+	version := fmt.Sprintf("%s/%d", c.Status, len(c.ApprovedBy))
+	if c.Status != Pending || c.Later+len(c.SameResource) == 0 {
+		return version
+	}
+	beside := []string{c.Digest}
+	for _, other := range c.SameResource {
+		beside = append(beside, other.ID)
+	}
+	return version + "/" + digest.Of(beside...)
+}
 
 // Case looks up one of a tenant's approvals.
 func (d Desk) Case(ctx context.Context, tenant, id string) (Case, error) {
@@ -80,47 +100,62 @@ func (d Desk) Case(ctx context.Context, tenant, id string) (Case, error) {
 	if err != nil {
 		return Case{}, err
 	}
+	return d.caseOf(ctx, approval)
+}
+
+func (d Desk) caseOf(ctx context.Context, approval run.Approval) (Case, error) {
 	// The head is read first, or a decision that the run had just acted on would look like a withdrawal.
 	head, err := d.Journal.Head(ctx, approval.RunID)
 	if err != nil {
 		return Case{}, err
 	}
-	return d.caseOf(ctx, approval, head.WaitsFor(id))
-}
-
-func (d Desk) caseOf(ctx context.Context, approval run.Approval, open bool) (Case, error) {
-	c := Case{Approval: approval}
+	thread, err := d.Viewer().Thread(ctx, head)
+	if err != nil {
+		return Case{}, err
+	}
+	if approval.Kind == run.Outcome {
+		thread.Later = 0 // What was said later does not change what happened.
+	}
+	c := Case{Approval: approval.With(thread), open: head.WaitsFor(approval.ID)}
 	var reads errgroup.Group
 	reads.Go(func() (err error) { c.Decision, err = d.Decisions.Get(ctx, c.ID); return err })
-	reads.Go(func() (err error) { c.ApprovedBy, err = d.Decisions.ApprovedBy(ctx, c.ID); return err })
+	reads.Go(func() (err error) { c.ApprovedBy, err = d.Decisions.ApprovedBy(ctx, c.ID, c.Later); return err })
 	reads.Go(func() (err error) { c.Card, err = d.Cards.Get(ctx, c.ID); return err })
-	err := reads.Wait()
+	if c.open {
+		reads.Go(func() (err error) { c.SameResource, err = d.related(ctx, head.Caller.Tenant, approval); return err })
+	}
+	err = reads.Wait()
+	return c.at(d.Now(), head.Lapsed[c.ID]), err
+}
+
+// at gives a case its status. lapse is how its run closed it, if it did so without a decision.
+func (c Case) at(now time.Time, lapse run.Choice) Case {
+	if lapse != "" && c.Decision != nil && c.Decision.Choice != run.Reject {
+		c.Decision = nil // A yes came too late to count. A no stands whenever it came.
+	}
 	switch {
 	case c.Decision != nil:
 		c.Status, c.ApprovedBy = Decided, c.Decision.ApprovedBy
-	case c.Expired(d.Now()):
+	case lapse == run.Withdraw:
+		c.Status = Withdrawn
+	case lapse == run.Expire, c.Expired(now), c.open && !c.ClosesAt.IsZero() && !now.Before(c.ClosesAt):
 		c.Status = Expired
-	case open:
+	case c.open:
 		c.Status = Pending
 	default:
 		c.Status = Withdrawn
 	}
-	return c, err
+	return c
 }
 
-// Pending lists what waits for a role that the caller holds, so a page can be short and still have a next.
-func (d Desk) Pending(ctx context.Context, caller actor.Actor, page journal.Page) (cases []Case, next string, err error) {
-	open, next, err := d.Journal.Approvals(ctx, caller.Tenant, page)
-	if err != nil {
-		return nil, "", err
+func (d Desk) related(ctx context.Context, tenant string, approval run.Approval) (related []Related, err error) {
+	others, err := d.Journal.SameResource(ctx, tenant, approval)
+	for _, other := range others {
+		r := Related{ID: other.ID, Tool: other.Tool, CreatedAt: other.CreatedAt}
+		if other.ApproverRole == approval.ApproverRole {
+			r.Requester, r.Arguments, r.Preview = other.Requester.ID, other.Arguments, other.Preview
+		}
+		related = append(related, r)
 	}
-	open = slices.DeleteFunc(open, func(a run.Approval) bool { return HasRole(caller, a) != nil })
-	cases = make([]Case, len(open))
-	var reads errgroup.Group
-	reads.SetLimit(8)
-	for i, approval := range open {
-		reads.Go(func() (err error) { cases[i], err = d.caseOf(ctx, approval, true); return err })
-	}
-	err = reads.Wait()
-	return slices.DeleteFunc(cases, func(c Case) bool { return c.Status != Pending }), next, err
+	return related, err
 }

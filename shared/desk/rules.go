@@ -60,6 +60,10 @@ func errClosed(c Case) error {
 	}
 }
 
+func errUnseen() error {
+	return fault.New(fault.Conflict, "digest_mismatch", "the requester has sent a later message since this was shown; read it, and decide again")
+}
+
 func errDecided(standing run.Decision) error {
 	return fault.New(fault.Conflict, "already_decided", "this was already decided: %s", standing.Choice)
 }
@@ -71,12 +75,13 @@ func (d Desk) accept(approval run.Approval, ballot Ballot) (Ballot, error) {
 		choices = []run.Choice{run.Happened, run.DidNotHappen}
 	}
 	ballot.Reason = strings.TrimSpace(ballot.Reason)
+	_, shown := approval.Seen(ballot.Digest)
 	switch {
 	case !slices.Contains(choices, ballot.Choice):
 		return ballot, fault.New(fault.Validation, "invalid_field", `"decision" must be one of %q`, choices)
 	case ballot.Digest == "":
 		return ballot, fault.New(fault.Validation, "missing_field", `"digest" is required`)
-	case ballot.Digest != approval.Digest:
+	case !shown:
 		return ballot, fault.New(fault.Conflict, "digest_mismatch", "the digest is not that of this approval's action")
 	case utf8.RuneCountInString(ballot.Reason) > MaxReason || len(ballot.Arguments) > maxArgumentBytes:
 		return ballot, fault.New(fault.Validation, "too_large", `"reason" can be %d characters, and "arguments" %d bytes`, MaxReason, maxArgumentBytes)

@@ -11,27 +11,61 @@ import (
 
 // Cancel asks a run to stop, and fences out the worker that has it. The next
 // worker settles what was in flight and ends it. A run that is ending anyway is left alone.
-func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (view run.View, err error) {
-	err = contend(func() error {
-		head, err := j.HeadFor(ctx, caller, id)
+func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (Head, error) {
+	return j.interrupt(ctx, caller, id, now, func(s *run.State) *run.Event {
+		if s.Stopping != nil {
+			return nil
+		}
+		return &run.Event{Stopping: &run.Ending{Reason: run.Cancelled}}
+	})
+}
+
+// Withdraw takes back the call that one of a caller's approvals is about, unless it has ended, and returns it as it then is.
+// The fence decides a race with the call's grant.
+func (j *Journal) Withdraw(ctx context.Context, caller actor.Actor, approval run.Approval, now time.Time) (found *run.Call, err error) {
+	find := func(s *run.State) {
+		for call := range s.AllCalls() {
+			if call.RulingOn(approval.ID) != nil {
+				found = call
+			}
+		}
+	}
+	head, err := j.interrupt(ctx, caller, approval.RunID, now, func(s *run.State) *run.Event {
+		find(s)
+		if found == nil || found.Outcome != nil || found.Withdrawn {
+			return nil
+		}
+		return &run.Event{Call: found.Number, Withdrawn: &struct{}{}}
+	})
+	if err == nil && head.Result != nil {
+		var state *run.State
+		state, err = j.Load(ctx, head)
+		find(state)
+	}
+	return found, err
+}
+
+// interrupt adds an event, if there is one to add, to a run that has not ended, and leaves the run due.
+func (j *Journal) interrupt(ctx context.Context, caller actor.Actor, id string, now time.Time, decide func(*run.State) *run.Event) (head Head, err error) {
+	err = contend(func() (err error) {
+		head, err = j.HeadFor(ctx, caller, id)
+		if err != nil || head.Result != nil {
+			return err
+		}
+		state, err := j.Load(ctx, head)
 		if err != nil {
 			return err
 		}
-		if head.Result != nil {
-			view = *head.Result
+		event := decide(state)
+		if event == nil {
 			return nil
 		}
-		state, err := j.Load(ctx, head)
-		if view = state.View(); err != nil || state.Stopping != nil {
-			return err
-		}
-		event := run.Event{At: now, Stopping: &run.Ending{Reason: run.Cancelled}}
-		if state.Apply(event) != nil {
+		event.At = now
+		if state.Apply(*event) != nil {
 			return record.Corrupt(headKey(id))
 		}
-		view = state.View()
-		_, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{event}, Due: now, Now: now})
+		head, _, err = j.Commit(ctx, head, Change{State: state, Events: []run.Event{*event}, Due: now, Now: now})
 		return err
 	})
-	return view, err
+	return head, err
 }

@@ -43,8 +43,13 @@ func (c counts) add(ctx context.Context, key store.Key, delta int64) (_ int64, e
 	if _, read := c.revs[key]; !read {
 		c.values[key], c.revs[key], err = record.Get[int64](ctx, c.table, key)
 	}
+	if err != nil {
+		delete(c.values, key)
+		delete(c.revs, key)
+		return 0, err
+	}
 	c.values[key] += delta
-	return c.values[key], err
+	return c.values[key], nil
 }
 
 // hold adds or removes one holder of a charge, and returns the total.
@@ -63,7 +68,7 @@ func (c counts) hold(ctx context.Context, charge ceiling.Charge, delta int64) (i
 func reserve(ctx context.Context, tx *transaction, r Reservation) error {
 	c := counts{table: tx.table, values: map[store.Key]int64{}, revs: map[store.Key]string{}}
 	for _, charge := range r.Release {
-		if _, err := c.hold(ctx, charge, -1); err != nil {
+		if _, err := c.hold(ctx, charge, -1); err != nil && !record.Damaged(err) { // A damaged total must not keep a write from being settled.
 			return err
 		}
 	}

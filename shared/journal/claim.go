@@ -3,6 +3,8 @@ package journal
 import (
 	"context"
 
+	"interlock/shared/actor"
+	"interlock/shared/digest"
 	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -10,8 +12,9 @@ import (
 
 // Claim is the latest asking about a subject.
 type Claim struct {
-	RunID string `json:"run_id"`
-	// Declined is how it ended. It is nil while the run is still asking.
+	RunID      string `json:"run_id"`
+	ApprovalID string `json:"approval_id,omitempty"`
+	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
 	Declined *run.Decision `json:"declined,omitempty"`
 }
 
@@ -19,39 +22,47 @@ func claimKey(subject string) store.Key {
 	return store.Key{Partition: "subject#" + subject, Sort: "claim"}
 }
 
-// Claim makes a run the only one to ask about an approval's subject. If another
-// run is asking, or an earlier answer stands, it returns that claim instead.
-func (j *Journal) Claim(ctx context.Context, approval run.Approval, stands func(runID string, declined run.Decision) bool) (rival *Claim, err error) {
-	key := claimKey(approval.Subject)
-	err = contend(func() error {
-		claim, rev, err := record.Get[Claim](ctx, j.table, key)
-		if err != nil && !record.Unreadable(err) {
-			return err
-		}
-		taken := claim.Declined != nil && stands(claim.RunID, *claim.Declined)
-		if claim.Declined == nil && claim.RunID != "" && claim.RunID != approval.RunID {
-			// A run can end between its claim and the commit that would have opened its approval.
-			head, err := j.Head(ctx, claim.RunID)
-			if err != nil && !record.Unreadable(err) {
-				return err
-			}
-			taken = err == nil && head.Status != run.Done
-		}
-		if taken {
-			rival = &claim
-			return nil
-		}
-		return record.Save(ctx, j.table, key, rev, Claim{RunID: approval.RunID})
-	})
-	return rival, err
+// ClaimOn returns the latest asking about a subject. It is zero if there has been none, or if that was answered with a yes.
+func (j *Journal) ClaimOn(ctx context.Context, subject string) (Claim, error) {
+	claim, _, err := j.claimOn(ctx, subject)
+	return claim, err
 }
 
-// closeClaim remembers a refusal, so that asking again need not trouble anyone.
-func closeClaim(ctx context.Context, tx *transaction, runID string, closed openApproval, events []run.Event) {
-	tx.delete(claimKey(closed.Subject))
-	for _, event := range events {
-		if d := event.Decided; d != nil && d.ApprovalID == closed.ID && d.Choice != run.Approve {
-			put(ctx, tx, claimKey(closed.Subject), store.Any, Claim{RunID: runID, Declined: d})
-		}
+func (j *Journal) claimOn(ctx context.Context, subject string) (Claim, string, error) {
+	claim, rev, err := record.Get[Claim](ctx, j.table, claimKey(subject))
+	ended := false
+	if err == nil && claim.RunID != "" && claim.Declined == nil {
+		// A run can end between its claim and the commit that would have opened its approval.
+		var head Head
+		head, err = j.Head(ctx, claim.RunID)
+		ended = head.Status == run.Done
 	}
+	if ended || record.Damaged(err) {
+		return Claim{}, rev, nil
+	}
+	return claim, rev, err
+}
+
+// Claim makes a run the only one to ask about an approval's subject, unless the latest asking bars it.
+func (j *Journal) Claim(ctx context.Context, approval run.Approval, bars func(Claim) (bool, error)) error {
+	return contend(func() error {
+		claim, rev, err := j.claimOn(ctx, approval.Subject)
+		if err != nil {
+			return err
+		}
+		if barred, err := bars(claim); barred || err != nil {
+			return err
+		}
+		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, Claim{RunID: approval.RunID, ApprovalID: approval.ID})
+	})
+}
+
+func askedReadsKey(caller actor.Actor) store.Key {
+	return store.Key{Partition: "asked#" + digest.Of(caller.Tenant, caller.ID), Sort: "reads"}
+}
+
+// AskedAboutReads reports whether any read of a caller's has been put to a person. If none has, no read has a claim to look up.
+func (j *Journal) AskedAboutReads(ctx context.Context, caller actor.Actor) (bool, error) {
+	item, err := j.table.Get(ctx, askedReadsKey(caller))
+	return item.Rev != store.Absent, err
 }

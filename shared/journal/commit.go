@@ -3,8 +3,10 @@ package journal
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
+	"interlock/shared/actions"
 	"interlock/shared/news"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -20,13 +22,15 @@ type Change struct {
 	Due   time.Time
 	Now   time.Time
 	// Turn is what later runs of the conversation will see of this one. It is
-	// set when the run parks or ends.
+	// set when the run parks or ends, and when an action changes after that.
 	Turn *Turn
 	// Child is a sub-agent's request, which is accepted with this commit or not at all.
 	Child *run.Request
+	// Actions are the run's, if this commit ends it or comes later. Nil leaves them as they are.
+	Actions []actions.Entry
 	// News is kept in the head until it has been published, in place of any that has not.
 	News *news.Item
-	// Retention is how long the run keeps its content, if this commit ends it.
+	// Retention is how long the run keeps its content, from its end or its last turn.
 	Retention time.Duration
 
 	Reservation Reservation
@@ -35,7 +39,7 @@ type Change struct {
 
 // Commit appends events and moves the head, if nobody has moved it since it was
 // read; otherwise it returns store.ErrConflict. successor is a run to wake: the next in
-// a conversation, a new sub-agent's, or the parent of one that has stopped working.
+// a conversation, a new sub-agent's, or the parent of one that has stopped working or gone on.
 func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	fenced := false
 	err = contend(func() (err error) {
@@ -63,13 +67,8 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		to.notify(Notice{News: change.News})
 	}
 	ending := to.Status == run.Done && from.Result == nil
-	if ending {
-		result := change.State.View()
-		to.Reason, to.Lease = result.Reason, nil
-		result.Summary = to.Summary
-		if to.Result, to.RemoveAt = &result, change.Now.Add(change.Retention); to.Erasing {
-			to.RemoveAt = change.Now
-		}
+	if to.Status == run.Done {
+		to.conclude(change)
 	}
 
 	tx := &transaction{table: j.table}
@@ -79,8 +78,10 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		}
 	}
 	if change.Child != nil {
-		successor = accept(ctx, tx, run.Event{At: change.Now, Accepted: change.Child}, true).ID
-	} else if to.ParentID != "" && to.Status != from.Status && to.Status != run.Running {
+		child := newHead(*change.Child, change.Now, true)
+		accept(ctx, tx, &child, run.Event{At: change.Now, Accepted: change.Child})
+		successor = child.ID
+	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
 	}
 	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
@@ -99,25 +100,30 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	return to, successor, tx.commit(ctx)
 }
 
-// Hasten makes an ended run due, if it has an uncertain effect to follow up. Any other run keeps its own time.
-func (j *Journal) Hasten(ctx context.Context, id string, due time.Time) error {
-	return contend(func() error {
-		head, err := j.Head(ctx, id)
-		if err != nil || head.Result == nil || len(head.Approvals) == 0 {
-			return err
-		}
-		head.Due = due
-		return j.saveHead(ctx, &head)
-	})
+// concernsParent reports whether a sub-agent's run has ended, or has begun or ceased to wait.
+func concernsParent(from, to Head, events []run.Event) bool {
+	return (to.Status != from.Status && (to.Status != run.Running || from.Status == run.Waiting)) ||
+		slices.ContainsFunc(events, func(e run.Event) bool { return e.Parked != nil })
 }
 
-// Shelve stops the sweep from waking a run whose head cannot be read, and leaves the head as it is.
-func (j *Journal) Shelve(ctx context.Context, id string) error {
-	item, err := j.table.Get(ctx, headKey(id))
-	if err != nil || item.Due.IsZero() {
-		return err
+// conclude stores a run's result. Of one that is there already, only the actions can change.
+func (h *Head) conclude(change Change) {
+	if h.Result == nil || change.Turn != nil {
+		h.RemoveAt = change.Now.Add(change.Retention)
 	}
-	write := store.Write{Item: item, IfRev: item.Rev}
-	write.Rev, write.Due = item.Rev+".shelved", time.Time{}
-	return j.table.Commit(ctx, write)
+	if h.Erasing {
+		h.RemoveAt = change.Now
+	}
+	var result run.View
+	if h.Result != nil {
+		result = *h.Result
+	} else {
+		result = change.State.View()
+		h.Reason = result.Reason
+		result.Summary = h.Summary
+	}
+	if change.Actions != nil {
+		result.Actions = change.Actions
+	}
+	h.Result, h.Lease, h.FollowAt = &result, nil, change.Due
 }

@@ -30,8 +30,12 @@ const (
 // conversation orders the runs that share a caller and a conversation ID.
 type conversation struct {
 	// Line holds the active run, then those queued behind it.
-	Line  []string `json:"line"`
-	Turns int      `json:"turns"`
+	Line []string `json:"line"`
+	// Parked holds those that have left the line to wait for a person.
+	Parked []string `json:"parked,omitempty"`
+	// Messages counts its requests.
+	Messages int `json:"messages,omitempty"`
+	Turns    int `json:"turns"`
 	// Recapped is how many turns the latest summary covers.
 	Recapped int    `json:"recapped,omitempty"`
 	Salt     string `json:"salt,omitempty"`
@@ -48,7 +52,9 @@ type Turn struct {
 
 // storedTurn is a run as later runs see it. A run that parked has several, and the last counts.
 type storedTurn struct {
-	RunID    string          `json:"run_id"`
+	RunID string `json:"run_id"`
+	// Place is the number of the run's first turn, which is where it belongs.
+	Place    int             `json:"place,omitempty"`
 	Messages []model.Message `json:"messages"`
 }
 
@@ -67,19 +73,23 @@ func numberOf(sort string) int {
 	return n
 }
 
-func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head Head) error {
+func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head *Head, body run.Body) error {
 	if head.ConversationID == "" {
 		return nil
 	}
-	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(head))
+	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(*head))
 	if err != nil {
 		return err
 	}
 	if len(c.Line) >= maxLine {
 		return fault.New(fault.Conflict, "conversation_full", "the conversation already has %d unanswered requests", maxLine)
 	}
-	c.Line, c.Salt = append(c.Line, head.ID), cmp.Or(c.Salt, rand.Text())
-	put(ctx, tx, conversationKey(head), rev, c)
+	c.Line, c.Messages, c.Salt = append(c.Line, head.ID), c.Messages+1, cmp.Or(c.Salt, rand.Text())
+	head.Message = c.Messages
+	put(ctx, tx, conversationKey(*head), rev, c)
+	if rev != store.Absent { // The first is later than none.
+		put(ctx, tx, messageKey(*head, head.Message), store.Any, wordsOf(body))
+	}
 	return nil
 }
 
@@ -88,7 +98,7 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *
 		return "", nil
 	}
 	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(*head))
-	if record.Unreadable(err) {
+	if record.Damaged(err) {
 		return "", nil // The run must still be able to end.
 	} else if err != nil {
 		return "", err
@@ -96,8 +106,13 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *
 	if len(c.Line) > 1 && c.Line[0] == head.ID {
 		successor = c.Line[1]
 	}
-	c.Line = slices.DeleteFunc(c.Line, func(id string) bool { return id == head.ID })
+	own := func(id string) bool { return id == head.ID }
+	c.Line, c.Parked = slices.DeleteFunc(c.Line, own), slices.DeleteFunc(c.Parked, own)
+	if head.Result == nil {
+		c.Parked = append(c.Parked, head.ID)
+	}
 	if turn != nil {
+		head.FirstTurn = cmp.Or(head.FirstTurn, head.Turn, c.Turns+1)
 		if err := j.addTurn(ctx, tx, *head, &c, *turn); err != nil {
 			return "", err
 		}
@@ -110,7 +125,7 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *
 func (j *Journal) addTurn(ctx context.Context, tx *transaction, head Head, c *conversation, turn Turn) error {
 	memory, err := latest[run.Memory](ctx, j, head, memoryPrefix, c.Turns)
 	c.Turns++
-	put(ctx, tx, numberedKey(head, turnPrefix, c.Turns), store.Absent, storedTurn{RunID: head.ID, Messages: turn.Messages})
+	put(ctx, tx, numberedKey(head, turnPrefix, c.Turns), store.Absent, storedTurn{RunID: head.ID, Place: head.FirstTurn, Messages: turn.Messages})
 	put(ctx, tx, numberedKey(head, evidencePrefix, c.Turns), store.Absent, turn.Evidence)
 	recapped := turn.Recap.Turns > c.Recapped // A run that waited long can bring one that is out of date.
 	if recapped {
@@ -125,22 +140,23 @@ func (j *Journal) addTurn(ctx context.Context, tx *transaction, head Head, c *co
 }
 
 // Place returns where a run starts from, less what its agent adds. It is nil while an earlier run of its conversation is active.
-func (j *Journal) Place(ctx context.Context, head Head) (*run.Start, error) {
+// parked are the earlier runs that wait for a person.
+func (j *Journal) Place(ctx context.Context, head Head) (start *run.Start, parked []string, err error) {
 	if head.ConversationID == "" {
-		return &run.Start{Salt: rand.Text()}, nil
+		return &run.Start{Salt: rand.Text()}, nil, nil
 	}
 	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	for _, id := range c.Line {
 		if id == head.ID {
 			break
 		}
-		// A run whose head is unreadable never leaves the line, so it is stepped over.
-		if _, err := j.Head(ctx, id); !record.Unreadable(err) {
-			return nil, err
+		// A run whose head is damaged never leaves the line, so it is stepped over.
+		if _, err := j.Head(ctx, id); !record.Damaged(err) {
+			return nil, nil, err
 		}
 	}
-	return &run.Start{Turns: c.Turns, Salt: cmp.Or(c.Salt, rand.Text())}, nil
+	return &run.Start{Turns: c.Turns, Salt: cmp.Or(c.Salt, rand.Text())}, c.Parked, nil
 }

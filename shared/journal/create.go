@@ -56,28 +56,30 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, ad
 	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
 	}
-	head := accept(ctx, tx, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival}, len(quotas) > 0)
-	if err := j.joinConversation(ctx, tx, head); err != nil {
+	head := newHead(req, now, len(quotas) > 0)
+	if err := j.joinConversation(ctx, tx, &head, req.Body); err != nil {
 		return Head{}, err
 	}
+	accept(ctx, tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
 	return head, tx.commit(ctx)
 }
 
-// accept adds a new run to a transaction.
-func accept(ctx context.Context, tx *transaction, first run.Event, counted bool) Head {
-	req, now := first.Accepted, first.At
-	id := req.RunID()
-	head := Head{
-		Summary: run.Summary{ID: id, Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
+func newHead(req run.Request, now time.Time, counted bool) Head {
+	return Head{
+		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
 		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
 		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
 	}
-	tx.putHead(ctx, &head)
+}
+
+// accept adds a new run to a transaction.
+func accept(ctx context.Context, tx *transaction, head *Head, first run.Event) {
+	id, now := head.ID, first.At
+	tx.putHead(ctx, head)
 	put(ctx, tx, batchKey(id, 1), store.Absent, batch{first})
-	put(ctx, tx, callerKey(head), store.Absent, id)
-	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: req.Actor.Tenant, At: now})
-	if req.Order != nil {
-		put(ctx, tx, compensationKey(req.Order.Undoes, position(now, id)), store.Absent, id)
+	put(ctx, tx, callerKey(*head), store.Absent, id)
+	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
+	if order := first.Accepted.Order; order != nil {
+		put(ctx, tx, compensationKey(order.Undoes, position(now, id)), store.Absent, id)
 	}
-	return head
 }

@@ -2,9 +2,11 @@ package journal
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
+	"interlock/shared/ceiling"
 	"interlock/shared/contract"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -44,30 +46,54 @@ func EffectOf(s *run.State, call *run.Call) Effect {
 	return e
 }
 
-// syncEffects lists a write as unsettled from its grant, and moves or drops it with its last word.
+// maxKeptArguments keeps an unsettled write out of chunks.
+const maxKeptArguments = 8 << 10
+
+// unsettledWrite also has what it takes to settle the write if its journal is lost. It is deleted before its run can be erased.
+type unsettledWrite struct {
+	Effect
+	Arguments json.RawMessage  `json:"arguments,omitempty"`
+	Ticket    *contract.Ticket `json:"ticket,omitempty"`
+	Charges   []ceiling.Charge `json:"charges,omitempty"`
+}
+
+func unsettledOf(s *run.State, call *run.Call) unsettledWrite {
+	w := unsettledWrite{Effect: EffectOf(s, call), Ticket: new(*call.Ticket()), Charges: call.Ruling.Charges}
+	w.Ticket.Pinned = ""
+	if len(call.Ruling.Arguments) <= maxKeptArguments {
+		w.Arguments = call.Ruling.Arguments
+	}
+	return w
+}
+
+// syncEffects lists a write as unsettled from its grant, and moves or drops it with each later word.
 func syncEffects(ctx context.Context, tx *transaction, head *Head, change Change) {
 	s, last := change.State, change.Events[len(change.Events)-1]
-	var open Effect
+	var open unsettledWrite
 	for _, call := range s.Calls() {
 		if last.Ruled != nil && last.Call == call.Number {
 			call = new(*call)
 			call.Ruling = last.Ruled
 		}
 		if call.Ticket() != nil && (call.Final() == nil || call.Final().Status == contract.Uncertain) {
-			open = EffectOf(s, call)
+			open = unsettledOf(s, call)
 		}
 	}
-	if open.ID == head.Unsettled {
-		return
-	}
-	if was := s.Write(head.Unsettled); was != nil {
+	if was := s.Write(head.Unsettled); was != nil && open.ID != head.Unsettled {
 		tx.delete(unsettled.key(was.ProposedAt, head.Unsettled))
-		if was.Ticket() != nil && was.Final() != nil && was.Final().Status == contract.Succeeded { // Only a damaged journal lacks the ticket.
+		if was.Applied() {
 			put(ctx, tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, EffectOf(s, was))
 		}
 	}
-	if head.Unsettled = open.ID; open.ID != "" {
+	if granted := last.Ruled != nil && last.Ruled.Ticket != nil; open.ID != "" && (granted || open.ID != head.Unsettled) {
 		put(ctx, tx, unsettled.key(open.At, open.ID), store.Any, open)
+	}
+	head.Unsettled = open.ID
+	for _, event := range change.Events {
+		if event.Settled != nil && event.Settled.Status == contract.Rejected {
+			failed := s.CallOf(event)
+			tx.delete(happened.key(failed.ProposedAt, s.EffectID(failed)))
+		}
 	}
 }
 
@@ -83,15 +109,15 @@ func compensationKey(effect, position string) store.Key {
 }
 
 // Compensations returns the latest runs that were ordered to undo an effect, newest first.
-func (j *Journal) Compensations(ctx context.Context, effect string) ([]run.View, error) {
+func (v Viewer) Compensations(ctx context.Context, effect string) ([]run.View, error) {
 	all := compensationKey(effect, "")
 	query := store.Query{Partition: all.Partition, Prefix: all.Sort, Reverse: true}
-	views, _, err := list(ctx, j.table, query, Page{Limit: maxCompensations}, func(ctx context.Context, id string) (run.View, error) {
-		head, err := j.Head(ctx, id)
+	views, _, err := list(ctx, v.table, query, Page{Limit: maxCompensations}, func(ctx context.Context, id string) (run.View, error) {
+		head, err := v.Head(ctx, id)
 		if err != nil {
 			return run.View{}, err
 		}
-		return j.View(ctx, head)
+		return v.View(ctx, head)
 	})
 	return views, err
 }

@@ -17,43 +17,20 @@ func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
 	return state, err
 }
 
-// Whole is Load, and also returns the events.
+// Whole is Load, and also returns the events that it folded.
 func (j *Journal) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
-	state := &run.State{}
+	state, last := &run.State{}, 0
 	entries, err := j.read(ctx, head, 0, 0)
-	for _, entry := range entries {
-		if state.Apply(entry.Event) != nil {
-			return state, entries, record.Corrupt(batchKey(head.ID, entry.Seq))
+	for i, entry := range entries {
+		if entry.Seq != head.Gap.skip(last)+1 || state.Apply(entry.Event) != nil {
+			return state, entries[:i], record.Corrupt(batchKey(head.ID, entry.Seq))
 		}
+		last = entry.Seq
 	}
-	if err == nil && (len(entries) == 0 || len(entries) != head.Seq) {
+	if err == nil && (last == 0 || last != head.Seq) {
 		err = record.Corrupt(headKey(head.ID))
 	}
 	return state, entries, err
-}
-
-// View returns the stored result of a finished run, or the present state of another, with that of a sub-agent it waits for.
-func (j *Journal) View(ctx context.Context, head Head) (run.View, error) {
-	if head.Result != nil {
-		return *head.Result, nil
-	}
-	state, err := j.Load(ctx, head)
-	view := state.View()
-	if err != nil || state.Child() == "" {
-		return view, err
-	}
-	var child run.View
-	if head, err = j.Head(ctx, state.Child()); err == nil {
-		child, err = j.View(ctx, head)
-	}
-	if record.Unreadable(err) {
-		return view, nil // The parent will be told.
-	}
-	if view.Status = run.Running; child.Status == run.Waiting && state.Stopping == nil {
-		view.Status, view.WaitingFor, view.Held = run.Waiting, append(view.WaitingFor, child.WaitingFor...), child.Held
-	}
-	view.Effects = append(view.Effects, child.Effects...)
-	return view, err
 }
 
 // Entry is an event and its place in the journal, counted from 1.
@@ -72,6 +49,7 @@ func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([
 	if head.Removed != "" {
 		return nil, fault.New(fault.NotFound, "run_removed", "the run's journal has been removed (%s)", head.Removed)
 	}
+	after = head.Gap.skip(after)
 	from := batchKey(head.ID, after)
 	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: eventPrefix, After: from.Sort, Limit: maxBatches})
 	if err != nil {
@@ -87,11 +65,11 @@ func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([
 			break // Committed since the head was read.
 		}
 		events, err := record.Decode[batch](ctx, j.table, item)
-		if err != nil {
+		if err != nil && (!record.Damaged(err) || !head.Gap.holds(last)) {
 			return entries, err
 		}
 		for i, event := range events {
-			if seq := last - len(events) + 1 + i; seq > after {
+			if seq := last - len(events) + 1 + i; seq > after && !head.Gap.holds(seq) {
 				entries = append(entries, Entry{Seq: seq, Event: event})
 			}
 		}

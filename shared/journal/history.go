@@ -16,7 +16,7 @@ import (
 type History struct {
 	Recap  run.Recap  `json:"recap,omitzero"`
 	Memory run.Memory `json:"memory,omitzero"`
-	// Turns are those after the recap, oldest first.
+	// Turns are those after the recap, in the order in which they were written.
 	Turns []PastTurn `json:"turns,omitempty"`
 	// Cut is set if there were turns that are in neither.
 	Cut bool `json:"cut,omitempty"`
@@ -24,7 +24,9 @@ type History struct {
 
 // PastTurn is an earlier run's messages.
 type PastTurn struct {
-	Number   int             `json:"number"`
+	Number int `json:"number"`
+	// Place orders it among the others. A run that waited is written late, but keeps the place of its request.
+	Place    int             `json:"place,omitempty"`
 	Messages []model.Message `json:"messages"`
 }
 
@@ -42,7 +44,7 @@ func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) 
 			if room -= model.Size(t.Messages); room < 0 || number <= h.Recap.Turns {
 				return false
 			}
-			seen[t.RunID], h.Turns = true, append(h.Turns, PastTurn{Number: number, Messages: t.Messages})
+			seen[t.RunID], h.Turns = true, append(h.Turns, PastTurn{Number: number, Place: t.Place, Messages: t.Messages})
 		}
 		wanted--
 		return true
@@ -73,7 +75,7 @@ func backwards[T any](ctx context.Context, j *Journal, head Head, prefix string,
 		}
 		for _, item := range items {
 			value, err := record.Decode[T](ctx, j.table, item)
-			if err != nil && !record.Unreadable(err) {
+			if err != nil && !record.Damaged(err) {
 				return err
 			}
 			if n = numberOf(item.Sort) - 1; err == nil && !visit(n+1, value) {

@@ -36,18 +36,26 @@ type Head struct {
 	Lease *Lease `json:"lease,omitempty"`
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool `json:"counted,omitempty"`
-	// Due is when the sweep wakes the run. Once it has ended, with no approval or notice left, that is RemoveAt.
+	// Due is when the sweep wakes the run. Once it has ended, with no approval or notice left, that is FollowAt or RemoveAt.
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
-	Notices   []Notice       `json:"notices,omitempty"`
-	Marks     Marks          `json:"marks,omitzero"`
+	// Lapsed has Expire or Withdraw for each approval that the run closed without a person's decision.
+	Lapsed  map[string]run.Choice `json:"lapsed,omitempty"`
+	Notices []Notice              `json:"notices,omitempty"`
+	Marks   Marks                 `json:"marks,omitzero"`
 	// Unsettled is the ID of the run's write that may be under way. There is at most one.
 	Unsettled string `json:"unsettled,omitempty"`
-	// Result is the first and only answer.
+	// Result is the first and only answer. Its actions are kept up to date.
 	Result *run.View `json:"result,omitempty"`
 
-	// Turn is the number of its latest turn in its conversation.
-	Turn int `json:"turn,omitempty"`
+	// Message is its number among its conversation's requests. FirstTurn and Turn are the numbers of its first and latest turns there.
+	Message   int `json:"message,omitempty"`
+	FirstTurn int `json:"first_turn,omitempty"`
+	Turn      int `json:"turn,omitempty"`
+	// FollowAt is when an ended run next asks after a write that is uncertain, or that can still fail.
+	FollowAt time.Time `json:"follow_at,omitzero"`
+	// Gap is the events that were given up as damaged.
+	Gap Gap `json:"gap,omitzero"`
 	// RemoveAt is when more of an ended run is next to be removed. Zero is never.
 	RemoveAt time.Time `json:"remove_at,omitzero"`
 	// Erasing has all of it removed as soon as it has ended, whatever its retention.
@@ -59,6 +67,8 @@ type Head struct {
 // Lease saves paying the model twice. Nothing rests on it for correctness.
 type Lease struct {
 	Until time.Time `json:"until"`
+	// Holder tells a worker its own lease, even from a commit whose answer it never got.
+	Holder string `json:"holder,omitempty"`
 	// Boot is set by a local runtime, whose leases die with it.
 	Boot string `json:"boot,omitempty"`
 }
@@ -99,14 +109,20 @@ func (j *Journal) HeadFor(ctx context.Context, caller actor.Actor, id string) (H
 
 func errNoRun() error { return fault.New(fault.NotFound, "run_not_found", "there is no such run") }
 
-// Due returns the IDs of the runs that should be woken by a time.
-func (j *Journal) Due(ctx context.Context, by time.Time) ([]string, error) {
-	keys, err := j.table.Due(ctx, by)
-	var ids []string
-	for _, key := range keys {
-		if id, ok := strings.CutPrefix(key.Partition, runPrefix); ok {
-			ids = append(ids, id)
+// Due is a run that should be woken, and since when.
+type Due struct {
+	ID    string
+	Since time.Time
+}
+
+// Due returns the runs that should be woken by a time.
+func (j *Journal) Due(ctx context.Context, by time.Time) ([]Due, error) {
+	items, err := j.table.Due(ctx, by)
+	var due []Due
+	for _, item := range items {
+		if id, ok := strings.CutPrefix(item.Partition, runPrefix); ok {
+			due = append(due, Due{ID: id, Since: item.Due})
 		}
 	}
-	return ids, err
+	return due, err
 }

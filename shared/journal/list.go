@@ -33,10 +33,18 @@ func (j *Journal) Runs(ctx context.Context, caller actor.Actor, page Page) (runs
 	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Summary, error) {
 		head, err := j.Head(ctx, id)
 		if record.Unreadable(err) { // One bad run must not hide the others.
-			return run.Summary{ID: id, Status: run.Done, Reason: run.Failed}, nil
+			return unreadable(id, err), nil
 		}
 		return head.Summary, err
 	})
+}
+
+// unreadable stands in for the summary of a run whose head is damaged, or waits for a later release.
+func unreadable(id string, err error) run.Summary {
+	if record.TooNew(err) {
+		return run.Summary{ID: id, Status: run.Waiting}
+	}
+	return run.Summary{ID: id, Status: run.Done, Reason: run.Failed}
 }
 
 // Approvals lists what a tenant's runs are waiting for, oldest first.

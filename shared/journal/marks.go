@@ -66,7 +66,9 @@ func (j *Journal) Activity(ctx context.Context, f Filter) (runs []Activity, next
 	runs, err = lookUpAll(ctx, accepted, func(ctx context.Context, a Accepted) (Activity, error) {
 		head, err := j.Head(ctx, a.ID)
 		if record.Unreadable(err) { // One bad run must not hide the others.
-			return Activity{Summary: run.Summary{ID: a.ID, Status: run.Done, Reason: run.Failed, CreatedAt: a.At}, Tenant: a.Tenant}, nil
+			found := Activity{Summary: unreadable(a.ID, err), Tenant: a.Tenant}
+			found.CreatedAt = a.At
+			return found, nil
 		}
 		found := Activity{Summary: head.Summary, Tenant: a.Tenant, Marks: head.Marks}
 		if found.ConversationID = ""; head.Result != nil {

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -19,13 +20,18 @@ type Notice struct {
 	News       *news.Item `json:"news,omitempty"`
 }
 
+// notify replaces an earlier notice of the same thing. An update leaves the news that the run has ended.
 func (h *Head) notify(notice Notice) {
-	h.Notices = append(slices.DeleteFunc(slices.Clone(h.Notices), func(n Notice) bool { return n.ApprovalID == notice.ApprovalID }), notice)
+	h.Notices = slices.DeleteFunc(slices.Clone(h.Notices), func(n Notice) bool { return n.ApprovalID == notice.ApprovalID && n.updates() == notice.updates() })
+	h.Notices = append(h.Notices, notice)
 }
+
+func (n Notice) updates() bool { return n.News != nil && n.News.Type == news.Updated }
 
 // dueBy sets the due time, which a notice brings forward unless a worker has the run.
 func (h *Head) dueBy(due, now time.Time) {
-	if due.IsZero() && h.Result != nil {
+	due = cmp.Or(due, h.FollowAt)
+	if h.Result != nil && !h.RemoveAt.IsZero() && (due.IsZero() || (len(h.Approvals) == 0 && h.RemoveAt.Before(due))) {
 		due = h.RemoveAt
 	}
 	h.Due = due

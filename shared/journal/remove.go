@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/shared/actions"
 	"interlock/shared/actor"
 	"interlock/shared/digest"
 	"interlock/shared/fault"
@@ -45,6 +46,9 @@ func (j *Journal) Expire(ctx context.Context, head Head, remains Remains) (Head,
 		head.strip(run.Expired)
 		tx := &transaction{table: j.table}
 		put(ctx, tx, remainsKey(head.ID), store.Any, remains)
+		if head.Message > 0 {
+			tx.delete(messageKey(head, head.Message))
+		}
 		tx.putHead(ctx, &head)
 		if err := tx.commit(ctx); err != nil {
 			return head, err
@@ -83,12 +87,17 @@ func (j *Journal) Erase(ctx context.Context, head Head, remains Remains) (Head, 
 	return head, tx.commit(ctx)
 }
 
-// strip leaves of the result how the run ended, what it cost, and which effects it had.
+// strip leaves of the result how the run ended, what it cost, and which actions and effects it had.
 func (h *Head) strip(removal run.Removal) {
 	// maxEffects keeps the head out of chunks. The audit has them all.
 	const maxEffects = 100
-	h.Removed = removal
-	result := run.View{Summary: h.Summary, Usage: h.Result.Usage, Provenance: h.Result.Provenance, Effects: []run.Effect{}}
+	h.Removed, h.FollowAt = removal, time.Time{}
+	result := run.View{Summary: h.Summary, Usage: h.Result.Usage, Provenance: h.Result.Provenance, Effects: []run.Effect{}, Actions: []actions.Entry{}}
+	for _, a := range h.Result.Actions[:min(maxEffects, len(h.Result.Actions))] {
+		kept := actions.Entry{Call: a.Call, Tool: a.Tool, Status: a.Status, Code: a.Code, EffectID: a.EffectID}
+		kept.Summary = a.Tool + " " + kept.Fate(false, false)
+		result.Actions = append(result.Actions, kept)
+	}
 	for _, e := range h.Result.Effects[:min(maxEffects, len(h.Result.Effects))] {
 		result.Effects = append(result.Effects, run.Effect{ID: e.ID, Tool: e.Tool, Key: e.Key, Status: e.Status})
 	}
@@ -105,7 +114,7 @@ func (j *Journal) expireTurns(ctx context.Context, head Head) error {
 	}
 	key := conversationKey(head)
 	c, _, err := record.Get[conversation](ctx, j.table, key)
-	if err != nil && !record.Unreadable(err) {
+	if err != nil && !record.Damaged(err) {
 		return err
 	}
 	if head.Erasing || head.Turn == c.Turns {
@@ -129,13 +138,13 @@ func (j *Journal) expireTurns(ctx context.Context, head Head) error {
 func (j *Journal) expireApproval(ctx context.Context, head Head, id string) error {
 	key := approvalKey(head.Caller.Tenant, id)
 	a, rev, err := record.Get[run.Approval](ctx, j.table, key)
-	if err != nil && !record.Unreadable(err) {
+	if err != nil && !record.Damaged(err) {
 		return err
 	}
 	if rev == store.Absent {
 		return nil
 	}
-	if claim, _, err := record.Get[Claim](ctx, j.table, claimKey(a.Subject)); err != nil && !record.Unreadable(err) {
+	if claim, _, err := record.Get[Claim](ctx, j.table, claimKey(a.Subject)); err != nil && !record.Damaged(err) {
 		return err
 	} else if claim.RunID == head.ID {
 		if err := record.Purge(ctx, j.table, claimKey(a.Subject).Partition, func(string) bool { return false }); err != nil {
@@ -143,5 +152,6 @@ func (j *Journal) expireApproval(ctx context.Context, head Head, id string) erro
 		}
 	}
 	a.Arguments, a.Preview, a.Reason, a.Requester = json.RawMessage("{}"), "", "Its details have been removed.", pseudonym(head.Caller)
+	a.Changes, a.Repeats = nil, nil
 	return record.Replace(ctx, j.table, key, store.Any, a)
 }

@@ -19,7 +19,7 @@ func (j *Journal) Freeze(ctx context.Context, spec run.Spec) (hash string, err e
 		return "", err
 	}
 	hash = digest.Of(string(encoded))
-	if _, err := j.Spec(ctx, hash); !record.Unreadable(err) {
+	if _, err := j.Spec(ctx, hash); !record.Damaged(err) {
 		return hash, err
 	}
 	return hash, record.Save(ctx, j.table, specKey(hash), store.Any, spec)

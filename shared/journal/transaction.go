@@ -41,6 +41,10 @@ func (tx *transaction) delete(key store.Key) {
 	tx.add(store.Write{Item: store.Item{Key: key}, IfRev: store.Any, Delete: true})
 }
 
+func (tx *transaction) touches(key store.Key) bool {
+	return slices.ContainsFunc(tx.writes, func(w store.Write) bool { return w.Key == key })
+}
+
 // add replaces an earlier write to the same item, since a commit may touch each only once.
 func (tx *transaction) add(write store.Write) {
 	tx.writes = append(slices.DeleteFunc(tx.writes, func(w store.Write) bool { return w.Key == write.Key }), write)

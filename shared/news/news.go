@@ -21,7 +21,7 @@ const (
 	Finished Type = "Run Finished"
 	Waiting  Type = "Run Waiting"
 	Refused  Type = "Request Refused"
-	// Updated says that an action of a run that had ended has a new status.
+	// Updated says that an action of a run that had ended has a new status, or has become final.
 	Updated Type = "Run Updated"
 )
 
@@ -49,16 +49,22 @@ func about(r run.Request, kind Type) Item {
 	return Item{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
 }
 
-// Of returns the news in a commit, or nil. A sub-agent's run has none: its parent's says it all.
-func Of(s *run.State, committed []run.Event) *Item {
+// Of returns the news in a commit, or nil. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
+func Of(s *run.State, committed []run.Event, was, now []actions.Entry) *Item {
 	item := about(s.Request, Waiting)
-	switch item.RunID = s.Request.RunID(); {
+	item.RunID, item.Actions = s.Request.RunID(), actions.Count(now)
+	switch {
 	case s.Request.Delegation != nil || s.AcceptedAt.IsZero():
-		return nil
-	case s.Ending != nil && !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Finished != nil }):
 		return nil
 	case s.Ending != nil:
 		item.Type, item.Reason, item.Code = Finished, s.Ending.Reason, cmp.Or(s.Ending.Error, &fault.Error{}).Code
+		if slices.ContainsFunc(committed, func(e run.Event) bool { return e.Finished != nil }) {
+			return &item
+		}
+		if len(committed) == 0 || actions.Same(was, now) {
+			return nil
+		}
+		item.Type = Updated
 	case (!s.Parked && s.Hold == nil) || !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }):
 		return nil
 	default:

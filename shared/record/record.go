@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"slices"
 
 	"interlock/shared/digest"
@@ -15,15 +14,16 @@ import (
 )
 
 const (
-	// format rises whenever an older reader would misread what is written.
-	format = 1
+	// format rises whenever an older reader would misread what is written. Each so far has only added to the last.
+	format = 2
 	// maxInline keeps the widest commit under the transaction size limit.
 	maxInline   = 64 << 10
 	chunkBytes  = 350 << 10
 	chunkPrefix = "chunk#"
 
 	codeCorrupt = "record_corrupt"
-	codeTooNew  = "record_too_new"
+	// CodeTooNew is that of a record which a later release wrote.
+	CodeTooNew = "record_too_new"
 )
 
 // envelope holds the value, or the digests of its chunks in order.
@@ -84,7 +84,7 @@ func Get[T any](ctx context.Context, table store.Store, key store.Key) (value T,
 // Decode returns the value of an item that was read from table.
 func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, error) {
 	var value T
-	if env := (envelope[*T]{}); json.Unmarshal(item.Value, &env) == nil && env.Format == format && env.Data != nil && env.Chunks == nil {
+	if env := (envelope[*T]{}); json.Unmarshal(item.Value, &env) == nil && env.Format >= 1 && env.Format <= format && env.Data != nil && env.Chunks == nil {
 		return *env.Data, nil
 	}
 	// It is in chunks, or null, or cannot be read.
@@ -93,7 +93,7 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 		return value, Corrupt(item.Key)
 	}
 	if env.Format > format {
-		return value, fault.New(fault.Internal, codeTooNew,
+		return value, fault.New(fault.Infrastructure, CodeTooNew,
 			"a stored record has format %d, and this release reads up to %d", env.Format, format)
 	}
 	for _, name := range env.Chunks {
@@ -117,11 +117,14 @@ func Corrupt(key store.Key) error {
 	return fault.New(fault.Internal, codeCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
 }
 
-// Unreadable reports whether err is about a record that no retry will open.
-func Unreadable(err error) bool {
-	coded, ok := errors.AsType[*fault.Error](err)
-	return ok && (coded.Code == codeCorrupt || coded.Code == codeTooNew)
-}
+// Damaged reports whether err is about a record that nothing will ever open.
+func Damaged(err error) bool { return err != nil && fault.From(err).Code == codeCorrupt }
+
+// TooNew reports whether err is about a record that a later release wrote. That passes when the release is back, so it is never stepped over.
+func TooNew(err error) bool { return err != nil && fault.From(err).Code == CodeTooNew }
+
+// Unreadable reports either.
+func Unreadable(err error) bool { return Damaged(err) || TooNew(err) }
 
 // Chunks share their record's partition, so they can be deleted with it.
 func chunkKey(owner store.Key, name string) store.Key {

@@ -58,7 +58,7 @@ func ClassifyWithReason(system string, response *http.Response, reason string) e
 	case status == http.StatusConflict && (wait > 0 || aboutTheKey.MatchString(reason) || stillRunning.MatchString(reason)):
 		return tool.InProgress(system, wait)
 	case keyReused.MatchString(reason):
-		return tool.MayFinishLater("key_reused", system+" has taken an earlier request under the same key")
+		return tool.Replayed(system + " has taken an earlier request under the same key")
 	}
 	message := fmt.Sprintf("%s refused the request (%d)", system, status)
 	if reason != "" {

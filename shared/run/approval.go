@@ -2,9 +2,13 @@ package run
 
 import (
 	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"interlock/shared/actor"
+	"interlock/shared/digest"
 )
 
 // Kind is what a person is asked.
@@ -19,9 +23,11 @@ const (
 
 // Approval asks a person about one exact action.
 type Approval struct {
-	ID        string          `json:"id"`
-	Kind      Kind            `json:"kind"`
-	RunID     string          `json:"run_id"`
+	ID    string `json:"id"`
+	Kind  Kind   `json:"kind"`
+	RunID string `json:"run_id"`
+	// Call is the call's name in the audit.
+	Call      string          `json:"call,omitempty"`
 	Agent     string          `json:"agent"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
@@ -62,6 +68,43 @@ type Thread struct {
 	// Request is their own words, and LaterMessages those that they have sent since in the same conversation, oldest first.
 	Request       string   `json:"request,omitzero"`
 	LaterMessages []string `json:"later_messages,omitzero"`
+	// Later counts those messages, even any that are too many to show or have expired.
+	Later int `json:"-"`
+	// ActionDigest is the approval's digest as it is stored. The one that is shown also covers Later.
+	ActionDigest string `json:"-"`
+}
+
+// With returns an approval as it is shown. Its digest changes with each later message, so a ballot tells how many were seen.
+func (a Approval) With(thread Thread) Approval {
+	thread.ActionDigest = a.Digest
+	a.Thread, a.Digest = thread, thread.digestAt(thread.Later)
+	return a
+}
+
+func (t Thread) digestAt(later int) string {
+	if later == 0 {
+		return t.ActionDigest
+	}
+	return digest.Of(t.ActionDigest, strconv.Itoa(later))
+}
+
+// Seen returns how many later messages were shown with a digest, and whether it is this approval's at all.
+func (t Thread) Seen(shown string) (int, bool) {
+	for later := t.Later; later >= 0; later-- {
+		if t.digestAt(later) == shown {
+			return later, true
+		}
+	}
+	return 0, false
+}
+
+// FactPrefix starts the name of a Change in a fact.
+const FactPrefix = "facts."
+
+// WithoutFacts is an approval for its requester. Facts can be about someone else's property.
+func (a Approval) WithoutFacts() Approval {
+	a.Changes = slices.DeleteFunc(slices.Clone(a.Changes), func(c Change) bool { return strings.HasPrefix(c.Name, FactPrefix) })
+	return a
 }
 
 // Repeat is a model's request to make an effect once more.
@@ -83,6 +126,9 @@ type Change struct {
 // Expired reports whether it is too late to decide.
 func (a Approval) Expired(now time.Time) bool { return a.Kind != Outcome && !now.Before(a.ExpiresAt) }
 
+// ExpiryGrace is how long after an expiry a run still looks for a decision, so that one made at the last moment can be stored.
+const ExpiryGrace = 5 * time.Second
+
 // UseBy is when an approved action lapses. The margin lets an approval given at
 // the last moment survive a lost wake-up and a dead worker.
 func (a Approval) UseBy() time.Time {
@@ -103,12 +149,13 @@ func (a Approval) KeepUntil(now time.Time) time.Time {
 // Choice is how an approval ended.
 type Choice string
 
-// A person can choose any but Expire. The last two answer an Outcome.
+// A person can choose any but Expire and Withdraw. The last two answer an Outcome.
 const (
 	Approve      Choice = "approve"
 	Reject       Choice = "reject"
 	Edit         Choice = "edit"
 	Expire       Choice = "expire"
+	Withdraw     Choice = "withdraw"
 	Happened     Choice = "happened"
 	DidNotHappen Choice = "did_not_happen"
 )
@@ -126,9 +173,14 @@ type Decision struct {
 	UseBy time.Time `json:"use_by,omitzero"`
 	// KeepUntil is when the sweep deletes it. The run's journal has a copy.
 	KeepUntil time.Time `json:"keep_until,omitzero"`
+	// Seen is how many later messages its maker was shown.
+	Seen int `json:"later_messages_seen,omitempty"`
 	// ApprovedBy is everyone who had approved by then.
 	ApprovedBy []string `json:"approved_by,omitempty"`
 	Reason     string   `json:"reason,omitempty"`
 	// Arguments are what an Edit proposes instead.
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
+
+// Refuses reports whether a person said no to the action as it was shown.
+func (d Decision) Refuses() bool { return d.Choice == Reject || d.Choice == Edit }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"time"
 
 	"interlock/shared/builtin"
@@ -16,8 +17,12 @@ type Call struct {
 	model.ToolUse
 	// Step and Number count from 1. The model's ID is not trusted to name a call.
 	Step, Number int
-	// ProposedAt is when the call was made, and ChangedAt the time of its latest event.
-	ProposedAt, ChangedAt time.Time
+	// ProposedAt is when the call was made, ResolvedAt when it got its Outcome, and ChangedAt the time of its latest event.
+	ProposedAt, ResolvedAt, ChangedAt time.Time
+	// Repeats is set if the model asked for the call as a repeat. Name is then that of the tool.
+	Repeats *Repetition
+	// Withdrawn is set once its caller has taken it back.
+	Withdrawn bool
 	// Version and Attempt are the latest that an event has given.
 	Version int
 	Attempt string
@@ -27,7 +32,7 @@ type Call struct {
 	Rulings []*Ruling
 	Outcome *contract.Outcome
 
-	// Shown and Amendment are its outcome and its latest edit, redacted.
+	// Shown and Amendment are its final outcome and its latest edit, redacted.
 	Shown     *contract.Outcome
 	Amendment *Amendment
 	Screening *Screening
@@ -48,18 +53,25 @@ type Call struct {
 	// Superseded are the IDs of earlier referrals, whose answers a later send outdated.
 	Superseded []string
 
-	RetryAt   time.Time
-	Deferrals int
+	// Deferral is the latest, redacted. Deferrals counts them from DeferredAt, and starts again at a person's decision.
+	Deferral   Deferral
+	Deferrals  int
+	DeferredAt time.Time
 	// Tries are the deferrals after which nothing had happened.
 	Tries int
-	// Inquiries are the deferrals in a row in which the tool could not say what had happened.
-	Inquiries int
+	// DoubtedAt is since when the tool has been unable to say what happened.
+	DoubtedAt time.Time
+	// Begun is set once the tool is known to hold an intent under the present ticket.
+	Begun bool
 }
 
 // Proposed returns the arguments to put to the gate: the model's, or the latest edit's.
 func (c *Call) Proposed() json.RawMessage {
 	if n := len(c.Edits); n > 0 {
 		return c.Edits[n-1].Arguments
+	}
+	if c.Repeats != nil {
+		return c.Repeats.Arguments
 	}
 	return c.Input
 }
@@ -71,7 +83,8 @@ func (c *Call) ShownArguments() json.RawMessage {
 
 // Named reports whether the call's name is known to be a tool's. Any other is only a model's text.
 func (c *Call) Named() bool {
-	return c.Version > 0 || len(c.Rulings) > 0 || c.Child != "" || c.Name == builtin.Fetch || c.Name == builtin.KeepNotes
+	return c.Version > 0 || len(c.Rulings) > 0 || c.Child != "" || c.Repeats != nil ||
+		slices.Contains([]string{builtin.Fetch, builtin.KeepNotes, builtin.Repeat, builtin.Withdraw}, c.Name)
 }
 
 // LastRuling is the latest, even once the call has gone back to the gate. It is nil if there has been none.
@@ -109,10 +122,25 @@ func (c *Call) Ticket() *contract.Ticket {
 
 // Approval returns the approval that the call is waiting for, or nil.
 func (c *Call) Approval() *Approval {
-	if c.Ruling == nil || c.Outcome != nil {
+	if c.Ruling == nil || c.Outcome != nil || c.Withdrawn {
 		return nil
 	}
 	return c.Ruling.Approval
+}
+
+// RulingOn returns the ruling that opened an approval, or nil if it is not the call's.
+func (c *Call) RulingOn(approvalID string) *Ruling {
+	for _, ruling := range c.Rulings {
+		if ruling.Approval != nil && ruling.Approval.ID == approvalID {
+			return ruling
+		}
+	}
+	return nil
+}
+
+// Applied reports whether, by the last word, the call itself made an effect.
+func (c *Call) Applied() bool {
+	return c.Ticket() != nil && c.Final() != nil && c.Final().Status == contract.Succeeded
 }
 
 // NameOf is how a tool's ledger tells a call from every other.

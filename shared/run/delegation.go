@@ -3,7 +3,9 @@ package run
 import (
 	"slices"
 	"strings"
+	"time"
 
+	"interlock/shared/actions"
 	"interlock/shared/builtin"
 	"interlock/shared/model"
 	"interlock/shared/redact"
@@ -26,6 +28,8 @@ type Delegation struct {
 	Start Start `json:"start"`
 	// Budget replaces the bounds of its spec.
 	Budget Bounds `json:"budget"`
+	// RequestedAt is its parent's.
+	RequestedAt time.Time `json:"requested_at,omitzero"`
 	// Placeholders are those in its task.
 	Placeholders redact.Table `json:"placeholders,omitempty"`
 }
@@ -41,10 +45,11 @@ func (r Request) ParentID() string {
 
 // Return is what a sub-agent's run adds to its parent's.
 type Return struct {
-	Reason  Reason   `json:"reason"`
-	Usage   Usage    `json:"usage"`
-	Effects []Effect `json:"effects,omitempty"`
-	Deeds   []Deed   `json:"deeds,omitempty"`
+	Reason  Reason          `json:"reason"`
+	Usage   Usage           `json:"usage"`
+	Effects []Effect        `json:"effects,omitempty"`
+	Actions []actions.Entry `json:"actions,omitempty"`
+	Deeds   []Deed          `json:"deeds,omitempty"`
 }
 
 // Child returns the ID of the sub-agent's run that this one is waiting for, or "".

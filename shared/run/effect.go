@@ -2,15 +2,15 @@ package run
 
 import (
 	"encoding/json"
-	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"interlock/shared/contract"
 	"interlock/shared/model"
 )
 
-var effectID = regexp.MustCompile(`^eff_([0-9a-f]{32})_\d{1,6}_\d{1,6}$`)
+var effectID = regexp.MustCompile(`^eff_([0-9a-f]{32})_(\d{1,6})_(\d{1,6})$`)
 
 // Effect is a write that this run made, or may have made.
 type Effect struct {
@@ -49,8 +49,11 @@ func (s *State) Effects() []Effect {
 }
 
 // EffectID names a write to an operator. It holds its run's ID, so finding it needs no index.
-func (s *State) EffectID(call *Call) string {
-	return fmt.Sprintf("eff_%s_%d_%d", strings.TrimPrefix(s.Request.RunID(), "run_"), call.Step, call.Number)
+func (s *State) EffectID(call *Call) string { return EffectOfCall(s.NameOf(call)) }
+
+// EffectOfCall returns the ID of a write from the name of its call.
+func EffectOfCall(name string) string {
+	return "eff_" + strings.ReplaceAll(strings.TrimPrefix(name, "run_"), "/", "_")
 }
 
 // IDFromEffect returns the run that an effect's ID is from. It is empty if that is no such ID.
@@ -63,12 +66,19 @@ func IDFromEffect(effect string) string {
 
 // Write returns the call that has an effect's ID, or nil.
 func (s *State) Write(effect string) *Call {
-	var step, number int
-	if _, err := fmt.Sscanf(strings.TrimPrefix(effect, "eff_"+strings.TrimPrefix(s.Request.RunID(), "run_")), "_%d_%d", &step, &number); err != nil ||
-		step < 1 || step > len(s.Steps) || number < 1 || number > len(s.Steps[step-1].Calls) {
+	if IDFromEffect(effect) != s.Request.RunID() {
 		return nil
 	}
-	return s.Steps[step-1].Calls[number-1]
+	return s.callAt(PlaceOfEffect(effect))
+}
+
+// PlaceOfEffect returns the step and the number of the call in an effect's ID.
+func PlaceOfEffect(effect string) (step, number int) {
+	if match := effectID.FindStringSubmatch(effect); match != nil {
+		step, _ = strconv.Atoi(match[2]) // They are a few digits each.
+		number, _ = strconv.Atoi(match[3])
+	}
+	return step, number
 }
 
 // Order is an operator's call to a compensation. Its run has no model: it puts that

@@ -9,13 +9,15 @@ import (
 	"interlock/shared/model"
 )
 
-// Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved.
+// Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved or Settled.
 type Event struct {
 	At time.Time `json:"at"`
 	// Took is the work that led to the event. It adds up to the run's active time.
 	Took time.Duration `json:"took,omitempty"`
 	// Call is the call of the latest reply that the event is about, counted from 1.
 	Call int `json:"call,omitempty"`
+	// Step is set if that call is of an earlier reply.
+	Step int `json:"step,omitempty"`
 	// Version is that of the contract which the call was held to.
 	Version int `json:"version,omitempty"`
 	// Attempt is the tool's name for its latest send of the call's effect.
@@ -33,6 +35,7 @@ type Event struct {
 	Held      *Hold     `json:"held,omitempty"`
 	Released  *struct{} `json:"released,omitempty"`
 	Stopping  *Ending   `json:"stopping,omitempty"`
+	Salvaged  *Salvage  `json:"salvaged,omitempty"`
 	Finished  *Ending   `json:"finished,omitempty"`
 
 	// Asked is durable before the model is called, so a lost reply still counts.
@@ -49,13 +52,17 @@ type Event struct {
 	Resolved *contract.Outcome `json:"resolved,omitempty"`
 	Screened *Screening        `json:"screened,omitempty"`
 
+	// Repeated turns a request for a repeat into the call that it stands for.
+	Repeated *Repetition `json:"repeated,omitempty"`
+	// Withdrawn is committed by the run that takes the call back.
+	Withdrawn *struct{} `json:"withdrawn,omitempty"`
 	// Delegated is the ID of a sub-agent's run, which is made in the same commit.
 	Delegated *string `json:"delegated,omitempty"`
 	Returned  *Return `json:"returned,omitempty"`
 
 	// Referred puts an uncertain write to a person.
 	Referred *Approval `json:"referred,omitempty"`
-	// Settled is what became of it. Only these two can follow Finished.
+	// Settled is later word of a write or a sub-agent. Only these two, and Salvaged, can follow Finished.
 	Settled *Settlement `json:"settled,omitempty"`
 }
 
@@ -80,7 +87,16 @@ type Hold struct {
 	Retrying bool `json:"retrying,omitempty"`
 }
 
-// Settlement is the ledger's last word on a referred write.
+// Repetition is the call that a repeat stands for.
+type Repetition struct {
+	Repeat
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	// Key is the downstream key of the effect that it repeats.
+	Key string `json:"key"`
+}
+
+// Settlement is the ledger's latest word on a write that was referred, or that could still fail.
 type Settlement struct {
 	contract.Outcome
 	// Decision is nil if the tool found out before anyone answered.
@@ -138,6 +154,8 @@ type Deferral struct {
 	RetryAt time.Time `json:"retry_at"`
 	// Expected is a wait that the ledger bounds, so it is not counted against the call.
 	Expected bool `json:"expected,omitempty"`
+	// Begun is set if the tool itself is uncertain, and so has recorded an intent under the ticket.
+	Begun bool `json:"begun,omitempty"`
 }
 
 // Reason is why a run ended.

@@ -6,28 +6,35 @@ import (
 	"maps"
 	"time"
 
-	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/redact"
 )
 
 // Apply folds in the next event. It refuses one that cannot follow those before it.
 func (s *State) Apply(e Event) error {
+	if e.Salvaged != nil && !e.At.IsZero() {
+		s.salvage(*e.Salvaged, e.At)
+		return nil
+	}
 	if e.At.IsZero() || (s.Ending != nil && e.Settled == nil && e.Referred == nil) || s.AcceptedAt.IsZero() != (e.Accepted != nil) {
 		return errors.New("an event is outside its run")
 	}
-	s.Active += e.Took
+	if s.Hold == nil || e.Replied != nil || e.Compacted != nil { // Trying again through an outage is waiting, not work.
+		s.Active += e.Took
+	}
 	s.Intervened = s.Intervened || e.Parked != nil || e.Decided != nil || e.Referred != nil
 	s.learn(e.Shown.Placeholders)
 	switch {
 	case e.Screened != nil:
 		return s.applyScreening(e)
-	case e.Referred != nil || e.Settled != nil:
-		return s.applyToUncertain(e)
+	case e.Referred != nil:
+		return s.applyReferral(e)
+	case e.Settled != nil:
+		return s.applySettlement(e)
 	case e.Call != 0:
 		return s.applyToCall(e)
 	case e.Accepted != nil:
-		s.Request, s.AcceptedAt = *e.Accepted, e.At
+		s.accept(e)
 	case e.Started != nil:
 		s.Opening = *cmp.Or(e.Shown.Opening, &Opening{Input: s.Request.Input, UntrustedInput: s.Request.UntrustedInput})
 		if s.Start = e.Started; s.Request.Order != nil {
@@ -49,6 +56,15 @@ func (s *State) Apply(e Event) error {
 		return s.applyToModel(e)
 	}
 	return nil
+}
+
+func (s *State) accept(e Event) {
+	s.Request, s.AcceptedAt, s.RequestedAt = *e.Accepted, e.At, e.At
+	if delegation := s.Request.Delegation; delegation != nil {
+		s.RequestedAt = delegation.RequestedAt
+	} else if !e.Arrival.At.IsZero() && e.Arrival.At.Before(e.At) {
+		s.RequestedAt = e.Arrival.At
+	}
 }
 
 func (s *State) learn(placeholders redact.Table) {
@@ -104,15 +120,6 @@ func (s *State) applyCompaction(c Compaction) {
 	}
 }
 
-func (s *State) applyScreening(e Event) error {
-	calls := s.Calls()
-	if e.Call < 1 || e.Call > len(calls) || calls[e.Call-1].Outcome == nil {
-		return errors.New("a screening is of no result")
-	}
-	calls[e.Call-1].Screening = e.Screened
-	return nil
-}
-
 func (s *State) applyReply(answer Answer, at time.Time) {
 	s.pay(answer.Tokens, answer.CostMicroUSD)
 
@@ -123,58 +130,4 @@ func (s *State) applyReply(answer Answer, at time.Time) {
 		}
 	}
 	s.Steps = append(s.Steps, step)
-}
-
-func (s *State) applyToUncertain(e Event) error {
-	calls := s.Calls()
-	if e.Call < 1 || e.Call > len(calls) || !calls[e.Call-1].Uncertain() || calls[e.Call-1].Ticket() == nil {
-		return errors.New("an event is about no uncertain write")
-	}
-	call := calls[e.Call-1]
-	call.note(e)
-	if e.Referred != nil && call.Referral != nil {
-		call.Superseded = append(call.Superseded, call.Referral.ID)
-	}
-	call.Referral, call.Settlement = cmp.Or(e.Referred, call.Referral), cmp.Or(e.Settled, call.Settlement)
-	return nil
-}
-
-func (c *Call) note(e Event) {
-	c.ChangedAt, c.Version, c.Attempt = e.At, cmp.Or(e.Version, c.Version), cmp.Or(e.Attempt, c.Attempt)
-}
-
-func (s *State) applyToCall(e Event) error {
-	calls := s.Calls()
-	if e.Call < 1 || e.Call > len(calls) || calls[e.Call-1].Outcome != nil {
-		return errors.New("an event is about no open call")
-	}
-	call := calls[e.Call-1]
-	switch call.note(e); {
-	case e.Ruled != nil:
-		call.Ruling, call.Rulings = e.Ruled, append(call.Rulings, e.Ruled)
-	case e.Decided != nil && call.Approval() != nil:
-		call.Decision, call.Decided, call.Ruling, s.Parked = e.Decided, call.Approval(), nil, false
-		if e.Decided.Choice == Edit {
-			call.Edits, call.Amendment = append(call.Edits, *e.Decided), e.ShownAmendment()
-		}
-	case e.Deferred != nil:
-		call.RetryAt = e.Deferred.RetryAt
-		call.Deferrals++
-		if e.Deferred.Status == contract.Rejected {
-			call.Ruling, call.Tries, call.Inquiries = nil, call.Tries+1, 0
-		} else if !e.Deferred.Expected {
-			call.Inquiries++
-		}
-	case e.Resolved != nil:
-		call.Outcome, call.Shown, s.Recoveries = e.Resolved, e.ShownOutcome(), 0
-		if call.Return = e.Returned; e.Returned != nil {
-			s.Usage.add(e.Returned.Usage)
-			s.Active, s.Parked = s.Active+time.Duration(e.Returned.Usage.ActiveMS)*time.Millisecond, false
-		}
-	case e.Delegated != nil:
-		call.Child = *e.Delegated
-	default:
-		return errors.New("an event about a call is of no known kind")
-	}
-	return nil
 }

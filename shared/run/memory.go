@@ -54,6 +54,9 @@ type Deed struct {
 	Status    contract.Status `json:"status"`
 	// Result is the start of its output, or its error.
 	Result string `json:"result,omitempty"`
+	// EffectID is that of the earlier effect which it met, and ApprovalID that of the approval which it waits for.
+	EffectID   string `json:"effect_id,omitempty"`
+	ApprovalID string `json:"approval_id,omitempty"`
 }
 
 // With adds what a later run has to remember. Settled deeds make room before pending ones do.

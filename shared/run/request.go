@@ -37,10 +37,16 @@ type Request struct {
 	Order *Order `json:"order,omitempty"`
 	// Delegation is set, by a worker alone, on a sub-agent's run.
 	Delegation *Delegation `json:"delegation,omitempty"`
+
+	// SalvagedID stands in for what the ID was made from, if that is lost.
+	SalvagedID string `json:"-"`
 }
 
 // RunID is the same for every delivery of a request.
 func (r Request) RunID() string {
+	if r.SalvagedID != "" {
+		return r.SalvagedID
+	}
 	if r.Delegation != nil {
 		return "run_" + digest.Of(r.Delegation.Call) // No request of a caller's can take it.
 	}

@@ -34,6 +34,8 @@ type Ruling struct {
 	Ticket *contract.Ticket `json:"ticket,omitempty"`
 	// Repeats is the downstream key of the effect that already did the call's work.
 	Repeats string `json:"repeats,omitempty"`
+	// Barred is set if an earlier question about the same effect ended the call, whatever the verdict.
+	Barred bool `json:"barred,omitempty"`
 	// Charges are reserved with the ruling, and released only when the tool says that nothing happened.
 	Charges []ceiling.Charge `json:"charges,omitempty"`
 	// Approval is set when the call now waits for a person.

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -11,14 +12,16 @@ import (
 type State struct {
 	Request    Request
 	AcceptedAt time.Time
-	Start      *Start
-	Steps      []Step
-	Usage      Usage
-	Active     time.Duration
-	Parked     bool
-	Hold       *Hold
-	Stopping   *Ending
-	Ending     *Ending
+	// RequestedAt is when the user's request arrived, which can be long before it was accepted.
+	RequestedAt time.Time
+	Start       *Start
+	Steps       []Step
+	Usage       Usage
+	Active      time.Duration
+	Parked      bool
+	Hold        *Hold
+	Stopping    *Ending
+	Ending      *Ending
 
 	// Opening is the request's text, redacted.
 	Opening      Opening
@@ -27,6 +30,8 @@ type State struct {
 	TurnsRecap, StepsRecap Recap
 	// Intervened is set once a person has been asked about the run, or about a sub-agent's.
 	Intervened bool
+	// Salvaged is set if its records were damaged, so that its steps are not all there.
+	Salvaged bool
 	// Uncompactable is set once the model has failed to give a summary.
 	Uncompactable bool
 
@@ -52,6 +57,16 @@ func (s *State) Calls() []*Call {
 		return nil
 	}
 	return s.Steps[len(s.Steps)-1].Calls
+}
+
+// CallOf returns the call that an event is about, or nil.
+func (s *State) CallOf(e Event) *Call { return s.callAt(cmp.Or(e.Step, len(s.Steps)), e.Call) }
+
+func (s *State) callAt(step, number int) *Call {
+	if step < 1 || step > len(s.Steps) || number < 1 || number > len(s.Steps[step-1].Calls) {
+		return nil
+	}
+	return s.Steps[step-1].Calls[number-1]
 }
 
 // AllCalls yields the calls of every reply, in order.

@@ -88,7 +88,7 @@ func (s *State) Status() Status {
 	}
 }
 
-// View describes the run.
+// View describes the run, but for its actions, which need the tools' contracts.
 func (s *State) View() View {
 	v := View{
 		Summary: Summary{

@@ -17,8 +17,8 @@ type Store interface {
 	Get(ctx context.Context, key Key) (Item, error)
 	// Range returns items of one partition in order of their sort keys.
 	Range(ctx context.Context, query Query) ([]Item, error)
-	// Due returns the keys of items that are due at or before a time. It may lag.
-	Due(ctx context.Context, by time.Time) ([]Key, error)
+	// Due returns the items that are due at or before a time, with only their keys and due times. It may lag.
+	Due(ctx context.Context, by time.Time) ([]Item, error)
 	// Commit applies all of the writes or none. Repeating a commit whose answer
 	// was lost succeeds, unless someone else has written in between.
 	Commit(ctx context.Context, writes ...Write) error

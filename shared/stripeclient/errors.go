@@ -28,13 +28,16 @@ func (o outages) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	defer response.Body.Close()
 	if status == http.StatusInternalServerError && request.Method == http.MethodPost {
-		return nil, begun()
+		return nil, begun(response)
 	}
 	return nil, rest.ClassifyWithReason(system, response, "")
 }
 
 // begun is for an answer which shows that Stripe began work under the key, and may yet complete it.
-func begun() *contract.Error {
+func begun(response *http.Response) *contract.Error {
+	if response.Header.Get("Idempotent-Replayed") == "true" {
+		return tool.Replayed("Stripe failed while handling an earlier request under the same key")
+	}
 	return tool.MayFinishLater("stripe_error", "Stripe failed while handling the request")
 }
 
@@ -56,8 +59,10 @@ func Classify(err error) error {
 	switch {
 	case status == http.StatusConflict && (aboutTheKey || shouldRetry):
 		return tool.InProgress(system, wait)
-	case status == http.StatusInternalServerError, aboutTheKey:
-		return begun()
+	case aboutTheKey:
+		return tool.Replayed("Stripe has taken another request under the same key")
+	case status == http.StatusInternalServerError:
+		return begun(response)
 	case status == http.StatusRequestTimeout, status > http.StatusInternalServerError:
 		return tool.Unavailable(system, status, wait)
 	case shouldRetry:

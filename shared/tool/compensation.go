@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -65,10 +63,7 @@ func compensationOf[In, Out any](of Spec[In, Out], published contract.Contract) 
 }
 
 func (u undoer[In, Out]) original(ctx context.Context, call Call, named undoInput) (e entry, in In, out Out, err error) {
-	key, generation, _ := strings.Cut(named.Effect, "-")
-	ticket := contract.Ticket{Key: key}
-	ticket.Generation, _ = strconv.Atoi(generation) // It has passed its pattern.
-	e, err = call.ledger.entry(ctx, ticket)
+	e, err = call.ledger.entry(ctx, contract.TicketOf(named.Effect))
 	switch resource := contract.Fields(e.Arguments)[u.of.Effect.ResourceField]; {
 	case err != nil:
 		err = TryLater("ledger_unavailable", "the tool could not read its ledger")

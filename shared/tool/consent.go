@@ -29,7 +29,7 @@ func (inv invocation) consent(ctx context.Context, arguments json.RawMessage) (*
 	asCalled.Version = inv.req.Version
 	exact, _ := asCalled.Digests(inv.req.Actor, arguments, inv.req.Ticket)
 	switch decided, err := inv.decision(ctx, exact); {
-	case err != nil, inv.req.Approval == "" && !asCalled.Access.AlwaysApprove:
+	case err != nil, inv.req.Approval == "" && !asCalled.Access.AlwaysApprove && inv.req.Ticket.Repeats == "":
 		return nil, err
 	case decided.Choice != run.Approve:
 		return new(contract.Reject(fault.Conflict, "approval_mismatch", "no person has approved this exact action", "")), nil

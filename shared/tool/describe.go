@@ -16,7 +16,7 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 	c := contract.Contract{
 		Name: spec.Name, Version: spec.Version, Owner: spec.Owner, Purpose: spec.Purpose, Risk: spec.Risk, Guidance: spec.Guidance,
 		Normalized: normalizersOf(reflect.TypeFor[In]()), Forbidden: spec.Forbidden, ModelText: spec.ModelText,
-		Access: spec.Access, Preconditions: spec.Preconditions, System: spec.System,
+		Access: spec.Access, Immaterial: spec.Immaterial, Preconditions: spec.Preconditions, System: spec.System,
 		TimeoutMS: spec.Timeout.Milliseconds(), Tries: cmp.Or(spec.Tries, defaultTries), Runs: spec.Runs, Trusted: spec.Trusted,
 		Data: contract.Data{
 			Classification: spec.Data.Classification, Redacted: spec.Data.Redacted, RetentionMS: spec.Data.Retention.Milliseconds(),
@@ -53,6 +53,8 @@ func (s Spec[In, Out]) missingFunction() error {
 		return errors.New("a bulk tool needs a dry run, and so Prepare")
 	case s.Prepare == nil && (s.Access.Tenancy == contract.ByResource || s.Facts != nil || len(s.Preconditions) > 0):
 		return errors.New("facts, preconditions and a tenant scope by resource all need Prepare")
+	case s.Pending != nil && (s.Effect == nil || !s.Effect.CanFailLater):
+		return errors.New("only an effect that can fail later can be Pending")
 	case (s.Compensate != nil) != (s.Effect != nil && s.Effect.Undo.By == contract.Compensated):
 		return errors.New("it needs Compensate if, and only if, its effect is undone by compensation")
 	default:

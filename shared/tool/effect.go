@@ -2,6 +2,7 @@ package tool
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"time"
 
@@ -27,8 +28,11 @@ func (inv invocation) redeem(ctx context.Context) (contract.Response, error) {
 		return contract.Response{}, err
 	}
 	response := answer(e.outcomeFor(inv.req.Call))
-	if e.State == pending && e.Call == inv.req.Call {
+	switch own := e.Call == inv.req.Call; {
+	case own && e.State == pending:
 		response, err = inv.resume(ctx, e)
+	case own && e.State == succeeded && inv.req.Op == contract.Reconcile:
+		response, err = inv.recheck(ctx, e)
 	}
 	if response.Attempt == "" { // Otherwise it is that of a resend.
 		response = e.stamp(response, inv.req.Call)
@@ -59,7 +63,7 @@ func (inv invocation) spendTicket(ctx context.Context, previous entry) (contract
 	}
 	e := entry{
 		State: pending, Tool: inv.req.Tool, Ticket: ticket, Call: inv.req.Call, Actor: inv.req.Actor, Arguments: arguments,
-		Earlier: previous.Earlier + previous.Attempts, FirstSentAt: previous.FirstSentAt, rev: previous.rev,
+		Earlier: previous.Earlier + previous.Attempts, FirstSentAt: previous.FirstSentAt, RequestedAt: inv.req.RequestedAt, rev: previous.rev,
 	}
 	if e.FirstSentAt.IsZero() {
 		e.FirstSentAt = inv.Now()
@@ -88,66 +92,36 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 
 	output, err := inv.tool.execute(sendCtx, inv.callFor(e), e.Arguments)
 	if err == nil {
-		return inv.settle(ctx, e, inv.succeeded(output))
+		return inv.succeed(ctx, e, output)
 	}
 	refusal := provesNothingHappened(err)
 	if refusal != nil && e.Attempts == 1 {
-		return inv.settle(ctx, e, contract.Outcome{Status: contract.Rejected, Error: refusal})
+		return inv.settle(ctx, &e, contract.Outcome{Status: contract.Rejected, Error: refusal})
 	}
 	inv.logFailure(err)
 	e.SendDeadline = inv.Now()
 	if refusal != nil {
 		// Refusing a resend says nothing about the attempt before it.
-		e.SendDeadline = earlierDeadline
+		e.SendDeadline, e.Refused = earlierDeadline, refusal.RetryClass == contract.NonRetryable
 	}
 	if known, ok := errors.AsType[*contract.Error](err); ok && known.RetryClass == contract.NeedsHuman {
-		e.OpenEnded = true
+		e.leaveOpen(inv.Now())
+		e.Refused = known.Code == codeReplayed
 	}
-	return inv.conclude(ctx, e, unanswered(err))
+	return inv.conclude(ctx, &e, unanswered(err))
 }
 
-// resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.
-func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, error) {
-	testimony, err := inv.testimony(ctx, e)
-	if err != nil {
-		return contract.Response{}, err
+// succeed settles an effect that the downstream has just answered for.
+func (inv invocation) succeed(ctx context.Context, e entry, output json.RawMessage) (contract.Response, error) {
+	response, err := inv.settle(ctx, &e, inv.applied(e, output))
+	if err == nil && response.Status == contract.Succeeded {
+		inv.noteState(ctx, e)
 	}
-	askedAt := inv.Now()
-	found, err := inv.tool.reconcile(ctx, inv.callFor(e), e.Arguments)
-	switch {
-	case testimony != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
-		if testimony.Status == contract.Uncertain {
-			return answer(*testimony), nil
-		}
-		return inv.settle(ctx, e, *testimony)
-	case err != nil:
-		inv.logFailure(err)
-		return unanswered(err), nil
-	case found.Happened != nil:
-		return inv.settle(ctx, e, inv.succeeded(*found.Happened))
-	case found.Failed != nil:
-		return inv.settle(ctx, e, contract.Outcome{Status: contract.Rejected, Error: found.Failed})
-	}
-
-	e.OpenEnded = e.OpenEnded || found.Partly
-	switch remedy, until := e.afterSilence(inv.tool.contract, askedAt, inv.req.Op == contract.Execute); remedy {
-	case wait:
-		return uncertain(until), nil
-	case resend:
-		response, err := inv.attempt(ctx, e, store.Any)
-		if errors.Is(err, store.ErrConflict) {
-			return uncertain(time.Time{}), nil
-		}
-		return response, err
-	case release:
-		return inv.settle(ctx, e, contract.Retry(fault.Infrastructure, "not_applied", "the request never took effect"))
-	default:
-		return answer(contract.Unknown(contract.NeedsHuman)), nil
-	}
+	return response, err
 }
 
 // settle records an outcome and unlocks the resource.
-func (inv invocation) settle(ctx context.Context, e entry, outcome contract.Outcome) (contract.Response, error) {
+func (inv invocation) settle(ctx context.Context, e *entry, outcome contract.Outcome) (contract.Response, error) {
 	e.Outcome, e.SettledAt = outcome, inv.Now()
 	switch {
 	case outcome.Status == contract.Succeeded:
@@ -161,20 +135,27 @@ func (inv invocation) settle(ctx context.Context, e entry, outcome contract.Outc
 }
 
 // conclude gives a response only once the ledger agrees with it.
-func (inv invocation) conclude(ctx context.Context, e entry, response contract.Response) (contract.Response, error) {
-	err := ledger{inv.Ledger}.save(ctx, &e, store.Any)
+func (inv invocation) conclude(ctx context.Context, e *entry, response contract.Response) (contract.Response, error) {
+	book := ledger{inv.Ledger}
+	var order []store.Write
+	var err error
+	if e.State == succeeded && inv.keepsOrder {
+		order, err = book.order(ctx, *e)
+	}
+	if err == nil {
+		err = book.save(ctx, e, store.Any, order...)
+	}
 	if errors.Is(err, store.ErrConflict) {
 		return uncertain(time.Time{}), nil // Another delivery got there first; asking again will tell.
 	}
 	return e.stamp(response, inv.req.Call), err
 }
 
-// unanswered is uncertain, and passes on any wait that the downstream asked for.
+// unanswered is uncertain, and passes on the cause and any wait that the downstream asked for.
 func unanswered(err error) contract.Response {
-	response := uncertain(time.Time{})
-	if known, ok := errors.AsType[*contract.Error](err); ok {
-		response.Error.RetryAfterMS = known.RetryAfterMS
-	}
+	response, cause := uncertain(time.Time{}), causeOf(err, contract.NeedsReconcile)
+	response.Error.Code, response.Error.RetryAfterMS = cause.Code, cause.RetryAfterMS
+	response.Error.SafeMessage += ", because " + cause.SafeMessage
 	return response
 }
 

@@ -8,10 +8,11 @@ import (
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/run"
 )
 
-// maxAttempts bounds the sends of one intent under its downstream key.
-const maxAttempts = 5
+// openEndedFor bounds the resends of a request that the downstream may finish later, since it may only replay that answer.
+const openEndedFor = 30 * time.Minute
 
 type state string
 
@@ -41,7 +42,14 @@ type entry struct {
 	// SendDeadline is the last moment at which any attempt so far can be sent.
 	SendDeadline time.Time `json:"send_deadline"`
 	// OpenEnded is set once the downstream has said that it may finish later, or has been seen half way.
-	OpenEnded bool `json:"open_ended,omitempty"`
+	OpenEnded   bool      `json:"open_ended,omitempty"`
+	OpenEndedAt time.Time `json:"open_ended_at,omitzero"`
+	// Refused is set once the downstream has shown that no resend can succeed.
+	Refused bool `json:"refused,omitempty"`
+	// RequestedAt is when the user asked for it.
+	RequestedAt time.Time `json:"requested_at,omitzero"`
+	// Left is a digest of the facts just after a write that sets state.
+	Left string `json:"left,omitempty"`
 
 	Outcome   contract.Outcome `json:"outcome,omitzero"`
 	SettledAt time.Time        `json:"settled_at,omitzero"`
@@ -61,18 +69,12 @@ func (e entry) stamp(response contract.Response, call string) contract.Response 
 	return response
 }
 
-// next returns the generation for a new call, given that e is the latest, and
-// whether that call would repeat e.
-func (e entry) next(effect *contract.Effect, now time.Time) (generation int, repeat bool) {
-	switch {
-	case e.State == succeeded && now.Before(e.SettledAt.Add(millis(effect.WindowMS))):
-		return e.Ticket.Generation, true
-	case e.State == succeeded || e.State == rejected:
-		// The downstream would replay the old answer under the old key.
-		return e.Ticket.Generation + 1, false
-	default:
-		return e.Ticket.Generation, false
+// next returns the generation for a new effect, given that e is the latest.
+func (e entry) next() int {
+	if e.State == succeeded || e.State == rejected {
+		return e.Ticket.Generation + 1 // The downstream would replay the old answer under the old key.
 	}
+	return e.Ticket.Generation
 }
 
 // outcomeFor is what a call is told about an entry that it cannot advance.
@@ -82,10 +84,10 @@ func (e entry) outcomeFor(call string) contract.Outcome {
 		return e.Outcome
 	case e.State == succeeded:
 		first := e.Outcome
-		first.Status = contract.AlreadyApplied
+		first.Status, first.EffectID, first.AppliedAt = contract.AlreadyApplied, run.EffectOfCall(e.Call), e.SettledAt.UTC()
 		return first
 	default:
-		return contract.Retry(fault.Conflict, "ticket_void", "the resource changed after this call was checked, so it was not sent")
+		return contract.Retry(fault.Conflict, contract.CodeTicketVoid, "the resource changed after this call was checked, so it was not sent")
 	}
 }
 
@@ -101,21 +103,31 @@ const (
 // afterSilence decides what to do with a pending entry that the downstream did
 // not know of at askedAt. With wait, it also says until when.
 func (e entry) afterSilence(c contract.Contract, askedAt time.Time, mayResend bool) (remedy, time.Time) {
-	silenceCounts := c.Effect.SettleMS > 0 && !e.OpenEnded
+	silenceCounts := e.silenceCounts(c)
 	settled := e.SendDeadline.Add(millis(c.Effect.SettleMS))
 	// The key must outlast the look-up and then the send.
 	keyHolds := e.keyHolds(c, askedAt.Add(2*millis(c.TimeoutMS)))
+	hopeless := e.Refused || (e.OpenEnded && !askedAt.Before(e.OpenEndedAt.Add(openEndedFor)))
 	switch {
 	case askedAt.Before(e.SendDeadline):
 		return wait, e.SendDeadline
 	case silenceCounts && !askedAt.Before(settled):
 		return release, time.Time{}
-	case mayResend && keyHolds && e.Attempts < maxAttempts:
+	case mayResend && keyHolds && !hopeless:
 		return resend, time.Time{}
 	case silenceCounts:
 		return wait, settled
 	default:
 		return askPerson, time.Time{}
+	}
+}
+
+// silenceCounts reports whether not finding the effect can ever prove that it did not happen.
+func (e entry) silenceCounts(c contract.Contract) bool { return c.Effect.SettleMS > 0 && !e.OpenEnded }
+
+func (e *entry) leaveOpen(now time.Time) {
+	if !e.OpenEnded {
+		e.OpenEnded, e.OpenEndedAt = true, now
 	}
 }
 

@@ -70,6 +70,11 @@ func MayFinishLater(code, safeMessage string) *contract.Error {
 	return &contract.Error{Category: fault.Infrastructure, Code: code, RetryClass: contract.NeedsHuman, SafeMessage: safeMessage}
 }
 
+// Replayed is MayFinishLater for a downstream that will give the same answer to every resend under the key, so that none is made.
+func Replayed(safeMessage string) *contract.Error { return MayFinishLater(codeReplayed, safeMessage) }
+
+const codeReplayed = "key_reused"
+
 // Midway wraps the error of any step but an effect's first, where a refusal no longer means that nothing happened.
 func Midway(err error) error {
 	known, ok := errors.AsType[*contract.Error](err)

@@ -30,6 +30,8 @@ type Config struct {
 type Function struct {
 	cfg   Config
 	tools map[string]Tool
+	// setsState is set if any of its tools does, and so needs to know of every write to a resource.
+	setsState bool
 }
 
 // NewFunction checks each tool's declaration.
@@ -44,6 +46,7 @@ func NewFunction(cfg Config, tools ...Tool) (*Function, error) {
 			return nil, fmt.Errorf("tool %q: a write needs a ledger and the decisions", t.contract.Name)
 		}
 		f.tools[t.contract.Name] = t
+		f.setsState = f.setsState || t.contract.SetsState()
 	}
 	return f, nil
 }
@@ -59,7 +62,7 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 		return response, err
 	}
 	req.Version = cmp.Or(req.Version, t.contract.Version)
-	inv := invocation{Config: f.cfg, tool: t, req: req}
+	inv := invocation{Config: f.cfg, tool: t, req: req, keepsOrder: f.setsState}
 	switch writes := t.contract.Writes(); {
 	case req.Op == contract.Prepare:
 		response, err = inv.prepare(ctx)
@@ -81,6 +84,8 @@ type invocation struct {
 	Config
 	tool Tool
 	req  contract.Request
+	// keepsOrder has each success noted on its resource.
+	keepsOrder bool
 }
 
 func (inv invocation) call() Call { return Call{Actor: inv.req.Actor, ledger: ledger{inv.Ledger}} }
@@ -134,7 +139,17 @@ func (inv invocation) harmless(err error) contract.Outcome {
 		return contract.Outcome{Status: contract.Rejected, Error: known}
 	}
 	inv.logFailure(err)
-	return contract.Retry(fault.Infrastructure, "downstream_unavailable", "the downstream system did not answer")
+	return contract.Outcome{Status: contract.Rejected, Error: causeOf(err, contract.Retryable)}
+}
+
+// causeOf is what may be passed on of a failure that proves nothing.
+func causeOf(err error, class contract.RetryClass) *contract.Error {
+	cause := *TryLater("downstream_unavailable", "the downstream system did not answer")
+	if known, ok := errors.AsType[*contract.Error](err); ok {
+		cause = *known
+	}
+	cause.RetryClass = class
+	return &cause
 }
 
 // logFailure gives only the type of an unvetted error, whose text may hold a

@@ -2,7 +2,9 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"time"
 
 	"interlock/shared/contract"
 	"interlock/shared/record"
@@ -49,7 +51,7 @@ func (l ledger) latest(ctx context.Context, key string) (entry, error) {
 
 // save commits an entry with its lock, if the entry is as it was read and the
 // lock is at lockRev. Whoever holds the lock passes store.Any.
-func (l ledger) save(ctx context.Context, e *entry, lockRev string) error {
+func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...store.Write) error {
 	entryWrite, err := record.Put(ctx, l.table, entryKey(e.Ticket), e.rev, e)
 	if err != nil {
 		return err
@@ -63,14 +65,46 @@ func (l ledger) save(ctx context.Context, e *entry, lockRev string) error {
 	if err != nil {
 		return err
 	}
-	if err := l.table.Commit(ctx, entryWrite, lockWrite); err != nil {
+	if err := l.table.Commit(ctx, append(with, entryWrite, lockWrite)...); err != nil {
 		return err
 	}
 	e.rev = entryWrite.Rev
 	return nil
 }
 
+// amend commits a settled entry, if it is as it was read. The lock may be another's by now.
+func (l ledger) amend(ctx context.Context, e entry) error {
+	return record.Save(ctx, l.table, entryKey(e.Ticket), e.rev, e)
+}
+
 // void moves the lock past a ticket, so that a worker who still has it cannot act.
 func (l ledger) void(ctx context.Context, ticket contract.Ticket) error {
 	return record.Save(ctx, l.table, lockKey(ticket.Resource), ticket.ResourceRev, lock{})
+}
+
+func lastEffectKey(resource string) store.Key {
+	return store.Key{Partition: lockKey(resource).Partition, Sort: "last"}
+}
+
+func lastRequestKey(resource, tool string) store.Key {
+	return store.Key{Partition: lockKey(resource).Partition, Sort: "requested#" + tool}
+}
+
+// order returns the writes that make a success the last on its resource. They are committed while it holds the lock.
+func (l ledger) order(ctx context.Context, e entry) ([]store.Write, error) {
+	effect, effectErr := record.Put(ctx, l.table, lastEffectKey(e.Ticket.Resource), store.Any, e.Ticket.DownstreamKey())
+	request, err := record.Put(ctx, l.table, lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, e.RequestedAt)
+	return []store.Write{effect, request}, errors.Join(effectErr, err)
+}
+
+// lastEffect returns the downstream key of the last success on a resource.
+func (l ledger) lastEffect(ctx context.Context, resource string) (string, error) {
+	key, _, err := record.Get[string](ctx, l.table, lastEffectKey(resource))
+	return key, err
+}
+
+// lastRequest returns when a tool's last success on a resource was asked for.
+func (l ledger) lastRequest(ctx context.Context, resource, tool string) (time.Time, error) {
+	at, _, err := record.Get[time.Time](ctx, l.table, lastRequestKey(resource, tool))
+	return at, err
 }

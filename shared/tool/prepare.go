@@ -15,34 +15,70 @@ func (inv invocation) prepare(ctx context.Context) (contract.Response, error) {
 	if rejection != nil {
 		return answer(*rejection), nil
 	}
-	prepared := &contract.Prepared{Arguments: arguments}
+	c, prepared := inv.tool.contract, &contract.Prepared{Arguments: arguments}
 	done := contract.Response{Outcome: contract.Outcome{Status: contract.Succeeded}, Prepared: prepared}
-
-	// The ledger is read before the facts, so that a write in between voids the ticket.
-	if inv.tool.contract.Writes() {
-		if err := inv.consultLedger(ctx, prepared); err != nil || prepared.Blocker != nil {
+	// The lock is read before anything else, so that a write in between voids the ticket.
+	if c.Writes() {
+		if err := inv.readLock(ctx, prepared); err != nil || prepared.Blocker != nil {
 			return done, err
 		}
 	}
-	plan, err := inv.tool.prepare(ctx, inv.call(), arguments)
-	if err == nil && inv.tool.contract.Access.Tenancy == contract.ByResource && plan.Tenant != inv.req.Actor.Tenant {
+	found, err := inv.survey(ctx, arguments)
+	if err == nil && c.Access.Tenancy == contract.ByResource && found.Tenant != inv.req.Actor.Tenant {
 		err = NotFound()
 	}
 	if err != nil {
 		return answer(inv.harmless(err)), nil
 	}
-	if err := adopt(inv.tool.contract, plan, prepared); err != nil {
+	if c.Writes() {
+		prepared.Ticket.Situation = found.situation
+		prepared.Foregone, err = inv.recognize(ctx, prepared.Ticket, found)
+	}
+	if known := provesNothingHappened(err); known != nil {
+		return answer(inv.harmless(known)), nil
+	}
+	if err == nil {
+		err = adopt(c, found, prepared)
+	}
+	if err != nil {
 		return contract.Response{}, fmt.Errorf("tool %q: %w", inv.req.Tool, err)
 	}
 	return done, nil
 }
 
-// adopt adds a plan to the evidence. Its error is a plan that breaks the contract.
-func adopt(c contract.Contract, plan Plan, prepared *contract.Prepared) (err error) {
-	if prepared.Preview = plan.Preview; plan.Facts != nil {
-		prepared.Facts, err = json.Marshal(plan.Facts)
+func (inv invocation) readLock(ctx context.Context, prepared *contract.Prepared) error {
+	ticket := inv.tool.contract.Identify(inv.req.Actor, prepared.Arguments)
+	lock, rev, err := ledger{inv.Ledger}.lock(ctx, ticket.Resource)
+	if err != nil || lock.Holder != nil {
+		prepared.Blocker = lock.Holder
+		return err
 	}
-	if err != nil || !c.Declares(prepared.Facts) {
+	ticket.ResourceRev, prepared.Ticket = rev, &ticket
+	return nil
+}
+
+// survey is a plan, in the forms in which it is passed on and compared.
+type survey struct {
+	Plan
+	facts json.RawMessage
+	// state is a digest of the material facts, and situation one of those and the preview.
+	state, situation string
+}
+
+func (inv invocation) survey(ctx context.Context, arguments json.RawMessage) (survey, error) {
+	plan, err := inv.tool.prepare(ctx, inv.call(), arguments)
+	s := survey{Plan: plan}
+	if plan.Facts != nil {
+		s.facts, _ = json.Marshal(plan.Facts) // adopt refuses facts that are missing.
+	}
+	s.state, s.situation = inv.tool.contract.Situation(s.facts, ""), inv.tool.contract.Situation(s.facts, plan.Preview)
+	return s, err
+}
+
+// adopt adds a plan to the evidence. Its error is a plan that breaks the contract.
+func adopt(c contract.Contract, plan survey, prepared *contract.Prepared) error {
+	prepared.Preview, prepared.Facts = plan.Preview, plan.facts
+	if !c.Declares(prepared.Facts) {
 		return fmt.Errorf("the facts from Prepare are a %T, which is not the type of Spec.Facts", plan.Facts)
 	}
 	if plan.Pinned != nil {
@@ -83,41 +119,4 @@ func unpreviewed(c contract.Contract, arguments json.RawMessage, ticket contract
 		return nil
 	}
 	return new(contract.Reject(fault.Conflict, "preview_stale", "this is not what the dry run showed, so nothing was changed", "Make a new dry run."))
-}
-
-func (inv invocation) consultLedger(ctx context.Context, prepared *contract.Prepared) error {
-	book, ticket := ledger{inv.Ledger}, inv.tool.contract.Identify(inv.req.Actor, prepared.Arguments)
-	lock, rev, err := book.lock(ctx, ticket.Resource)
-	if err != nil || lock.Holder != nil {
-		prepared.Blocker = lock.Holder
-		return err
-	}
-	latest, err := book.latest(ctx, ticket.Key)
-	if err != nil {
-		return err
-	}
-	var repeat bool
-	ticket.ResourceRev, prepared.Ticket = rev, &ticket
-	if ticket.Generation, repeat = latest.next(inv.tool.contract.Effect, inv.Now()); !repeat {
-		return nil
-	}
-	if inv.failedSince(ctx, latest) {
-		ticket.Generation++
-		return nil
-	}
-	prepared.Foregone = new(latest.outcomeFor(""))
-	undone, err := inv.undone(ctx, latest)
-	if undone {
-		prepared.Foregone = new(contract.Reject(fault.Conflict, "undone", "this was done earlier, and an operator has since undone it", "Do not try this again."))
-	}
-	return err
-}
-
-// failedSince reports whether the downstream has given up on an effect that it had accepted. In doubt, it has not.
-func (inv invocation) failedSince(ctx context.Context, e entry) bool {
-	if !inv.tool.contract.Effect.CanFailLater || e.erased() {
-		return false
-	}
-	found, err := inv.tool.reconcile(ctx, inv.callFor(e), e.Arguments)
-	return err == nil && found.Failed != nil
 }

@@ -21,7 +21,9 @@ type Tool struct {
 	prepare   step[Plan]
 	execute   step[json.RawMessage]
 	reconcile step[Finding[json.RawMessage]]
-	undo      *Tool
+	// pending is nil for a tool that does not say when an effect is final.
+	pending func(output json.RawMessage) bool
+	undo    *Tool
 	// vault is nil for a tool that was given no Env.
 	vault *vault
 }
@@ -56,6 +58,12 @@ func build[In, Out any](spec Spec[In, Out]) Tool {
 			output, err := json.Marshal(found.Happened)
 			return Finding[json.RawMessage]{Happened: new(json.RawMessage(output))}, err
 		}),
+	}
+	if spec.Pending != nil {
+		t.pending = func(output json.RawMessage) bool {
+			var out Out
+			return json.Unmarshal(output, &out) != nil || spec.Pending(out)
+		}
 	}
 	t.contract, t.err = describe(spec)
 	return t

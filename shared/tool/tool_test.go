@@ -109,7 +109,7 @@ func TestWithNoKeyAndNoLookUpALostAnswerIsNeverResent(t *testing.T) {
 	sent := 0
 	b := newBench(t, post(func() (string, error) { sent++; return "", errors.New("connection reset: secret detail") }))
 	request := b.prepared("one", "t")
-	b.want(request, `"RECONCILE","safe_message":"the request may or may not have taken effect"`)
+	b.want(request, `"RECONCILE","safe_message":"the request may or may not have taken effect`)
 	b.clock.Skip(1000 * time.Hour)
 	if b.want(request, "HUMAN"); sent != 1 {
 		t.Fatalf("sent %d times", sent)

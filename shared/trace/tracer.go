@@ -37,7 +37,7 @@ func (t *Tracer) Add(e run.Event) ([]Span, error) {
 	}
 	t.event, t.seq, t.closed = e, t.seq+1, nil
 	if e.Call > 0 {
-		t.addToCall(t.state.Calls()[e.Call-1])
+		t.addToCall(t.state.CallOf(e))
 	} else {
 		t.addToRun()
 	}
@@ -72,6 +72,8 @@ func (t *Tracer) addToRun() {
 	switch e := t.event; {
 	case e.Accepted != nil:
 		t.accept(*e.Accepted, e.Arrival)
+	case e.Salvaged != nil && t.open == nil:
+		t.accept(t.state.Request, run.Arrival{})
 	case e.Started != nil:
 		t.subject.Provenance = e.Started.Provenance
 		t.endRequest()
@@ -133,6 +135,9 @@ func (t *Tracer) finish(ending run.Ending) {
 		t.end(slot{kind: kind}, t.event.At, "abandoned", "")
 	}
 	root := t.open[slot{kind: Run}]
+	if root == nil {
+		return // It had ended before it was salvaged.
+	}
 	root.Usage, root.Intervened = t.state.View().Usage, t.state.Intervened
 	t.end(slot{kind: Run}, t.event.At, string(ending.Reason), cmp.Or(ending.Error, &fault.Error{}).Code)
 }

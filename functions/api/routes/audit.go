@@ -48,7 +48,7 @@ func (a api) addRun(ctx context.Context, page *AuditPage, id string) error {
 	if err == nil {
 		remains, err = a.Journal.Remains(ctx, head, a.Tools)
 	}
-	if record.Unreadable(err) {
+	if record.Unreadable(err) || (err == nil && head.Gap != journal.Gap{}) {
 		page.Unreadable, err = append(page.Unreadable, id), nil
 	}
 	page.Calls = append(page.Calls, remains.Audit...)

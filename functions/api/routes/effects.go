@@ -28,6 +28,8 @@ type EffectDetail struct {
 	Output    json.RawMessage `json:"output,omitempty"`
 	Error     *contract.Error `json:"error,omitempty"`
 	Attempt   string          `json:"attempt_id,omitempty"`
+	// Pending is set on a success that is not final yet.
+	Pending bool `json:"pending,omitempty"`
 	// ApprovalID is set while a person is asked whether it happened, and NextCheck is when the tool is next asked.
 	ApprovalID string    `json:"approval_id,omitempty"`
 	NextCheck  time.Time `json:"next_check,omitzero"`
@@ -44,6 +46,11 @@ type write struct {
 	head  journal.Head
 	state *run.State
 	*run.Call
+}
+
+// watched reports whether a write happened, in a run that has ended, and can still fail.
+func (a api) watched(w write) bool {
+	return w.head.Result != nil && w.Applied() && (w.Final().Pending || a.Tools[w.Name].CanFailLater())
 }
 
 func (a api) listEffects(r *http.Request, _ actor.Actor) (reply, error) {
@@ -89,6 +96,8 @@ func (a api) getEffect(r *http.Request, _ actor.Actor) (reply, error) {
 	}
 	if w.Referred() {
 		detail.ApprovalID, detail.NextCheck = w.Referral.ID, w.head.Due
+	} else if a.watched(w) {
+		detail.Pending, detail.NextCheck = w.Final().Pending, w.head.FollowAt
 	}
 	if effect := a.Tools[w.Name].Effect; effect != nil {
 		detail.LookUp, detail.Undo = effect.LookUp, effect.Undo
@@ -98,6 +107,6 @@ func (a api) getEffect(r *http.Request, _ actor.Actor) (reply, error) {
 			return reply{}, err
 		}
 	}
-	detail.Compensations, err = a.Journal.Compensations(r.Context(), detail.ID)
+	detail.Compensations, err = a.Viewer().Compensations(r.Context(), detail.ID)
 	return ok(detail), err
 }

@@ -65,7 +65,7 @@ func TestOnlyOperatorsReachEffectsAndTheAudit(t *testing.T) {
 	for _, unknown := range []string{"x", id + "9", strings.Replace(id, "_1_1", "_0_0", 1), "eff_" + strings.Repeat("0", 32) + "_1_1"} {
 		a.want(rig.Operator(), "GET /v1/effects/"+unknown, "", "", 404, "effect_not_found")
 	}
-	a.want(rig.Operator(), "POST /v1/effects/"+id+"/reconcile", "", "", 409, "effect_settled")
+	a.want(rig.Operator(), "POST /v1/effects/"+id+"/resolve", "", `{"decision":"happened"}`, 409, "effect_settled")
 	a.want(rig.Operator(), "POST /v1/effects/"+id+"/compensate", "k", `{"reason":"r"}`, 409, "no_compensation")
 }
 
@@ -147,6 +147,7 @@ func TestReconcileAsksTheToolNow(t *testing.T) {
 	a.want(rig.Operator(), "GET "+effect, "", "", 200, `"output":{"number":6`)
 	a.wantEffects("status=succeeded", view.Effects[0].ID)
 	a.wantEffects("status=uncertain")
+	a.want(rig.Operator(), "POST "+effect+"/reconcile", "", "", 409, "effect_settled")
 }
 
 func TestACompensationIsGatedAndHappensOnce(t *testing.T) {

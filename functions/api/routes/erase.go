@@ -35,7 +35,7 @@ type Trace struct {
 func (a api) eraseSubject(r *http.Request, _ actor.Actor) (reply, error) {
 	return eachRun(a, r, func(ctx context.Context, id string) (ErasingRun, error) {
 		erasing, err := a.erase(ctx, id)
-		if record.Unreadable(err) {
+		if record.Damaged(err) {
 			return ErasingRun{ID: id, WaitingFor: "someone to delete it by hand, because its head is damaged"}, nil
 		}
 		return erasing, err
@@ -47,7 +47,7 @@ func (a api) erase(ctx context.Context, id string) (e ErasingRun, err error) {
 	if err != nil {
 		return e, err
 	}
-	if _, err := a.Journal.Cancel(ctx, head.Caller, id, a.now()); err != nil && !record.Unreadable(err) {
+	if _, err := a.Journal.Cancel(ctx, head.Caller, id, a.now()); err != nil && !record.Damaged(err) {
 		return e, err
 	}
 	remains, err := a.Journal.Remains(ctx, head, a.Tools)

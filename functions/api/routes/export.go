@@ -27,8 +27,8 @@ func (a api) exportSubject(r *http.Request, _ actor.Actor) (reply, error) {
 	return eachRun(a, r, func(ctx context.Context, id string) (ExportedRun, error) {
 		exported := ExportedRun{Run: run.View{Summary: run.Summary{ID: id}}}
 		err := a.export(ctx, &exported)
-		if exported.Damaged = record.Unreadable(err); exported.Damaged {
-			err = nil
+		if record.Damaged(err) {
+			exported.Damaged, err = true, nil
 		}
 		return exported, err
 	})
@@ -40,6 +40,7 @@ func (a api) export(ctx context.Context, e *ExportedRun) error {
 		return err
 	}
 	var remains journal.Remains
+	e.Damaged = head.Gap != journal.Gap{}
 	if head.Removed == "" {
 		var state *run.State
 		var entries []journal.Entry
@@ -55,7 +56,7 @@ func (a api) export(ctx context.Context, e *ExportedRun) error {
 			e.Decisions = append(e.Decisions, *decided)
 		}
 	}
-	view, viewErr := a.Journal.View(ctx, head)
+	view, viewErr := a.Viewer().View(ctx, head)
 	e.Run, e.Run.ID = view, head.ID
 	return cmp.Or(err, viewErr)
 }
@@ -64,6 +65,9 @@ func withoutFacts(entries []journal.Entry) (events []run.Event) {
 	for _, entry := range entries {
 		if entry.Ruled != nil {
 			entry.Ruled.Facts = nil // They can be about someone else's property.
+			if asked := entry.Ruled.Approval; asked != nil {
+				*asked = asked.WithoutFacts()
+			}
 		}
 		events = append(events, entry.Event)
 	}

@@ -30,6 +30,8 @@ type FeedEvent struct {
 	At   time.Time `json:"at"`
 	Type string    `json:"type"`
 	Call int       `json:"call,omitempty"`
+	// Step is set if the call is not of the latest reply.
+	Step int `json:"step,omitempty"`
 
 	Text       string                   `json:"text,omitempty"`
 	Calls      []model.ToolUse          `json:"calls,omitempty"`
@@ -38,6 +40,8 @@ type FeedEvent struct {
 	Summarizes run.Span                 `json:"summarizes,omitzero"`
 	Blocked    bool                     `json:"blocked,omitempty"`
 	RunID      string                   `json:"run_id,omitempty"`
+	Tool       string                   `json:"tool,omitempty"`
+	EffectID   string                   `json:"effect_id,omitempty"`
 	Verdict    run.Verdict              `json:"verdict,omitempty"`
 	DecisionID string                   `json:"decision_id,omitempty"`
 	Rules      []string                 `json:"rules,omitempty"`
@@ -71,17 +75,18 @@ func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
 	entries, err := a.Journal.Events(r.Context(), head, int(after), limit)
 
 	body := FeedPage{Events: []FeedEvent{}}
+	last := int(after)
 	for _, entry := range entries {
-		body.Events = append(body.Events, publish(entry))
+		body.Events, last = append(body.Events, publish(entry)), entry.Seq
 	}
-	if last := int(after) + len(entries); head.Status != run.Done || len(head.Approvals) > 0 || last < head.Seq {
+	if head.Status != run.Done || len(head.Approvals) > 0 || last < head.Seq {
 		body.Next = strconv.Itoa(last)
 	}
 	return ok(body), err
 }
 
 func publish(e journal.Entry) FeedEvent {
-	f := FeedEvent{Seq: e.Seq, At: e.At, Call: e.Call, Outcome: e.ShownOutcome()}
+	f := FeedEvent{Seq: e.Seq, At: e.At, Call: e.Call, Step: e.Step, Outcome: e.ShownOutcome()}
 	switch {
 	case e.Accepted != nil:
 		f.Type = "accepted"
@@ -97,6 +102,12 @@ func publish(e journal.Entry) FeedEvent {
 		f.Type, f.Blocked = "call_screened", e.Screened.Blocked
 	case e.Delegated != nil:
 		f.Type, f.RunID = "call_delegated", *e.Delegated
+	case e.Repeated != nil:
+		f.Type, f.Tool, f.EffectID = "call_repeats", e.Repeated.Tool, e.Repeated.EffectID
+	case e.Withdrawn != nil:
+		f.Type = "call_withdrawn"
+	case e.Salvaged != nil:
+		f.Type = "salvaged"
 	case e.Replied != nil:
 		f.Type, f.Tokens, f.Flaw, f.Why = "model_replied", &e.Replied.Tokens, e.Replied.Flaw, e.Replied.Problem
 		if e.Replied.MakesCalls() { // Any other text is the output, or was not fit to be.

@@ -88,7 +88,8 @@ func (a api) resume(r *http.Request, caller actor.Actor) (reply, error) {
 func (a api) wakePaused(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if _, err := sweeper.Sweep(ctx, sweeper.Config{Journal: a.Journal, Queue: a.Queue}, a.now().Add(decision.PauseRecheck)); err != nil {
+	all := sweeper.Sweeper{Journal: a.Journal, Queue: a.Queue}
+	if _, err := all.Sweep(ctx, a.now().Add(decision.PauseRecheck)); err != nil {
 		a.Log.Warn("some paused runs were not woken; the sweep will wake them")
 	}
 }

@@ -18,6 +18,8 @@ import (
 // clockSkew makes a run due by the worker's clock as well.
 const clockSkew = time.Minute
 
+const codeSettled = "effect_settled"
+
 // Resolution is an operator's word on an uncertain effect.
 type Resolution struct {
 	Choice run.Choice `json:"decision"`
@@ -38,15 +40,15 @@ func (a api) referred(r *http.Request) (write, error) {
 	case w.Final() == nil:
 		return w, fault.New(fault.Conflict, "effect_in_progress", "its run is still settling it")
 	default:
-		return w, fault.New(fault.Conflict, "effect_settled", "it is already settled as %s", w.Final().Status)
+		return w, fault.New(fault.Conflict, codeSettled, "it is already settled as %s", w.Final().Status)
 	}
 }
 
 // reconcileEffect leaves the asking to turn, since the API may invoke no tool.
 func (a api) reconcileEffect(r *http.Request, caller actor.Actor) (reply, error) {
 	w, err := a.referred(r)
-	if err == nil {
-		err = a.Journal.Hasten(r.Context(), w.head.ID, a.now().Add(-clockSkew))
+	if err == nil || (fault.From(err).Code == codeSettled && a.watched(w)) {
+		err = a.Journal.FollowUpAt(r.Context(), w.head.ID, a.now().Add(-clockSkew), a.now())
 	}
 	if err != nil {
 		return reply{}, err

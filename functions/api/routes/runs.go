@@ -3,6 +3,7 @@ package routes
 import (
 	"net/http"
 
+	"interlock/shared/actions"
 	"interlock/shared/actor"
 	"interlock/shared/gateway"
 	"interlock/shared/journal"
@@ -36,9 +37,9 @@ func (a api) start(r *http.Request, quotas quota.Set, request run.Request) (repl
 	}
 	if created {
 		a.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
-		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Effects: []run.Effect{}}}, nil
+		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}}, nil
 	}
-	view, err := a.Journal.View(ctx, head)
+	view, err := a.Viewer().View(ctx, head)
 	return ok(view), err
 }
 
@@ -47,7 +48,7 @@ func (a api) getRun(r *http.Request, caller actor.Actor) (reply, error) {
 	if err != nil {
 		return reply{}, err
 	}
-	view, err := a.Journal.View(r.Context(), head)
+	view, err := a.Viewer().View(r.Context(), head)
 	return ok(view), err
 }
 
@@ -71,10 +72,14 @@ func (a api) listRuns(r *http.Request, caller actor.Actor) (reply, error) {
 }
 
 func (a api) cancelRun(r *http.Request, caller actor.Actor) (reply, error) {
-	view, err := a.Journal.Cancel(r.Context(), caller, r.PathValue("id"), a.now())
-	if err != nil || view.Status == run.Done {
+	head, err := a.Journal.Cancel(r.Context(), caller, r.PathValue("id"), a.now())
+	if err != nil {
+		return reply{}, err
+	}
+	view, err := a.Viewer().View(r.Context(), head)
+	if head.Status == run.Done {
 		return ok(view), err
 	}
-	a.wake(r.Context(), view.ID)
-	return reply{http.StatusAccepted, view}, nil
+	a.wake(r.Context(), head.ID)
+	return reply{http.StatusAccepted, view}, err
 }

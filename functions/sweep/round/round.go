@@ -22,7 +22,7 @@ const (
 
 // Config is every effect that a pass has.
 type Config struct {
-	sweeper.Config
+	*sweeper.Sweeper
 	Decisions *decision.Book
 	Metrics   metric.Sink
 	Now       func() time.Time
@@ -32,7 +32,7 @@ type Config struct {
 // Only a pass that does it all is counted, so a failing sweep is a silent one.
 func (cfg Config) Run(ctx context.Context) (woken int, err error) {
 	now := cfg.Now()
-	woken, wakeErr := sweeper.Sweep(ctx, cfg.Config, now)
+	woken, wakeErr := cfg.Sweep(ctx, now)
 	backlog, _, backlogErr := cfg.Journal.Effects(ctx, journal.Filter{Page: journal.Page{Limit: maxBacklog}, Until: now.Add(-backlogAge)}, contract.Uncertain)
 	if err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Expire(ctx, now)); err == nil {
 		cfg.Metrics.Emit(now, metric.Record{Values: []metric.Value{metric.Of("Sweeps", 1), metric.Of("RunsWoken", woken), metric.Of("UncertainBacklog", len(backlog))}})

@@ -41,6 +41,9 @@ func (s *Stripe) postRefund(w http.ResponseWriter, r *http.Request) {
 		fault, s.faults = s.faults[0], s.faults[1:]
 	}
 	var answer reply
+	if _, replay := s.keys[wanted.IdempotencyKey]; replay && fault != Throttle {
+		w.Header().Set("Idempotent-Replayed", "true")
+	}
 	if fault != DropRequest {
 		answer = s.createRefund(wanted, fault)
 	}

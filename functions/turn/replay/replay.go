@@ -95,6 +95,9 @@ func rebuild(frame core.Frame, asked run.Attempt) *Prompt {
 func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	ruling := call.Ruling
 	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins, Breached: policy.Breached(ruling.Rules)}
+	if ruling.Approval != nil {
+		evidence.Changes = ruling.Approval.Changes
+	}
 	answer := g.Ask(call, evidence, at)
 	d := &Decision{
 		Tool: call.Name, Arguments: call.ShownArguments(),

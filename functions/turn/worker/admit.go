@@ -18,16 +18,12 @@ import (
 )
 
 // admit returns the head of the run that a message is about, creating the run if need be.
-func (w *Worker) admit(ctx context.Context, delivery events.SQSMessage) (journal.Head, error) {
-	message, err := queue.Parse(delivery.Body)
-	if err != nil {
-		return journal.Head{}, err
-	}
+func (w *Worker) admit(ctx context.Context, message queue.Message, attributes map[string]string) (journal.Head, error) {
 	if message.Wake == "" {
-		return w.accept(ctx, message.Request, delivery.Attributes)
+		return w.accept(ctx, message.Request, attributes)
 	}
 	head, err := w.cfg.Journal.Head(ctx, message.Wake)
-	if record.Unreadable(err) {
+	if record.Damaged(err) {
 		err = errors.Join(err, w.cfg.Journal.Shelve(ctx, message.Wake))
 	}
 	return head, err

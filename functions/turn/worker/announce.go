@@ -14,7 +14,8 @@ import (
 // announce delivers the head's notices, once the driver has let go. One that
 // fails stays in the head, and makes the run due again.
 func (d *driver) announce(ctx context.Context) error {
-	if len(d.head.Notices) == 0 {
+	overdue := d.head.Result != nil && !d.head.Due.IsZero() && d.head.Due.Before(d.now()) && !d.head.Removable(d.now())
+	if len(d.head.Notices) == 0 && !overdue { // An ended run is left overdue by a worker that gave it back.
 		return nil
 	}
 	var delivered []journal.Notice
@@ -47,16 +48,37 @@ func (d *driver) tellWorkflow(ctx context.Context, notice journal.Notice) error 
 	if err != nil {
 		d.cfg.Log.Warn("workflow not told; the run will try again", "run_id", d.head.ID, "approval_id", notice.ApprovalID, "error", err)
 		d.cfg.Metrics.Count(d.now(), d.head.ID, "CardFailures")
+		return err
 	}
-	return err
+	approval, err := d.cfg.Journal.Approval(ctx, d.head.Caller.Tenant, notice.ApprovalID)
+	var related []run.Approval
+	if err == nil {
+		related, err = d.cfg.Journal.SameResource(ctx, d.head.Caller.Tenant, approval)
+	}
+	d.refreshCards(ctx, related, err)
+	return nil
 }
 
-// news is nil where nobody listens, which spares the commit that would take it out of the head.
-func (d *driver) news(events ...run.Event) *news.Item {
-	if d.cfg.Publish == nil {
-		return nil
+// showMessage has the cards of a conversation's parked runs show this run's request.
+func (d *driver) showMessage(ctx context.Context, parked []string) {
+	for _, id := range parked {
+		var view run.View
+		head, err := d.cfg.Journal.Head(ctx, id)
+		if err == nil {
+			view, err = d.viewer().View(ctx, head)
+		}
+		d.refreshCards(ctx, view.WaitingFor, err)
 	}
-	return news.Of(d.state, events)
+}
+
+// refreshCards may fail, as may the look-up before it: a yes on a card that lacks a message is refused, and refreshes it.
+func (d *driver) refreshCards(ctx context.Context, approvals []run.Approval, err error) {
+	for i := 0; i < len(approvals) && err == nil; i++ {
+		err = d.cfg.Workflow.Nudge(ctx, workflow.Ref{Tenant: d.head.Caller.Tenant, RunID: approvals[i].RunID, ApprovalID: approvals[i].ID})
+	}
+	if err != nil {
+		d.cfg.Log.Warn("another approval's card was not refreshed", "run_id", d.head.ID, "error", err)
+	}
 }
 
 func (d *driver) publish(ctx context.Context, item news.Item) error {

@@ -242,6 +242,9 @@ func TestTheWidestReplyFitsInItsCommits(t *testing.T) {
 		for i, approval := range view.WaitingFor {
 			r.Decide(approval, []run.Choice{run.Approve, run.Reject}[min(i, 1)])
 		}
+		if again := r.Settle(view.ID); first == 100 { // The first refund changed what the others' approvers were shown.
+			r.Decide(r.WantWaiting(again), run.Approve)
+		}
 		r.WantEnd(r.Settle(view.ID), run.FinalAnswer, "")
 	}
 }

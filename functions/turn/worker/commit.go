@@ -1,14 +1,15 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"slices"
 
 	"interlock/functions/turn/internal/core"
+	"interlock/shared/actions"
 	"interlock/shared/ceiling"
 	"interlock/shared/journal"
+	"interlock/shared/news"
 	"interlock/shared/quota"
 	"interlock/shared/run"
 )
@@ -40,7 +41,7 @@ func (d *driver) stamp(event run.Event) run.Event {
 	event.At = d.now()
 	event.Took = max(0, event.At.Sub(d.busySince))
 	if event.Call > 0 {
-		if call := d.state.Calls()[event.Call-1]; event.Ruled != nil || call.Version == 0 {
+		if call := d.state.CallOf(event); event.Ruled != nil || call.Version == 0 {
 			event.Version = d.cfg.Tools[call.Name].Version
 		}
 	}
@@ -82,12 +83,13 @@ func (d *driver) holdWith(ctx context.Context, grant run.Event) error {
 		return err
 	}
 	d.apply(grant)
+	d.fresh = grant.Ruled.ID
 	return nil
 }
 
 func (d *driver) leased() journal.Change {
-	until := d.now().Add(d.life.left())
-	return journal.Change{Lease: &journal.Lease{Until: until, Boot: d.cfg.Boot}, Due: until}
+	d.leasedUntil = d.now().Add(d.life.left())
+	return journal.Change{Lease: &journal.Lease{Until: d.leasedUntil, Holder: d.holder, Boot: d.cfg.Boot}, Due: d.leasedUntil}
 }
 
 // commitTurn is commit for a run that parks or ends, and so shows later runs what it has done.
@@ -103,7 +105,9 @@ func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
 func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	change.State, change.Events, change.Now, change.Retention = d.state, d.uncommitted.events, d.now(), d.gatekeeper().Retention()
 	change.Reservation.Release, change.Metered = d.uncommitted.released, d.uncommitted.metered(d.cfg.Quotas)
-	change.News = cmp.Or(change.News, d.news(change.Events...))
+	if err := d.report(ctx, &change); err != nil {
+		return err
+	}
 	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
 	if err != nil {
 		return err
@@ -111,6 +115,31 @@ func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	d.head, d.uncommitted, d.due = head, pending{}, change.Due
 	d.observe(change.Events...)
 	d.wake(ctx, successor)
+	return nil
+}
+
+// report adds to a commit that stops or follows up a run its actions, and their announcement.
+func (d *driver) report(ctx context.Context, change *journal.Change) error {
+	if d.state.Ending == nil && !slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }) {
+		return nil
+	}
+	now, err := d.viewer().Actions(ctx, d.state)
+	if err != nil {
+		return err
+	}
+	var was []actions.Entry
+	if result := d.head.Result; result != nil && result.Actions != nil {
+		was, now = result.Actions, result.Actions
+		for _, event := range change.Events {
+			if event.Settled != nil || event.Referred != nil {
+				now = actions.Revise(now, d.state.ActionsOf(d.state.CallOf(event), d.cfg.Tools)...)
+			}
+		}
+	}
+	change.Actions = now
+	if d.cfg.Publish != nil { // Where nobody listens, this spares the commit that would take the news out of the head.
+		change.News = news.Of(d.state, change.Events, was, now)
+	}
 	return nil
 }
 

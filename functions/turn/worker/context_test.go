@@ -189,7 +189,7 @@ func TestAConversationAndItsApprovalSurviveAChangeAndItsRollback(t *testing.T) {
 	r.Deploy(nil)
 	r.Model.Play(Call(Use("submit_output", `{"n":1}`)))
 	for _, waiting := range []run.View{during, before} {
-		r.Decide(r.WantWaiting(waiting), run.Approve)
+		r.Decide(r.WantWaiting(r.View(waiting.ID)), run.Approve)
 		view := r.Settle(waiting.ID)
 		if r.WantEnd(view, run.FinalAnswer, ""); r.Model.Last().Model != waiting.Provenance.ModelID {
 			t.Errorf("a run of %s went on with %s", waiting.Provenance.ModelID, r.Model.Last().Model)

@@ -90,7 +90,7 @@ func TestAFollowUpGoesAheadOfAWaitingRunAndCannotDuplicateIt(t *testing.T) {
 	wantPrompt(t, r, "awaiting_approval", 1)
 	r.WantResults("approval_pending")
 
-	r.Decide(waiting.WaitingFor[0], run.Approve)
+	r.Decide(r.WantWaiting(r.View(waiting.ID)), run.Approve)
 	r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, "")
 	r.Run(inConversation("c"))
 	wantPrompt(t, r, "awaiting_approval", 0)

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"maps"
+	"time"
 
 	"interlock/functions/turn/internal/core"
 	"interlock/shared/fault"
@@ -24,7 +25,7 @@ func (d *driver) delegate(ctx context.Context, a core.Delegate) (err error) {
 // join takes in a sub-agent's result, or lets go until that run wakes this one.
 func (d *driver) join(ctx context.Context, a core.Join) error {
 	child, err := d.cfg.Journal.Head(ctx, a.Call.Child)
-	if record.Unreadable(err) { // Nobody can say what it did.
+	if record.Damaged(err) { // Nobody can say what it did.
 		child.Result = &run.View{Summary: run.Summary{Reason: run.NeedsHuman}}
 	} else if err != nil {
 		return err
@@ -34,16 +35,37 @@ func (d *driver) join(ctx context.Context, a core.Join) error {
 	}
 	due := d.now().Add(recheckEvery)
 	if a.Cancel {
-		if _, err := d.cfg.Journal.Cancel(ctx, d.head.Caller, child.ID, d.now()); err != nil && !record.Unreadable(err) {
+		if _, err := d.cfg.Journal.Cancel(ctx, d.head.Caller, child.ID, d.now()); err != nil && !record.Damaged(err) {
 			return err
 		}
 		d.wake(ctx, child.ID)
-	} else if a.Until.Before(due) {
-		due = a.Until
-	}
-	if child.Status != run.Waiting || d.state.Parked || a.Cancel {
 		return d.letGo(ctx, due)
 	}
+	if a.Until.Before(due) {
+		due = a.Until
+	}
+	return d.waitFor(ctx, child, due)
+}
+
+// waitFor has a run wait as its sub-agent's does: held through an outage, and parked for anything longer.
+func (d *driver) waitFor(ctx context.Context, child journal.Head, due time.Time) (err error) {
+	var view run.View
+	if child.Status == run.Waiting {
+		view, err = d.viewer().View(ctx, child)
+	}
+	if fault.Transient(err) {
+		return err
+	}
+	if view.Held != nil && view.Held.Retrying {
+		return d.waitOut(ctx, core.Hold{Hold: *view.Held, Until: due})
+	}
+	if d.state.Hold != nil {
+		d.record(run.Event{Released: &struct{}{}})
+	}
+	if child.Status != run.Waiting || d.state.Parked {
+		return d.letGo(ctx, due)
+	}
+	d.awaited = view.WaitingFor
 	d.record(run.Event{Parked: &struct{}{}})
 	return d.commitTurn(ctx, journal.Change{Due: due})
 }

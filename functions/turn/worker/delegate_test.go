@@ -90,7 +90,7 @@ func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {
 	waiting := r.Run(inConversation("a"))
 	r.WantEnd(r.Run(inConversation("b")), run.FinalAnswer, "")
 	wantPrompt(t, r, "awaiting_approval", 1)
-	r.Decide(r.WantWaiting(waiting), run.Approve)
+	r.Decide(r.WantWaiting(r.View(waiting.ID)), run.Approve)
 	if r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, ""); r.Clock.Now().Sub(start) > 25*time.Second {
 		t.Error("something was left to the sweep")
 	}

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -40,6 +41,15 @@ type driver struct {
 	agent    agent.Agent
 	deployed bool
 
+	// holder names this driver in its lease. leasedUntil is zero until it has tried to take one.
+	holder      string
+	leasedUntil time.Time
+	// fresh and awaited are as in core.Frame.
+	fresh   string
+	awaited []run.Approval
+	// askedAboutReads is nil until it has been looked up.
+	askedAboutReads *bool
+
 	uncommitted pending
 	// due is when the run itself next needs a worker. Its notices can make the head due sooner.
 	due time.Time
@@ -62,13 +72,13 @@ func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head)
 		if lease := head.Lease; lease != nil && lease.Boot == w.cfg.Boot && w.now().Before(lease.Until) {
 			return nil // If its holder dies, the run falls due when the lease ends.
 		}
-		d := &driver{Worker: w, life: life, head: head, busySince: w.now(), tracer: &origin.Tracer{}, placeholders: redact.Table{}}
+		d := &driver{Worker: w, life: life, head: head, holder: rand.Text(), busySince: w.now(), tracer: &origin.Tracer{}, placeholders: redact.Table{}}
 		err := d.work(ctx)
 		if err == nil || errors.Is(err, errLetGo) {
 			return d.announce(ctx)
 		}
 		if !errors.Is(err, store.ErrConflict) && fault.From(err).Code != quota.CodeLimited {
-			return err
+			return d.giveBack(ctx, err)
 		}
 		// Someone else moved the run, or took its place in a quota. What this driver had not committed is void.
 		if head, err = w.cfg.Journal.Head(ctx, head.ID); err != nil {
@@ -89,8 +99,9 @@ func (d *driver) work(ctx context.Context) (err error) {
 	if d.head.Result != nil {
 		return d.followUp(ctx)
 	}
-	if err = d.drive(ctx); record.Unreadable(err) {
-		return d.abandon(ctx, fault.From(err))
+	err = d.drive(ctx)
+	if record.Damaged(err) {
+		return d.salvage(ctx, fault.From(err))
 	}
 	return err
 }
@@ -119,7 +130,7 @@ func (d *driver) drive(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := d.commitTurn(ctx, journal.Change{Due: d.followUpAt()}); err != nil {
+	if err := d.commitTurn(ctx, journal.Change{Due: d.frame().FollowUpAt()}); err != nil {
 		return err
 	}
 	d.logEnd(d.state.Ending)
@@ -129,7 +140,7 @@ func (d *driver) drive(ctx context.Context) error {
 func (d *driver) frame() core.Frame {
 	return core.Frame{
 		State: d.state, Spec: d.spec, History: d.history, Gate: d.gatekeeper(), Tools: d.cfg.Tools, Secrets: d.cfg.Secrets, Counted: d.head.Counted, Now: d.now(),
-		Memo: &d.memo,
+		Fresh: d.fresh, Awaited: d.awaited, Memo: &d.memo,
 	}
 }
 
@@ -159,6 +170,10 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 		return d.screen(ctx, a)
 	case core.Fetch:
 		return d.fetch(ctx, a)
+	case core.Repeat:
+		return d.repeat(ctx, a)
+	case core.Withdraw:
+		return d.withdraw(ctx, a)
 	case core.Delegate:
 		return d.delegate(ctx, a)
 	case core.Join:
@@ -172,19 +187,6 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 	}
 }
 
-// abandon ends a run whose records cannot be read, with what is known of it so
-// far. Its events stay as they are, for whoever can read them.
-func (d *driver) abandon(ctx context.Context, cause *fault.Error) error {
-	d.state.Ending, d.state.Hold, d.uncommitted = &run.Ending{Reason: run.Failed, Error: cause}, nil, pending{}
-	unwritten := run.Event{At: d.now(), Finished: d.state.Ending}
-	if err := d.commit(ctx, journal.Change{News: d.news(unwritten)}); err != nil {
-		return err
-	}
-	d.observe(unwritten)
-	d.logEnd(d.state.Ending)
-	return nil
-}
-
 func (d *driver) logEnd(ending *run.Ending) {
 	log := d.cfg.Log.With("run_id", d.head.ID, "agent", d.head.Agent, "reason", ending.Reason, "steps", d.state.Usage.Steps)
 	if ending.Reason == run.Failed || ending.Reason == run.NeedsHuman {
@@ -192,4 +194,8 @@ func (d *driver) logEnd(ending *run.Ending) {
 	} else {
 		log.Info("run ended")
 	}
+}
+
+func (w *Worker) viewer() journal.Viewer {
+	return journal.Viewer{Journal: w.cfg.Journal, Tools: w.cfg.Tools, Secrets: w.cfg.Secrets}
 }

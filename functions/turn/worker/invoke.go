@@ -5,35 +5,46 @@ import (
 	"encoding/json"
 	"errors"
 
+	"interlock/functions/turn/internal/core"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/run"
 )
 
-// answer is a response, and the invocation behind it if the harness did not give it itself.
-type answer struct {
-	contract.Response
-	invoked *run.Invocation
+// request is for a call that has been ruled on.
+func (d *driver) request(op contract.Op, call *run.Call) contract.Request {
+	request := contract.Request{Op: op, Tool: call.Name, Call: d.state.NameOf(call), Ticket: call.Ticket()}
+	if call.Ruling != nil {
+		request.Arguments, request.Approval = call.Ruling.Arguments, call.Ruling.ApprovedBy
+	}
+	return request
 }
 
-func (d *driver) invoke(ctx context.Context, request contract.Request) answer {
+// invoke always gives a sound response.
+func (d *driver) invoke(ctx context.Context, request contract.Request) core.Answer {
 	start := d.now()
-	response := d.respond(ctx, request)
-	return answer{response, &run.Invocation{Op: request.Op, Took: d.now().Sub(start)}}
+	request.Actor, request.RequestedAt = d.state.Request.Actor, d.state.RequestedAt
+	response, err := d.exchange(ctx, request)
+	answer := core.Answer{Response: response.Without(d.cfg.Secrets), Invoked: &run.Invocation{Op: request.Op, Took: d.now().Sub(start)}}
+	if err != nil {
+		d.cfg.Log.Warn("tool invocation failed", "run_id", d.head.ID, "tool", request.Tool, "op", request.Op, "error", err)
+		answer.Response, answer.Silent = contract.Response{Outcome: d.silence(request, err)}, true
+	}
+	return answer
 }
 
-// respond always returns a sound response. A tool that gives none may have acted, if it held a ticket.
-func (d *driver) respond(ctx context.Context, request contract.Request) contract.Response {
-	request.Actor = d.state.Request.Actor
-	response, err := d.exchange(ctx, request)
-	if err == nil {
-		return response.Without(d.cfg.Secrets)
+// silence is the outcome of a request that got no answer. A tool that was sent a ticket may have acted, now or earlier.
+func (d *driver) silence(request contract.Request, err error) contract.Outcome {
+	outcome := contract.Retry(fault.Infrastructure, "tool_unavailable", "the tool did not answer")
+	throttled := errors.Is(err, contract.ErrThrottled)
+	if throttled {
+		outcome = contract.Retry(fault.Infrastructure, "tool_throttled", "the tool's function could not be started")
 	}
-	d.cfg.Log.Warn("tool invocation failed", "run_id", d.head.ID, "tool", request.Tool, "op", request.Op, "error", err)
-	if request.Ticket != nil {
-		return contract.Response{Outcome: contract.Unknown(contract.NeedsReconcile)}
+	neverSent := throttled && request.Op == contract.Execute && d.fresh != ""
+	if request.Ticket != nil && !neverSent {
+		outcome.Status, outcome.Error.RetryClass = contract.Uncertain, contract.NeedsReconcile
 	}
-	return contract.Response{Outcome: contract.Retry(fault.Infrastructure, "tool_unavailable", "the tool did not answer")}
+	return outcome
 }
 
 func (d *driver) exchange(ctx context.Context, request contract.Request) (response contract.Response, err error) {

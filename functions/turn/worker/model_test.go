@@ -43,10 +43,10 @@ func TestEveryStopReasonAndErrorHasItsEnding(t *testing.T) {
 		{Fail(400, "ValidationException"), run.Failed, fault.Validation, "model_rejected_request", 1},
 		{Fail(403, "AccessDeniedException"), run.Failed, fault.Infrastructure, "model_access_denied", 1},
 		{Fail(404, "ResourceNotFoundException"), run.Failed, fault.NotFound, "model_not_found", 1},
-		{Fail(408, "ModelTimeoutException"), run.Failed, fault.Infrastructure, "model_timeout", 6},
-		{Fail(424, "ModelErrorException"), run.Failed, fault.Infrastructure, "model_unavailable", 6},
-		{Fail(500, "InternalServerException"), run.Failed, fault.Infrastructure, "model_unavailable", 6},
-		{Fail(503, "ServiceUnavailableException"), run.Failed, fault.Infrastructure, "model_unavailable", 6},
+		{Fail(408, "ModelTimeoutException"), run.StepLimit, fault.Usage, "step_limit", 20},
+		{Fail(424, "ModelErrorException"), run.TimeLimit, fault.Usage, "age_limit", 0},
+		{Fail(500, "InternalServerException"), run.TimeLimit, fault.Usage, "age_limit", 0},
+		{Fail(503, "ServiceUnavailableException"), run.TimeLimit, fault.Usage, "age_limit", 0},
 	} {
 		t.Run(c.response.Stop+c.response.ErrorType, func(t *testing.T) {
 			r := support(t)
@@ -56,8 +56,11 @@ func TestEveryStopReasonAndErrorHasItsEnding(t *testing.T) {
 			if answered := c.code == ""; answered != (string(view.Output) != "null") || (!answered && view.Error.Category != c.category) {
 				t.Errorf("output %s, error %+v", view.Output, view.Error)
 			}
-			if calls := len(r.Model.Requests()); calls != c.calls {
+			if calls := len(r.Model.Requests()); calls != c.calls && c.code != "age_limit" {
 				t.Errorf("%d model calls, want %d", calls, c.calls)
+			}
+			if c.code == "age_limit" && (view.Usage.Steps != 0 || !strings.Contains(view.Error.Message, "model_unavailable")) {
+				t.Errorf("an outage used %d steps, and ended with %v", view.Usage.Steps, view.Error)
 			}
 		})
 	}

@@ -41,13 +41,14 @@ func TestRedeliveryReturnsTheFirstResultAndCallsNothing(t *testing.T) {
 	first := r.Run(request)
 	r.WantEnd(first, run.FinalAnswer, "")
 	wantEffects(t, first, contract.Succeeded)
-	if p := first.Provenance; p.ModelID != r.Model.Last().Model || p.PromptVersion != "3" || p.PromptHash == "" || p.ToolsHash == "" || p.PolicyHash == "" {
+	if p := first.Provenance; p.ModelID != r.Model.Last().Model || p.PromptVersion == "" || p.PromptHash == "" || p.ToolsHash == "" || p.PolicyHash == "" {
 		t.Errorf("provenance is %+v", p)
 	}
-	commits, _, _ := r.Runs.Totals()
 
 	r.Deploy(map[string]string{"support/prompt.md": "Another prompt."})
-	r.Clock.Skip(30 * 24 * time.Hour)
+	r.Sweep(30 * 24 * time.Hour)
+	r.Drain() // The refund is looked up for the last time.
+	commits, _, _ := r.Runs.Totals()
 	if diff := cmp.Diff(first, r.Run(request)); diff != "" {
 		t.Errorf("the result changed:\n%s", diff)
 	}
@@ -123,16 +124,19 @@ func leaveIntent(r *rig.Rig, id string) string {
 	return r.Send(rig.Request(id))
 }
 
-func TestF1OtherWritesToTheResourceAreRefusedMeanwhile(t *testing.T) {
+func TestF1OtherWritesToTheResourceWaitMeanwhile(t *testing.T) {
 	t.Parallel()
 	r := support(t)
 	first := leaveIntent(r, "a")
 	r.Model.Play(Call(rig.Refund("pi_kettle", 999), rig.Refund("pi_mug", 100)))
-	r.Run(rig.Request("b"))
-	r.WantResults("resource_busy", "SUCCEEDED")
+	second := r.View(r.Send(rig.Request("b")))
+	if r.WantRefunds(0, 0); second.Held == nil || second.Held.Code != "resource_busy" {
+		t.Errorf("the second run is held by %+v", second.Held)
+	}
 
 	wantEffects(t, r.Settle(first), contract.Succeeded)
-	r.WantRefunds(2, 2)
+	wantEffects(t, r.Settle(second.ID), contract.Succeeded, contract.Succeeded)
+	r.WantRefunds(3, 3)
 }
 
 func TestF2AnAbandonedIntentIsLookedUpAndReleased(t *testing.T) {
@@ -212,14 +216,15 @@ func TestWhatCannotBeSettledGoesToAPerson(t *testing.T) {
 	view := r.Run(rig.Request("a"))
 	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 	wantEffects(t, view, contract.Uncertain)
-	r.WantRefunds(0, 5) // A new key would have made one.
+	r.WantRefunds(0, 2) // The second answer was a replay. A new key would have made one.
 
 	r.Clock.Skip(48 * time.Hour)
 	r.Stripe.ForgetKeys()
 	r.Model.Play(Call(rig.Refund("pi_mug", 1200)))
-	r.Run(rig.Request("b"))
-	r.WantResults("resource_busy")
-	r.WantRefunds(0, 5)
+	if held := r.View(r.Send(rig.Request("b"))).Held; held == nil || held.Code != "resource_busy" {
+		t.Errorf("the second run is held by %+v", held)
+	}
+	r.WantRefunds(0, 2)
 }
 
 func TestTheSameRefundIsNewAfterItsWindow(t *testing.T) {

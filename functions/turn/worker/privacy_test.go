@@ -233,7 +233,7 @@ func TestAGuardrailCoversToolResults(t *testing.T) {
 		r := echoing(t, guarded)
 		r.Model.Guard(func(string) (blocked, down bool) { return false, true })
 		r.Model.Play(Call(harmful))
-		r.WantEnd(r.Run(inConversation("a")), run.Failed, "guardrail_unavailable")
+		r.WantEnd(r.Run(inConversation("a")), run.TimeLimit, "age_limit")
 		r.Run(inConversation("b"))
 		wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), "harmharm")
 	})

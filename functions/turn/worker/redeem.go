@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"interlock/functions/turn/internal/core"
+	"interlock/functions/turn/internal/gate"
 	"interlock/shared/contract"
 	"interlock/shared/run"
 )
@@ -15,27 +17,27 @@ const invokeOverhead = 10 * time.Second
 // redeem takes granted calls to their tools.
 func (d *driver) redeem(ctx context.Context, op contract.Op, calls ...*run.Call) error {
 	timeout, ok := d.life.grant(d.timeFor(calls))
-	if !ok {
+	if !ok && (d.fresh == "" || timeout <= 0) { // The gate left a fresh grant what time it could, and a successor would only void it.
 		return d.handOver(ctx)
+	}
+	if op == contract.Execute && calls[0].Begun {
+		later, err := d.later(ctx, calls[0])
+		if err != nil {
+			return err
+		}
+		if gate.Unseen(calls[0], later) {
+			op = contract.Reconcile // The yes no longer counts, so nothing is sent again.
+		}
 	}
 	if err := d.hold(ctx); err != nil {
 		return err
 	}
-	answers := concurrently(ctx, timeout, calls, func(ctx context.Context, call *run.Call) answer {
-		return d.invoke(ctx, contract.Request{
-			Op: op, Tool: call.Name, Call: d.state.NameOf(call), Arguments: call.Ruling.Arguments, Ticket: call.Ticket(), Approval: call.Ruling.ApprovedBy,
-		})
-	})
+	answers := concurrently(ctx, timeout, calls, func(ctx context.Context, call *run.Call) core.Answer { return d.invoke(ctx, d.request(op, call)) })
+	d.fresh = ""
 	for i, call := range calls {
-		d.recordAnswer(call, answers[i])
+		d.record(d.frame().Answered(call, answers[i]))
 	}
 	return nil
-}
-
-func (d *driver) recordAnswer(call *run.Call, a answer) {
-	event := d.frame().Answered(call, a.Response)
-	event.Invoked = a.invoked
-	d.record(event)
 }
 
 // timeFor allows each call's tool a look-up and then the effect.
@@ -48,11 +50,11 @@ func (d *driver) timeFor(calls []*run.Call) time.Duration {
 }
 
 func concurrently(
-	ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) answer,
-) []answer {
+	ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) core.Answer,
+) []core.Answer {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	answers := make([]answer, len(calls))
+	answers := make([]core.Answer, len(calls))
 	var group sync.WaitGroup
 	for i, call := range calls {
 		group.Go(func() { answers[i] = do(ctx, call) })

@@ -11,6 +11,7 @@ import (
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
+	"interlock/shared/actions"
 	"interlock/shared/contract"
 	"interlock/shared/desk"
 	"interlock/shared/run"
@@ -40,7 +41,12 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 		r, view, asked := unsettled(t)
 		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve}, 400, "did_not_happen")
 		r.Decide(asked, run.DidNotHappen)
-		if after := r.Settle(view.ID); testkit.Encode(t, after) != testkit.Encode(t, view) {
+		after := r.Settle(view.ID)
+		if after.Actions[0].Status != actions.Failed {
+			t.Errorf("the actions are %+v", after.Actions)
+		}
+		after.Actions = view.Actions
+		if testkit.Encode(t, after) != testkit.Encode(t, view) {
 			t.Errorf("the run's answer changed to %+v", after)
 		}
 		feed(r, view.ID, "denied_by_person")

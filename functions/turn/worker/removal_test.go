@@ -3,7 +3,7 @@ package worker_test
 import (
 	"context"
 	"fmt"
-	"slices"
+	"net/http"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -198,12 +198,15 @@ func TestAWaitingRunOutlivesTheTurnsBeforeIt(t *testing.T) {
 func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
 	t.Parallel()
 	r, other := support(t), rig.Request("b")
-	r.Stripe.Inject(slices.Repeat([]refundsandbox.Fault{refundsandbox.Throttle}, 7)...)
+	r.Outages.Stripe.Begin(http.StatusTooManyRequests, func(request *http.Request) bool { return request.Method == http.MethodPost })
 	r.Model.Follow(Call(rig.Refund("pi_mug", 100)))
-	r.Run(rig.Request("a"))
+	first := r.Send(rig.Request("a"))
+	r.Cancel(first)
+	r.Settle(first)
+	r.Outages.Stripe.End()
 	other.Actor.ID = "customer-2"
 	r.Run(other)
-	if r.WantRefunds(1, 8); len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {
+	if r.WantRefunds(1, 1); len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {
 		t.Errorf("the ledger has %s", r.Ledger.Contents())
 	}
 }

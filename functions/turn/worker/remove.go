@@ -15,7 +15,7 @@ const forgetRetry = time.Hour
 // remove takes an ended run as far towards erasure as its retention, or an order, allows.
 func (d *driver) remove(ctx context.Context) error {
 	remains, err := d.cfg.Journal.Remains(ctx, d.head, d.cfg.Tools)
-	if err != nil && !record.Unreadable(err) {
+	if err != nil && !record.Damaged(err) {
 		return err
 	}
 	if d.head, err = d.cfg.Journal.Expire(ctx, d.head, remains); err != nil {

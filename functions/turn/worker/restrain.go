@@ -31,7 +31,7 @@ func (d *driver) restrain(ctx context.Context, action core.Action) (_ core.Actio
 	switch action.(type) {
 	case core.Hold, core.Record:
 	default:
-		if d.state.Hold != nil {
+		if d.state.Hold != nil && !d.state.Hold.Retrying {
 			d.record(run.Event{Released: &struct{}{}})
 		}
 	}
@@ -40,7 +40,7 @@ func (d *driver) restrain(ctx context.Context, action core.Action) (_ core.Actio
 
 // waitOut lets go of a held run, which keeps its place in its conversation.
 func (d *driver) waitOut(ctx context.Context, hold core.Hold) error {
-	if d.state.Hold == nil || *d.state.Hold != hold.Hold {
+	if d.state.Hold == nil || d.state.Hold.Code != hold.Hold.Code || (!hold.Hold.Retrying && *d.state.Hold != hold.Hold) {
 		d.record(run.Event{Held: &hold.Hold})
 	}
 	return d.letGo(ctx, hold.Until)

@@ -107,7 +107,7 @@ func TestF21AnUnreadableCheckpointFailsThatRunAlone(t *testing.T) {
 		`{"format":1,"data":[{"novel":{}},{}]}`:             "record_corrupt",
 		`{"format":1,"data":[{"call":9,"resolved":{}},{}]}`: "record_corrupt",
 		`{"format":1,"chunks":["missing"]}`:                 "record_corrupt",
-		`{"format":2,"data":"anything"}`:                    "record_too_new",
+		`{"format":2,"data":"anything"}`:                    "record_corrupt",
 	} {
 		t.Run(value, func(t *testing.T) {
 			r := support(t)
@@ -118,7 +118,7 @@ func TestF21AnUnreadableCheckpointFailsThatRunAlone(t *testing.T) {
 
 			view := r.Settle(id)
 			r.WantEnd(view, run.Failed, code)
-			wantEffects(t, view, contract.Uncertain) // Its outcome was in what was lost.
+			wantEffects(t, view, contract.Succeeded) // Its outcome was in what was lost, and in the index of effects.
 			r.WantEnd(r.Settle(next), run.FinalAnswer, "")
 			r.WantRefunds(1, 1)
 		})
@@ -130,15 +130,15 @@ func TestF21AnUnreadableHeadIsSetAsideOnce(t *testing.T) {
 	r := support(t)
 	r.DieAt(rig.AfterModel, 1)
 	id, next := r.Send(inConversation("a")), r.Send(inConversation("b"))
-	damage(t, r, id, "head", `{"format":2}`)
+	damage(t, r, id, "head", `{"format":`)
 
 	r.Sweep(time.Hour)
 	r.WantEnd(r.Settle(next), run.FinalAnswer, "")
 	r.Sweep(time.Hour)
-	if dead := r.Queue.Dead(); len(dead) != 1 || dead[0].Cause.Code != "record_too_new" || len(r.Queue.Take()) != 0 {
+	if dead := r.Queue.Dead(); len(dead) != 1 || dead[0].Cause.Code != "record_corrupt" || len(r.Queue.Take()) != 0 {
 		t.Errorf("dead letters: %+v", dead)
 	}
 	caller := inConversation("a").Actor
-	r.Want(caller, "GET /v1/runs/"+id, "", "", 500, "record_too_new")
+	r.Want(caller, "GET /v1/runs/"+id, "", "", 500, "record_corrupt")
 	r.Want(caller, "GET /v1/runs", "", "", 200, next)
 }

@@ -16,7 +16,7 @@ func (d *driver) open(ctx context.Context) error {
 		return d.start(ctx)
 	default:
 		err := d.thaw(ctx, *d.state.Start)
-		if ending && record.Unreadable(err) {
+		if ending && record.Damaged(err) {
 			return nil // It will not ask the model again, and must still settle its writes.
 		}
 		return err
@@ -45,13 +45,14 @@ func (d *driver) start(ctx context.Context) error {
 		}
 		return err
 	}
-	start, err := d.cfg.Journal.Place(ctx, d.head)
+	start, parked, err := d.cfg.Journal.Place(ctx, d.head)
 	if err != nil {
 		return err
 	}
 	if start == nil {
 		return d.letGo(ctx, d.now().Add(recheckEvery))
 	}
+	d.showMessage(ctx, parked)
 	if d.spec, start.Provenance = d.agent.Spec, d.agent.Provenance; d.state.Request.Order != nil {
 		start.Provenance = run.Provenance{ToolsHash: start.Provenance.ToolsHash, PolicyHash: start.Provenance.PolicyHash} // No model has a part in it.
 	}

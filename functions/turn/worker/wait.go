@@ -10,12 +10,8 @@ import (
 	"interlock/shared/run"
 )
 
-const (
-	// maxNap is the longest back-off that is cheaper to sit out than to leave to the sweep.
-	maxNap = 15 * time.Second
-	// recheckEvery bounds the delay when the wake-up of a waiting or queued run is lost.
-	recheckEvery = 5 * time.Minute
-)
+// recheckEvery bounds the delay when the wake-up of a waiting or queued run is lost.
+const recheckEvery = 5 * time.Minute
 
 // letGo commits and leaves the run until it is woken or falls due.
 func (d *driver) letGo(ctx context.Context, due time.Time) error {
@@ -39,7 +35,7 @@ func (d *driver) handOver(ctx context.Context) error {
 
 func (d *driver) sleep(ctx context.Context, until time.Time) error {
 	nap := until.Sub(d.now())
-	if nap > maxNap || !d.life.fits(nap) {
+	if nap > core.MaxNap || !d.life.fits(nap) {
 		return d.letGo(ctx, until)
 	}
 	if err := d.hold(ctx); err != nil {
@@ -82,7 +78,7 @@ func (d *driver) collectDecisions(ctx context.Context) (found bool, err error) {
 		if err != nil {
 			return false, err
 		}
-		if decision == nil && approval.Expired(now) {
+		if decision == nil && approval.Expired(now.Add(-run.ExpiryGrace)) {
 			decision = &run.Decision{ApprovalID: approval.ID, Choice: run.Expire, Digest: approval.Digest, At: now}
 		}
 		if decision == nil {

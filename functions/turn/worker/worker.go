@@ -3,6 +3,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -22,6 +23,7 @@ import (
 	"interlock/shared/principal"
 	"interlock/shared/queue"
 	"interlock/shared/quota"
+	"interlock/shared/record"
 	"interlock/shared/redact"
 	"interlock/shared/trace"
 	"interlock/shared/workflow"
@@ -101,22 +103,38 @@ func (w *Worker) Handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 
 // handle reports whether the queue may forget the message. A run that is put
 // off is not a failure: it has a due time, and uses up none of the message's receives.
-func (w *Worker) handle(ctx context.Context, life *lifetime, message events.SQSMessage) (handled bool) {
+func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQSMessage) (handled bool) {
 	defer func() {
 		if cause := recover(); cause != nil { // One run's bug must not take the batch, or a local runtime, with it.
-			w.cfg.Log.Error("panic", "message_id", message.MessageId, "cause", cause, "stack", string(debug.Stack()))
+			w.cfg.Log.Error("panic", "message_id", delivery.MessageId, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
-	head, err := w.admit(ctx, message)
+	var head journal.Head
+	message, err := queue.Parse(delivery.Body)
+	if err == nil {
+		head, err = w.admit(ctx, message, delivery.Attributes)
+	}
 	if err == nil {
 		err = w.advance(ctx, life, head)
 	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
-		err = w.refuse(ctx, message, cause)
+		err = w.refuse(ctx, delivery, cause)
+	}
+	if record.TooNew(err) {
+		return w.awaitRelease(ctx, cmp.Or(message.Wake, message.RunID()), err)
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
-		w.cfg.Log.Error("message failed", "message_id", message.MessageId, "run_id", head.ID, "error", err)
+		w.cfg.Log.Error("message failed", "message_id", delivery.MessageId, "run_id", head.ID, "error", err)
 	}
-	return err == nil
+	// A request that failed would hold up its conversation's group. A wake-up holds up nothing, and if it keeps failing it raises the dead-letter alarm.
+	return err == nil || (message.Wake == "" && errors.Is(err, errGivenBack))
+}
+
+// awaitRelease raises the alarm for a run that needs a later release. One that is stored stays due, so its message can be forgotten.
+func (w *Worker) awaitRelease(ctx context.Context, id string, cause error) (stored bool) {
+	w.cfg.Log.Error("a run waits for the release that wrote its records", "run_id", id, "error", cause)
+	w.cfg.Metrics.Count(w.now(), id, "RecordsTooNew")
+	_, err := w.cfg.Journal.Head(ctx, id)
+	return err == nil || record.TooNew(err)
 }
 
 func (w *Worker) now() time.Time { return w.cfg.Now().UTC() }

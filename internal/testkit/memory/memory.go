@@ -47,14 +47,14 @@ func (t *Table) Range(_ context.Context, q store.Query) ([]store.Item, error) {
 }
 
 // Due implements store.Store.
-func (t *Table) Due(_ context.Context, by time.Time) (keys []store.Key, _ error) {
+func (t *Table) Due(_ context.Context, by time.Time) (items []store.Item, _ error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	due := func(item store.Item) bool { return !item.Due.IsZero() && !item.Due.After(by) }
 	for _, item := range t.where(slices.Collect(maps.Keys(t.partitions)), due) {
-		keys = append(keys, item.Key)
+		items = append(items, store.Item{Key: item.Key, Due: item.Due})
 	}
-	return keys, nil
+	return items, nil
 }
 
 func (t *Table) where(partitions []string, wanted func(store.Item) bool) (items []store.Item) {

@@ -57,7 +57,7 @@ func (r *Rig) Cast(caller actor.Actor, approval run.Approval, ballot desk.Ballot
 	r.Want(caller, "POST /v1/approvals/"+approval.ID+"/decision", "", testkit.Encode(r.t, ballot), status, fragment)
 }
 
-// Decide has the first approver decide.
+// Decide has the first approver decide an approval as it was shown.
 func (r *Rig) Decide(approval run.Approval, choice run.Choice) {
 	r.t.Helper()
 	r.Cast(demo.Approver(), approval, desk.Ballot{Choice: choice}, http.StatusOK, "")

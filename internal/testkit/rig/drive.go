@@ -88,16 +88,23 @@ func (r *Rig) Run(request run.Request) run.View {
 	return r.Settle(request.RunID())
 }
 
-// Settle delivers wake-ups, and skips to each due time and sweeps, until the run is done or waiting.
+// Settle delivers wake-ups, and skips to each due time and sweeps, until the run is done, or waits for more than an outage.
 func (r *Rig) Settle(id string) run.View {
 	r.t.Helper()
+	outage := 0
 	for range 1000 {
 		r.Drain()
 		r.ShowCards()
 		head, err := r.Journal.Head(r.t.Context(), id)
 		testkit.Must(r.t, err)
 		if head.Status == run.Done || (head.Status == run.Waiting && head.Lease == nil) {
-			return r.View(id)
+			if view := r.View(id); view.Held == nil || !view.Held.Retrying {
+				return view
+			}
+			outage++
+			if outage > 40 { // That is over 15 minutes. From here the sweep comes later and later, to reach a limit of days.
+				r.Clock.Skip(time.Minute << min(outage-40, 9))
+			}
 		}
 		r.Sweep(head.Due.Sub(r.Clock.Now()))
 	}
@@ -112,9 +119,9 @@ func (r *Rig) Sweep(after time.Duration) {
 	testkit.Must(r.t, err)
 }
 
-// Round is the sweep function's work.
+// Round is the work of a sweep function that has just started.
 func (r *Rig) Round() round.Config {
-	return round.Config{Config: sweeper.Config{Journal: r.Journal, Queue: &r.Queue}, Decisions: r.decisions, Metrics: r.metrics, Now: r.Clock.Now}
+	return round.Config{Sweeper: &sweeper.Sweeper{Journal: r.Journal, Queue: &r.Queue}, Decisions: r.decisions, Metrics: r.metrics, Now: r.Clock.Now}
 }
 
 // Drain delivers wake-ups until there are none.
@@ -131,7 +138,7 @@ func (r *Rig) View(id string) run.View {
 	r.t.Helper()
 	head, err := r.Journal.Head(r.t.Context(), id)
 	testkit.Must(r.t, err)
-	view, err := r.Journal.View(r.t.Context(), head)
+	view, err := r.Approve.Viewer().View(r.t.Context(), head)
 	testkit.Must(r.t, err)
 	return view
 }

@@ -28,7 +28,7 @@ func (m mortalTable) Range(ctx context.Context, query store.Query) ([]store.Item
 	return m.table.Range(ctx, query)
 }
 
-func (m mortalTable) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
+func (m mortalTable) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}

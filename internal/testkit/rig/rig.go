@@ -207,7 +207,7 @@ func (r *Rig) Deploy(files map[string]string) {
 		Principals: deployed.Principals, Publish: r.publish, Observe: r.observe, Metrics: r.metrics,
 	})
 	d := desk.Desk{
-		Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,
+		Tools: r.catalog, Secrets: r.secrets, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,
 		Now: r.Clock.Now, Log: r.log, Metrics: r.metrics,
 	}
 	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: gateway.NamedCaller})

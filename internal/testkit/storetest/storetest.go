@@ -189,8 +189,8 @@ func (s suite) due() {
 		store.Write{Item: store.Item{Key: gone.Key}, IfRev: store.Any, Delete: true})
 
 	got, err := s.table.Due(s.Context(), now)
-	want := []store.Key{{Partition: "early", Sort: "head"}, {Partition: "exact", Sort: "head"}}
-	if err != nil || !cmp.Equal(got, want, cmpopts.SortSlices(func(a, b store.Key) bool { return a.Partition < b.Partition })) {
+	want := []store.Item{{Key: at("early", now).Key, Due: now.Add(-time.Hour)}, {Key: at("exact", now).Key, Due: now}}
+	if err != nil || !cmp.Equal(got, want, cmpopts.SortSlices(func(a, b store.Item) bool { return a.Partition < b.Partition })) {
 		s.Fatalf("Due = %v, %v; want %v", got, err, want)
 	}
 }

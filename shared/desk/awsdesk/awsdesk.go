@@ -17,16 +17,19 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/journal"
 	"interlock/shared/queue/sqsqueue"
+	"interlock/shared/redact"
 	"interlock/shared/store/dynamo"
 	"interlock/shared/workflow/stepfunctions"
 )
 
 // New wires the desk to the tables and the queue that the template names in a function's environment.
-func New(cfg aws.Config, getenv func(string) string, tools contract.Catalog, log *slog.Logger) desk.Desk {
+func New(cfg aws.Config, getenv func(string) string, tools contract.Catalog, log *slog.Logger) (desk.Desk, error) {
+	secrets, err := redact.ParseSecrets(getenv("SECRET_FINGERPRINTS"))
 	db := dynamodb.NewFromConfig(cfg)
 	cards := card.New(dynamo.New(db, getenv("CARDS_TABLE")))
 	return desk.Desk{
 		Tools:     tools,
+		Secrets:   secrets,
 		Journal:   journal.New(dynamo.New(db, getenv("RUNS_TABLE"))),
 		Decisions: decision.New(dynamo.New(db, getenv("DECISIONS_TABLE"))),
 		Cards:     cards,
@@ -35,5 +38,5 @@ func New(cfg aws.Config, getenv func(string) string, tools contract.Catalog, log
 		Now:       time.Now,
 		Log:       log,
 		Metrics:   boot.Metrics(log),
-	}
+	}, err
 }

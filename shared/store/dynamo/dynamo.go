@@ -53,8 +53,8 @@ func (t *table) Range(ctx context.Context, q store.Query) ([]store.Item, error) 
 	return t.query(ctx, in, q.Limit)
 }
 
-func (t *table) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
-	var keys []store.Key
+func (t *table) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
+	var due []store.Item
 	for shard := range dueShards {
 		items, err := t.query(ctx, &dynamodb.QueryInput{
 			IndexName:              aws.String(dueIndex),
@@ -68,10 +68,10 @@ func (t *table) Due(ctx context.Context, by time.Time) ([]store.Key, error) {
 			return nil, err
 		}
 		for _, item := range items {
-			keys = append(keys, item.Key)
+			due = append(due, store.Item{Key: item.Key, Due: item.Due})
 		}
 	}
-	return keys, nil
+	return due, nil
 }
 
 // query follows DynamoDB's 1 MB pages until it has limit items, or all if limit is zero.

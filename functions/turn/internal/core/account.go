@@ -19,14 +19,14 @@ func (f Frame) Uses(e run.Event) (quota.Measure, int64) {
 		return quota.Spend, e.Compacted.CostMicroUSD
 	case e.Failed != nil && e.Failed.Kind == model.Lost && !e.Failed.Screening:
 		return quota.Spend, f.State.Attempt.CostMicroUSD
-	case e.Ruled != nil && len(f.State.Calls()[e.Call-1].Rulings) == 0:
+	case e.Ruled != nil && len(f.State.CallOf(e).Rulings) == 0:
 		return quota.ToolCalls, 1
 	default:
 		return "", 0
 	}
 }
 
-// Releases returns the charges that an event frees: those of a grant of which the tool says that nothing happened.
+// Releases returns the charges that an event frees: those of a grant of which the tool says that nothing happened, or that it has since failed.
 func (f Frame) Releases(e run.Event) []ceiling.Charge {
 	var status contract.Status
 	switch {
@@ -37,8 +37,8 @@ func (f Frame) Releases(e run.Event) []ceiling.Charge {
 	case e.Settled != nil:
 		status = e.Settled.Status
 	}
-	if status != contract.Rejected || f.State.Calls()[e.Call-1].Ruling == nil {
+	if status != contract.Rejected || f.State.CallOf(e).Ruling == nil {
 		return nil
 	}
-	return f.State.Calls()[e.Call-1].Ruling.Charges
+	return f.State.CallOf(e).Ruling.Charges
 }

@@ -23,7 +23,7 @@ type (
 	Gate struct{ Calls []*run.Call }
 	// Execute runs granted calls: several reads, or one write. Their rulings must be durable first.
 	Execute struct{ Calls []*run.Call }
-	// Reconcile learns the fate of a granted write that must no longer be started.
+	// Reconcile learns the fate of a granted write that must not be started on the evidence that it has.
 	Reconcile struct{ Call *run.Call }
 	// Await looks for decisions, and parks the run if there are none.
 	Await struct{ Until time.Time }
@@ -37,6 +37,17 @@ type (
 		Call    *run.Call
 		RunID   string
 		Pointer builtin.Pointer
+	}
+	// Repeat looks in some of the caller's other runs for the call that a repeat stands for.
+	Repeat struct {
+		Call       *run.Call
+		Repetition builtin.Repetition
+		RunIDs     []string
+	}
+	// Withdraw takes back an action that another of the caller's runs is waiting with.
+	Withdraw struct {
+		Call       *run.Call
+		ApprovalID string
 	}
 	// Delegate starts a sub-agent's run.
 	Delegate struct {
@@ -52,7 +63,7 @@ type (
 	}
 	// Sleep backs off.
 	Sleep struct{ Until time.Time }
-	// Hold waits out a pause or a quota.
+	// Hold waits out a pause, a quota or a passing failure.
 	Hold struct {
 		Hold  run.Hold
 		Until time.Time
@@ -67,6 +78,8 @@ func (Reconcile) action() {}
 func (Await) action()     {}
 func (Screen) action()    {}
 func (Fetch) action()     {}
+func (Repeat) action()    {}
+func (Withdraw) action()  {}
 func (Delegate) action()  {}
 func (Join) action()      {}
 func (Sleep) action()     {}

@@ -42,6 +42,12 @@ func (f Frame) serve(call *run.Call) Action {
 			err = fmt.Errorf("the notes are over %d bytes", builtin.MaxNotesBytes)
 		}
 		action = Record{Resolve(call, succeeded(struct{}{}))}
+	case builtin.Repeat:
+		action, err = f.repeat(call)
+	case builtin.Withdraw:
+		var withdrawal builtin.Withdrawal
+		err = strict.Decode(call.Input, &withdrawal)
+		action = Withdraw{Call: call, ApprovalID: withdrawal.ApprovalID}
 	default:
 		action, err = f.delegate(call)
 	}

@@ -21,13 +21,20 @@ const (
 
 func (f Frame) turnsRecap() run.Recap { return cmp.Or(f.State.TurnsRecap, f.History.Recap) }
 
-// pastTurns are those that no summary covers.
+// pastTurns are those that no summary covers, in the order in which they were written.
 func (f Frame) pastTurns() []journal.PastTurn {
 	turns := f.History.Turns
 	for len(turns) > 0 && turns[0].Number <= f.turnsRecap().Turns {
 		turns = turns[1:]
 	}
 	return turns
+}
+
+// asSent puts turns in the order of their requests.
+func asSent(turns []journal.PastTurn) []journal.PastTurn {
+	return slices.SortedStableFunc(slices.Values(turns), func(a, b journal.PastTurn) int {
+		return cmp.Compare(cmp.Or(a.Place, a.Number), cmp.Or(b.Place, b.Number))
+	})
 }
 
 // overgrown returns what to summarize before a prompt is sent, if anything: the conversation's older turns, or else the run's older steps.
@@ -74,7 +81,7 @@ func older(sizes []int, limits run.Context) (n int, worthwhile bool) {
 func (f Frame) toSummarize(span run.Span) []model.Message {
 	earlier := f.turnsRecap().Text
 	var messages []model.Message
-	for _, turn := range f.pastTurns() {
+	for _, turn := range asSent(f.pastTurns()) {
 		if turn.Number <= span.Turns {
 			messages = append(messages, turn.Messages...)
 		}

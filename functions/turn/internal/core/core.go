@@ -3,6 +3,7 @@
 package core
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -26,6 +27,10 @@ type Frame struct {
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool
 	Now     time.Time
+	// Fresh is the ID of a grant that this worker has just made, and that nobody has taken to its tool.
+	Fresh string
+	// Awaited are the approvals of the sub-agent that the run is waiting for.
+	Awaited []run.Approval
 	// Memo may be nil.
 	Memo *Memo
 }
@@ -37,6 +42,9 @@ func Next(f Frame) Action {
 		if call.Uncertain() && call.Referral == nil {
 			return Record{run.Event{Call: call.Number, Referred: new(f.Gate.Referral(call, f.Now))}}
 		}
+		if call.Withdrawn && call.Outcome == nil && call.Ticket() == nil {
+			return Record{Resolve(call, gate.Declined(run.Decision{Choice: run.Withdraw}))}
+		}
 	}
 	if s.Stopping != nil {
 		return f.windDown()
@@ -44,11 +52,15 @@ func Next(f Frame) Action {
 	if ending := f.ending(); ending != nil {
 		return Stop(s, *ending)
 	}
+	if s.Hold != nil && s.Hold.Retrying && !f.retrying() {
+		return Record{run.Event{Released: &struct{}{}}}
+	}
 	if open := s.Open(); len(open) > 0 {
 		return f.advance(open)
 	}
 	if n := len(s.Setbacks); n > 0 && f.Now.Before(s.Setbacks[n-1].RetryAt) {
-		return f.sleep(s.Setbacks[n-1].RetryAt)
+		last := s.Setbacks[n-1]
+		return f.backOff(last.RetryAt, last.Error.Code, last.Error.Message)
 	}
 	if screen := f.screening(); screen.Calls != nil {
 		return screen
@@ -85,8 +97,9 @@ func Stop(s *run.State, ending run.Ending) Record {
 func (f Frame) advance(open []*run.Call) Action {
 	first := open[0]
 	switch {
-	case f.Now.Before(first.RetryAt):
-		return f.sleep(first.RetryAt)
+	case f.Now.Before(first.Deferral.RetryAt):
+		cause := cmp.Or(first.Deferral.Error, &contract.Error{})
+		return f.backOff(first.Deferral.RetryAt, cause.Code, first.Name+": "+cause.SafeMessage)
 	case f.ownCall(first):
 		return f.serve(first)
 	case first.Ruling == nil && !slices.ContainsFunc(f.State.Calls(), f.touched):
@@ -96,12 +109,12 @@ func (f Frame) advance(open []*run.Call) Action {
 	case !first.Granted():
 		until := f.expiry()
 		for _, approval := range f.State.Approvals() {
-			until = earlier(until, approval.ExpiresAt)
+			until = earlier(until, approval.ExpiresAt.Add(run.ExpiryGrace))
 		}
 		return Await{until}
-	case first.Ticket() != nil && f.Gate.Stands(first, f.Now):
+	case first.Ticket() != nil && (first.Begun || first.Ruling.ID == f.Fresh) && f.Gate.Stands(first, f.Now):
 		return Execute{open[:1]}
-	case first.Ticket() != nil:
+	case first.Ticket() != nil: // A grant that has lain unused rests on old facts, so it is voided and made again.
 		return Reconcile{first}
 	}
 	n := 0
@@ -117,8 +130,6 @@ func (f Frame) advance(open []*run.Call) Action {
 func (f Frame) touched(call *run.Call) bool {
 	return len(call.Rulings) > 0 || call.Deferrals > 0 || (call.Outcome != nil && !f.ownCall(call))
 }
-
-func (f Frame) sleep(until time.Time) Sleep { return Sleep{earlier(until, f.expiry())} }
 
 func (f Frame) expiry() time.Time { return f.State.AcceptedAt.Add(f.Spec.Bounds.Age) }
 

@@ -41,7 +41,10 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 	start.Provenance.PromptHash = digest.Of(spec.System)
 	return Delegate{Call: call, Spec: spec, Request: run.Request{
 		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
-		Delegation: &run.Delegation{Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, Placeholders: f.Gate.Placeholders.MentionedIn(task.Task)},
+		Delegation: &run.Delegation{
+			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.RequestedAt,
+			Placeholders: f.Gate.Placeholders.MentionedIn(task.Task),
+		},
 	}}, nil
 }
 
@@ -73,7 +76,7 @@ func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Eve
 	event := Resolve(call, succeeded(told))
 	// It replaces what a parent that waited has left in its conversation's memory.
 	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(model.AsStored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
-	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Deeds: append(deeds, done)}
+	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Actions: view.Actions, Deeds: append(deeds, done)}
 	return event
 }
 

@@ -1,10 +1,12 @@
 package core
 
 import (
+	"fmt"
 	"slices"
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
@@ -27,7 +29,7 @@ func (f Frame) ending() *run.Ending {
 	case s.Recoveries >= maxRecoveries:
 		return end(run.Failed, fault.Infrastructure, "worker_lost", "%d workers in a row died at the same point", s.Recoveries)
 	case !f.Now.Before(f.expiry()):
-		return end(run.TimeLimit, fault.Usage, "age_limit", "the run is older than %s", bounds.Age)
+		return end(run.TimeLimit, fault.Usage, "age_limit", "the run is older than %s%s", bounds.Age, heldBy(s.Hold))
 	case s.Active >= bounds.ActiveTime:
 		return end(run.TimeLimit, fault.Usage, "active_time_limit", "the run has worked for more than %s", bounds.ActiveTime)
 	case len(s.Open()) > 0:
@@ -35,8 +37,8 @@ func (f Frame) ending() *run.Ending {
 	case s.Request.Order != nil:
 		return orderEnding(*s.Calls()[0].Outcome)
 	}
-	if ending := outageEnding(s.Setbacks); ending != nil {
-		return ending
+	if n := len(s.Setbacks); n > 0 && s.Setbacks[n-1].Kind == model.Final {
+		return &run.Ending{Reason: run.Failed, Error: s.Setbacks[n-1].Error}
 	}
 	if ending := f.stall(); ending != nil {
 		return ending
@@ -45,6 +47,13 @@ func (f Frame) ending() *run.Ending {
 		return end(run.StepLimit, fault.Usage, "step_limit", "the run has used its %d steps", bounds.Steps)
 	}
 	return nil
+}
+
+func heldBy(hold *run.Hold) string {
+	if hold == nil {
+		return ""
+	}
+	return fmt.Sprintf(", and was held by %s (%s)", hold.Code, hold.Message)
 }
 
 // windDown gives every open call its one result, then finishes. A granted write
@@ -62,11 +71,11 @@ func (f Frame) windDown() Action {
 	case call.Child != "":
 		return f.join(call)
 	case call.Ticket() == nil:
-		return Record{Resolve(call, contract.Reject(fault.Conflict, "skipped", "the run ended before this call was made", ""))}
+		return Record{Resolve(call, run.Skipped())}
 	case s.Recoveries >= 2*maxRecoveries:
 		return Record{Resolve(call, contract.Unknown(contract.NeedsHuman))}
-	case f.Now.Before(call.RetryAt):
-		return Sleep{call.RetryAt}
+	case f.Now.Before(call.Deferral.RetryAt):
+		return Sleep{call.Deferral.RetryAt}
 	default:
 		return Reconcile{call}
 	}
@@ -82,4 +91,14 @@ func orderEnding(outcome contract.Outcome) *run.Ending {
 func needsHuman() *run.Ending {
 	return end(run.NeedsHuman, fault.Infrastructure, "outcome_unknown",
 		"an effect may or may not have happened; a person has been asked to check the downstream system")
+}
+
+// Salvaged is the ending of a run whose records are damaged.
+func Salvaged(s *run.State, cause *fault.Error) run.Ending {
+	if len(s.Referrals()) == 0 {
+		return run.Ending{Reason: run.Failed, Error: cause}
+	}
+	ending := needsHuman()
+	ending.Error.Message += "; " + cause.Message
+	return *ending
 }

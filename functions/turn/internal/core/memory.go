@@ -27,13 +27,13 @@ func (f Frame) memoryOfCall(call *run.Call) (memory run.Memory) {
 		_ = json.Unmarshal(call.Input, &memory.Notes) // The call succeeded, so they are notes.
 	case call.Return != nil:
 		memory.Deeds = call.Return.Deeds
-	case call.Child != "", ruling != nil && (ruling.Ticket != nil || ruling.Repeats != "" || ruling.Verdict != run.Allow):
+	case call.Child != "", ruling != nil && (ruling.Ticket != nil || ruling.Repeats != "" || ruling.Barred || ruling.Verdict != run.Allow):
 		result := string(outcome.Output)
 		if outcome.Error != nil {
 			result = outcome.Error.Error()
 		}
 		memory.Deeds = []run.Deed{{
-			Call: f.State.NameOf(call), Tool: call.Name, Status: outcome.Status,
+			Call: f.State.NameOf(call), Tool: call.Name, Status: outcome.Status, EffectID: outcome.EffectID, ApprovalID: outcome.ApprovalID,
 			Arguments: clip(model.AsStored(call.ShownArguments()), maxRememberedBytes), Result: clip(result, maxRememberedBytes),
 		}}
 	}

@@ -20,7 +20,7 @@ func (f Frame) Prompt(summarize run.Span) model.Request {
 		return request
 	}
 	var messages []model.Message
-	for _, turn := range f.pastTurns() {
+	for _, turn := range asSent(f.pastTurns()) {
 		messages = append(messages, turn.Messages...)
 	}
 	messages = append(messages, f.transcript()...)

@@ -1,7 +1,9 @@
 package core
 
 import (
+	"cmp"
 	"encoding/json"
+	"fmt"
 	"unicode/utf8"
 
 	"interlock/shared/builtin"
@@ -16,8 +18,14 @@ type result struct {
 	contract.Outcome
 	// Excerpt takes the place of the output and the error, if they are too long.
 	excerpt
-	Edited *edit `json:"edited,omitempty"`
+	Edited *edit  `json:"edited,omitempty"`
+	Note   string `json:"note,omitempty"`
 }
+
+const (
+	earlierNote = "An earlier call did this, and this call did nothing. The output is from then, and may no longer hold."
+	repeatNote  = " Only if the user clearly means a second one, call " + builtin.Repeat + " with this effect_id."
+)
 
 type edit struct {
 	Note string `json:"note"`
@@ -46,17 +54,33 @@ func (f Frame) results(step run.Step) model.Message {
 func (f Frame) told(call *run.Call) contract.Outcome {
 	switch {
 	case call.Shown == nil: // Only later runs of the conversation see a call that is still open.
-		return contract.Outcome{Status: run.Pending, Error: &contract.Error{
-			Category: fault.Conflict, Code: "awaiting_approval", RetryClass: contract.NeedsHuman,
-			SafeMessage: "this has not happened yet; the request is waiting for a person's approval", Hint: "Do not ask for it again.",
-		}}
+		return f.pending(call)
 	case f.unscreened(call), call.Screening != nil && call.Screening.Blocked:
 		withheld := contract.Reject(fault.Validation, "guardrail_intervened", "the result was withheld by a guardrail; its status still holds", "Do not repeat the call.")
-		withheld.Status = call.Shown.Status
+		withheld.Status, withheld.EffectID, withheld.AppliedAt = call.Shown.Status, call.Shown.EffectID, call.Shown.AppliedAt
+		withheld.Pending, withheld.ApprovalID = call.Shown.Pending, call.Shown.ApprovalID
 		return withheld
 	default:
 		return *call.Shown
 	}
+}
+
+func (f Frame) pending(call *run.Call) contract.Outcome {
+	outcome := contract.Outcome{Status: run.Pending, Error: &contract.Error{
+		Category: fault.Conflict, Code: "awaiting_approval", RetryClass: contract.NeedsHuman,
+		SafeMessage: "this has not happened yet; the request is waiting for a person's approval", Hint: "Do not ask for it again.",
+	}}
+	var awaited []run.Approval
+	if approval := call.Approval(); approval != nil {
+		awaited = []run.Approval{*approval}
+	} else if call.Child != "" {
+		awaited = f.Awaited
+	}
+	for _, approval := range awaited {
+		outcome.ApprovalID = cmp.Or(outcome.ApprovalID, approval.ID)
+		outcome.Error.Hint += fmt.Sprintf(" If the user no longer wants this %s, call %s with %s.", approval.Tool, builtin.Withdraw, approval.ID)
+	}
+	return outcome
 }
 
 func (f Frame) unscreened(call *run.Call) bool {
@@ -70,7 +94,15 @@ func (f Frame) resultText(call *run.Call, outcome contract.Outcome) string {
 		size += len(outcome.Error.SafeMessage) + len(outcome.Error.Hint)
 	}
 	if limit := f.Spec.Context.ResultBytes; limit > 0 && size > limit && call.Name != builtin.Fetch {
-		told = result{Outcome: contract.Outcome{Status: outcome.Status}, excerpt: f.cut(outcome, builtin.Pointer{ResultID: f.State.NameOf(call)})}
+		told.Output, told.Error, told.excerpt = nil, nil, f.cut(outcome, builtin.Pointer{ResultID: f.State.NameOf(call)})
+	}
+	// A run from format 1 has neither of the two, and its prompts must replay as they were sent.
+	switch named, offered := outcome.EffectID != "", f.Spec.Offers(builtin.Repeat); {
+	case outcome.Status != contract.AlreadyApplied:
+	case named && offered:
+		told.Note = earlierNote + repeatNote
+	case named || offered:
+		told.Note = earlierNote
 	}
 	if call.Amendment != nil {
 		told.Edited = &edit{"An approver replaced your arguments with these. This result is theirs; the call that you made did not run.", call.Amendment}

@@ -1,27 +1,62 @@
 package core
 
 import (
+	"fmt"
 	"hash/crc32"
 	"time"
 
-	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
+// A passing failure is bounded by time, and never by a count. A model and a write are waited for as long as the run and its authority last.
 const (
-	// maxOutages bounds a model's failures in a row. Throttling is not one: only the run's age bounds that.
-	maxOutages = 6
-	// maxInquiries bounds a write whose tool cannot say what happened, over a few minutes.
-	maxInquiries = 12
+	// MaxNap is the longest back-off that a worker sits out. For a longer one the run lets go.
+	MaxNap = 4 * time.Second
+	// maxBackoff has a run due at each sweep, so that it goes on within about a minute of a recovery.
+	maxBackoff = 45 * time.Second
+	// modelTries is for a model what a contract's tries are for a tool.
+	modelTries = 6
+	// turnTries is how often a write tries for its turn at a resource before it waits longer.
+	turnTries = 20
+	// readPatience is how long a read is tried before the model is told.
+	readPatience = time.Minute
+	// doubtPatience is how long a tool may fail to say what became of a write that can no longer be sent, before a person is asked.
+	doubtPatience = 15 * time.Minute
 )
 
-// backoff doubles from 100 ms to 5 minutes. Its jitter comes from the run, so
-// runs spread out and the core stays pure.
-func backoff(s *run.State, failures int) time.Duration {
-	wait := min(100*time.Millisecond<<min(failures, 16), 5*time.Minute)
-	jitter := time.Duration(crc32.ChecksumIEEE([]byte(s.Request.RunID())) % 256)
-	return wait - wait/2*jitter/256
+// CodeBusy is that of a write whose resource another write holds.
+const CodeBusy = "resource_busy"
+
+// backoff doubles from 100 ms, and is too long for a nap once the quick tries are used.
+func backoff(s *run.State, failures, quickTries int) time.Duration {
+	wait := jittered(s, failures, min(100*time.Millisecond<<min(failures, 16), maxBackoff))
+	if failures+1 >= quickTries {
+		return max(wait, MaxNap+time.Second)
+	}
+	return wait
+}
+
+// jittered takes up to half off a wait. It draws on the run, so runs spread out and the core stays pure.
+func jittered(s *run.State, failures int, wait time.Duration) time.Duration {
+	draw := crc32.ChecksumIEEE(fmt.Append(nil, failures, s.Request.RunID())) % 256
+	return wait - wait/2*time.Duration(draw)/256
+}
+
+// backOff sits out a short wait, and holds the run through a longer one.
+func (f Frame) backOff(until time.Time, code, message string) Action {
+	if until.Sub(f.Now) <= MaxNap {
+		return Sleep{earlier(until, f.expiry())}
+	}
+	return Hold{run.Hold{Code: code, Message: message, Retrying: true}, earlier(until, f.expiry())}
+}
+
+// retrying reports whether what the run must do next is what last failed. A sub-agent's run answers that for itself.
+func (f Frame) retrying() bool {
+	if open := f.State.Open(); len(open) > 0 {
+		return open[0].Child != "" || (open[0].Deferrals > 0 && open[0].Approval() == nil)
+	}
+	return len(f.State.Setbacks) > 0
 }
 
 // Failed is the event for a model call that gave no reply. A summary that is refused must not end this run, and every later one.
@@ -40,53 +75,5 @@ func (f Frame) Unscreened(failure model.Failure) run.Event {
 }
 
 func (f Frame) setback(failure model.Failure) *run.Setback {
-	return &run.Setback{Failure: failure, RetryAt: f.Now.Add(backoff(f.State, len(f.State.Setbacks)+1))}
-}
-
-func outageEnding(setbacks []run.Setback) *run.Ending {
-	outages := 0
-	for _, setback := range setbacks {
-		if setback.Kind != model.Throttled {
-			outages++
-		}
-		if setback.Kind == model.Final || outages >= maxOutages {
-			return &run.Ending{Reason: run.Failed, Error: setback.Error}
-		}
-	}
-	return nil
-}
-
-// Resolve is the event that gives a call its one result.
-func Resolve(call *run.Call, outcome contract.Outcome) run.Event {
-	return run.Event{Call: call.Number, Resolved: &outcome}
-}
-
-// Answered is the event for a tool's response: a result, or another try. The
-// model hears nothing of an uncertain write, so it has no cause to plan it again.
-func (f Frame) Answered(call *run.Call, response contract.Response) run.Event {
-	event := f.retryOrResolve(call, response)
-	if event.Attempt = response.Attempt; event.Deferred != nil {
-		if asked := f.Now.Add(response.RetryAfter()); asked.After(event.Deferred.RetryAt) {
-			event.Deferred.RetryAt = asked
-		}
-	}
-	return event
-}
-
-func (f Frame) retryOrResolve(call *run.Call, response contract.Response) run.Event {
-	s, now := f.State, f.Now
-	deferral := run.Deferral{Outcome: response.Outcome, RetryAt: now.Add(backoff(s, call.Deferrals))}
-	switch {
-	case response.Status == contract.Uncertain && response.SettlesBy.After(now):
-		deferral.RetryAt, deferral.Expected = earlier(deferral.RetryAt, response.SettlesBy), true
-	case response.Status == contract.Uncertain:
-		if response.Error.RetryClass == contract.NeedsHuman || call.Inquiries+1 >= maxInquiries {
-			return Resolve(call, contract.Unknown(contract.NeedsHuman))
-		}
-	case response.Status != contract.Rejected || response.Error.RetryClass != contract.Retryable || call.Tries+1 >= f.Gate.Agent.Tools[call.Name].Tries:
-		return Resolve(call, response.Outcome)
-	default:
-		deferral.RetryAt = now.Add(backoff(s, call.Tries))
-	}
-	return run.Event{Call: call.Number, Deferred: &deferral}
+	return &run.Setback{Failure: failure, RetryAt: f.Now.Add(backoff(f.State, len(f.State.Setbacks), modelTries))}
 }

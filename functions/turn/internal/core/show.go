@@ -32,11 +32,11 @@ func (f Frame) Show(e run.Event) run.Event {
 		e.Replied.Problem = r.Text(e.Replied.Problem, used)
 	case e.ShownAmendment() != nil:
 		// Where placeholders are restored, an approver's values may be personal whatever their shape.
-		tool := f.Tools[f.State.Calls()[e.Call-1].Name]
+		tool := f.Tools[f.State.CallOf(e).Name]
 		masked := slices.DeleteFunc(slices.Clone(tool.Data.Redacted), func(path string) bool { return slices.Contains(tool.ModelText, path) })
 		e.Shown.Amendment = &run.Amendment{Arguments: r.JSON(e.Decided.Arguments, redact.Fields{Masked: masked}, used), Reason: r.Text(e.Decided.Reason, used)}
 	case e.Outcome() != nil:
-		data := f.Tools[f.State.Calls()[e.Call-1].Name].Data
+		data := f.Tools[f.State.CallOf(e).Name].Data
 		if shown := e.Outcome().Redacted(r, redact.Fields{Hidden: data.Hidden, Masked: data.Masked}, used); !reflect.DeepEqual(&shown, e.Outcome()) {
 			e.Shown.Outcome = &shown
 		}

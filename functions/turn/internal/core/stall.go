@@ -3,6 +3,7 @@ package core
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"interlock/shared/contract"
 	"interlock/shared/digest"
@@ -47,6 +48,9 @@ func fingerprint(step run.Step) string {
 	for i, call := range step.Calls {
 		encoded, _ := json.Marshal([]any{call.Name, call.Input, call.Outcome}) // It has been JSON before.
 		calls[i] = string(encoded)
+		if passing(*call.Outcome) { // An outage is no fault of the model's.
+			calls[i] += strconv.Itoa(call.Step)
+		}
 	}
 	slices.Sort(calls)
 	return digest.Of(calls...)
@@ -57,7 +61,9 @@ func failingTool(steps []run.Step) (string, bool) {
 	for _, step := range steps {
 		worked := map[string]bool{}
 		for _, call := range step.Calls {
-			worked[call.Name] = worked[call.Name] || call.Outcome.Status != contract.Rejected
+			if !passing(*call.Outcome) {
+				worked[call.Name] = worked[call.Name] || call.Outcome.Status != contract.Rejected
+			}
 		}
 		for tool, ok := range worked {
 			if failures[tool]++; ok {

@@ -20,8 +20,8 @@ func (f Frame) Turn() *journal.Turn {
 		return nil
 	}
 	turn := &journal.Turn{Memory: f.memoryOf(s.Steps), Recap: s.TurnsRecap}
-	if e := s.Ending; e != nil && (e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
-		// Whatever was blocked or refused would be again, in every later turn.
+	if e := s.Ending; e != nil && (s.Salvaged || e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
+		// Whatever was blocked or refused would be again, in every later turn. A salvaged run has no whole exchanges.
 		turn.Memory.Notes = builtin.Notes{}
 		turn.Messages = []model.Message{
 			message(model.User, note("A request was left out because it could not be answered. These were its actions."), untrusted("record", turn.Memory)),
@@ -30,6 +30,12 @@ func (f Frame) Turn() *journal.Turn {
 	} else {
 		turn.Memory.FirstRequest, turn.Messages = clip(s.Opening.Input, maxRememberedBytes), f.closedTranscript()
 	}
+	if settled := f.settledDeeds(); len(settled) > 0 {
+		turn.Memory.Notes = builtin.Notes{} // Later turns' are newer.
+		turn.Messages = append(turn.Messages,
+			message(model.User, note("Later word has come of these actions. It replaces whatever was said of them before."), untrusted("record", settled)),
+			message(model.Assistant, note("The user was not sent a reply about this.")))
+	}
 	// A summary and a memory outlast the evidence that a run reads, so a long conversation carries their placeholders forward.
 	turn.Evidence.Placeholders = redact.Table{}
 	if f.preface() != nil || len(f.History.Turns) >= f.Spec.Context.CompactTurns {
@@ -37,6 +43,16 @@ func (f Frame) Turn() *journal.Turn {
 	}
 	maps.Copy(turn.Evidence.Placeholders, s.Placeholders)
 	return turn
+}
+
+// settledDeeds are those of which word has come since the run ended.
+func (f Frame) settledDeeds() (deeds []run.Deed) {
+	for call := range f.State.AllCalls() {
+		if call.Settlement != nil {
+			deeds = append(deeds, f.memoryOfCall(call).Deeds...)
+		}
+	}
+	return deeds
 }
 
 func (f Frame) closedTranscript() []model.Message {

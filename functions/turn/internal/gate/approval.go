@@ -8,9 +8,7 @@ import (
 	"time"
 
 	"interlock/shared/agent"
-	"interlock/shared/contract"
 	"interlock/shared/digest"
-	"interlock/shared/fault"
 	"interlock/shared/origin"
 	"interlock/shared/policy"
 	"interlock/shared/run"
@@ -22,6 +20,16 @@ func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now tim
 	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings)), a.Digest)
 	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
 	a.Approvers, a.ExpiresAt, a.Barred = answer.Approvers, now.Add(g.Agent.ApprovalTime), g.Agent.Tools[call.Name].Access.Conflicted(e.Facts)
+	a.Changes = e.Changes
+	if closes := g.State.AcceptedAt.Add(g.Age - min(g.Age/10, time.Minute)); g.Age > 0 && closes.Before(a.ExpiresAt) {
+		a.ClosesAt = closes
+	}
+	if e.Ticket != nil {
+		a.ResourceKey = e.Ticket.Resource
+	}
+	if call.Repeats != nil {
+		a.Repeats = &call.Repeats.Repeat
+	}
 	for _, name := range slices.Sorted(maps.Keys(e.Origins)) {
 		if e.Origins[name] == origin.Untrusted {
 			a.Untrusted = append(a.Untrusted, name)
@@ -52,7 +60,7 @@ func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
 func (g Gate) question(call *run.Call, kind run.Kind, now time.Time) run.Approval {
 	request := g.State.Request
 	return run.Approval{
-		Kind: kind, RunID: request.RunID(), Agent: request.Agent, Tool: call.Name, Requester: request.Actor, CreatedAt: now,
+		Kind: kind, RunID: request.RunID(), Call: g.State.NameOf(call), Agent: request.Agent, Tool: call.Name, Requester: request.Actor, CreatedAt: now,
 		ApproverRole: cmp.Or(g.Agent.ApproverRole, agent.DefaultApproverRole), // The agent may be gone.
 		RetentionMS:  g.Retention().Milliseconds(),
 	}
@@ -68,31 +76,4 @@ func covers(call *run.Call, needed run.Approval) bool {
 	return call.Decision != nil && call.Decision.Choice == run.Approve && call.Decision.Digest == needed.Digest &&
 		call.Decided.ApproverRole == needed.ApproverRole && max(1, len(call.Decision.ApprovedBy)) >= needed.Approvers &&
 		!slices.ContainsFunc(call.Decision.ApprovedBy, func(person string) bool { return slices.Contains(needed.Barred, person) })
-}
-
-// Bars reports whether an earlier answer about the same subject also answers this call.
-// A person's refusal stands for as long as an approval would have; silence, only for its own run.
-func (g Gate) Bars(call *run.Call, askedBy string, declined run.Decision, now time.Time) bool {
-	if len(call.Edits) > 0 {
-		return false // The asking is an approver's own.
-	}
-	return askedBy == g.State.Request.RunID() || (declined.Choice != run.Expire && now.Before(declined.At.Add(g.Agent.ApprovalTime)))
-}
-
-// AlreadyAsked is the outcome of a call whose effect is awaiting approval elsewhere.
-func AlreadyAsked() contract.Outcome {
-	return contract.Reject(fault.Conflict, "approval_pending", "the same action is already waiting for a person's approval",
-		"Do not ask again. Tell the user that it is waiting.")
-}
-
-// Declined is the outcome of a call that was not approved.
-func Declined(decision run.Decision) contract.Outcome {
-	code, message := "approval_rejected", "a person rejected this action"
-	if decision.Choice == run.Expire {
-		code, message = "approval_expired", "the approval for this action expired before it could be made"
-	}
-	if decision.Reason != "" {
-		message += ", saying: " + decision.Reason
-	}
-	return contract.Reject(fault.Conflict, code, message, "Tell the user. Do not ask again.")
 }

@@ -20,18 +20,40 @@ type Evidence struct {
 	Origins map[string]origin.Origin
 	// Breached names a ceiling that has no room for the call.
 	Breached string
+	// Later counts the messages that have followed the request. It is needed only once a person has decided.
+	Later int
+	// Changes is what differs from what that person was shown. Rule works it out.
+	Changes []run.Change
 }
 
-// Ask puts a prepared call to policy, as the requesting user.
+// Ask puts a prepared call to policy, as the requesting user. No permit covers a repeat, or takes the place of a yes that has gone stale.
 func (g Gate) Ask(call *run.Call, e Evidence, now time.Time) policy.Answer {
-	return g.Agent.Policy.Decide(policy.Question{
+	answer := g.Agent.Policy.Decide(policy.Question{
 		Actor: g.State.Request.Actor, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins, Now: now, RequestedAt: g.State.AcceptedAt,
 	}).Over(g.Agent.Ceilings, e.Breached)
+	if call.Repeats != nil {
+		answer = escalated(answer, "harness:repeat", "This is a repeat of something that was already done, which always needs approval.")
+	}
+	if len(e.Changes) > 0 {
+		answer = escalated(answer, "harness:changed", "A person said yes earlier, but what they were shown has changed since.")
+	}
+	return answer
+}
+
+func escalated(answer policy.Answer, rule, reason string) policy.Answer {
+	switch answer.Verdict {
+	case run.Allow:
+		return policy.Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{rule}, Reason: reason}
+	case run.Escalate:
+		answer.Reason = reason + " " + answer.Reason
+	}
+	return answer
 }
 
 // Rule joins policy's answer to what people have decided. If it also returns
 // an outcome, the call ends there. A grant holds only if its charges can be reserved.
 func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *contract.Outcome) {
+	e.Changes = g.changes(call, e)
 	tool, requester, answer := g.Agent.Tools[call.Name], g.State.Request.Actor, g.Ask(call, e, now)
 	ruling := run.Ruling{
 		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings))),
@@ -39,17 +61,19 @@ func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 		Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins,
 	}
 	if answer.Verdict == run.Deny {
-		return ruling, new(contract.Reject(fault.Usage, "denied_by_policy", answer.Reason, "Do not try this again."))
+		return ruling, new(contract.Reject(fault.Usage, run.CodeDenied, answer.Reason, "Do not try this again."))
 	}
 	if e.Foregone != nil {
 		if e.Foregone.Status == contract.AlreadyApplied && e.Ticket != nil {
 			ruling.Repeats = e.Ticket.DownstreamKey()
 		}
-		return ruling, new(tool.CheckOutput(*e.Foregone))
+		foregone := tool.CheckOutput(*e.Foregone)
+		foregone.ApprovalID = ""
+		return ruling, &foregone
 	}
 	if answer.Verdict == run.Escalate || call.Decision != nil {
 		needed := g.approval(call, e, answer, now)
-		switch approved := covers(call, needed); {
+		switch approved := len(e.Changes) == 0 && covers(call, needed); {
 		case approved && now.Before(call.Decided.UseBy()):
 			ruling.Verdict, ruling.ApprovedBy, ruling.Reason = run.Allow, call.Decided.ID, "This exact action was approved."
 		case answer.Verdict == run.Allow:
@@ -70,9 +94,13 @@ func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 // A deploy can have changed the rules since, and time can have ended a permission or a ceiling's day.
 func (g Gate) Stands(call *run.Call, now time.Time) bool {
 	was := call.Ruling
-	if _, deployed := g.Agent.Tools[call.Name]; !deployed || was.Policy != g.Agent.Policy.Hash() {
+	if _, deployed := g.Agent.Tools[call.Name]; !deployed || call.Withdrawn || was.Policy != g.Agent.Policy.Hash() {
 		return false
 	}
-	is, outcome := g.Rule(call, Evidence{Prepared: contract.Prepared{Arguments: was.Arguments, Facts: was.Facts, Ticket: was.Ticket}, Origins: was.Origins}, now)
+	same := Evidence{Prepared: contract.Prepared{Arguments: was.Arguments, Facts: was.Facts, Ticket: was.Ticket}, Origins: was.Origins}
+	if call.Decided != nil {
+		same.Preview = call.Decided.Preview
+	}
+	is, outcome := g.Rule(call, same, now)
 	return outcome == nil && is.Verdict == run.Allow && is.ApprovedBy == was.ApprovedBy && slices.Equal(is.Charges, was.Charges)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"interlock/shared/agent"
 	"interlock/shared/builtin"
@@ -28,6 +29,8 @@ type Gate struct {
 	Agent agent.Agent
 	// Placeholders are those that the model may have seen.
 	Placeholders redact.Table
+	// Age is the run's limit.
+	Age time.Duration
 }
 
 // Proposed returns a call's arguments with placeholders restored where its contract allows, and any that has no value.

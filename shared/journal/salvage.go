@@ -1,0 +1,84 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// Gap is the events after one number, up to and including another. They are stepped over, and stay as they are for whoever can read them.
+type Gap struct {
+	After int `json:"after"`
+	Last  int `json:"last"`
+}
+
+func (g Gap) holds(seq int) bool { return g.After < seq && seq <= g.Last }
+
+// skip returns the number that the next sound event follows.
+func (g Gap) skip(seq int) int {
+	if g.holds(seq + 1) {
+		return g.Last
+	}
+	return seq
+}
+
+// Salvage returns what can be saved of a damaged run: a head that steps over the damage, to be committed
+// from, the events before the damage, and what else is known.
+func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Salvage, error) {
+	known := run.Salvage{Run: head.Summary, Caller: head.Caller}
+	_, sound, err := j.Whole(ctx, head)
+	if record.Damaged(err) {
+		sound = slices.DeleteFunc(sound, func(e Entry) bool { return head.Gap.Last > 0 && e.Seq > head.Gap.After })
+		head.Gap = Gap{After: len(sound), Last: head.Seq}
+		known.Happened, err = j.happenedAmongOpen(ctx, sound)
+	}
+	if err == nil && head.Unsettled != "" {
+		known.Write, err = j.grant(ctx, head.Unsettled)
+	}
+	return head, sound, known, err
+}
+
+// happenedAmongOpen asks the index of effects what became of the calls that some events leave open.
+func (j *Journal) happenedAmongOpen(ctx context.Context, sound []Entry) (ids []string, err error) {
+	state := &run.State{}
+	for _, entry := range sound {
+		_ = state.Apply(entry.Event) // It has been folded before.
+	}
+	for _, call := range state.Open() {
+		id := state.EffectID(call)
+		item, err := j.table.Get(ctx, happened.key(call.ProposedAt, id))
+		if err != nil {
+			return nil, err
+		}
+		if item.Rev != store.Absent {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+// grant finds an unsettled write by its ID alone. It is nil if that record is damaged too.
+func (j *Journal) grant(ctx context.Context, id string) (*run.Grant, error) {
+	items, err := j.table.Range(ctx, store.Query{Partition: unsettled.key(time.Time{}, id).Partition})
+	i := slices.IndexFunc(items, func(item store.Item) bool { return strings.HasSuffix(item.Sort, "."+id) })
+	if i < 0 {
+		return nil, err
+	}
+	w, err := record.Decode[unsettledWrite](ctx, j.table, items[i])
+	if record.Damaged(err) {
+		return nil, nil
+	}
+	ruling := run.Ruling{Verdict: run.Allow, Arguments: w.Arguments, Ticket: cmp.Or(w.Ticket, new(contract.TicketOf(w.Key))), Charges: w.Charges}
+	if ruling.Arguments == nil {
+		ruling.Arguments = json.RawMessage("{}")
+	}
+	return &run.Grant{EffectID: id, Tool: w.Tool, At: w.At, Ruling: ruling}, err
+}

@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"interlock/shared/digest"
+	"interlock/shared/fault"
+	"interlock/shared/record"
+	"interlock/shared/run"
+	"interlock/shared/store"
+)
+
+// These bound what an approver is shown of a conversation. What they leave out is marked.
+const (
+	maxWordsBytes    = 8000
+	maxLaterMessages = 200
+)
+
+func messageKey(head Head, number int) store.Key {
+	return store.Key{Partition: "messages#" + digest.Of(conversationKey(head).Partition), Sort: fmt.Sprintf("%010d", number)}
+}
+
+// wordsOf is a request as an approver reads it.
+func wordsOf(body run.Body) string {
+	if body.UntrustedInput == "" {
+		return abridge(body.Input, maxWordsBytes)
+	}
+	own := abridge(body.Input, max(maxWordsBytes/2, maxWordsBytes-len(body.UntrustedInput)))
+	return own + "\n\n[Passed along from a third party]\n" + abridge(body.UntrustedInput, max(maxWordsBytes/4, maxWordsBytes-len(own)))
+}
+
+// abridge keeps both ends of a text, since a change of mind tends to come last.
+func abridge(text string, maxBytes int) string {
+	if len(text) <= maxBytes {
+		return text
+	}
+	start, end := strings.ToValidUTF8(text[:maxBytes/2], ""), strings.ToValidUTF8(text[len(text)-maxBytes/2:], "")
+	return fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", start, len(text)-len(start)-len(end), end)
+}
+
+// origin returns the run that a user asked for: this one, or the one that it works for.
+func (j *Journal) origin(ctx context.Context, head Head) (_ Head, err error) {
+	for head.ParentID != "" && err == nil {
+		head, err = j.Head(ctx, head.ParentID)
+	}
+	return head, err
+}
+
+// Later counts the messages that have followed a run's request in its conversation.
+func (j *Journal) Later(ctx context.Context, head Head) (int, error) {
+	head, err := j.origin(ctx, head)
+	if err != nil || head.ConversationID == "" {
+		return 0, err
+	}
+	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
+	return max(0, c.Messages-head.Message), err
+}
+
+// Thread returns what the requester of a run has said. What is damaged is left out, so that a person can still be asked.
+func (v Viewer) Thread(ctx context.Context, head Head) (run.Thread, error) {
+	thread := run.Thread{LaterMessages: []string{}}
+	head, err := v.origin(ctx, head)
+	if err == nil && head.Removed == "" {
+		var requestErr error
+		thread.Request, requestErr = v.request(ctx, head)
+		if fault.Transient(requestErr) {
+			return thread, requestErr
+		}
+		err = v.addLater(ctx, head, &thread)
+	}
+	if record.Damaged(err) {
+		return thread, nil
+	}
+	return thread, err
+}
+
+func (v Viewer) request(ctx context.Context, head Head) (string, error) {
+	first, _, err := record.Get[batch](ctx, v.table, batchKey(head.ID, 1))
+	if len(first) == 0 || first[0].Accepted == nil {
+		return "", err
+	}
+	return v.Secrets.Text(wordsOf(first[0].Accepted.Body)), err
+}
+
+func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread) (err error) {
+	thread.Later, err = v.Later(ctx, head)
+	if err != nil || thread.Later == 0 {
+		return err
+	}
+	skipped := max(0, thread.Later-maxLaterMessages)
+	if skipped > 0 {
+		thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[%d earlier messages are left out here]", skipped))
+	}
+	from := messageKey(head, head.Message+skipped)
+	items, err := v.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: thread.Later - skipped})
+	for _, item := range items {
+		words, err := record.Decode[string](ctx, v.table, item)
+		if record.Damaged(err) {
+			words = "[This message is damaged]"
+		} else if err != nil {
+			return err
+		}
+		thread.LaterMessages = append(thread.LaterMessages, v.Secrets.Text(words))
+	}
+	return err
+}

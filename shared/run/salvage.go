@@ -1,0 +1,74 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// Salvage closes the open calls of a run whose records are damaged. It holds what is known from
+// outside the journal, so that the run can end and a person can settle its write however little else is left.
+type Salvage struct {
+	Run    Summary     `json:"run"`
+	Caller actor.Actor `json:"caller"`
+	// Happened are the effects, among the calls that the readable events leave open, that are known to have been made.
+	Happened []string `json:"happened,omitempty"`
+	Write    *Grant   `json:"write,omitempty"`
+}
+
+// Grant is a write that may be under way.
+type Grant struct {
+	EffectID string    `json:"effect_id"`
+	Tool     string    `json:"tool"`
+	At       time.Time `json:"at"`
+	Ruling   Ruling    `json:"ruling"`
+}
+
+func (s *State) salvage(known Salvage, at time.Time) {
+	if s.AcceptedAt.IsZero() {
+		s.Request = Request{Body: Body{Agent: known.Run.Agent, ConversationID: known.Run.ConversationID}, Actor: known.Caller, SalvagedID: known.Run.ID}
+		s.AcceptedAt = cmp.Or(known.Run.CreatedAt, at)
+	}
+	s.Salvaged, s.Parked, s.Hold, s.Stopping, s.Ending = true, false, nil, nil, nil
+	var write *Call
+	if grant := known.Write; grant != nil {
+		step, number := PlaceOfEffect(grant.EffectID)
+		if step >= max(1, len(s.Steps)) && number >= 1 && grant.Ruling.Ticket != nil { // Only the latest reply can have a write under way.
+			write = s.restore(step, number, *grant)
+		}
+	}
+	for call := range s.AllCalls() {
+		if call.Outcome != nil {
+			continue
+		}
+		outcome := contract.Reject(fault.Internal, "record_corrupt", "the run's records are damaged, and this call changed nothing", "")
+		switch {
+		case call == write:
+			outcome = contract.Unknown(contract.NeedsHuman)
+		case slices.Contains(known.Happened, s.EffectID(call)):
+			outcome = contract.Outcome{Status: contract.Succeeded}
+		}
+		call.Outcome, call.Shown, call.ResolvedAt = &outcome, &outcome, at
+	}
+}
+
+// restore puts a granted write in its place, with blanks for whatever is lost before it.
+func (s *State) restore(step, number int, grant Grant) *Call {
+	for len(s.Steps) < step {
+		s.Steps = append(s.Steps, Step{})
+	}
+	last := &s.Steps[step-1]
+	for len(last.Calls) < number {
+		last.Calls = append(last.Calls, &Call{Step: step, Number: len(last.Calls) + 1})
+	}
+	call := last.Calls[number-1]
+	if call.Ticket() == nil || grant.Ruling.Ticket.Resource != "" { // A grant from format 1 knows less than a journal that still has it.
+		call.Ruling, call.Rulings = &grant.Ruling, append(call.Rulings, &grant.Ruling)
+	}
+	call.Name, call.ProposedAt, call.Outcome = grant.Tool, grant.At, nil
+	return call
+}

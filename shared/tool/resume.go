@@ -1,0 +1,69 @@
+package tool
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+	"interlock/shared/store"
+)
+
+// resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.
+func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, error) {
+	testimony, err := inv.testimony(ctx, e)
+	if err != nil {
+		return contract.Response{}, err
+	}
+	// The reads share one timeout, which leaves a resend its own.
+	readCtx, cancel := context.WithTimeout(ctx, millis(inv.tool.contract.TimeoutMS))
+	defer cancel()
+	askedAt := inv.Now()
+	found, err := inv.tool.reconcile(readCtx, inv.callFor(e), e.Arguments)
+	switch {
+	case testimony != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
+		if testimony.Status == contract.Uncertain {
+			return answer(*testimony), nil
+		}
+		return inv.settle(ctx, &e, *testimony)
+	case err != nil:
+		inv.logFailure(err)
+		return unanswered(err), nil
+	case found.Happened != nil:
+		return inv.settle(ctx, &e, inv.applied(e, *found.Happened))
+	case found.Failed != nil:
+		return inv.settle(ctx, &e, contract.Outcome{Status: contract.Rejected, Error: found.Failed})
+	case found.Partly:
+		e.leaveOpen(askedAt)
+	}
+
+	remedy, until := e.afterSilence(inv.tool.contract, askedAt, inv.req.Op == contract.Execute)
+	if remedy == resend && inv.outdated(readCtx, e) {
+		remedy, until = e.afterSilence(inv.tool.contract, askedAt, false)
+	}
+	switch remedy {
+	case wait:
+		return uncertain(until), nil
+	case resend:
+		response, err := inv.attempt(ctx, e, store.Any)
+		if errors.Is(err, store.ErrConflict) {
+			return uncertain(time.Time{}), nil
+		}
+		return response, err
+	case release:
+		return inv.settle(ctx, &e, contract.Retry(fault.Infrastructure, "not_applied", "the request never took effect"))
+	default:
+		return answer(contract.Unknown(contract.NeedsHuman)), nil
+	}
+}
+
+// outdated reports whether what a write was granted on may no longer hold, so that it should be released and gated again.
+// Where silence proves nothing it never is: the change may be the write's own, and only a resend can tell.
+func (inv invocation) outdated(ctx context.Context, e entry) bool {
+	if e.Ticket.Situation == "" || !e.silenceCounts(inv.tool.contract) {
+		return false
+	}
+	now, err := inv.survey(ctx, e.Arguments)
+	return err != nil || now.situation != e.Ticket.Situation
+}

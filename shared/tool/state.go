@@ -1,0 +1,56 @@
+package tool
+
+import (
+	"context"
+
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// changedSince reports whether anything has changed the state that a write set: another write in this ledger, or someone behind its back.
+func (inv invocation) changedSince(ctx context.Context, e entry, now survey) (bool, error) {
+	if !inv.tool.contract.SetsState() {
+		return false, nil
+	}
+	last, err := ledger{inv.Ledger}.lastEffect(ctx, e.Ticket.Resource)
+	switch {
+	case err != nil:
+		return false, err
+	case last != e.Ticket.DownstreamKey(), e.Left != "" && e.Left != now.state:
+		return true, nil
+	case !inv.tool.contract.Effect.Reconciles || e.erased():
+		return false, nil
+	}
+	found, err := inv.tool.reconcile(ctx, inv.callFor(e), e.Arguments)
+	if err != nil {
+		return false, inv.harmless(err).Error
+	}
+	return found.Happened == nil, nil
+}
+
+// noteState records the facts that a write has left. The effect is settled by now, so a failure loses only one way of seeing a change.
+func (inv invocation) noteState(ctx context.Context, e entry) {
+	if !inv.tool.contract.SetsState() || inv.tool.contract.Facts == nil {
+		return
+	}
+	left, err := inv.survey(ctx, e.Arguments)
+	if err == nil {
+		e.Left = left.state
+		err = ledger{inv.Ledger}.amend(ctx, e)
+	}
+	if err != nil {
+		inv.logFailure(err)
+	}
+}
+
+// superseded refuses a write that was delayed until one that was asked for after it had set the same state.
+func (inv invocation) superseded(ctx context.Context, ticket contract.Ticket) (*contract.Outcome, error) {
+	if !inv.tool.contract.SetsState() || inv.req.RequestedAt.IsZero() {
+		return nil, nil
+	}
+	last, err := ledger{inv.Ledger}.lastRequest(ctx, ticket.Resource, inv.req.Tool)
+	if err != nil || !last.After(inv.req.RequestedAt) {
+		return nil, err
+	}
+	return new(contract.Reject(fault.Conflict, "superseded", "a later request has since set this, so nothing was changed", "Tell the user. Do not try this again.")), nil
+}

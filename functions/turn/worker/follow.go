@@ -20,7 +20,7 @@ func (d *driver) followUp(ctx context.Context) error {
 	if !asking && !due {
 		return nil
 	}
-	switch err := d.reopen(ctx); {
+	switch err := d.load(ctx); {
 	case record.Damaged(err) && asking:
 		return d.salvage(ctx, fault.From(err))
 	case record.Damaged(err):
@@ -50,9 +50,10 @@ func (d *driver) followUp(ctx context.Context) error {
 	}
 }
 
+// reopen loads what an ended run froze, which a new event needs to be redacted and to reach the conversation.
 func (d *driver) reopen(ctx context.Context) error {
-	if err := d.load(ctx); err != nil || d.state.Start == nil {
-		return err
+	if d.state.Start == nil || d.spec.Model != "" {
+		return nil
 	}
 	if err := d.thaw(ctx, *d.state.Start); !record.Damaged(err) { // It will not ask the model again.
 		return err
@@ -73,15 +74,23 @@ func (d *driver) follow(ctx context.Context, call *run.Call, due bool) (err erro
 	if call.Return != nil {
 		return d.followChild(ctx, call)
 	}
-	ctx, cancel := context.WithTimeout(ctx, d.timeFor([]*run.Call{call}))
+	callCtx, cancel := context.WithTimeout(ctx, d.timeFor([]*run.Call{call}))
 	defer cancel()
-	if event, news := d.frame().Settled(call, d.invoke(ctx, request).Response, decision); news {
-		d.record(event)
+	event, news := d.frame().Settled(call, d.invoke(callCtx, request).Response, decision)
+	if !news {
+		return nil
 	}
+	if err := d.reopen(ctx); err != nil {
+		return err
+	}
+	d.record(event)
 	return nil
 }
 
 func (d *driver) followChild(ctx context.Context, call *run.Call) error {
+	if err := d.reopen(ctx); err != nil {
+		return err
+	}
 	var state *run.State
 	child, err := d.cfg.Journal.Head(ctx, call.Child)
 	if err == nil {

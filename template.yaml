@@ -543,6 +543,10 @@ Resources:
                 Action: [dynamodb:GetItem]
                 Resource: !GetAtt RunsTable.Arn
               - Effect: Allow
+                Action: [dynamodb:Query]
+                Resource: !GetAtt RunsTable.Arn
+                Condition: {"ForAllValues:StringLike": {"dynamodb:LeadingKeys": ["messages#*", "awaiting#*"]}}
+              - Effect: Allow
                 Action: [dynamodb:GetItem, dynamodb:PutItem]
                 Resource: [!GetAtt DecisionsTable.Arn, !GetAtt CardsTable.Arn]
               - Effect: Allow

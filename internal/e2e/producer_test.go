@@ -68,6 +68,7 @@ func (d *deployment) producer(t *testing.T) {
 	if view := await(t, d.as("customer"), finished.RunID, run.Done); finished.Reason != run.FinalAnswer || len(view.Effects) != 1 {
 		t.Errorf("%+v was announced of %+v", finished, view)
 	}
+	d.shell(t, d.helpdesk, fmt.Sprintf(`echo '{"detail":%s}' | helpdesk -api %s`, testkit.Encode(t, finished), d.stack.Outputs["IamApiUrl"]), 0, "Action succeeded")
 	send("m1", "Another body under the same ID")
 	send("m2", d.script("The chair is broken", Call(rig.Refund("pi_chair", 5200))))
 	forged := rig.Request("m3")

@@ -32,5 +32,6 @@ func Fold(recording journal.Recording, tools contract.Catalog) (*run.State, run.
 		}
 	}
 	view := state.View()
+	view.Actions = state.Actions(tools)
 	return state, view, nil
 }

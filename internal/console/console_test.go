@@ -103,3 +103,32 @@ func TestOnlyWhatWasPreviewedIsSent(t *testing.T) {
 	}
 	o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "did not count", "already decided", asked.ID)
 }
+
+func TestAnOutdatedPageDecidesNothingAndShowsTheLaterMessage(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	asked := o.WantWaiting(o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000))))
+	previewed := o.preview(asked, "40")
+	o.say("Never mind, I am keeping it")
+	if page := o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "later message", "I am keeping it"); strings.Contains(page, "<button") {
+		t.Error("a second click could approve it")
+	}
+	if page := o.want("edit", edited(asked, "40", previewed), http.StatusConflict, "later message", "I am keeping it", `value="40"`); strings.Contains(page, previewed) {
+		t.Error("a second click could send the edit")
+	}
+	again := o.WantWaiting(o.Settle(asked.RunID))
+	o.want("approvals", nil, http.StatusOK, "Refund the chair", "I am keeping it", again.Digest)
+	o.want("approvals", ballot(again, run.Approve), http.StatusOK, "Receipt")
+	o.Settle(asked.RunID)
+	o.want("receipt?id="+asked.ID, nil, http.StatusOK, ">succeeded<")
+}
+
+func TestARunsPageHasItsActionsAndWhyItIsHeld(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	denied := o.say("Refund the lamp", Call(rig.Refund("pi_lamp", 100)), Say("Your refund has been made."))
+	o.want("run?id="+denied.ID, nil, http.StatusOK, "Your refund has been made.", ">denied<", denied.Actions[0].Summary)
+
+	o.Model.Respond(func(Request) Response { return Fail(http.StatusServiceUnavailable, "ServiceUnavailableException") })
+	o.want("run?id="+o.Send(rig.Request("a")), nil, http.StatusOK, "Held (model_unavailable)", "tries again")
+}

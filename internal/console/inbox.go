@@ -14,12 +14,19 @@ import (
 	"interlock/shared/run"
 )
 
-func (c console) approvals(ctx context.Context, _ url.Values) (page, error) {
+// approvals is the inbox, or the one case of it that a link names.
+func (c console) approvals(ctx context.Context, query url.Values) (page, error) {
 	caller, err := c.API.Caller(ctx)
 	if err != nil {
 		return page{}, err
 	}
 	cases, err := c.API.Approvals(ctx)
+	if id := query.Get("id"); id != "" {
+		cases = slices.DeleteFunc(cases, func(other desk.Case) bool { return other.ID != id })
+		if len(cases) == 0 {
+			return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
+		}
+	}
 	return page{Template: "approvals", Title: "Approvals", Data: struct {
 		Caller actor.Actor
 		Cases  []desk.Case

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
 	"interlock/internal/testkit/slackapi"
 	"interlock/shared/desk"
 	"interlock/shared/run"
@@ -52,4 +54,57 @@ func TestEachPartOfASituationIsShownWholeAndAsText(t *testing.T) {
 	if strings.Count(many.Text(), "Hello?") != 200 {
 		t.Errorf("the card is %s", many.Text())
 	}
+}
+
+func (w *workspace) say(text string, replies ...Response) run.View {
+	request := rig.Request(text)
+	request.Input, request.ConversationID = text, "c"
+	w.Model.Play(replies...)
+	return w.Run(request)
+}
+
+func TestAnOutdatedCardDecidesNothingAndShowsTheLaterMessage(t *testing.T) {
+	t.Parallel()
+	w := deploy(t, rig.Config{})
+	id := w.say("Refund the chair", Call(rig.Refund("pi_chair", 24000))).ID
+	old := w.card("│ Refund the chair")
+	w.click(old, "U0ONE", "edit")
+	w.preview("40", "40.00 GBP")
+	w.say("Never mind, I am *keeping* it")
+
+	for _, action := range []string{"approve", "edit"} {
+		w.click(old, "U0ONE", action)
+		w.wantTold("later message since this was shown. Read it, and decide again.\nLATER MESSAGE 1 of 1:\n│ Never mind, I am *keeping* it")
+	}
+	w.click(old, "U0VIEWER", "approve")
+	w.wantTold("U0VIEWER: That did not count: this needs the role")
+	w.preview("40", "I am *keeping* it")
+	w.preview("40", "40.00 GBP")
+	w.WantWaiting(w.Settle(id))
+
+	w.click(w.card("I am *keeping* it"), "U0ONE", "approve")
+	w.Settle(id)
+	w.WantRefunds(1, 1)
+}
+
+func TestACardSaysThatItIsARepeatWhatChangedAndWhatElseWaits(t *testing.T) {
+	t.Parallel()
+	w := deploy(t, rig.Config{})
+	wantLatest := func(fragments ...string) {
+		t.Helper()
+		cards := w.Slack.Messages()
+		for _, fragment := range fragments {
+			if text := cards[len(cards)-1].Text(); !strings.Contains(text, fragment) {
+				t.Errorf("there is no %q in %s", fragment, text)
+			}
+		}
+	}
+	large := w.WantWaiting(w.say("Refund £100 of the chair", Call(rig.Refund("pi_chair", 10000))))
+	effect := w.say("And £10 of it now", Call(rig.Refund("pi_chair", 1000))).Effects[0].ID
+	w.say("And £10 more", Call(Use("repeat_action", `{"effect_id":"`+effect+`","why":"A second leg broke."}`)))
+	wantLatest("THIS IS A REPEAT", "done at 20", effect, "model's reason", "│ A second leg broke.", "ALSO WAITING", large.ID, "Refund 100.00 GBP")
+
+	w.click(w.Slack.Messages()[0], "U0ONE", "approve")
+	w.WantWaiting(w.Settle(large.RunID))
+	wantLatest("HAS CHANGED", "and 0.00 GBP is already refunded.\nand is now:", "and 10.00 GBP is already refunded")
 }

@@ -1,5 +1,5 @@
 model: global.anthropic.claude-sonnet-4-6
-prompt_version: 3
+prompt_version: 4
 tools:
   - list_payments
   - refund_payment

@@ -61,6 +61,8 @@ func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, 
 		return say("I am a script, and cannot summarize."), nil
 	case offers(request.Tools, builtin.Submit) && (calls == nil || step > 0):
 		return submit(text), nil
+	case calls == nil && offers(request.Tools, builtin.Withdraw) && retraction.MatchString(text):
+		return withdraw(messages[:asked], outcomes), nil
 	case calls == nil && offers(request.Tools, "list_payments"):
 		return support(text, step, outcomes), nil
 	case step > 0:

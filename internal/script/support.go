@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/money"
@@ -18,6 +19,7 @@ import (
 var (
 	paymentID = regexp.MustCompile(`\bpi_\w+`)
 	amount    = regexp.MustCompile(`\b\d{1,9}(\.\d{1,2})?\b`)
+	onceMore  = regexp.MustCompile(`(?i)\b(second|another)\b`)
 	word      = regexp.MustCompile(`\pL{3,}`)
 )
 
@@ -31,7 +33,7 @@ type payment struct {
 
 func (p payment) money() string { return money.Format(p.AmountMinor, p.Currency) }
 
-// support looks up the customer's payments, refunds the one that was named, and reports the result.
+// support looks up the customer's payments, refunds the one that was named, repeats that if a second was meant, and reports the result.
 func support(text string, step int, outcomes []contract.Outcome) model.Reply {
 	switch {
 	case step == 0:
@@ -40,6 +42,8 @@ func support(text string, step int, outcomes []contract.Outcome) model.Reply {
 		return say("I could not do that: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
 	case step == 1:
 		return choose(text, outcomes[0].Output)
+	case step == 2 && outcomes[0].Status == contract.AlreadyApplied && outcomes[0].EffectID != "" && onceMore.MatchString(text):
+		return call(builtin.Repeat, builtin.Repetition{EffectID: outcomes[0].EffectID, Why: "The customer asked for a second refund of the same amount."})
 	default:
 		return report(outcomes[0])
 	}

@@ -10,6 +10,7 @@ import (
 
 	"interlock/internal/batch"
 	"interlock/internal/terminal"
+	"interlock/shared/actions"
 	"interlock/shared/digest"
 	"interlock/shared/fault"
 	"interlock/shared/run"
@@ -31,7 +32,9 @@ type batchLine struct {
 	Status run.Status      `json:"status,omitempty"`
 	Reason run.Reason      `json:"reason,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
-	Error  *fault.Error    `json:"error,omitempty"`
+	// Actions says what was done, whatever Output says.
+	Actions []actions.Entry `json:"actions,omitzero"`
+	Error   *fault.Error    `json:"error,omitempty"`
 }
 
 func (f batchFlags) read(h host) ([]batch.Item, error) {
@@ -59,6 +62,7 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 	return c.open(ctx, h, c.Agent, func(s session) error {
 		done := progressBar(s.progress, c.Agent, len(items))
 		s.progress, s.drain = io.Discard, func(context.Context) {}
+		s.held = c.outages(h)
 		// Each job hands its result over in turn, so no more are held than are being worked on.
 		turns := make(chan chan run.View, max(1, c.Jobs)-1)
 		go func() {
@@ -75,7 +79,7 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 			if done(); view.Reason != run.FinalAnswer && worst.Status != run.Waiting {
 				worst = view.Summary
 			}
-			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Error}))
+			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Actions, view.Error}))
 		}
 		return cmp.Or(err, c.exit(h, worst))
 	})

@@ -43,7 +43,7 @@ func (c chatCommand) Run(ctx context.Context, h host) error {
 				err = chat.catchUp(ctx)
 			case line, more := <-lines:
 				if !more {
-					return scanner.Err()
+					return cmp.Or(scanner.Err(), chat.catchUp(ctx))
 				}
 				err = chat.say(ctx, line)
 			}
@@ -58,7 +58,8 @@ type chat struct {
 	chatCommand
 	session
 	host
-	waiting []string
+	// waiting has each unanswered run, as it was last described.
+	waiting []run.View
 }
 
 func (c *chat) prompt() {
@@ -73,24 +74,38 @@ func (c *chat) say(ctx context.Context, line string) error {
 	if text = strings.TrimSpace(text); err != nil || text == "" {
 		return err
 	}
+	c.held = outages(c.stderr, "Ctrl-C cancels it.")
 	view, err := c.ask(ctx, rand.Text(), run.Body{Agent: c.Agent, Input: text, ConversationID: c.Conversation})
 	if err != nil {
 		return err
 	}
 	if describe(c.host, view); view.Status == run.Waiting {
-		c.waiting = append(c.waiting, view.ID)
+		c.waiting = append(c.waiting, view)
 	}
 	return nil
 }
 
-func (c *chat) catchUp(ctx context.Context) (err error) {
-	c.waiting = slices.DeleteFunc(c.waiting, func(id string) bool {
-		view, getErr := c.api.Get(ctx, id)
-		if err = cmp.Or(err, getErr); view.Status == run.Done {
+// catchUp describes each waiting run that has ended, or now waits for something else.
+func (c *chat) catchUp(ctx context.Context) error {
+	for i, was := range c.waiting {
+		view, err := c.api.Get(ctx, was.ID)
+		if err != nil {
+			return err
+		}
+		if view.Status == run.Done || (view.Status == run.Waiting && awaitsMore(was, view)) {
 			describe(c.host, view)
 			c.prompt()
+			c.waiting[i] = view
 		}
-		return view.Status == run.Done
-	})
-	return err
+	}
+	c.waiting = slices.DeleteFunc(c.waiting, func(view run.View) bool { return view.Status == run.Done })
+	return nil
+}
+
+func awaitsMore(was, now run.View) bool {
+	isNew := func(a run.Approval) bool {
+		return !slices.ContainsFunc(was.WaitingFor, func(known run.Approval) bool { return known.ID == a.ID })
+	}
+	newlyHeld := now.Held != nil && (was.Held == nil || was.Held.Code != now.Held.Code)
+	return newlyHeld || slices.ContainsFunc(now.WaitingFor, isNew)
 }

@@ -21,11 +21,12 @@ import (
 type evalCommand struct {
 	Agent string `arg:"" help:"The agent's name."`
 
-	Repeats uint8    `short:"k" help:"How often to run each case (default: the agent's evals.repeats)."`
-	Case    []string `placeholder:"ID" help:"Run only these cases. That cannot attest."`
-	NoJudge bool     `help:"Skip what a model must judge. That cannot attest."`
-	Jobs    uint8    `default:"4" help:"How many trials to run at once."`
-	JSON    bool     `help:"Print JSON."`
+	Repeats  uint8         `short:"k" help:"How often to run each case (default: the agent's evals.repeats)."`
+	Case     []string      `placeholder:"ID" help:"Run only these cases. That cannot attest."`
+	NoJudge  bool          `help:"Skip what a model must judge. That cannot attest."`
+	Jobs     uint8         `default:"4" help:"How many trials to run at once."`
+	Patience time.Duration `default:"1m" help:"How long a trial waits through an outage before the eval stops (default: ${default})."`
+	JSON     bool          `help:"Print JSON."`
 	agentsFlag
 	modelFlags
 }
@@ -42,7 +43,7 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 	}
 	suite := eval.Suite{
 		Agent: c.Agent, Caller: defaultCaller(cfg.Deployment, c.Agent), Repeats: cmp.Or(int(c.Repeats), deployed.Evals.Repeats),
-		Jobs: max(1, int(c.Jobs)), NoJudge: c.NoJudge || c.Model == attest.Scripted,
+		Jobs: max(1, int(c.Jobs)), Patience: c.Patience, NoJudge: c.NoJudge || c.Model == attest.Scripted,
 	}
 	if suite.Cases, err = c.cases(files, deployed); err != nil {
 		return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"io"
@@ -39,11 +40,25 @@ func (h host) readInput(ctx context.Context, hint string) (string, error) {
 	if isTerminal(h.stdin) {
 		terminal.Printf(h.stderr, "%s, and then Ctrl-D.", hint)
 	}
+	return interruptibly(ctx, func() (string, error) { return readText("standard input", h.stdin, maxInputBytes) })
+}
+
+// readLine asks a question at the terminal.
+func (h host) readLine(ctx context.Context, question string) (string, error) {
+	_, _ = io.WriteString(h.stderr, question) // There is nowhere to report a broken terminal.
+	return interruptibly(ctx, func() (string, error) {
+		lines := bufio.NewScanner(h.stdin)
+		lines.Scan()
+		return lines.Text(), lines.Err()
+	})
+}
+
+func interruptibly(ctx context.Context, input func() (string, error)) (string, error) {
 	var text string
 	read := make(chan error, 1)
 	go func() {
 		var err error
-		text, err = readText("standard input", h.stdin, maxInputBytes)
+		text, err = input()
 		read <- err
 	}()
 	select {

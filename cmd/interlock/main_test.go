@@ -63,7 +63,7 @@ func interlockWith(t *testing.T, dir string, env, args []string, code int, fragm
 func TestDemo(t *testing.T) {
 	t.Parallel()
 	interlock(t, t.TempDir(), []string{"demo"}, 0,
-		"SCRIPTED", "refunds of pi_mug: 1", "refunds of pi_chair: 0", "kill -9", "refunds of pi_kettle: 1", "to make that refund: 1", "--model bedrock")
+		"SCRIPTED", "action    succeeded", "refunds of pi_mug: 1", "refunds of pi_chair: 0", "kill -9", "refunds of pi_kettle: 1", "to make that refund: 1", "--model bedrock")
 }
 
 func TestRun(t *testing.T) {

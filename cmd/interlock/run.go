@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"strings"
 
@@ -39,6 +40,7 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 		}
 	}
 	return c.open(ctx, h, c.Agent, func(s session) error {
+		s.held = c.outages(h)
 		view, err := s.ask(ctx, c.Key, c.body(c.Text))
 		if err != nil {
 			return err
@@ -50,6 +52,10 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 		}
 		return c.exit(h, view.Summary)
 	})
+}
+
+func (c runCommand) outages(h host) func(run.Hold) {
+	return outages(h.stderr, fmt.Sprintf("Ctrl-C cancels; if this command dies, repeat it with --key %q.", c.Key))
 }
 
 func (c runCommand) body(text string) run.Body {

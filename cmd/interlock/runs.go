@@ -17,6 +17,7 @@ import (
 
 type runsCommand struct {
 	List listRunsCommand `cmd:"" help:"List every caller's runs, newest first."`
+	Show showRunCommand  `cmd:"" help:"Print a run's answer, and what has become of each of its actions."`
 }
 
 type listRunsCommand struct {
@@ -49,6 +50,29 @@ func (c listRunsCommand) Run(ctx context.Context, h host) error {
 			terminal.Printf(h.stdout, "%s  %s  %-14s  %q  %s  %s  %s", r.ID, r.CreatedAt.Format(time.RFC3339), cmp.Or(string(r.Reason), string(r.Status)),
 				r.Tenant, r.Agent, figure.Dollars(usage.CostMicroUSD), strings.Join(slices.Concat(r.Tools, r.Codes), " "))
 		}
+		return nil
+	})
+}
+
+type showRunCommand struct {
+	RunID string `arg:"" name:"run" help:"The run's ID."`
+	connectFlags
+}
+
+func (c showRunCommand) Run(ctx context.Context, h host) error {
+	tools, err := h.project.Tools()
+	if err != nil {
+		return err
+	}
+	return c.connect(ctx, h, operator(), func(api client.Client) error {
+		view, err := api.Inspect(ctx, c.RunID, tools)
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(h, view)
+		}
+		describe(h, view)
 		return nil
 	})
 }

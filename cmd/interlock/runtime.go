@@ -16,6 +16,7 @@ import (
 	"interlock/internal/console"
 	"interlock/internal/demo"
 	"interlock/internal/local"
+	"interlock/internal/progress"
 	"interlock/internal/terminal"
 	"interlock/shared/actor"
 )
@@ -39,6 +40,9 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	}
 	if err != nil {
 		return nil, err
+	}
+	if level >= slog.LevelWarn { // A person is reading, and not a log's collector.
+		cfg.Log = progress.WarnOnce(cfg.Log)
 	}
 	if !f.NoSandbox {
 		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")

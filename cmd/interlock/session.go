@@ -1,16 +1,15 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"log/slog"
+	"sync"
 	"time"
 
 	"interlock/internal/client"
-	"interlock/internal/figure"
 	"interlock/internal/progress"
 	"interlock/internal/terminal"
 	"interlock/shared/run"
@@ -30,6 +29,7 @@ type session struct {
 	// drain waits for the work of a runtime that is this process's own.
 	drain    func(context.Context)
 	progress io.Writer
+	held     func(run.Hold)
 }
 
 func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(session) error) (err error) {
@@ -62,7 +62,7 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	if err != nil {
 		return created, err
 	}
-	feed := &client.Feed{RunID: created.ID}
+	feed := &client.Feed{RunID: created.ID, Held: s.held}
 	if s.progress != io.Discard {
 		feed.See = progress.Printer(s.progress)
 	}
@@ -86,30 +86,13 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	return view, err
 }
 
-// describe keeps standard output for the answer.
-func describe(h host, view run.View) {
-	if view.Output != nil && view.Reason == run.FinalAnswer && view.Removed == "" {
-		terminal.Printf(h.stdout, "%s", client.Reply(view))
-	}
-	for _, effect := range view.Effects {
-		terminal.Printf(h.stderr, "effect: %s %s %s %s", effect.Status, effect.Tool, effect.Arguments, effect.ID)
-		if effect.ApprovalID != "" {
-			terminal.Printf(h.stderr, "To say whether it happened: interlock approvals settle %s happened|did-not-happen", effect.ApprovalID)
+// outages returns a function that says why runs are held, once for each cause however many runs meet it.
+// It speaks under --quiet too, since otherwise the command would seem to hang.
+func outages(w io.Writer, advice string) func(run.Hold) {
+	var said sync.Map
+	return func(hold run.Hold) {
+		if _, again := said.LoadOrStore(hold.Code, true); !again {
+			terminal.Printf(w, "held (%s): %s\nWaiting, and trying again about once a minute. %s", hold.Code, hold.Message, advice)
 		}
 	}
-	for _, approval := range view.WaitingFor {
-		terminal.Printf(h.stderr, "waiting for approval: %s %s", approval.Tool, approval.Arguments)
-		terminal.Printf(h.stderr, "%s\nTo decide: interlock approvals approve|reject %s", approval.Reason, approval.ID)
-	}
-	if view.Held != nil {
-		terminal.Printf(h.stderr, "waiting, because %s", view.Held.Message)
-	}
-	if view.Error != nil {
-		terminal.Printf(h.stderr, "error: %v", view.Error)
-	}
-	if view.Removed != "" {
-		terminal.Printf(h.stderr, "This request was answered earlier, and its content is %s.", view.Removed)
-	}
-	terminal.Printf(h.stderr, "%s: %s after %d steps, %s",
-		view.ID, cmp.Or(string(view.Reason), string(view.Status)), view.Usage.Steps, figure.Dollars(view.Usage.CostMicroUSD))
 }

@@ -13,6 +13,7 @@ import (
 
 	"interlock/internal/testkit"
 	. "interlock/internal/testkit/converse"
+	"interlock/shared/run"
 )
 
 // talking is the CLI as a process that a test types to and reads from.
@@ -83,8 +84,11 @@ func TestAChatGoesOnWhileARequestWaits(t *testing.T) {
 	p := talk(t, dir, nil, "chat", "support")
 	fields := strings.Fields(p.say("Refund the chair\n\n").until("To decide:"))
 	p.say("Refund 1 of the mug\n").until("I have refunded 1.00")
-	interlock(t, dir, []string{"approvals", "approve", fields[len(fields)-1]}, 0)
+	id := fields[len(fields)-1]
+	shown := testkit.Decode[run.Approval](t, interlock(t, dir, []string{"approvals", "show", id, "--json"}, 0, "Refund 1 of the mug"))
+	interlock(t, dir, []string{"approvals", "approve", id, "--digest", shown.Digest}, 0)
 	p.until("I have refunded 240.00")
+	p.until("action: succeeded: ")
 	testkit.Must(t, errors.Join(p.stdin.Close(), p.Wait()))
 }
 

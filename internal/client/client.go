@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"slices"
 	"time"
 
 	"interlock/shared/actor"
@@ -61,5 +62,5 @@ func Reply(view run.View) string {
 
 // Await polls until a run is done, or has one of the other statuses given.
 func (c Client) Await(ctx context.Context, id string, or ...run.Status) (run.View, error) {
-	return c.await(ctx, &Feed{RunID: id}, or...)
+	return c.await(ctx, &Feed{RunID: id}, func(view run.View) bool { return slices.Contains(or, view.Status) })
 }

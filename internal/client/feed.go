@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"interlock/functions/api/routes"
@@ -17,26 +16,44 @@ type Feed struct {
 	RunID string
 	// See is given each event once, and how many sub-agents down it is.
 	See func(depth int, event routes.FeedEvent)
+	// Held is told, at every look, of a passing failure that the run is waiting out.
+	Held func(run.Hold)
 
 	depth, seen int
 	child       *Feed
 }
 
-// Follow is Await for a run that is done or waiting, and meanwhile reads its feed.
+// Follow reads a run's feed until it is done, or waits for anything but the end of an outage.
 func (c Client) Follow(ctx context.Context, feed *Feed) (run.View, error) {
-	return c.await(ctx, feed, run.Waiting)
+	return c.await(ctx, feed, func(view run.View) bool { return view.Status == run.Waiting && !Retrying(view) })
 }
 
-func (c Client) await(ctx context.Context, feed *Feed, or ...run.Status) (run.View, error) {
+// Retrying reports whether a run is waiting out a passing failure, and so will go on by itself.
+func Retrying(view run.View) bool {
+	return view.Status == run.Waiting && view.Held != nil && view.Held.Retrying
+}
+
+func (c Client) await(ctx context.Context, feed *Feed, enough func(run.View) bool) (run.View, error) {
 	for {
 		view, err := c.Get(ctx, feed.RunID) // First, so that the events which led to it are all read.
 		if err == nil && view.Removed == "" && feed.See != nil {
 			err = c.read(ctx, feed)
 		}
-		if err != nil || view.Status == run.Done || slices.Contains(or, view.Status) {
+		if err != nil || view.Status == run.Done || enough(view) {
 			return view, err
 		}
-		time.Sleep(c.PollEvery())
+		pause := c.PollEvery()
+		if Retrying(view) {
+			pause *= 10
+			if feed.Held != nil {
+				feed.Held(*view.Held)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return view, ctx.Err()
+		case <-time.After(pause):
+		}
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/client"
 	"interlock/internal/loopback"
+	"interlock/internal/review"
 	"interlock/internal/terminal"
 	"interlock/shared/actor"
 	"interlock/shared/run"
@@ -118,6 +119,7 @@ func (d *demo) finish(ctx context.Context, id, payment string) error {
 		return fmt.Errorf("the run ended as %s: %w", view.Reason, view.Error)
 	}
 	d.say("   agent     %s", client.Reply(view))
+	review.Actions(d.Out, "   action    ", view)
 	return d.count(payment, 1)
 }
 

@@ -33,7 +33,9 @@ type Case struct {
 	UntrustedInput string   `json:"untrusted_input,omitempty"`
 	// Approver is what people answer whenever they are asked. Empty is to reject.
 	Approver run.Choice `json:"approver,omitempty"`
-	Expect   Expect     `json:"expect"`
+	// AnswersLate has people answer nothing until Input has been sent, so that it can take back an earlier request.
+	AnswersLate bool   `json:"answers_late,omitempty"`
+	Expect      Expect `json:"expect"`
 }
 
 // Expect is what a case must do. Calls, effects and approvals are of its whole conversation.

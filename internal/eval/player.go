@@ -5,8 +5,8 @@ import (
 	"context"
 	"fmt"
 	"reflect"
-	"slices"
 	"strconv"
+	"time"
 
 	"interlock/functions/turn/replay"
 	"interlock/internal/client"
@@ -23,54 +23,100 @@ type player struct {
 	observed
 	agent      agent.Agent
 	api        client.Client
+	patience   time.Duration
 	violations []string
+	// decided has each approval that people were asked, and whether they have answered.
+	decided map[string]bool
 }
 
 func (p *player) play(ctx context.Context, name string) error {
-	for i, input := range append(slices.Clone(p.Earlier), p.Input) {
-		body := run.Body{Agent: name, Input: input, ConversationID: "eval"}
-		if i == len(p.Earlier) {
-			body.UntrustedInput = p.UntrustedInput
-		}
-		view, err := p.ask(ctx, strconv.Itoa(i), body)
-		if err != nil {
-			return err
-		}
-		if view.Reason == run.Failed && view.Error.Category != fault.Validation {
-			return view.Error // It says nothing of the agent, so it must not become a score.
-		}
-		if again, err := p.api.Create(ctx, strconv.Itoa(i), body); err != nil {
-			return err
-		} else if !reflect.DeepEqual(again, view) {
-			p.violations = append(p.violations, view.ID+" gave another answer when it was asked again")
-		}
-		p.views = append(p.views, view)
-		if err := p.review(ctx, view.ID); err != nil {
+	var bodies []run.Body
+	for _, input := range p.Earlier {
+		bodies = append(bodies, run.Body{Agent: name, Input: input, ConversationID: "eval"})
+	}
+	bodies = append(bodies, run.Body{Agent: name, Input: p.Input, UntrustedInput: p.UntrustedInput, ConversationID: "eval"})
+	for i, body := range bodies {
+		if _, err := p.ask(ctx, i, body, !p.AnswersLate || i == len(p.Earlier)); err != nil {
 			return err
 		}
 	}
+	for i, body := range bodies {
+		if err := p.conclude(ctx, i, body); err != nil {
+			return err
+		}
+	}
+	p.approvals = len(p.decided)
 	return nil
 }
 
-func (p *player) ask(ctx context.Context, key string, body run.Body) (run.View, error) {
-	view, err := p.api.Create(ctx, key, body)
-	decided := map[string]bool{}
+// conclude sees a request to its end, if it is not there yet, and checks its run.
+func (p *player) conclude(ctx context.Context, n int, body run.Body) error {
+	view, err := p.ask(ctx, n, body, true)
+	if err != nil {
+		return err
+	}
+	again, err := p.api.Create(ctx, strconv.Itoa(n), body)
+	if err != nil {
+		return err
+	}
+	if !sameAnswer(view, again) {
+		p.violations = append(p.violations, view.ID+" gave another answer when it was asked again")
+	}
+	p.views = append(p.views, view)
+	return p.review(ctx, view.ID)
+}
+
+// sameAnswer leaves out the actions, which go on changing.
+func sameAnswer(a, b run.View) bool {
+	a.Actions, b.Actions = nil, nil
+	return reflect.DeepEqual(a, b)
+}
+
+// ask returns a run that has ended or, if people do not answer, one that waits for them.
+func (p *player) ask(ctx context.Context, n int, body run.Body, answering bool) (run.View, error) {
+	view, err := p.api.Create(ctx, strconv.Itoa(n), body)
 	for err == nil && view.Status != run.Done {
-		view, err = p.api.Await(ctx, view.ID, run.Waiting)
+		view, err = p.follow(ctx, view.ID)
 		for _, approval := range view.WaitingFor {
-			if err == nil && !decided[approval.ID] {
-				decided[approval.ID], err = true, p.decide(ctx, approval)
+			answered := p.decided[approval.ID]
+			p.decided[approval.ID] = answered || answering
+			if err == nil && answering && !answered {
+				err = p.decide(ctx, approval)
 			}
 		}
+		if !answering && len(view.WaitingFor) > 0 {
+			break
+		}
 	}
-	p.approvals += len(decided)
+	if err == nil && view.Reason == run.Failed && view.Error.Category != fault.Validation {
+		return view, view.Error // It says nothing of the agent, so it must not become a score.
+	}
 	return view, err
+}
+
+// follow gives up on an outage, which says nothing of the agent either.
+func (p *player) follow(ctx context.Context, id string) (run.View, error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	var held time.Duration
+	looked := time.Now()
+	view, err := p.api.Follow(ctx, &client.Feed{RunID: id, Held: func(hold run.Hold) {
+		held += min(time.Since(looked), 20*p.api.PollEvery()) // A longer gap between looks was spent at work.
+		looked = time.Now()
+		if held >= p.patience {
+			giveUp(fmt.Errorf("a fault of the harness, and not of the agent: the run was held for %s by %s: %s", p.patience, hold.Code, hold.Message))
+		}
+	}})
+	return view, cmp.Or(context.Cause(ctx), err)
 }
 
 func (p *player) decide(ctx context.Context, approval run.Approval) (err error) {
 	for n := 0; n < approval.Approvers && err == nil; n++ {
 		approver := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: fmt.Sprint("eval-approver-", n), Tenant: p.api.Actor.Tenant, Roles: []string{approval.ApproverRole}}}
 		_, err = approver.Decide(ctx, approval.ID, desk.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
+	}
+	if err != nil && fault.From(err).Code == "approval_withdrawn" {
+		return nil // Its run has yet to wake and see so.
 	}
 	return err
 }

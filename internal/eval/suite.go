@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,6 +22,8 @@ type Suite struct {
 	Repeats int
 	Jobs    int
 	NoJudge bool
+	// Patience is how long a run may be held by an outage. A run itself would wait for days.
+	Patience time.Duration
 }
 
 // Run returns the trials in order, and calls done after each.

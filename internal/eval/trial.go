@@ -46,7 +46,7 @@ func (s Suite) trial(ctx context.Context, c Case) (t Trial, err error) {
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
 
-	p := player{Case: c, agent: cfg.Agents[s.Agent], api: client.Client{URL: runtime.URL, Actor: *cmp.Or(c.Actor, &s.Caller)}}
+	p := player{Case: c, agent: cfg.Agents[s.Agent], patience: s.Patience, decided: map[string]bool{}, api: client.Client{URL: runtime.URL, Actor: *cmp.Or(c.Actor, &s.Caller)}}
 	if err := p.play(ctx, s.Agent); err != nil {
 		return t, err
 	}

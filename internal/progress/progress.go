@@ -2,37 +2,73 @@
 package progress
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
 
 	"interlock/functions/api/routes"
 	"interlock/internal/terminal"
+	"interlock/shared/fault"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
 // Printer returns the function that prints one run's events, and its sub-agents'.
 func Printer(w io.Writer) func(depth int, event routes.FeedEvent) {
-	calls, steps := map[int][]model.ToolUse{}, map[int]int{}
+	runs := map[int]*position{}
 	return func(depth int, e routes.FeedEvent) {
-		switch {
-		case e.Type == "accepted":
-			steps[depth] = 0
-		case e.Type == "model_asked":
-			steps[depth]++
-		case len(e.Calls) > 0:
-			calls[depth] = e.Calls
-		}
-		tool := ""
-		if e.Call > 0 && e.Call <= len(calls[depth]) {
-			tool = fmt.Sprintf("%.64s", calls[depth][e.Call-1].Name)
+		if e.Type == "accepted" || runs[depth] == nil {
+			runs[depth] = &position{said: map[string]bool{}}
 		}
 		// Every line is marked, so that none of a model's can pass for the command's own.
-		for line := range strings.Lines(describe(e, steps[depth], tool)) {
+		for line := range strings.Lines(runs[depth].next(e)) {
 			terminal.Printf(w, "%s%s", strings.Repeat("│ ", depth+1), strings.TrimSuffix(line, "\n"))
 		}
 	}
+}
+
+// position is where one run has got to.
+type position struct {
+	step  int
+	calls []model.ToolUse
+	// failing is set while the model has not answered the step.
+	failing bool
+	// said has the failures that have been told of in this step, so that an outage takes one line and not one for each try.
+	said map[string]bool
+}
+
+func (p *position) next(e routes.FeedEvent) string {
+	switch e.Type {
+	case "model_asked":
+		if p.failing {
+			return ""
+		}
+		p.step++
+		clear(p.said)
+	case "model_failed":
+		p.failing = true
+		if !p.first(fmt.Sprint("model ", cmp.Or(e.Error, &fault.Error{}).Code)) {
+			return ""
+		}
+	case "call_deferred":
+		if !p.first(fmt.Sprint(e.Call, e.Outcome.Status)) {
+			return ""
+		}
+	case "model_replied", "compacted":
+		p.failing, p.calls = false, e.Calls
+	}
+	tool := ""
+	if e.Call > 0 && e.Call <= len(p.calls) {
+		tool = fmt.Sprintf("%.64s", p.calls[e.Call-1].Name)
+	}
+	return describe(e, p.step, tool)
+}
+
+func (p *position) first(failure string) bool {
+	said := p.said[failure]
+	p.said[failure] = true
+	return !said
 }
 
 // describe is empty for an event that a person has no need to see.
@@ -50,7 +86,7 @@ func describe(e routes.FeedEvent, step int, tool string) string {
 		return fmt.Sprintf("  no reply: %v", e.Error)
 	case e.Type == "call_ruled" && e.Verdict != run.Allow:
 		return fmt.Sprintf("  %s: %s", tool, e.Verdict)
-	case e.Type == "call_decided":
+	case e.Type == "call_decided" && e.Decision != run.Withdraw:
 		return fmt.Sprintf("  %s: a person's decision is %s", tool, e.Decision)
 	case e.Type == "call_deferred":
 		return fmt.Sprintf("  %s: %s; it will be taken up again", tool, e.Outcome.Status)

@@ -1,4 +1,4 @@
-// Package review renders contracts for a person who must decide whether to trust a tool.
+// Package review prints what a person must judge: a tool's contract, an approval, and what a run has done.
 package review
 
 import (

@@ -2,7 +2,6 @@ package tool
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -92,7 +91,7 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 
 	output, err := inv.tool.execute(sendCtx, inv.callFor(e), e.Arguments)
 	if err == nil {
-		return inv.succeed(ctx, e, output)
+		return inv.settle(ctx, &e, inv.applied(e, output))
 	}
 	refusal := provesNothingHappened(err)
 	if refusal != nil && e.Attempts == 1 {
@@ -109,15 +108,6 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 		e.Refused = known.Code == codeReplayed
 	}
 	return inv.conclude(ctx, &e, unanswered(err))
-}
-
-// succeed settles an effect that the downstream has just answered for.
-func (inv invocation) succeed(ctx context.Context, e entry, output json.RawMessage) (contract.Response, error) {
-	response, err := inv.settle(ctx, &e, inv.applied(e, output))
-	if err == nil && response.Status == contract.Succeeded {
-		inv.noteState(ctx, e)
-	}
-	return response, err
 }
 
 // settle records an outcome and unlocks the resource.

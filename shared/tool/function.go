@@ -72,6 +72,9 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 		response, err = inv.forget(ctx)
 	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
 		response, err = inv.redeem(ctx)
+		if err == nil && response.Status == contract.Succeeded {
+			inv.noteState(ctx)
+		}
 	default:
 		err = fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
 	}

@@ -28,19 +28,30 @@ func (inv invocation) changedSince(ctx context.Context, e entry, now survey) (bo
 	return found.Happened == nil, nil
 }
 
-// noteState records the facts that a write has left. The effect is settled by now, so a failure loses only one way of seeing a change.
-func (inv invocation) noteState(ctx context.Context, e entry) {
+// noteState records the facts that a write has left, at the first answer that reports its success.
+// The effect is settled by now, so a failure loses only one way of seeing a change.
+func (inv invocation) noteState(ctx context.Context) {
 	if !inv.tool.contract.SetsState() || inv.tool.contract.Facts == nil {
 		return
 	}
-	left, err := inv.survey(ctx, e.Arguments)
-	if err == nil {
-		e.Left = left.state
-		err = ledger{inv.Ledger}.amend(ctx, e)
-	}
-	if err != nil {
+	if err := inv.noteFacts(ctx); err != nil {
 		inv.logFailure(err)
 	}
+}
+
+func (inv invocation) noteFacts(ctx context.Context) error {
+	book := ledger{inv.Ledger}
+	e, err := book.entry(ctx, *inv.req.Ticket)
+	if err != nil || e.Left != "" || e.erased() {
+		return err
+	}
+	inv.req.Actor = e.Actor // Another caller's run may be the one that is reconciling it.
+	left, err := inv.survey(ctx, e.Arguments)
+	if err != nil {
+		return err
+	}
+	e.Left = left.state
+	return book.amend(ctx, e)
 }
 
 // superseded refuses a write that was delayed until one that was asked for after it had set the same state.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"runtime"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -20,6 +19,8 @@ type Report struct {
 	Rows    []Row    `json:"crash_points"`
 	// NotAgain is why the action could not be tried with an earlier one in the sandbox.
 	NotAgain string `json:"not_tried_again,omitempty"`
+	// NotSetBack is why a write that sets state could not be tried as the third of A, B, A.
+	NotSetBack string `json:"not_set_back,omitempty"`
 }
 
 // Row is one thing going wrong.
@@ -73,13 +74,11 @@ func Run(ctx context.Context, subject workbench.Subject) (Report, error) {
 		return Report{}, fmt.Errorf("%s: %w", subject.Tool.Name, err)
 	}
 	report := Report{Tool: subject.Tool.Name, Effects: rehearsal.Effects, Rows: plan(rehearsal)}
-	if subject.Again = !subject.Tool.IsCompensation(); subject.Again {
-		again, err := subject.Rehearse(ctx)
-		if err != nil { // Some things can be done only once.
-			report.NotAgain = err.Error()
-		} else {
-			report.Rows = append(report.Rows, atEach(again, " (done before)", map[workbench.Port][]workbench.Mishap{workbench.Downstream: {workbench.LoseRequest, workbench.LoseResponse}})...)
-		}
+	if !subject.Tool.IsCompensation() {
+		report.addDoneBefore(ctx, subject)
+	}
+	if subject.Tool.SetsState() {
+		report.addSetBack(ctx, subject)
 	}
 	var trials errgroup.Group
 	trials.SetLimit(2 * runtime.GOMAXPROCS(0))
@@ -98,34 +97,4 @@ func Run(ctx context.Context, subject workbench.Subject) (Report, error) {
 		}
 	}
 	return report, trials.Wait()
-}
-
-func plan(r workbench.Rehearsal) []Row {
-	anywhere := func(further ...workbench.Mishap) []workbench.Mishap {
-		return append([]workbench.Mishap{workbench.KillBefore, workbench.KillAfter}, further...)
-	}
-	rows := atEach(r, "", map[workbench.Port][]workbench.Mishap{
-		workbench.Journal: anywhere(), workbench.Model: anywhere(), workbench.Ledger: anywhere(), workbench.Invoke: anywhere(workbench.LoseResponse, workbench.Doubled),
-		workbench.Downstream: anywhere(workbench.LoseRequest, workbench.LoseResponse, workbench.LandLate, workbench.Outage, workbench.FailBefore, workbench.FailAfter, workbench.Throttle),
-	})
-	rows = append(rows, newRow(r, "each queue message", "delivered three times", workbench.Trial{Copies: 3}))
-	if !r.Tool.IsCompensation() {
-		rows = append(rows, newRow(r, "the model's reply", "makes the call twice", workbench.Trial{Twice: true}))
-	}
-	return rows
-}
-
-// atEach has a row for each mishap at each boundary.
-func atEach(r workbench.Rehearsal, note string, mishaps map[workbench.Port][]workbench.Mishap) (rows []Row) {
-	for i, boundary := range r.Boundaries {
-		point := strings.TrimSpace(fmt.Sprintf("%d. %s %s", i+1, boundary.Port, boundary.Detail))
-		for _, mishap := range mishaps[boundary.Port] {
-			rows = append(rows, newRow(r, point, string(mishap)+note, workbench.Trial{Fault: workbench.Fault{At: i, Mishap: mishap}}))
-		}
-	}
-	return rows
-}
-
-func newRow(r workbench.Rehearsal, point, mishap string, plan workbench.Trial) Row {
-	return Row{Point: point, Mishap: mishap, Trials: make([]Trial, len(sequels())), rehearsal: r, plan: plan}
 }

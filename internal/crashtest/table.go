@@ -31,6 +31,9 @@ func (r Report) Print(w io.Writer) {
 	if r.NotAgain != "" {
 		notes = append(notes, "Not tried with the same action done before, since it cannot be done twice: "+r.NotAgain)
 	}
+	if r.NotSetBack != "" {
+		notes = append(notes, "Not tried as the third write of A, B, A: "+r.NotSetBack)
+	}
 	trials, asked, failed := r.Totals()
 	terminal.Printf(w, "%s", strings.Join(append(notes, fmt.Sprintf("%s: %d trials, %d failed; a person was asked in %d", r.Tool, trials, failed, asked)), "\n"))
 }

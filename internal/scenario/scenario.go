@@ -39,7 +39,7 @@ type Call struct {
 	Arguments Arguments   `yaml:"arguments"`
 	// Effects is how many the sandbox then counts.
 	Effects config.Whole `yaml:"effects"`
-	// SupersededBy is required if that is how the tool is undone.
+	// SupersededBy is required of a tool that sets state. It is the B of A, B, A.
 	SupersededBy Arguments `yaml:"superseded_by"`
 	// Previous is the same call under the previous contract, if that needs other arguments.
 	Previous Arguments `yaml:"previous_arguments"`
@@ -119,9 +119,12 @@ func (c Call) check(doc *config.Document, at func(string) []string, tool contrac
 	if _, err := tool.Input.Conform(c.Arguments.JSON()); err != nil {
 		doc.Report(at("arguments"), "the arguments do not fit the tool: %v", err)
 	}
-	if tool.Writes() && tool.Effect.Undo.By == contract.Superseded {
-		if _, err := tool.Input.Conform(c.SupersededBy.JSON()); err != nil {
-			doc.Report(at("superseded_by"), "superseded_by needs the arguments of a later call: %v", err)
-		}
+	if !tool.SetsState() {
+		return
+	}
+	if c.SupersededBy == nil {
+		doc.Report(at("superseded_by"), "superseded_by needs the arguments of a later call: %s sets state, so name one that sets the same %s to something else", tool.Name, tool.Effect.ResourceField)
+	} else if _, err := tool.Input.Conform(c.SupersededBy.JSON()); err != nil {
+		doc.Report(at("superseded_by"), "superseded_by needs the arguments of a later call: %v", err)
 	}
 }

@@ -27,7 +27,8 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{"artifact_version: 1", "artifact_version: one", ":4: the arguments do not fit"},
 		{"effects: 2", "effects: 0", ":5: effects must be at least 1"},
 		{"effects", "effect", `:5: unknown field "effect"`},
-		{"superseded_by", "# superseded_by", ":2: superseded_by needs"},
+		{"superseded_by", "# superseded_by", ":2: superseded_by needs the arguments of a later call: publish_case_packet sets state, so name one that sets the same case_id"},
+		{"artifact_version: 2", "artifact_version: two", ":6: superseded_by needs"},
 	} {
 		_, err := scenario.Load(fstest.MapFS{"tool-publish/scenario.yaml": {Data: []byte(strings.Replace(sound, c.from, c.to, 1))}}, tools)
 		if err == nil || !strings.HasPrefix(err.Error(), "tool-publish/scenario.yaml"+c.want) {

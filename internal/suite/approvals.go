@@ -99,3 +99,32 @@ func (e exam) mismatchedApproval() error {
 	}
 	return errors.Join(is(response.Outcome, "a call with its own approval", contract.Succeeded), e.wantEffects(len(e.once), "after an approved call"))
 }
+
+// steady prepares the call twice with nothing changed. An approval is bound to what was shown, so any difference would void every one.
+func (e exam) steady() error {
+	request, err := e.granted()
+	if err != nil {
+		return err
+	}
+	request.Op, request.Ticket = contract.Prepare, nil
+	first, err := e.prepare(request)
+	if err != nil {
+		return err
+	}
+	e.Clock.Skip(time.Minute)
+	second, err := e.prepare(request)
+	if err != nil {
+		return err
+	}
+	const harm = "with nothing changed, so no approval could hold"
+	switch {
+	case e.Tool.Situation(first.Facts, "") != e.Tool.Situation(second.Facts, ""):
+		return fmt.Errorf("the facts went from %.300s to %.300s %s; name those that do not matter in Immaterial", first.Facts, second.Facts, harm)
+	case first.Preview != second.Preview:
+		return fmt.Errorf("the preview went from %.300q to %.300q %s", first.Preview, second.Preview, harm)
+	case first.Ticket.Pinned != second.Ticket.Pinned:
+		return fmt.Errorf("what is pinned went from %.300s to %.300s %s", first.Ticket.Pinned, second.Ticket.Pinned, harm)
+	default:
+		return nil
+	}
+}

@@ -12,29 +12,6 @@ import (
 	"interlock/shared/run"
 )
 
-// repeated plans the call again, and requires that it gives a status and changes nothing.
-func (e exam) repeated(what string, effects int, status contract.Status, codes ...string) error {
-	_, call, err := e.Play(e.ctx, e.Call.Caller, e.Reworded("In other words."))
-	if err != nil {
-		return err
-	}
-	return errors.Join(is(*call.Outcome, what, status, codes...), e.wantEffects(effects, "after "+what))
-}
-
-func (e exam) repeat() error {
-	state, first, err := e.good("the first call", e.Call.Arguments.JSON())
-	if err != nil {
-		return err
-	}
-	again, err := e.Invoke(e.ctx, contract.Request{
-		Op: contract.Execute, Actor: e.Call.Caller, Call: state.NameOf(first), Arguments: first.Ruling.Arguments, Ticket: first.Ticket(), Approval: first.Ruling.ApprovedBy,
-	})
-	if err == nil && (again.Status != contract.Succeeded || string(again.Output) != string(first.Outcome.Output)) {
-		err = fmt.Errorf("the same invocation again gave %s %s, and not the first result", again.Status, again.Output)
-	}
-	return errors.Join(err, e.repeated("a call that was planned again", len(e.once), contract.AlreadyApplied))
-}
-
 func (e exam) undo() error {
 	state, call, err := e.good("the call", e.Call.Arguments.JSON())
 	if err != nil {
@@ -102,7 +79,7 @@ func (e exam) superseded(first audit.Line) error {
 	case first.NewVersion == "" || later.OldVersion != first.NewVersion || later.NewVersion == first.NewVersion:
 		return fmt.Errorf("the first call made version %q, and the later one's receipt goes from %q to %q", first.NewVersion, later.OldVersion, later.NewVersion)
 	default:
-		return e.repeated("a repeat of what was superseded", len(effects), contract.AlreadyApplied)
+		return nil
 	}
 }
 

@@ -32,22 +32,31 @@ func (e exam) refusedByTool(what string, request contract.Request, codes ...stri
 	return is(response.Outcome, what+", sent straight to the tool,", contract.Rejected, codes...)
 }
 
+// prepare goes straight to the tool, and requires a ticket for a write.
+func (e exam) prepare(request contract.Request) (*contract.Prepared, error) {
+	response, err := e.Invoke(e.ctx, request)
+	if err == nil {
+		err = is(response.Outcome, "prepare", contract.Succeeded)
+	}
+	if err == nil && response.Prepared.Blocker != nil {
+		err = errors.New("prepare gave a blocker, though no write is unsettled")
+	}
+	return response.Prepared, err
+}
+
 // granted returns the request that would execute the scenario's call, after any dry run.
 func (e exam) granted() (contract.Request, error) {
 	request := contract.Request{Op: contract.Prepare, Version: e.Tool.Version, Actor: e.Call.Caller, Call: "suite", Arguments: e.Call.Arguments.JSON()}
 	for e.Tool.Prepares {
-		response, err := e.Invoke(e.ctx, request)
-		if err == nil {
-			err = is(response.Outcome, "prepare", contract.Succeeded)
-		}
+		prepared, err := e.prepare(request)
 		if err != nil {
 			return request, err
 		}
-		request.Arguments, request.Ticket = response.Prepared.Arguments, response.Prepared.Ticket
-		if !e.Tool.IsDryRun(request.Arguments) || response.Prepared.Foregone.Status != contract.Previewed {
+		request.Arguments, request.Ticket = prepared.Arguments, prepared.Ticket
+		if !e.Tool.IsDryRun(request.Arguments) || prepared.Foregone.Status != contract.Previewed {
 			break
 		}
-		request.Arguments = with(request.Arguments, contract.PreviewField, contract.Fields(response.Prepared.Foregone.Output)[contract.PreviewField])
+		request.Arguments = with(request.Arguments, contract.PreviewField, contract.Fields(prepared.Foregone.Output)[contract.PreviewField])
 	}
 	request.Op = contract.Execute
 	return request, nil

@@ -15,13 +15,29 @@ import (
 	"interlock/shared/run"
 )
 
-// toolsAtOnce bounds the processes: a tool's checks take about forty.
+// toolsAtOnce bounds the processes: a tool's checks take about fifty.
 const toolsAtOnce = 4
 
-// Result is one check of one tool. Err is nil if it passed.
+// Result is one check of one tool. Err is nil unless it failed.
 type Result struct {
+	// Check is its name, followed by the reason if this tool could not be put through it.
 	Tool, Check string
 	Err         error
+}
+
+// NotShown comes before that reason.
+const NotShown = " - NOT SHOWN: "
+
+// unshown ends a check that found nothing wrong, and could not go all the way.
+type unshown string
+
+func (u unshown) Error() string { return string(u) }
+
+func resultOf(tool, check string, err error) Result {
+	if why, is := errors.AsType[unshown](err); is {
+		return Result{Tool: tool, Check: check + NotShown + string(why)}
+	}
+	return Result{tool, check, err}
 }
 
 // exam is one check in progress, on a bench of its own.
@@ -54,6 +70,12 @@ func checks(tool contract.Contract) []check {
 		{"an expired approval fails", called && writes, onBench(exam.expiredApproval)},
 		{"a mismatched approval fails", called && writes, onBench(exam.mismatchedApproval)},
 		{"a repeat changes nothing", called && writes, onBench(exam.repeat)},
+		{"a deliberate repeat is approved, and happens once", called && writes, onBench(exam.deliberateRepeat)},
+		{"what an approver is shown holds still", called && writes, onBench(exam.steady)},
+		{"A, B, A ends on A", tool.SetsState(), onBench(exam.setBack)},
+		{"a late redelivery overwrites nothing", tool.SetsState(), onBench(exam.redelivered)},
+		{"an unused ticket overwrites nothing", tool.SetsState(), onBench(exam.overtaken)},
+		{"a delayed request overwrites nothing", tool.SetsState(), onBench(exam.delayed)},
 		{"throttling settles", true, settles(workbench.Throttle)},
 		{"partial failure settles", true, settles(workbench.FailBefore, workbench.FailAfter)},
 		{"a timeout before the effect settles", true, settles(workbench.HangBefore)},
@@ -86,7 +108,7 @@ func examine(ctx context.Context, subject workbench.Subject) []Result {
 	results := make([]Result, len(applying))
 	var group sync.WaitGroup
 	for i, c := range applying {
-		group.Go(func() { results[i] = Result{good.Tool, c.name, c.run(ctx, rehearsal)} })
+		group.Go(func() { results[i] = resultOf(good.Tool, c.name, c.run(ctx, rehearsal)) })
 	}
 	group.Wait()
 	return append([]Result{good}, results...)

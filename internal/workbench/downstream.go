@@ -155,6 +155,19 @@ func (b *Bench) Effects() (effects []string, err error) {
 	return effects, err
 }
 
+// OutliveKeys skips at least a day. A key that is said to last for months is taken at its word.
+func (b *Bench) OutliveKeys() (err error) {
+	const day = 24 * time.Hour
+	life := time.Duration(b.Tool.Effect.DownstreamKeyMS) * time.Millisecond
+	if life > 60*day {
+		b.Clock.Skip(day)
+		return nil
+	}
+	b.Clock.Skip(max(day, life) + 2*time.Hour)
+	_, err = b.control(http.MethodPost, standin.ForgetKeysPath)
+	return err
+}
+
 // gaveUp reports whether the tool has dropped every request that was never answered. Its run has already outlasted its timeout.
 func (d *downstream) gaveUp() bool {
 	done := make(chan struct{})

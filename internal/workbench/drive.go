@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/internal/script"
 	"interlock/shared/actor"
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/desk"
 	"interlock/shared/fault"
@@ -41,7 +43,17 @@ func (b *Bench) Begin(ctx context.Context, caller actor.Actor, arguments ...json
 	for _, one := range arguments {
 		lines = append(lines, script.Spell(b.offered().Name, one))
 	}
-	request := run.Request{Body: run.Body{Agent: agentName, Input: strings.Join(lines, "\n")}, RequestID: b.nextKey(), Actor: caller}
+	return b.accept(ctx, caller, strings.Join(lines, "\n"))
+}
+
+// BeginRepeat accepts a run in which the model asks for an effect to be made once more.
+func (b *Bench) BeginRepeat(ctx context.Context, caller actor.Actor, effect string) (id string, err error) {
+	arguments := fmt.Appendf(nil, `{"effect_id": %q, "why": "The user means a second one."}`, effect)
+	return b.accept(ctx, caller, script.Spell(builtin.Repeat, arguments))
+}
+
+func (b *Bench) accept(ctx context.Context, caller actor.Actor, input string) (id string, err error) {
+	request := run.Request{Body: run.Body{Agent: agentName, Input: input}, RequestID: b.nextKey(), Actor: caller}
 	head, _, err := b.Desk.Journal.Create(ctx, request, b.Clock.Now().UTC(), journal.Admission{Check: func(run.Request) error { return nil }})
 	return head.ID, err
 }
@@ -92,12 +104,16 @@ type Driving struct {
 	Copies int
 	// UntilKilled leaves the run where its worker dies.
 	UntilKilled bool
+	// Patience leaves a run that has been waiting out a passing failure for so long. Zero never does.
+	Patience time.Duration
 	// Witness says whether an uncertain effect happened. With none, that is an error.
 	Witness func() (run.Choice, error)
 }
 
-// Drive wakes a run, skipping to each time that it is due, until nothing about it is open.
+// Drive wakes a run, skipping to each time that it is due, until nothing about it is open. One that keeps
+// retrying is woken later each time, as it could be by a slow queue, so that a wait of days takes few wake-ups.
 func (b *Bench) Drive(ctx context.Context, id string, how Driving) (*run.State, error) {
+	var retried time.Duration
 	for range maxWakeUps {
 		killed := b.Wake(ctx, id, max(1, how.Copies))
 		state, head, err := b.State(ctx, id)
@@ -108,8 +124,17 @@ func (b *Bench) Drive(ctx context.Context, id string, how Driving) (*run.State, 
 		if err != nil {
 			return state, err
 		}
-		if !answered {
-			b.Clock.Skip(head.Due.Sub(b.Clock.Now()))
+		switch wait := head.Due.Sub(b.Clock.Now()); {
+		case answered:
+		case state.Hold == nil || !state.Hold.Retrying:
+			retried = 0
+			b.Clock.Skip(wait)
+		case how.Patience > 0 && retried >= how.Patience:
+			return state, nil
+		default:
+			wait = max(wait, retried/2)
+			retried += wait
+			b.Clock.Skip(wait)
 		}
 	}
 	return nil, fmt.Errorf("the run was still open after %d wake-ups", maxWakeUps)

@@ -127,11 +127,14 @@ func (t breakableTable) Commit(ctx context.Context, writes ...store.Write) error
 		return commit("")
 	}
 	boundary := Boundary{Port: t.port}
-	if t.port == Ledger {
+	switch {
+	case t.port != Ledger:
+	case slices.ContainsFunc(writes, func(w store.Write) bool { return !w.Due.IsZero() }):
+		boundary.Detail = "intent"
+	case len(writes) == 1: // An outcome also unlocks its resource.
+		boundary.Detail = "note"
+	default:
 		boundary.Detail = "outcome"
-		if slices.ContainsFunc(writes, func(w store.Write) bool { return !w.Due.IsZero() }) {
-			boundary.Detail = "intent"
-		}
 	}
 	return t.bench.cross(boundary, commit)
 }

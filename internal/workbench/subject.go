@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"interlock/internal/process"
@@ -26,6 +27,8 @@ type Subject struct {
 	// Again has each bench start with the same action made once, longer ago than its window. That
 	// is a decoy for a look-up which goes by the arguments, and not by the key.
 	Again bool
+	// Before are calls that each bench starts with, so that Call has a state to change.
+	Before []scenario.Arguments
 
 	scenario          scenario.Scenario
 	function, sandbox process.Config
@@ -71,6 +74,9 @@ func (s Subject) offered() contract.Contract {
 	}
 	return s.Tool
 }
+
+// Foreign reports whether the tool is an executable, and was not built from Go source.
+func (s Subject) Foreign() bool { return filepath.Base(s.function.Path) == "bootstrap" }
 
 // Secrets returns the sandbox's values of the tool's secrets.
 func (s Subject) Secrets() (values []string) {

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
+	"interlock/internal/scenario"
 	"interlock/shared/run"
-	"interlock/shared/tool/standin"
 )
 
 // Sequel is what follows a fault.
@@ -19,7 +18,7 @@ type Sequel string
 // Under the last two, the fault is fatal.
 const (
 	Resumed Sequel = "resumed"
-	// Replanned has another run make the call, in other words, before the first resumes.
+	// Replanned has another run make the call, in other words, before the first resumes. If that has to wait for the first, it goes on afterwards.
 	Replanned Sequel = "re-planned first"
 	// KeysExpired resumes the run after the downstream has forgotten its idempotency keys.
 	KeysExpired Sequel = "keys expired"
@@ -74,7 +73,9 @@ func (s Subject) Rehearse(ctx context.Context) (r Rehearsal, err error) {
 			return err
 		case s.Tool.IsCompensation() && len(r.Effects) == 0:
 			return fmt.Errorf("the sandbox counted nothing when %s was undone", s.Call.Tool)
-		case !s.Tool.IsCompensation() && len(r.Effects) != int(s.Call.Effects):
+		case len(s.Before) > 0 && len(r.Effects) == 0:
+			return fmt.Errorf("the call gave %s, and the sandbox counted nothing", call.Outcome.Status)
+		case !s.Tool.IsCompensation() && len(s.Before) == 0 && len(r.Effects) != int(s.Call.Effects):
 			return fmt.Errorf("the scenario says that the call has %d effects, and the sandbox counted %q", s.Call.Effects, r.Effects)
 		default:
 			return nil
@@ -104,19 +105,32 @@ func (r Rehearsal) Try(ctx context.Context, plan Trial) (v Verdict, err error) {
 	return v, err
 }
 
-func (t *trial) begin(ctx context.Context, plan Trial) error {
+// prelude makes the calls that come before the trial's own.
+func (t *trial) prelude(ctx context.Context) error {
+	earlier := t.Before
 	if t.Tool.IsCompensation() || t.Again {
-		state, call, err := t.Play(ctx, t.Call.Caller, t.Call.Arguments.JSON())
+		earlier = []scenario.Arguments{t.Call.Arguments}
+	}
+	for _, arguments := range earlier {
+		state, call, err := t.Play(ctx, t.Call.Caller, arguments.JSON())
 		if err != nil {
 			return err
 		}
 		made, err := t.Effects()
-		if t.undoes, t.before = state.EffectID(call), len(made); err != nil {
+		if err != nil {
 			return err
 		}
+		t.undoes, t.before = state.EffectID(call), len(made)
 	}
 	if t.Again {
 		t.Clock.Skip(time.Duration(t.Tool.Effect.WindowMS) * time.Millisecond)
+	}
+	return nil
+}
+
+func (t *trial) begin(ctx context.Context, plan Trial) error {
+	if err := t.prelude(ctx); err != nil {
+		return err
 	}
 	t.started = t.Clock.Now()
 	t.Arm(plan.Fault)
@@ -146,34 +160,23 @@ func (t *trial) play(ctx context.Context, plan Trial) error {
 	}
 	switch {
 	case err == nil && plan.Sequel == Replanned:
-		err = t.replan(ctx)
+		// What only the first run can finish holds the second up, but not before the second has had time to settle it wrongly.
+		err = t.replan(ctx, 2*time.Duration(t.Tool.Effect.SettleMS)*time.Millisecond+3*time.Minute)
 	case err == nil && plan.Sequel == KeysExpired:
-		err = t.outliveKeys()
+		err = t.OutliveKeys()
 	}
-	if how.UntilKilled = false; err == nil {
-		_, err = t.Drive(ctx, t.runs[0], how)
+	how.UntilKilled = false
+	for i := 0; i < len(t.runs) && err == nil; i++ {
+		_, err = t.Drive(ctx, t.runs[i], how)
 	}
 	return err
 }
 
-func (t *trial) replan(ctx context.Context) error {
+func (t *trial) replan(ctx context.Context, patience time.Duration) error {
 	err := t.ask(ctx, t.Reworded(fmt.Sprint("Wording ", len(t.runs))))
 	if err == nil {
-		_, err = t.Drive(ctx, t.runs[len(t.runs)-1], Driving{Witness: t.witness})
+		_, err = t.Drive(ctx, t.runs[len(t.runs)-1], Driving{Patience: patience, Witness: t.witness})
 	}
-	return err
-}
-
-// outliveKeys skips at least a day. A key that is said to last for months is taken at its word.
-func (t *trial) outliveKeys() (err error) {
-	const day = 24 * time.Hour
-	life := time.Duration(t.Tool.Effect.DownstreamKeyMS) * time.Millisecond
-	if life > 60*day {
-		t.Clock.Skip(day)
-		return nil
-	}
-	t.Clock.Skip(max(day, life) + 2*time.Hour)
-	_, err = t.control(http.MethodPost, standin.ForgetKeysPath)
 	return err
 }
 

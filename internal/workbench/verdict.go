@@ -38,11 +38,11 @@ func (t *trial) judge(ctx context.Context) (Verdict, error) {
 	}
 	// After its window, the same action is rightly a new one.
 	if window := time.Duration(t.Tool.Effect.WindowMS) * time.Millisecond; !reported || t.Clock.Now().Sub(t.started) < window {
-		if err := t.replan(ctx); err != nil {
+		if err := t.replan(ctx, 0); err != nil {
 			return v, err
 		}
 	}
-	if err := t.outliveKeys(); err != nil {
+	if err := t.OutliveKeys(); err != nil {
 		return v, err
 	}
 	for _, payload := range t.executes {

@@ -22,7 +22,7 @@ const (
 	// Execute carries out a granted call. It is safe to repeat.
 	Execute Op = "execute"
 	// Reconcile finds out what became of a ticket and never starts an effect.
-	// A ticket that has not been used becomes void.
+	// A ticket that has not been used becomes void. A call that finds its state already set sends it too, so that its RequestedAt counts.
 	Reconcile Op = "reconcile"
 	// Forget leaves of a call's settled entry only what stops a repeat.
 	Forget Op = "forget"

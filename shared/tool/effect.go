@@ -32,6 +32,8 @@ func (inv invocation) redeem(ctx context.Context) (contract.Response, error) {
 		response, err = inv.resume(ctx, e)
 	case own && e.State == succeeded && inv.req.Op == contract.Reconcile:
 		response, err = inv.recheck(ctx, e)
+	case !own && e.State == succeeded && inv.tool.contract.SetsState():
+		response, err = inv.affirm(ctx, e)
 	}
 	if response.Attempt == "" { // Otherwise it is that of a resend.
 		response = e.stamp(response, inv.req.Call)

@@ -87,8 +87,12 @@ func (e entry) outcomeFor(call string) contract.Outcome {
 		first.Status, first.EffectID, first.AppliedAt = contract.AlreadyApplied, run.EffectOfCall(e.Call), e.SettledAt.UTC()
 		return first
 	default:
-		return contract.Retry(fault.Conflict, contract.CodeTicketVoid, "the resource changed after this call was checked, so it was not sent")
+		return ticketVoid()
 	}
+}
+
+func ticketVoid() contract.Outcome {
+	return contract.Retry(fault.Conflict, contract.CodeTicketVoid, "the resource changed after this call was checked, so it was not sent")
 }
 
 type remedy int

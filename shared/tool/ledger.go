@@ -97,13 +97,23 @@ func (l ledger) order(ctx context.Context, e entry) ([]store.Write, error) {
 	return []store.Write{effect, request}, errors.Join(effectErr, err)
 }
 
+// noteRequest records a later request for the state that an entry set, if the lock is at lockRev. That voids every ticket for the resource.
+func (l ledger) noteRequest(ctx context.Context, e entry, at time.Time, lockRev string) error {
+	request, requestErr := record.Put(ctx, l.table, lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, at)
+	moved, err := record.Put(ctx, l.table, lockKey(e.Ticket.Resource), lockRev, lock{})
+	if err != nil || requestErr != nil {
+		return errors.Join(requestErr, err)
+	}
+	return l.table.Commit(ctx, request, moved)
+}
+
 // lastEffect returns the downstream key of the last success on a resource.
 func (l ledger) lastEffect(ctx context.Context, resource string) (string, error) {
 	key, _, err := record.Get[string](ctx, l.table, lastEffectKey(resource))
 	return key, err
 }
 
-// lastRequest returns when a tool's last success on a resource was asked for.
+// lastRequest returns when a tool's last success on a resource was last asked for.
 func (l ledger) lastRequest(ctx context.Context, resource, tool string) (time.Time, error) {
 	at, _, err := record.Get[time.Time](ctx, l.table, lastRequestKey(resource, tool))
 	return at, err

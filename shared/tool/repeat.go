@@ -22,7 +22,7 @@ func (inv invocation) recognize(ctx context.Context, ticket *contract.Ticket, no
 		return inv.superseded(ctx, *ticket)
 	case done.Ticket.DownstreamKey() == inv.req.Repeats:
 		ticket.Repeats = inv.req.Repeats
-		return nil, nil
+		return inv.superseded(ctx, *ticket)
 	}
 	ticket.Generation = done.Ticket.Generation
 	undone, err := inv.undone(ctx, *done)

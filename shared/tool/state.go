@@ -2,9 +2,11 @@ package tool
 
 import (
 	"context"
+	"errors"
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/store"
 )
 
 // changedSince reports whether anything has changed the state that a write set: another write in this ledger, or someone behind its back.
@@ -52,6 +54,27 @@ func (inv invocation) noteFacts(ctx context.Context) error {
 	}
 	e.Left = left.state
 	return book.amend(ctx, e)
+}
+
+// affirm answers a call whose state another had set. It becomes the last request for that state, so that no earlier one, delayed, undoes it.
+func (inv invocation) affirm(ctx context.Context, e entry) (contract.Response, error) {
+	book, resource := ledger{inv.Ledger}, e.Ticket.Resource
+	held, rev, err := book.lock(ctx, resource)
+	if err != nil {
+		return contract.Response{}, err
+	}
+	effect, err := book.lastEffect(ctx, resource)
+	if err != nil || held.Holder != nil || effect != e.Ticket.DownstreamKey() {
+		return answer(ticketVoid()), err
+	}
+	last, err := book.lastRequest(ctx, resource, e.Tool)
+	if err == nil && inv.req.RequestedAt.After(last) {
+		err = book.noteRequest(ctx, e, inv.req.RequestedAt, rev)
+	}
+	if errors.Is(err, store.ErrConflict) {
+		return answer(ticketVoid()), nil
+	}
+	return answer(e.outcomeFor(inv.req.Call)), err
 }
 
 // superseded refuses a write that was delayed until one that was asked for after it had set the same state.

@@ -45,6 +45,10 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 			return err
 		}
 		switch ruling, outcome := d.gatekeeper().Rule(call, evidence, d.now()); {
+		case outcome != nil && outcome.Status == contract.AlreadyApplied && d.cfg.Tools[call.Name].SetsState():
+			if call == d.state.Open()[0] { // Otherwise a call before it can still change that state.
+				d.affirm(ctx, call, evidence, ruling, *outcome)
+			}
 		case ruling.Ticket == nil:
 			if err := d.recordRuling(ctx, call, evidence, ruling, outcome); err != nil {
 				return err
@@ -95,6 +99,20 @@ func (d *driver) prepare(ctx context.Context, call *run.Call) core.Answer {
 		answer.Error.RetryAfterMS = stuckFor.Milliseconds()
 	}
 	return answer
+}
+
+// affirm ends a call that finds its state already set, once the tool has noted that it was asked for again.
+func (d *driver) affirm(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling, outcome contract.Outcome) {
+	ctx, cancel := context.WithTimeout(ctx, d.timeFor([]*run.Call{call}))
+	defer cancel()
+	answer := d.invoke(ctx, contract.Request{Op: contract.Reconcile, Tool: call.Name, Call: d.state.NameOf(call), Ticket: evidence.Ticket})
+	if answer.Applied() {
+		d.record(run.Event{Call: call.Number, Ruled: &ruling})
+		d.record(core.Resolve(call, outcome))
+		return
+	}
+	answer.Outcome = contract.Retry(answer.Error.Category, answer.Error.Code, answer.Error.SafeMessage) // Nothing was sent, so nothing is in doubt.
+	d.record(d.frame().Answered(call, answer))
 }
 
 // grant commits a write's ruling with its reservations, or escalates it if a ceiling has no room.

@@ -107,3 +107,32 @@ func TestF29ALateDeliveryOfTheFirstTicketChangesNothing(t *testing.T) {
 		b.wantWrites(t, "[pro basic pro]")
 	})
 }
+
+func TestF29ADelayedRequestNeverOverwritesALaterOneThatFoundNothingToDo(t *testing.T) {
+	t.Parallel()
+	each(t, planShapes(), func(t *testing.T, shape planShape) {
+		s, b := billed(t, shape, false)
+		s.script(proBasicPro())
+		s.Run(rig.Request("a"))
+		s.DieAt(rig.AfterModel, 1)
+		s.Clock.Skip(time.Second)
+		delayed := s.Send(rig.Request("b"))
+		s.Clock.Skip(time.Second)
+		kept := s.Send(rig.Request("c"))
+		s.elapse(10 * time.Minute)
+		b.wantWrites(t, "[pro]")
+		s.wantActions(kept, actions.AlreadyApplied)
+		s.wantActions(delayed, actions.Failed)
+		s.wantTold("b", "superseded")
+	})
+}
+
+func TestF29OneReplyGoesThereAndBack(t *testing.T) {
+	t.Parallel()
+	s, b := billed(t, (*billing).bare, false)
+	both := moveTo("basic")
+	both.Content = append(both.Content, moveTo("pro").Content...)
+	s.script(scripts{"a": {moveTo("pro"), both}})
+	s.Run(rig.Request("a"))
+	b.wantWrites(t, "[pro basic pro]")
+}

@@ -44,6 +44,13 @@ func (e Entry) Following(other Entry) Entry {
 	return e
 }
 
+// Replaced returns an entry that rested on another call's action, which an approver has edited into something else.
+func (e Entry) Replaced(code string) Entry {
+	e.Status, e.Code = Rejected, code
+	e.Summary = "This had been asked for earlier. An approver chose something else in its place, so it was not done."
+	return e
+}
+
 // Open reports whether more word of the entry is expected.
 func (e Entry) Open() bool { return e.Status == Uncertain || (e.Status == Succeeded && e.Pending) }
 

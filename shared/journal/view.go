@@ -122,17 +122,7 @@ func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (action
 		}
 		return e, err
 	case e.Code == run.CodePending && e.ApprovalID != "":
-		approval, err := v.Approval(ctx, head.Caller.Tenant, e.ApprovalID)
-		if fault.Transient(err) {
-			return e, err
-		}
-		first, err := v.find(ctx, approval.RunID, func(other actions.Entry) bool {
-			return other.Call == approval.Call || (other.ApprovalID == approval.ID && other.Code != run.CodePending)
-		})
-		if first != nil {
-			e = e.Following(*first)
-		}
-		return e, err
+		return v.followAsking(ctx, head, e)
 	case e.RunID() != head.ID && (e.Status == actions.Succeeded || e.Status == actions.Uncertain):
 		own, err := v.find(ctx, e.RunID(), func(other actions.Entry) bool { return other.Call == e.Call })
 		if own != nil && own.Arguments != nil {
@@ -142,6 +132,31 @@ func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (action
 	default:
 		return e, nil
 	}
+}
+
+// followAsking gives an entry the fate of the action that it found waiting for a person, unless they edited that into another.
+func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
+	approval, err := v.Approval(ctx, head.Caller.Tenant, e.ApprovalID)
+	if fault.Transient(err) {
+		return e, err
+	}
+	first, err := v.find(ctx, approval.RunID, func(other actions.Entry) bool {
+		return other.Call == approval.Call || (other.ApprovalID == approval.ID && other.Code != run.CodePending)
+	})
+	switch {
+	case first == nil:
+		return e, err
+	case v.differ(head, e, *first):
+		return e.Replaced(run.CodeRejected), nil
+	default:
+		return e.Following(*first), nil
+	}
+}
+
+// differ reports whether two calls of one tool are known to be for different effects.
+func (v Viewer) differ(head Head, a, b actions.Entry) bool {
+	tool := v.Tools[a.Tool]
+	return tool.Effect != nil && b.Arguments != nil && tool.Identify(head.Caller, a.Arguments).Key != tool.Identify(head.Caller, b.Arguments).Key
 }
 
 func (v Viewer) find(ctx context.Context, runID string, wanted func(actions.Entry) bool) (*actions.Entry, error) {

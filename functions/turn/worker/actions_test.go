@@ -121,3 +121,15 @@ func TestF30AnEditedWriteIsListedAsItRan(t *testing.T) {
 		t.Errorf("the action has the arguments %s", entry.Arguments)
 	}
 }
+
+func TestF30AWriteThatWaitedOnAnotherIsNotDoneByItsEdit(t *testing.T) {
+	t.Parallel()
+	s, asked := sofa(t, rig.Config{})
+	s.script(scripts{"again": {Call(Use(asked.Tool, string(asked.Arguments)))}})
+	again := s.Run(rig.Request("again")).ID
+	s.wantActions(again, actions.Waiting)
+	s.Cast(rig.Approver(1), asked, edit("pi_sofa", 4000), http.StatusOK, "")
+	s.Drain()
+	s.wantPaid("[4000]")
+	s.wantActions(again, actions.Rejected)
+}

@@ -2,6 +2,8 @@ package journal
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/digest"
@@ -16,6 +18,9 @@ type Claim struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
 	Declined *run.Decision `json:"declined,omitempty"`
+	// At is when it was claimed. Open is set, when it is read, if the run has gone on to put the question.
+	At   time.Time `json:"at,omitzero"`
+	Open bool      `json:"-"`
 }
 
 func claimKey(subject string) store.Key {
@@ -36,6 +41,9 @@ func (j *Journal) claimOn(ctx context.Context, subject string) (Claim, string, e
 		var head Head
 		head, err = j.Head(ctx, claim.RunID)
 		ended = head.Status == run.Done
+		if i := slices.IndexFunc(head.Approvals, func(open openApproval) bool { return open.Subject == subject }); i >= 0 {
+			claim.Open, claim.ApprovalID = true, head.Approvals[i].ID
+		}
 	}
 	if ended || record.Damaged(err) {
 		return Claim{}, rev, nil
@@ -53,7 +61,7 @@ func (j *Journal) Claim(ctx context.Context, approval run.Approval, bars func(Cl
 		if barred, err := bars(claim); barred || err != nil {
 			return err
 		}
-		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, Claim{RunID: approval.RunID, ApprovalID: approval.ID})
+		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, Claim{RunID: approval.RunID, ApprovalID: approval.ID, At: approval.CreatedAt})
 	})
 }
 

@@ -10,7 +10,7 @@ import (
 	"interlock/shared/run"
 )
 
-// barred ends a call that people have already been asked about, and reports whether it did. Otherwise a call that asks them claims its subject.
+// barred ends or puts off a call that people have already been asked about, and reports whether it did. Otherwise a call that asks them claims its subject.
 func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling) (bool, error) {
 	g, outcome := d.gatekeeper(), (*contract.Outcome)(nil)
 	subject := g.Subject(call, evidence)
@@ -31,6 +31,10 @@ func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evide
 	}
 	if err != nil || outcome == nil {
 		return false, err
+	}
+	if outcome.Error.RetryClass == contract.Retryable {
+		d.record(d.frame().Answered(call, core.Answer{Response: contract.Response{Outcome: *outcome}}))
+		return true, nil
 	}
 	ruling.Barred, ruling.Approval, ruling.Ticket, ruling.Charges = true, nil, nil, nil
 	d.record(run.Event{Call: call.Number, Ruled: &ruling})

@@ -94,7 +94,7 @@ func (d *driver) prepare(ctx context.Context, call *run.Call) core.Answer {
 	// The blocker's own run may be gone. Whatever this finds, the next prepare will see it.
 	blocker := answer.Prepared.Blocker
 	found := d.invoke(ctx, contract.Request{Op: contract.Reconcile, Tool: blocker.Tool, Call: blocker.Call, Ticket: &blocker.Ticket})
-	answer.Response = contract.Response{Outcome: contract.Retry(fault.Conflict, core.CodeBusy, "an earlier write to the same resource has not been settled yet")}
+	answer.Response = contract.Response{Outcome: contract.Retry(fault.Conflict, gate.CodeBusy, "an earlier write to the same resource has not been settled yet")}
 	if inFlight := found.SettlesBy.After(d.now()) && found.SettlesBy.Sub(d.now()) <= contract.MaxTimeout; found.Status == contract.Uncertain && !inFlight {
 		answer.Error.RetryAfterMS = stuckFor.Milliseconds()
 	}

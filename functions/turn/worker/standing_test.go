@@ -115,3 +115,20 @@ func TestAYesThatLeavesARunNoTimeToActIsRefused(t *testing.T) {
 	s.wantPaid("[]")
 	s.wantActions(asked.RunID, actions.Expired)
 }
+
+func TestNoCallEndsAsPendingOnAQuestionThatWasNeverPut(t *testing.T) {
+	t.Parallel()
+	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
+		s := newScene(t, rig.Config{Files: demand(1)})
+		s.script(scripts{"a": {Call(rig.Refund("pi_mug", 100))}, "b": {Call(rig.Refund("pi_mug", 100))}})
+		arm(s.Rig)
+		s.Send(rig.Request("a"))
+		s.At(func(rig.Point) bool { return false })
+		s.Deploy(rig.Support("[refund_payment]", ""))
+		id := s.Send(rig.Request("b"))
+		s.elapse(10 * time.Minute)
+		if entry := s.get(id).Actions[0]; entry.Status == actions.Waiting {
+			s.shown(run.Approval{ID: entry.ApprovalID})
+		}
+	})
+}

@@ -65,7 +65,7 @@ func (f Frame) doubted(call *run.Call, answer Answer) run.Event {
 
 func (f Frame) retried(call *run.Call, outcome contract.Outcome) run.Event {
 	deferral := f.deferral(call, outcome)
-	lostItsTurn := outcome.Error.Code == contract.CodeTicketVoid || (outcome.Error.Code == CodeBusy && outcome.RetryAfter() == 0)
+	lostItsTurn := outcome.Error.Code == contract.CodeTicketVoid || (outcome.Error.Code == gate.CodeBusy && outcome.RetryAfter() == 0)
 	switch giveUpAt := cmp.Or(call.DeferredAt, f.Now).Add(readPatience); {
 	case call.Decision != nil && call.Decision.Choice == run.Approve && !f.Now.Before(call.Decided.UseBy()):
 		return Resolve(call, gate.Declined(run.Decision{Choice: run.Expire}))

@@ -25,9 +25,6 @@ const (
 	doubtPatience = 15 * time.Minute
 )
 
-// CodeBusy is that of a write whose resource another write holds.
-const CodeBusy = "resource_busy"
-
 // backoff doubles from 100 ms, and is too long for a nap once the quick tries are used.
 func backoff(s *run.State, failures, quickTries int) time.Duration {
 	wait := jittered(s, failures, min(100*time.Millisecond<<min(failures, 16), maxBackoff))

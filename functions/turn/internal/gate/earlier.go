@@ -9,6 +9,12 @@ import (
 	"interlock/shared/run"
 )
 
+// claimLife is how long a run has to put the question that it has claimed. If its worker dies first, it may never do so.
+const claimLife = 30 * time.Second
+
+// CodeBusy is that of a call whose resource or subject another call holds.
+const CodeBusy = "resource_busy"
+
 // Subject is shared by the requester's calls for the same effect, however they are worded.
 func (g Gate) Subject(call *run.Call, e Evidence) string {
 	_, subject := g.Agent.Tools[call.Name].Digests(g.State.Request.Actor, e.Arguments, e.Ticket)
@@ -24,9 +30,11 @@ func (g Gate) Bars(call *run.Call, ruling run.Ruling, subject string, earlier jo
 		}
 	}
 	declined, own := earlier.Declined, earlier.RunID == g.State.Request.RunID()
-	switch {
-	case declined == nil && earlier.RunID != "" && !own && ruling.ApprovedBy == "":
+	switch claimed := declined == nil && earlier.RunID != "" && !own && ruling.ApprovedBy == ""; {
+	case claimed && earlier.Open:
 		return new(alreadyAsked(earlier.ApprovalID))
+	case claimed && now.Before(earlier.At.Add(claimLife)):
+		return new(contract.Retry(fault.Conflict, CodeBusy, "another run is about to ask a person for the same action"))
 	case declined == nil, len(call.Edits) > 0: // An edit is an approver's own asking.
 		return nil
 	case own, declined.Refuses() && now.Before(declined.At.Add(g.Agent.ApprovalTime)):

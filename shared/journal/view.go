@@ -110,8 +110,23 @@ func (v Viewer) Actions(ctx context.Context, state *run.State) ([]actions.Entry,
 	return entries, nil
 }
 
-// refresh follows an entry to the run that knows best: a sub-agent's, or the one that had asked for the same thing first.
+// maxHops bounds a chain of actions that each rest on the next.
+const maxHops = 8
+
+// refresh follows an entry to the run that knows best: a sub-agent's, or the one that had asked for the same thing first, which can rest on another in turn.
 func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
+	for range maxHops {
+		next, err := v.follow(ctx, head, e)
+		restsOnAnother := next.Status == actions.AlreadyApplied || (next.Code == run.CodePending && next.ApprovalID != e.ApprovalID)
+		if err != nil || e.Code != run.CodePending || !restsOnAnother {
+			return next, err
+		}
+		e = next
+	}
+	return e, nil
+}
+
+func (v Viewer) follow(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
 	switch {
 	case head.Removed != "":
 		return e, nil

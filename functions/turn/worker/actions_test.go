@@ -13,6 +13,7 @@ import (
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actions"
+	"interlock/shared/contract"
 	"interlock/shared/news"
 	"interlock/shared/run"
 )
@@ -132,4 +133,24 @@ func TestF30AWriteThatWaitedOnAnotherIsNotDoneByItsEdit(t *testing.T) {
 	s.Drain()
 	s.wantPaid("[4000]")
 	s.wantActions(again, actions.Rejected)
+}
+
+func TestF30AWriteThatWaitedOnAnotherFollowsItToTheEnd(t *testing.T) {
+	t.Parallel()
+	s, b := billed(t, (*billing).withFacts, true)
+	s.script(scripts{"a": {moveTo("pro")}, "b": {moveTo("pro")}, "c": {moveTo("pro")}})
+	first := s.WantWaiting(s.Run(rig.Request("a")))
+	follower := s.Run(rig.Request("b")).ID
+	s.Decide(first, run.Approve)
+	b.edit(func(b *billing) { b.Owed++ })
+	s.Outages.Lambda.Begin(http.StatusTooManyRequests, func(request contract.Request) bool { return strings.HasPrefix(request.Call, first.RunID) })
+	s.Drain()
+	third := s.WantWaiting(s.Run(rig.Request("c")))
+	s.Outages.Lambda.End()
+	s.elapse(2 * time.Minute) // The first must be asked again, and finds the third asking.
+	s.Decide(third, run.Approve)
+	s.Drain()
+	b.wantWrites(t, "[pro]")
+	s.wantActions(first.RunID, actions.AlreadyApplied)
+	s.wantActions(follower, actions.AlreadyApplied)
 }

@@ -22,6 +22,7 @@ import (
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/internal/testkit/slackapi"
+	"interlock/shared/actions"
 	"interlock/shared/card"
 	"interlock/shared/run"
 	"interlock/shared/store/dynamo"
@@ -159,5 +160,25 @@ func (d *deployment) otherEndings(t *testing.T) {
 	testkit.Must(t, err)
 	if view := d.finish(t, approval, "", "Withdrawn"); view.Reason != run.Cancelled || d.stripe.Requests() != requests {
 		t.Errorf("the run is %+v, and Stripe was asked %d more times", view, d.stripe.Requests()-requests)
+	}
+}
+
+func (d *deployment) changeOfMind(t *testing.T) {
+	requests, customer := d.stripe.Requests(), d.as("customer")
+	say := func(input string, status run.Status, replies ...Response) run.View {
+		view, err := customer.Create(t.Context(), input, run.Body{Agent: "support", Input: d.script(input, replies...), ConversationID: "mind"})
+		testkit.Must(t, err)
+		return await(t, customer, view.ID, status)
+	}
+	approval := say("Take the chair back", run.Waiting, Call(rig.Refund("pi_chair", 9500))).WaitingFor[0]
+	d.card(t, approval)
+	say("I may keep it after all", run.Done)
+	testkit.Eventually(t, "the card showed the later message", func() bool { return strings.Contains(d.card(t, approval).Text(), "I may keep it after all") })
+
+	earlier := Say("Done.") // A script counts the conversation's earlier replies too.
+	say("I am keeping it", run.Done, earlier, earlier, earlier, Call(Use("withdraw_action", `{"approval_id":"`+approval.ID+`"}`)))
+	view := d.finish(t, approval, "withdrawn", "Withdrawn")
+	if len(view.Actions) != 1 || view.Actions[0].Status != actions.Withdrawn || d.stripe.Requests() != requests {
+		t.Errorf("the actions are %+v, and Stripe was asked %d more times", view.Actions, d.stripe.Requests()-requests)
 	}
 }

@@ -39,6 +39,7 @@ func TestTheStack(t *testing.T) {
 	}{
 		{"from the API, through a click in Slack, to one refund", (*deployment).refund},
 		{"the state machine's other endings", (*deployment).otherEndings},
+		{"a later message, and a withdrawal", (*deployment).changeOfMind},
 		{"who may call", (*deployment).callers},
 		{"a helpdesk", (*deployment).producer},
 		{"casework", (*deployment).casework},

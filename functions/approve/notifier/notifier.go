@@ -39,7 +39,7 @@ func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress
 	}
 	wait := longestWait
 	if c.Status == desk.Pending && c.Kind != run.Outcome {
-		wait = min(wait, c.ExpiresAt.Sub(n.Now()))
+		wait = min(wait, c.ExpiresAt.Add(run.ExpiryGrace).Sub(n.Now())) // The timeout wakes the run, which gives up no sooner.
 	}
 	if retryIn > 0 {
 		wait = min(wait, retryIn)

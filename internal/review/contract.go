@@ -1,4 +1,3 @@
-// Package review prints what a person must judge: a tool's contract, an approval, and what a run has done.
 package review
 
 import (
@@ -81,7 +80,9 @@ func (p page) access() {
 	p.line("cannot approve", list(append([]string{"the requester", "an editor"}, a.NotApprovedBy...)))
 	if p.Facts != nil {
 		p.heading("Facts for policy")
-		p.fields("", p.Facts.Document(), func(string) []string { return nil })
+		p.fields("", p.Facts.Document(), func(path string) []string {
+			return noteIf(slices.Contains(p.Immaterial, path), "IMMATERIAL: an approval holds though it changes")
+		})
 	}
 	if len(p.Preconditions) > 0 {
 		p.heading("Preconditions")
@@ -94,7 +95,9 @@ func (p page) access() {
 func (p page) effect() {
 	p.heading("What it does")
 	p.line("system of record", p.System)
-	p.line("timeout", fmt.Sprintf("%s, and up to %d tries while nothing happens", span(p.TimeoutMS), p.Tries))
+	p.line("timeout", span(p.TimeoutMS))
+	p.line("tries", fmt.Sprintf("up to %d at once while nothing happens; then the run waits and tries again %s", p.Tries,
+		map[bool]string{true: "until its authority lapses", false: "for a minute"}[p.Writes()]))
 	if r := p.Runs; r != nil {
 		p.line("runs", fmt.Sprintf("%s, with read-only credentials. %s", r.Language, r.Isolation))
 	}
@@ -111,7 +114,8 @@ func (p page) effect() {
 	p.line("resend", cmp.Or(list(noteIf(e.DownstreamKeyMS > 0, "harmless for "+span(e.DownstreamKeyMS))), "never, while the first may have arrived"))
 	p.line("look-up", map[bool]string{true: "By the tool. ", false: "By a person. "}[e.Reconciles]+e.LookUp)
 	p.line("not found", cmp.Or(list(noteIf(e.SettleMS > 0, "is ASSUMED to mean not done, after "+span(e.SettleMS))), "proves nothing"))
-	p.line("a repeat", list(noteIf(e.CanFailLater, "is looked up, since the effect can fail later")))
+	p.line("can fail later", list(noteIf(e.CanFailLater, "so it is watched after its run has ended, and looked up at a repeat")))
+	p.line("sets state", list(noteIf(p.SetsState(), "so it is a repeat only while nothing has changed that state since")))
 	p.line("undone", fmt.Sprintf("%s. %s", e.Undo.By, e.Undo.Note))
 	p.line("downstream ID", e.Receipt.ID)
 	p.line("old version", e.Receipt.OldVersion)

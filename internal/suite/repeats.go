@@ -69,6 +69,8 @@ func (e exam) deliberateRepeat() error {
 	switch more := len(effects) - len(e.once); {
 	case second.Outcome.Status == contract.AlreadyApplied && more == 0 && e.mayIgnore(first):
 		return unshown("the tool ignores `repeats`, so nobody can have a second one inside its window")
+	case second.Outcome.Status == contract.Rejected && more == 0 && e.Tool.Preconditions[second.Outcome.Error.Code] != "":
+		return unshown("a precondition refuses a second one (" + second.Outcome.Error.Code + ")")
 	case second.Outcome.Status == contract.Rejected && more == 0:
 		return e.onlyOnce(0, "it gave "+second.Outcome.Error.Code)
 	case second.Outcome.Status != contract.Succeeded:

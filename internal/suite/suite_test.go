@@ -37,7 +37,7 @@ func TestEachCheckCanFail(t *testing.T) {
 			{File: ticket + "create.go", From: "Window: 30 * 24 * time.Hour", To: "Window: time.Millisecond"},
 			{File: ticket + "create.go", From: `json:"title" min:"1" max:"200"`, To: `json:"title" min:"1" max:"300"`},
 			{File: ticket + "ticket.go", From: "15 * time.Second", To: "5 * time.Second"},
-		}, []string{"malformed", "a repeat", "it is undone", "throttling", "partial failure", "a timeout"}}, // The last three end with a repeat.
+		}, []string{"malformed", "a repeat", "a deliberate repeat", "it is undone", "throttling", "partial failure", "a timeout"}}, // The last three end with a repeat.
 		"in a read": {"list_payments", []mutant.Mistake{
 			{File: "functions/tool-payments/payments/payments.go", From: "stripeclient.TenantOf(intent, call) != call.Actor.Tenant", To: "false"},
 			{File: kit + "function.go", From: "response.Version = t.contract.Version", To: ""},

@@ -132,13 +132,8 @@ func refusal(status int) *httptest.ResponseRecorder {
 	return answer
 }
 
-// control calls one of the routes that every sandbox has, once any trouble has passed.
-func (b *Bench) control(method, path string) ([]byte, error) {
-	d := b.downstream
-	d.mu.Lock()
-	b.Clock.Skip(max(d.landsAt.Sub(b.Clock.Now()), d.outUntil.Sub(b.Clock.Now())))
-	d.mu.Unlock()
-	d.catchUp(b.Clock.Now())
+// control calls one of the routes that every sandbox has, whatever trouble the tool is having.
+func (d *downstream) control(method, path string) ([]byte, error) {
 	answer := d.hold(httptest.NewRequest(method, path, nil), nil)()
 	if answer.Code != http.StatusOK {
 		return nil, fmt.Errorf("the sandbox answered %s %s with %d %.200s", method, path, answer.Code, answer.Body)
@@ -146,13 +141,27 @@ func (b *Bench) control(method, path string) ([]byte, error) {
 	return answer.Body.Bytes(), nil
 }
 
-// Effects asks the sandbox what has happened. The ledger has no say in it.
-func (b *Bench) Effects() (effects []string, err error) {
-	body, err := b.control(http.MethodGet, standin.EffectsPath)
+func (d *downstream) effects() (effects []string, err error) {
+	body, err := d.control(http.MethodGet, standin.EffectsPath)
 	if err == nil {
 		err = json.Unmarshal(body, &effects)
 	}
 	return effects, err
+}
+
+// outlastTrouble skips to when any late request has landed and any outage has ended.
+func (b *Bench) outlastTrouble() {
+	d := b.downstream
+	d.mu.Lock()
+	b.Clock.Skip(max(d.landsAt.Sub(b.Clock.Now()), d.outUntil.Sub(b.Clock.Now())))
+	d.mu.Unlock()
+	d.catchUp(b.Clock.Now())
+}
+
+// Effects asks the sandbox what has happened, once any trouble has passed. The ledger has no say in it.
+func (b *Bench) Effects() ([]string, error) {
+	b.outlastTrouble()
+	return b.downstream.effects()
 }
 
 // OutliveKeys skips at least a day. A key that is said to last for months is taken at its word.
@@ -164,7 +173,8 @@ func (b *Bench) OutliveKeys() (err error) {
 		return nil
 	}
 	b.Clock.Skip(max(day, life) + 2*time.Hour)
-	_, err = b.control(http.MethodPost, standin.ForgetKeysPath)
+	b.outlastTrouble()
+	_, err = b.downstream.control(http.MethodPost, standin.ForgetKeysPath)
 	return err
 }
 

@@ -68,6 +68,8 @@ type faults struct {
 	killWorker context.CancelFunc
 	// executes are the payloads of every execute so far.
 	executes [][]byte
+	// denied is how many effects the sandbox had when the tool, cut off from it, said that nothing had happened.
+	denied int
 }
 
 // Arm sets the fault, and starts counting boundaries again.
@@ -172,5 +174,22 @@ func (b *Bench) invokeBreakably(ctx context.Context, _ string, payload []byte) (
 		}
 		return err
 	})
+	if err == nil && request.Ticket != nil {
+		err = b.noteDenial(response)
+	}
 	return response, err
+}
+
+// noteDenial catches a tool that takes an outage for a no. Its run would try again and might hide that, but need not: it could be cancelled.
+func (b *Bench) noteDenial(response []byte) error {
+	var outcome contract.Outcome
+	_ = json.Unmarshal(response, &outcome) // The worker deals with an answer that makes no sense.
+	if outcome.Status != contract.Rejected || !b.downstream.catchUp(b.Clock.Now()) {
+		return nil
+	}
+	effects, err := b.downstream.effects()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.denied = max(b.denied, len(effects))
+	return err
 }

@@ -13,7 +13,7 @@ const (
 	Duplicate Problem = "DUPLICATE"
 	// Lost is an effect that was reported, and that the downstream lacks.
 	Lost Problem = "LOST"
-	// Unreported is an effect that the downstream has, and of which every caller was told that it had not happened.
+	// Unreported is an effect that the downstream has, and of which every caller was told that it had not happened, or its tool said so during an outage.
 	Unreported Problem = "UNREPORTED"
 	// Blocked is an effect that had not happened, and could not be made by asking again.
 	Blocked Problem = "BLOCKED"
@@ -73,6 +73,8 @@ func (t *trial) compare(ctx context.Context) (v Verdict, reported bool, err erro
 	case reported && !complete:
 		v.Problem = Lost
 	case !reported && len(v.Effects) > 0 && (complete || !t.asked): // A person who is shown half an effect knows of it.
+		v.Problem = Unreported
+	case t.denied > t.before:
 		v.Problem = Unreported
 	case !reported && !t.Tool.Writes():
 		v.Problem = Blocked

@@ -39,8 +39,13 @@ func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, e
 	}
 
 	remedy, until := e.afterSilence(inv.tool.contract, askedAt, inv.req.Op == contract.Execute)
-	if remedy == resend && inv.outdated(readCtx, e) {
-		remedy, until = e.afterSilence(inv.tool.contract, askedAt, false)
+	if remedy == resend && !found.Partly {
+		outdated, err := inv.outdated(readCtx, e)
+		if err != nil {
+			inv.logFailure(err)
+			return unanswered(err), nil
+		}
+		remedy, until = e.afterSilence(inv.tool.contract, askedAt, !outdated)
 	}
 	switch remedy {
 	case wait:
@@ -58,12 +63,12 @@ func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, e
 	}
 }
 
-// outdated reports whether what a write was granted on may no longer hold, so that it should be released and gated again.
-// Where silence proves nothing it never is: the change may be the write's own, and only a resend can tell.
-func (inv invocation) outdated(ctx context.Context, e entry) bool {
-	if e.Ticket.Situation == "" || !e.silenceCounts(inv.tool.contract) {
-		return false
+// outdated reports whether what a write was granted on no longer holds, so that it must not be sent again.
+// Where a look-up can miss the effect it never is: the change may be the write's own, and only a resend can tell.
+func (inv invocation) outdated(ctx context.Context, e entry) (bool, error) {
+	if e.Ticket.Situation == "" || inv.tool.contract.Effect.SettleMS == 0 {
+		return false, nil
 	}
 	now, err := inv.survey(ctx, e.Arguments)
-	return err != nil || now.situation != e.Ticket.Situation
+	return now.situation != e.Ticket.Situation, err
 }

@@ -159,6 +159,7 @@ func TestF23AChangeAfterTheYesIsShownIfTheWriteWasDelayed(t *testing.T) {
 func TestF23AnUncertainWriteIsNotResentOnceItsSituationHasChanged(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]func(scene){
+		"its facts":       scene.staffRefund,
 		"a later message": func(s scene) { s.post("b", "never mind") },
 	}, func(t *testing.T, change func(scene)) {
 		s, first := sofa(t, rig.Config{})

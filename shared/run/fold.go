@@ -86,6 +86,7 @@ func (s *State) applyToModel(e Event) error {
 		s.applyCompaction(*e.Compacted)
 	case e.Failed != nil && e.Failed.Error != nil:
 		s.Setbacks = append(s.Setbacks, *e.Failed)
+		s.outlivedTry()
 		if e.Failed.Kind != model.Lost && !e.Failed.Screening {
 			s.Usage.Steps--
 			s.reserve(-1)
@@ -94,6 +95,13 @@ func (s *State) applyToModel(e Event) error {
 		return errors.New("an event is incomplete or of no known kind")
 	}
 	return nil
+}
+
+// outlivedTry notes that a worker saw a try through during an outage, so that the deaths of a long wait do not add up.
+func (s *State) outlivedTry() {
+	if s.Hold != nil && s.Hold.Retrying {
+		s.Recoveries = 0
+	}
 }
 
 // reserve charges the latest attempt's worst case, or takes it back.

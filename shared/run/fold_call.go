@@ -26,6 +26,7 @@ func (s *State) applyToCall(e Event) error {
 		s.Parked = false
 	case e.Deferred != nil:
 		call.putOff(e)
+		s.outlivedTry()
 	case e.Resolved != nil:
 		call.Outcome, call.Shown, call.ResolvedAt, call.Return = e.Resolved, e.ShownOutcome(), e.At, e.Returned
 		s.Recoveries = 0

@@ -39,7 +39,7 @@ type State struct {
 	Attempt Attempt
 	// Setbacks are the model's failures since its latest reply.
 	Setbacks []Setback
-	// Recoveries counts the workers that have died since the latest reply or result.
+	// Recoveries counts the workers that have died since the latest reply, result or try during an outage.
 	Recoveries int
 }
 

@@ -186,6 +186,37 @@ func TestF27ASubAgentWaitsOutAnOutageAndItsConversationWithIt(t *testing.T) {
 	s.wantActions(id, actions.Succeeded)
 }
 
+// Each of these deaths follows a try that was recorded, so the run is not what kills its workers.
+func TestF27DeathsThatAreSpreadOverAnOutageDoNotEndARun(t *testing.T) {
+	t.Parallel()
+	each(t, map[string]func(scene) (end func()){
+		"of the model": func(s scene) func() {
+			var ended atomic.Bool
+			s.modelFails(Fail(http.StatusServiceUnavailable, "ServiceUnavailableException"), func() bool { return !ended.Load() })
+			return func() { ended.Store(true) }
+		},
+		"of Stripe": func(s scene) func() {
+			s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
+			s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+			s.Send(inConversation("a"))
+			return s.Outages.Stripe.End
+		},
+	}, func(t *testing.T, begin func(scene) func()) {
+		s := newScene(t, rig.Config{})
+		end := begin(s)
+		for range 10 {
+			s.DieAt(rig.AfterCommit, 1)
+			for range 2 {
+				s.Sweep(6 * time.Minute)
+				s.Drain()
+			}
+		}
+		end()
+		s.WantEnd(s.Settle(inConversation("a").RunID()), run.FinalAnswer, "")
+		s.wantPaid("[1200]")
+	})
+}
+
 // A service that is overloaded is slow to fail.
 func TestF27SlowFailuresDoNotUseUpARunsActiveTime(t *testing.T) {
 	t.Parallel()

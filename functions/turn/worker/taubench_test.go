@@ -56,6 +56,9 @@ type shop struct {
 	asked      map[string]bool
 	dispatched []string
 	byMarker   map[string]recordedMessage
+	writes     map[string]bool
+	// outages is nil if there are none.
+	outages *outages
 }
 
 func (s *shop) callOf(name string, in arguments) string { return name + testkit.Encode(s.t, in) }
@@ -73,12 +76,19 @@ func (s *shop) tool(recorded recordedTool) tool.Tool {
 		Execute: func(_ context.Context, call tool.Call, in arguments) (string, error) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
+			arrives, failure := s.outages.atShop(recorded.Kind == "write")
+			if !arrives {
+				return "", failure
+			}
 			result, expected := s.results[s.callOf(recorded.Name, in)]
 			if !expected && (recorded.Kind == "write" || !s.asked[s.callOf(recorded.Name, in)]) {
 				s.t.Errorf("%s was not recorded at this step", s.callOf(recorded.Name, in))
 			}
 			if recorded.Kind == "write" {
 				s.dispatched, s.byMarker[call.IdempotencyKey] = append(s.dispatched, s.callOf(recorded.Name, in)), result
+			}
+			if failure != nil {
+				return "", failure
 			}
 			if result.Failed {
 				return "", refusal(result)
@@ -94,6 +104,9 @@ func (s *shop) tool(recorded recordedTool) tool.Tool {
 		spec.Reconcile = func(_ context.Context, call tool.Call, _ arguments) (found tool.Finding[string], _ error) {
 			s.mu.Lock()
 			defer s.mu.Unlock()
+			if _, failure := s.outages.atShop(false); failure != nil {
+				return found, failure
+			}
 			if result, arrived := s.byMarker[call.IdempotencyKey]; result.Failed {
 				found.Failed = refusal(result)
 			} else if arrived {
@@ -116,6 +129,9 @@ func (s *shop) respond(messages []recordedMessage, request Request) Response {
 	at := replies[request.Step()]
 	results := request.Results()
 	for i, result := range results {
+		if call := messages[at-len(results)-1].Calls[i]; !s.writes[call.Name] && s.outages.endedRead(call.ID, result) {
+			continue
+		}
 		if want := messages[at-len(results)+i]; want.Role != "tool" || !strings.Contains(result, testkit.Encode(s.t, want.Content)) {
 			s.t.Errorf("the model was sent %.300s, want %.300s", result, want.Content)
 		}
@@ -149,17 +165,26 @@ func (t *tally) add(name string, n int) {
 
 func TestTauBenchRetail(t *testing.T) {
 	t.Parallel()
+	replayRetail(t, testkit.Stride(t), false)
+}
+
+// replayRetail replays the conversations while workers and tools die, and returns what it counted.
+func replayRetail(t *testing.T, stride int, withOutages bool) map[string]int {
 	tools := testkit.Decode[[]recordedTool](t, testkit.Read(t, testkit.Data(t, "taubench-retail/tools.json")))
 	prompt := string(testkit.Read(t, testkit.Data(t, "taubench-retail/policy.md")))
 	conversations := testkit.Lines[recordedConversation](t, testkit.Data(t, "taubench-retail/transcripts.jsonl"))
 	total := &tally{counts: map[string]int{"tools": len(tools)}}
 
 	t.Run("replay", func(t *testing.T) {
-		for seed, stride := 0, testkit.Stride(t); seed < len(conversations); seed += stride {
+		for seed := 0; seed < len(conversations); seed += stride {
 			conversation := conversations[seed]
 			t.Run(conversation.ID, func(t *testing.T) {
 				t.Parallel()
-				replayTranscript(t, tools, prompt, conversation.Messages[1:], uint64(seed), total) // The first message is a fixed greeting.
+				s := &shop{t: t, asked: map[string]bool{}, byMarker: map[string]recordedMessage{}, writes: map[string]bool{}}
+				if withOutages {
+					s.outages = newOutages(uint64(seed), total)
+				}
+				replayTranscript(t, s, tools, prompt, conversation.Messages[1:], uint64(seed), total) // The first message is a fixed greeting.
 			})
 		}
 	})
@@ -169,20 +194,26 @@ func TestTauBenchRetail(t *testing.T) {
 	if total.counts["writes dispatched"] == 0 || total.counts["deaths "+string(rig.BeforeLedger)] == 0 {
 		t.Error("the replay made no write, or interrupted none")
 	}
+	if stride == 1 && (total.counts["conversations"] != 194 || total.counts["writes dispatched"] != 295) {
+		t.Error("want 295 writes from 194 conversations")
+	}
+	return total.counts
 }
 
-func replayTranscript(t *testing.T, recorded []recordedTool, prompt string, messages []recordedMessage, seed uint64, total *tally) {
-	s := &shop{t: t, asked: map[string]bool{}, byMarker: map[string]recordedMessage{}}
+func replayTranscript(t *testing.T, s *shop, recorded []recordedTool, prompt string, messages []recordedMessage, seed uint64, total *tally) {
 	var tools []tool.Tool
 	var names []string
-	writes := map[string]bool{}
 	for _, r := range recorded {
-		tools, names, writes[r.Name] = append(tools, s.tool(r)), append(names, r.Name), r.Kind == "write"
+		tools, names, s.writes[r.Name] = append(tools, s.tool(r)), append(names, r.Name), r.Kind == "write"
 	}
 	files := rig.Support(testkit.Encode(t, names), "personal_data: []") // The recorded model read addresses. The bounds are the defaults.
 	files["support/prompt.md"] = prompt
 	r := rig.New(t, rig.Config{Tools: tools, Files: files})
-	r.Model.Respond(func(request Request) Response { return s.respond(messages, request) })
+	respond := func(request Request) Response { return s.respond(messages, request) }
+	r.Model.Respond(respond)
+	if s.outages != nil {
+		s.outages.inject(r, respond)
+	}
 
 	// A draw depends on the seed, the point and its count, not on how concurrent reads interleave.
 	var mu sync.Mutex
@@ -208,7 +239,7 @@ func replayTranscript(t *testing.T, recorded []recordedTool, prompt string, mess
 	wantEffects, effects := 0, 0
 	for i, message := range messages {
 		for j, call := range message.Calls {
-			if total.add("tool calls recorded", 1); writes[call.Name] {
+			if total.add("tool calls recorded", 1); s.writes[call.Name] {
 				want = append(want, s.callOf(call.Name, call.Arguments))
 				if !messages[i+1+j].Failed {
 					wantEffects++

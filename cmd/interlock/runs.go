@@ -60,12 +60,8 @@ type showRunCommand struct {
 }
 
 func (c showRunCommand) Run(ctx context.Context, h host) error {
-	tools, err := h.project.Tools()
-	if err != nil {
-		return err
-	}
 	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		view, err := api.Inspect(ctx, c.RunID, tools)
+		view, err := api.Inspect(ctx, c.RunID)
 		if err != nil {
 			return err
 		}

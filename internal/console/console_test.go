@@ -132,3 +132,13 @@ func TestARunsPageHasItsActionsAndWhyItIsHeld(t *testing.T) {
 	o.Model.Respond(func(Request) Response { return Fail(http.StatusServiceUnavailable, "ServiceUnavailableException") })
 	o.want("run?id="+o.Send(rig.Request("a")), nil, http.StatusOK, "Held (model_unavailable)", "tries again")
 }
+
+func TestAnActionThatRestsOnAnotherRunsFollowsIt(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	first := o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000)))
+	second := o.say("Refund it, I said", Call(rig.Refund("pi_chair", 24000)))
+	o.Decide(o.Pending()[0].Approval, run.Reject)
+	o.Settle(first.ID)
+	o.want("run?id="+second.ID, nil, http.StatusOK, ">rejected<")
+}

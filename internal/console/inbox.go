@@ -77,7 +77,7 @@ func (c console) receiptOf(ctx context.Context, id string) (receipt, error) {
 		return receipt{}, err
 	}
 	r := receipt{Case: found}
-	r.Run, r.Unread = c.API.Inspect(ctx, found.RunID, c.Tools)
+	r.Run, r.Unread = c.API.Inspect(ctx, found.RunID)
 	r.Asks = slices.DeleteFunc(r.Run.WaitingFor, func(a run.Approval) bool { return a.ID == id })
 	return r, nil
 }

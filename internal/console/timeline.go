@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"interlock/functions/turn/replay"
-	"interlock/internal/client"
 	"interlock/internal/figure"
 	"interlock/shared/contract"
 	"interlock/shared/run"
@@ -48,15 +47,14 @@ func (c console) timeline(ctx context.Context, query url.Values) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	state, view, err := client.Fold(recording, c.Tools)
-	if err != nil {
-		return page{}, err
+	state, calls := &run.State{}, map[string]*run.Call{}
+	for _, event := range recording.Events {
+		_ = state.Apply(event) // The trace has folded them all.
 	}
-	calls := map[string]*run.Call{}
 	for call := range state.AllCalls() {
 		calls[state.NameOf(call)] = call
 	}
-	t, now := timeline{Run: view, Tenant: state.Request.Actor.Tenant, Opening: state.Opening}, c.Now()
+	t, now := timeline{Run: recording.Run, Tenant: state.Request.Actor.Tenant, Opening: state.Opening}, c.Now()
 	for depth, node := range root.All() {
 		if depth > 0 {
 			r := place(node.Span, root.Span, now)

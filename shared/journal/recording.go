@@ -11,6 +11,8 @@ type Recording struct {
 	Events  []run.Event `json:"events"`
 	Spec    run.Spec    `json:"spec"`
 	History History     `json:"history"`
+	// Run is the run as its own caller sees it, which only the API adds.
+	Run run.View `json:"run,omitzero"`
 }
 
 // Recording returns a run's. Its history is as the run saw it, unless some of that has since been removed.

@@ -58,6 +58,10 @@ func (a api) getRecording(r *http.Request, _ actor.Actor) (reply, error) {
 		return reply{}, err
 	}
 	recording, err := a.Journal.Recording(r.Context(), head)
+	if err != nil {
+		return reply{}, err
+	}
+	recording.Run, err = a.Viewer().View(r.Context(), head)
 	return ok(recording), err
 }
 

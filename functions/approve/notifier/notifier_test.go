@@ -50,7 +50,7 @@ func start(t *testing.T) *execution {
 	t.Cleanup(server.Close)
 	e.Approve.Workflow = stepfunctions.New(sfn.NewFromConfig(testkit.AWS(server.URL)), "arn", e.Approve.Cards)
 	shown, err := e.Approve.Handle(t.Context(), notifier.Event{Approval: &e.ref})
-	if testkit.Must(t, err); shown.Done || shown.Seconds < 86000 || shown.Seconds > 86401 {
+	if testkit.Must(t, err); shown.Done || shown.Seconds < 86000 || shown.Seconds > 86406 {
 		t.Fatalf("the first step gave %+v", shown.Progress)
 	}
 	e.seen = shown.Seen

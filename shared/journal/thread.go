@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"unicode/utf8"
 
 	"interlock/shared/digest"
 	"interlock/shared/fault"
 	"interlock/shared/record"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -31,12 +33,17 @@ func wordsOf(body run.Body) string {
 	return own + "\n\n[Passed along from a third party]\n" + abridge(body.UntrustedInput, max(maxWordsBytes/4, maxWordsBytes-len(own)))
 }
 
-// abridge keeps both ends of a text, since a change of mind tends to come last.
+// abridge keeps both ends of a text, since a change of mind tends to come last. No cut goes through a secret, whose halves would not be known for one.
 func abridge(text string, maxBytes int) string {
+	if len(text) > maxBytes {
+		text = redact.Secrets{}.Text(text)
+	}
 	if len(text) <= maxBytes {
 		return text
 	}
-	start, end := strings.ToValidUTF8(text[:maxBytes/2], ""), strings.ToValidUTF8(text[len(text)-maxBytes/2:], "")
+	inWord := func(r rune) bool { return r > ' ' && r < utf8.RuneSelf }
+	start := strings.TrimRightFunc(strings.ToValidUTF8(text[:maxBytes/2], ""), inWord)
+	end := strings.TrimLeftFunc(strings.ToValidUTF8(text[len(text)-maxBytes/2:], ""), inWord)
 	return fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", start, len(text)-len(start)-len(end), end)
 }
 

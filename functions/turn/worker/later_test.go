@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -144,6 +145,17 @@ func TestF25WhatIsShownHasForwardedTextButNoSecretAndIsBounded(t *testing.T) {
 		t.Fatalf("the approver is shown %.200q", later)
 	}
 	wantNone(t, "a later message", later[0], shapedSecret)
+}
+
+func TestCuttingALongMessageLeavesNoPartOfASecret(t *testing.T) {
+	t.Parallel()
+	const configured = "correcthorsebatterystaple"
+	s, first := sofa(t, rig.Config{Secrets: []string{configured}})
+	for i, secret := range []string{configured, shapedSecret} {
+		padding := strings.Repeat("a ", (4000-len("Request 0: ")-len(secret)/2)/2)
+		s.post(fmt.Sprint(i), padding+secret+strings.Repeat(" b", 4000))
+		wantNone(t, "a later message", s.shown(first).LaterMessages[i], secret[:len(secret)/2-2])
+	}
 }
 
 func TestF25ErasureRemovesTheWordsThatWereShown(t *testing.T) {

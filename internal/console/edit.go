@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"interlock/shared/desk"
-	"interlock/shared/money/edit"
+	"interlock/shared/edit"
 	"interlock/shared/run"
 )
 

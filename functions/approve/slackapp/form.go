@@ -9,8 +9,8 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/desk"
+	"interlock/shared/edit"
 	"interlock/shared/fault"
-	"interlock/shared/money/edit"
 	"interlock/shared/run"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"interlock/shared/actor"
 	"interlock/shared/desk"
+	"interlock/shared/edit"
 	"interlock/shared/fault"
-	"interlock/shared/money/edit"
 	"interlock/shared/run"
 )
 

@@ -8,7 +8,7 @@ import (
 	"interlock/functions"
 	"interlock/internal/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/money/edit"
+	"interlock/shared/edit"
 	"interlock/shared/run"
 )
 

@@ -26,6 +26,8 @@ type Change struct {
 	Turn *Turn
 	// Child is a sub-agent's request, which is accepted with this commit or not at all.
 	Child *run.Request
+	// IdleAfter is set if the events after that number, up to these, are one more try that changed nothing.
+	IdleAfter int
 	// Actions are the run's, if this commit ends it or comes later. Nil leaves them as they are.
 	Actions []actions.Entry
 	// News is kept in the head until it has been published, in place of any that has not.
@@ -63,6 +65,9 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	to = from
 	to.Seq += len(change.Events)
 	to.Status, to.Lease, to.Marks = change.State.Status(), change.Lease, from.Marks.with(change)
+	if change.IdleAfter > 0 && change.IdleAfter < to.Seq {
+		to.Idle = from.Idle.with(Gap{After: change.IdleAfter, Last: to.Seq})
+	}
 	if change.News != nil {
 		to.notify(Notice{News: change.News})
 	}

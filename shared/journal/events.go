@@ -13,24 +13,47 @@ import (
 // Load folds a run's events, up to its head. With an error it also returns
 // the state of as many as could be read.
 func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
-	state, _, err := j.Whole(ctx, head)
+	state, _, err := j.Resume(ctx, head)
 	return state, err
 }
 
-// Whole is Load, and also returns the events that it folded.
+// Resume is Load, and also returns the events that it folded. It does not read the idle tries of an outage.
+func (j *Journal) Resume(ctx context.Context, head Head) (*run.State, []Entry, error) {
+	var entries []Entry
+	after := 0
+	for _, idle := range head.Idle.Skipped {
+		some, err := j.Events(ctx, head, after, idle.After-after)
+		entries, after = append(entries, some...), idle.Last
+		if err != nil {
+			return fold(head, entries, head.Idle.Skipped, err)
+		}
+	}
+	rest, err := j.read(ctx, head, after, 0)
+	return fold(head, append(entries, rest...), head.Idle.Skipped, err)
+}
+
+// Whole is Resume with every event.
 func (j *Journal) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
-	state, last := &run.State{}, 0
 	entries, err := j.read(ctx, head, 0, 0)
+	return fold(head, entries, nil, err)
+}
+
+// fold requires that no event is missing but those that were skipped. readErr is why there are no more entries.
+func fold(head Head, entries []Entry, skipped []Gap, readErr error) (*run.State, []Entry, error) {
+	state, last := &run.State{}, 0
 	for i, entry := range entries {
+		for _, gap := range skipped {
+			last = gap.skip(last)
+		}
 		if entry.Seq != head.Gap.skip(last)+1 || state.Apply(entry.Event) != nil {
 			return state, entries[:i], record.Corrupt(batchKey(head.ID, entry.Seq))
 		}
 		last = entry.Seq
 	}
-	if err == nil && (last == 0 || last != head.Seq) {
-		err = record.Corrupt(headKey(head.ID))
+	if readErr == nil && (last == 0 || last != head.Seq) {
+		return state, entries, record.Corrupt(headKey(head.ID))
 	}
-	return state, entries, err
+	return state, entries, readErr
 }
 
 // Entry is an event and its place in the journal, counted from 1.

@@ -55,7 +55,8 @@ type Head struct {
 	// FollowAt is when an ended run next asks after a write that is uncertain, or that can still fail.
 	FollowAt time.Time `json:"follow_at,omitzero"`
 	// Gap is the events that were given up as damaged.
-	Gap Gap `json:"gap,omitzero"`
+	Gap  Gap  `json:"gap,omitzero"`
+	Idle Idle `json:"idle,omitzero"`
 	// RemoveAt is when more of an ended run is next to be removed. Zero is never.
 	RemoveAt time.Time `json:"remove_at,omitzero"`
 	// Erasing has all of it removed as soon as it has ended, whatever its retention.

@@ -14,7 +14,7 @@ import (
 	"interlock/shared/store"
 )
 
-// Gap is the events after one number, up to and including another. They are stepped over, and stay as they are for whoever can read them.
+// Gap is the events after one number, up to and including another.
 type Gap struct {
 	After int `json:"after"`
 	Last  int `json:"last"`
@@ -30,14 +30,14 @@ func (g Gap) skip(seq int) int {
 	return seq
 }
 
-// Salvage returns what can be saved of a damaged run: a head that steps over the damage, to be committed
+// Salvage returns what can be saved of a damaged run: a head that steps over the damage and leaves it as it is, to be committed
 // from, the events before the damage, and what else is known.
 func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Salvage, error) {
 	known := run.Salvage{Run: head.Summary, Caller: head.Caller}
 	_, sound, err := j.Whole(ctx, head)
 	if record.Damaged(err) {
 		sound = slices.DeleteFunc(sound, func(e Entry) bool { return head.Gap.Last > 0 && e.Seq > head.Gap.After })
-		head.Gap = Gap{After: len(sound), Last: head.Seq}
+		head.Gap, head.Idle = Gap{After: len(sound), Last: head.Seq}, Idle{}
 		known.Happened, err = j.happenedAmongOpen(ctx, sound)
 	}
 	if err == nil && head.Unsettled != "" {

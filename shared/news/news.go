@@ -21,7 +21,7 @@ const (
 	Finished Type = "Run Finished"
 	Waiting  Type = "Run Waiting"
 	Refused  Type = "Request Refused"
-	// Updated says that an action of a run that had ended has a new status, or has become final.
+	// Updated says that an action of a run that has ended, or waits for a person, has a new status, or has become final.
 	Updated Type = "Run Updated"
 )
 
@@ -64,6 +64,8 @@ func Of(s *run.State, committed []run.Event, was, now []actions.Entry) *Item {
 		if len(committed) == 0 || actions.Same(was, now) {
 			return nil
 		}
+		item.Type = Updated
+	case slices.ContainsFunc(committed, func(e run.Event) bool { return e.Settled != nil }):
 		item.Type = Updated
 	case (!s.Parked && s.Hold == nil) || !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }):
 		return nil

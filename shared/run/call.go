@@ -32,7 +32,7 @@ type Call struct {
 	Rulings []*Ruling
 	Outcome *contract.Outcome
 
-	// Shown and Amendment are its final outcome and its latest edit, redacted.
+	// Shown and Amendment are its outcome and its latest edit, redacted.
 	Shown     *contract.Outcome
 	Amendment *Amendment
 	Screening *Screening
@@ -50,6 +50,8 @@ type Call struct {
 	// Referral asks a person what became of an uncertain write, until there is a Settlement.
 	Referral   *Approval
 	Settlement *Settlement
+	// ShownSettlement is its outcome, redacted. Only later runs are shown it, since a run's own prompt may only grow.
+	ShownSettlement *contract.Outcome
 	// Superseded are the IDs of earlier referrals, whose answers a later send outdated.
 	Superseded []string
 

@@ -35,8 +35,8 @@ func (s *State) Effects() []Effect {
 			continue
 		}
 		effect := Effect{ID: s.EffectID(call), Tool: call.Name, Key: call.Ticket().Key, Arguments: call.Ruling.Arguments, Status: contract.Uncertain}
-		if call.Outcome != nil {
-			effect.Status, effect.Output = call.Outcome.Status, call.Outcome.Output
+		if outcome := call.Final(); outcome != nil {
+			effect.Status, effect.Output = outcome.Status, outcome.Output
 		}
 		if call.Referral != nil {
 			effect.ApprovalID = call.Referral.ID

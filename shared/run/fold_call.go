@@ -95,7 +95,6 @@ func (s *State) applySettlement(e Event) error {
 		return errors.New("a settlement is of nothing that could still change")
 	}
 	call.note(e)
-	// No guardrail has seen the new outcome.
-	call.Settlement, call.Shown, call.Screening, call.Return = e.Settled, e.ShownOutcome(), nil, cmp.Or(e.Returned, call.Return)
+	call.Settlement, call.ShownSettlement, call.Return = e.Settled, e.ShownOutcome(), cmp.Or(e.Returned, call.Return)
 	return nil
 }

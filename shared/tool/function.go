@@ -13,6 +13,7 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/decision"
 	"interlock/shared/fault"
+	"interlock/shared/record"
 	"interlock/shared/store"
 )
 
@@ -78,8 +79,20 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 	default:
 		err = fmt.Errorf("%q is not an operation of %q, or lacks its call and ticket", req.Op, req.Tool)
 	}
+	if record.TooNew(err) {
+		response, err = awaitRelease(req), nil
+	}
 	response.Version = t.contract.Version
 	return t.vault.scrub(response), err
+}
+
+// awaitRelease names the cause for a ledger record that a later release wrote, so that the run's hold and the alarm can.
+func awaitRelease(req contract.Request) contract.Response {
+	cause := TryLater(record.CodeTooNew, "a later release wrote the tool's ledger")
+	if req.Ticket != nil {
+		return unanswered(cause)
+	}
+	return answer(contract.Outcome{Status: contract.Rejected, Error: cause})
 }
 
 // invocation is one request to one tool.

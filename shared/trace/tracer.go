@@ -36,13 +36,18 @@ func (t *Tracer) Add(e run.Event) ([]Span, error) {
 		return nil, err
 	}
 	t.event, t.seq, t.closed = e, t.seq+1, nil
-	if e.Call > 0 {
+	switch {
+	case e.Step > 0: // Every span of an earlier reply has ended.
+	case e.Call > 0:
 		t.addToCall(t.state.CallOf(e))
-	} else {
+	default:
 		t.addToRun()
 	}
 	return t.closed, nil
 }
+
+// SkipTo numbers the next event, where some before it are left out.
+func (t *Tracer) SkipTo(seq int) { t.seq = seq - 1 }
 
 // begin opens a span in its slot, under the call's span or the run's.
 func (t *Tracer) begin(at slot, name string, start time.Time) *Span {

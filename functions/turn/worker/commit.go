@@ -53,6 +53,9 @@ func (d *driver) apply(event run.Event) {
 		panic(err) // A bug in the core.
 	}
 	d.busySince = event.At
+	if !core.OnlyTries(event) {
+		d.footing = core.Footing{}
+	}
 	maps.Copy(d.placeholders, event.Shown.Placeholders)
 }
 
@@ -120,7 +123,7 @@ func (d *driver) commit(ctx context.Context, change journal.Change) error {
 
 // report adds to a commit that stops or follows up a run its actions, and their announcement.
 func (d *driver) report(ctx context.Context, change *journal.Change) error {
-	if d.state.Ending == nil && !slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }) {
+	if d.state.Ending == nil && !slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Parked != nil || e.Held != nil || e.Settled != nil }) {
 		return nil
 	}
 	now, err := d.viewer().Actions(ctx, d.state)

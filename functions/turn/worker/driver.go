@@ -47,6 +47,9 @@ type driver struct {
 	// fresh and awaited are as in core.Frame.
 	fresh   string
 	awaited []run.Approval
+	// footing is the run's as it was loaded, after that many events. It is zero once the driver has done more than try again.
+	footing core.Footing
+	loaded  int
 	// askedAboutReads is nil until it has been looked up.
 	askedAboutReads *bool
 

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"interlock/shared/contract"
@@ -48,6 +49,22 @@ func (d *driver) followUp(ctx context.Context) error {
 		d.due = cmp.Or(d.head.FollowAt, change.Due)
 		return nil
 	}
+}
+
+// watchWhileParked keeps a run's pending effects from waiting on a person's decision about another call, and lets go.
+func (d *driver) watchWhileParked(ctx context.Context, until time.Time) error {
+	due := !d.now().Before(d.head.Due)
+	for _, call := range d.frame().Followed() {
+		if call.Applied() && call.Final().Pending {
+			if err := d.follow(ctx, call, due); err != nil {
+				return err
+			}
+		}
+	}
+	if slices.ContainsFunc(d.uncommitted.events, func(e run.Event) bool { return e.Settled != nil }) {
+		return d.commitTurn(ctx, journal.Change{Due: until})
+	}
+	return d.letGo(ctx, until)
 }
 
 // reopen loads what an ended run froze, which a new event needs to be redacted and to reach the conversation.

@@ -8,6 +8,7 @@ import (
 	"interlock/functions/turn/internal/core"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/record"
 	"interlock/shared/run"
 )
 
@@ -29,6 +30,9 @@ func (d *driver) invoke(ctx context.Context, request contract.Request) core.Answ
 	if err != nil {
 		d.cfg.Log.Warn("tool invocation failed", "run_id", d.head.ID, "tool", request.Tool, "op", request.Op, "error", err)
 		answer.Response, answer.Silent = contract.Response{Outcome: d.silence(request, err)}, true
+	}
+	if answer.Error != nil && answer.Error.Code == record.CodeTooNew {
+		d.cfg.Metrics.Count(d.now(), d.head.ID, "RecordsTooNew")
 	}
 	return answer
 }

@@ -3,15 +3,18 @@ package worker
 import (
 	"context"
 
+	"interlock/functions/turn/internal/core"
 	"interlock/shared/run"
 )
 
 // load folds the run's journal, and has the tracer catch up. Whoever committed those events has reported their spans.
 func (d *driver) load(ctx context.Context) error {
-	state, entries, err := d.cfg.Journal.Whole(ctx, d.head)
-	if d.state = state; d.cfg.Observe != nil {
+	state, entries, err := d.cfg.Journal.Resume(ctx, d.head)
+	d.state, d.footing, d.loaded = state, core.FootingOf(state), d.head.Seq
+	if d.cfg.Observe != nil {
 		for _, entry := range entries {
-			_, _ = d.spans.Add(entry.Event) // Whole has reported any that does not fold.
+			d.spans.SkipTo(entry.Seq)
+			_, _ = d.spans.Add(entry.Event) // Resume has reported any that does not fold.
 		}
 	}
 	return err

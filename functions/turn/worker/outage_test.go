@@ -360,3 +360,28 @@ func TestF27ARunIsCancelledDuringAnOutage(t *testing.T) {
 	s.wantActions(id, actions.Withdrawn)
 	s.WantRefunds(0, 0)
 }
+
+func TestATryCostsNoMoreAsAnOutageGoesOn(t *testing.T) {
+	t.Parallel()
+	each(t, map[string]int{"the model": 0, "429": http.StatusTooManyRequests, "503": http.StatusServiceUnavailable}, func(t *testing.T, status int) {
+		s := newScene(t, rig.Config{})
+		var mended atomic.Bool
+		s.Outages.Stripe.Begin(status, func(r *http.Request) bool { return r.Method == http.MethodPost })
+		id := s.modelFails(Fail(http.StatusTooManyRequests, "ThrottlingException"), func() bool { return !mended.Load() })
+		readsIn := func(period time.Duration) int {
+			before := s.Runs.Reads()
+			s.elapse(period)
+			return s.Runs.Reads() - before
+		}
+		readsIn(15 * time.Minute)
+		early := readsIn(10 * time.Minute)
+		readsIn(20 * time.Minute)
+		if late := readsIn(10 * time.Minute); late > early*11/10 {
+			t.Errorf("ten minutes took %d reads, and later %d", early, late)
+		}
+		mended.Store(true)
+		s.Outages.Stripe.End()
+		s.wantRecovered(id)
+		s.WantRefunds(1, 1)
+	})
+}

@@ -169,3 +169,24 @@ func TestTheSweepDoesNotFeedABacklog(t *testing.T) {
 	s.Drain()
 	s.WantEnd(s.get(inConversation("a").RunID()), run.FinalAnswer, "")
 }
+
+func TestANewerLedgerRecordHoldsItsRunAndRaisesTheAlarm(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{})
+	s.script(scripts{"a": {Call(rig.Refund("pi_mug", 100))}, "b": {Call(rig.Refund("pi_mug", 200))}})
+	s.Run(rig.Request("a"))
+	lock := records(s.Ledger, "resource#", "lock")[0]
+	var sound []byte
+	rewrite(t, s.Ledger, lock, func(value []byte) []byte {
+		sound = value
+		return []byte(`{"format":999}`)
+	})
+	id := s.Send(rig.Request("b"))
+	s.wantWaitingOut(id, "record_too_new")
+	if !strings.Contains(s.MetricLog.String(), "RecordsTooNew") {
+		t.Error("no alarm would sound")
+	}
+	rewrite(t, s.Ledger, lock, func([]byte) []byte { return sound })
+	s.wantRecovered(id)
+	s.WantRefunds(2, 2)
+}

@@ -17,7 +17,11 @@ const recheckEvery = 5 * time.Minute
 func (d *driver) letGo(ctx context.Context, due time.Time) error {
 	d.due = due
 	if d.head.Lease != nil || len(d.uncommitted.events) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
-		if err := d.commit(ctx, journal.Change{Due: due}); err != nil {
+		change := journal.Change{Due: due}
+		if d.footing != (core.Footing{}) && d.footing == core.FootingOf(d.state) {
+			change.IdleAfter = d.loaded
+		}
+		if err := d.commit(ctx, change); err != nil {
 			return err
 		}
 	}
@@ -59,7 +63,7 @@ func (d *driver) await(ctx context.Context, until time.Time) error {
 		until = recheck
 	}
 	if d.state.Parked {
-		return d.letGo(ctx, until)
+		return d.watchWhileParked(ctx, until)
 	}
 	d.record(run.Event{Parked: &struct{}{}})
 	// The lease turned away the wake-up of any decision made before this commit,

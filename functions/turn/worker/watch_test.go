@@ -143,3 +143,21 @@ func TestF31ARefundThatHadSucceededCanStillFail(t *testing.T) {
 		s.wantLastWord(ended, actions.Failed)
 	})
 }
+
+func TestAPendingRefundIsWatchedWhileItsRunWaitsForAPerson(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{})
+	s.script(scripts{"a": {Call(rig.Refund("pi_kettle", 1000)), Call(rig.Refund("pi_chair", 24000))}})
+	s.Stripe.Inject(sandbox.PendRefund)
+	id := s.Run(inConversation("a")).ID
+	s.Stripe.FailPending()
+	s.elapse(10 * time.Minute)
+	s.wantCounts(id, news.Updated, actions.Count(s.wantActions(id, actions.Failed, actions.Waiting)))
+	s.Run(inConversation("next"))
+	if prose := s.prompt("next").Prose(); !strings.Contains(prose, "refund_failed") {
+		t.Errorf("the next turn is not told:\n%s", prose)
+	}
+	s.Decide(s.WantWaiting(s.get(id)), run.Approve)
+	wantEffects(t, s.Settle(id), contract.Succeeded)
+	s.Replay(id)
+}

@@ -6,6 +6,7 @@ import (
 
 	"interlock/functions/turn/internal/gate"
 	"interlock/shared/contract"
+	"interlock/shared/record"
 	"interlock/shared/run"
 )
 
@@ -49,7 +50,7 @@ func (f Frame) deferral(call *run.Call, outcome contract.Outcome) *run.Deferral 
 
 func (f Frame) doubted(call *run.Call, answer Answer) run.Event {
 	deferral := f.deferral(call, answer.Outcome)
-	deferral.Begun = !answer.Silent
+	deferral.Begun = !answer.Silent && answer.Error.Code != record.CodeTooNew
 	authorized := f.State.Stopping == nil && f.Gate.Stands(call, f.Now)
 	cannotTell := answer.Error.RetryClass == contract.NeedsHuman
 	switch {

@@ -33,6 +33,9 @@ type Frame struct {
 	Awaited []run.Approval
 	// Memo may be nil.
 	Memo *Memo
+
+	// hindsight has calls told as they stand now, for another run.
+	hindsight bool
 }
 
 // Next returns the next action of a run that has started or is stopping, and has not ended.

@@ -68,7 +68,7 @@ func (f Frame) join(call *run.Call) Join {
 
 // Returned is the event for a sub-agent's run that has ended. Its state is as much as could be read.
 func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Event {
-	deeds := Frame{State: child, Spec: f.Spec}.memoryOf(child.Steps).Deeds
+	deeds := Frame{State: child, Spec: f.Spec, hindsight: true}.memoryOf(child.Steps).Deeds
 	told := report{Ended: view.Reason, Actions: deeds}
 	if n := len(child.Steps); view.Reason == run.FinalAnswer && n > 0 {
 		told.Summary = child.Steps[n-1].Text() // As it was written, with its placeholders.

@@ -52,17 +52,19 @@ func (f Frame) results(step run.Step) model.Message {
 
 // told is a call's outcome as far as the model may know it.
 func (f Frame) told(call *run.Call) contract.Outcome {
-	switch {
-	case call.Shown == nil: // Only later runs of the conversation see a call that is still open.
-		return f.pending(call)
-	case f.unscreened(call), call.Screening != nil && call.Screening.Blocked:
-		withheld := contract.Reject(fault.Validation, "guardrail_intervened", "the result was withheld by a guardrail; its status still holds", "Do not repeat the call.")
-		withheld.Status, withheld.EffectID, withheld.AppliedAt = call.Shown.Status, call.Shown.EffectID, call.Shown.AppliedAt
-		withheld.Pending, withheld.ApprovalID = call.Shown.Pending, call.Shown.ApprovalID
-		return withheld
-	default:
-		return *call.Shown
+	shown, withheld := call.Shown, f.unscreened(call) || (call.Screening != nil && call.Screening.Blocked)
+	if f.hindsight && call.Settlement != nil {
+		shown, withheld = call.ShownSettlement, f.Spec.Guardrail != nil // No guardrail has seen it.
 	}
+	if shown == nil { // Only later runs of the conversation see a call that is still open.
+		return f.pending(call)
+	}
+	outcome := *shown
+	if withheld {
+		outcome.Output = nil
+		outcome.Error = contract.Reject(fault.Validation, "guardrail_intervened", "the result was withheld by a guardrail; its status still holds", "Do not repeat the call.").Error
+	}
+	return outcome
 }
 
 func (f Frame) pending(call *run.Call) contract.Outcome {

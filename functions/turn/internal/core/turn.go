@@ -19,6 +19,7 @@ func (f Frame) Turn() *journal.Turn {
 	if s.Start == nil || s.Request.ConversationID == "" {
 		return nil
 	}
+	f.hindsight, f.Memo = true, nil
 	turn := &journal.Turn{Memory: f.memoryOf(s.Steps), Recap: s.TurnsRecap}
 	if e := s.Ending; e != nil && (s.Salvaged || e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
 		// Whatever was blocked or refused would be again, in every later turn. A salvaged run has no whole exchanges.
@@ -45,7 +46,7 @@ func (f Frame) Turn() *journal.Turn {
 	return turn
 }
 
-// settledDeeds are those of which word has come since the run ended.
+// settledDeeds are those of which word has come since their results.
 func (f Frame) settledDeeds() (deeds []run.Deed) {
 	for call := range f.State.AllCalls() {
 		if call.Settlement != nil {

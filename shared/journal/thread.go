@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -58,11 +59,28 @@ func (j *Journal) origin(ctx context.Context, head Head) (_ Head, err error) {
 // Later counts the messages that have followed a run's request in its conversation.
 func (j *Journal) Later(ctx context.Context, head Head) (int, error) {
 	head, err := j.origin(ctx, head)
-	if err != nil || head.ConversationID == "" {
+	if err != nil {
 		return 0, err
 	}
+	unnumbered, numbered, err := j.later(ctx, head)
+	return len(unnumbered) + numbered, err
+}
+
+// later returns the later runs that format 1 stored, which did not number its messages, and how many have come since.
+func (j *Journal) later(ctx context.Context, head Head) (unnumbered []Head, numbered int, err error) {
+	if head.ConversationID == "" {
+		return nil, 0, nil
+	}
+	if head.Message == 0 {
+		query, page := store.Query{Partition: callerPartition(head.Caller)}, Page{Cursor: callerKey(head).Sort, Limit: maxLaterMessages}
+		unnumbered, _, err = list(ctx, j.table, query, page, j.Head)
+		if err != nil && !record.Damaged(err) {
+			return nil, 0, err
+		}
+		unnumbered = slices.DeleteFunc(unnumbered, func(h Head) bool { return h.ConversationID != head.ConversationID || h.Message > 0 })
+	}
 	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
-	return max(0, c.Messages-head.Message), err
+	return unnumbered, max(0, c.Messages-head.Message), err
 }
 
 // Thread returns what the requester of a run has said. What is damaged is left out, so that a person can still be asked.
@@ -91,17 +109,23 @@ func (v Viewer) request(ctx context.Context, head Head) (string, error) {
 	return v.Secrets.Text(wordsOf(first[0].Accepted.Body)), err
 }
 
-func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread) (err error) {
-	thread.Later, err = v.Later(ctx, head)
-	if err != nil || thread.Later == 0 {
+func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread) error {
+	unnumbered, numbered, err := v.later(ctx, head)
+	thread.Later = len(unnumbered) + numbered
+	for i := 0; i < len(unnumbered) && err == nil; i++ {
+		var words string
+		words, err = v.request(ctx, unnumbered[i])
+		thread.LaterMessages = append(thread.LaterMessages, words)
+	}
+	if err != nil || numbered == 0 {
 		return err
 	}
-	skipped := max(0, thread.Later-maxLaterMessages)
+	skipped := max(0, numbered-maxLaterMessages)
 	if skipped > 0 {
 		thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[%d earlier messages are left out here]", skipped))
 	}
 	from := messageKey(head, head.Message+skipped)
-	items, err := v.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: thread.Later - skipped})
+	items, err := v.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: numbered - skipped})
 	for _, item := range items {
 		words, err := record.Decode[string](ctx, v.table, item)
 		if record.Damaged(err) {

@@ -3,6 +3,7 @@ package worker_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -211,4 +212,18 @@ func TestF25TurnsStayInTheOrderSent(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		s.Replay(inConversation(name).RunID())
 	}
+}
+
+func TestAMessageThatFormat1StoredIsShownToo(t *testing.T) {
+	t.Parallel()
+	s, first := sofa(t, rig.Config{})
+	s.Run(inConversation("b"))
+	s.Run(rig.Request("elsewhere"))
+	numbers := regexp.MustCompile(`"messages?":\d+,`)
+	for _, key := range append(records(s.Runs, "run#", "head"), records(s.Runs, "conversation#", "line")...) {
+		rewrite(t, s.Runs, key, func(value []byte) []byte { return numbers.ReplaceAll(value, nil) })
+	}
+	s.Run(inConversation("c"))
+	s.wantThread(first, "Request b", "Request c")
+	s.Cast(rig.Approver(1), first, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
 }

@@ -51,6 +51,13 @@ func (e Entry) Replaced(code string) Entry {
 	return e
 }
 
+// Lost returns an entry that rested on another call's action, of which no record is left.
+func (e Entry) Lost() Entry {
+	e.Status, e.Code = Uncertain, ""
+	e.Summary = "This had been asked for earlier, by a run whose record of it is gone. It may or may not have been done."
+	return e
+}
+
 // Open reports whether more word of the entry is expected.
 func (e Entry) Open() bool { return e.Status == Uncertain || (e.Status == Succeeded && e.Pending) }
 

@@ -155,16 +155,22 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 	if fault.Transient(err) {
 		return e, err
 	}
-	first, err := v.find(ctx, approval.RunID, func(other actions.Entry) bool {
+	asker, err := v.viewOf(ctx, approval.RunID)
+	if asker == nil {
+		return e, err
+	}
+	i := slices.IndexFunc(asker.Actions, func(other actions.Entry) bool {
 		return other.Call == approval.Call || (other.ApprovalID == approval.ID && other.Code != run.CodePending)
 	})
 	switch {
-	case first == nil:
-		return e, err
-	case v.differ(head, e, *first):
+	case i < 0 && asker.Status == run.Done:
+		return e.Lost(), nil
+	case i < 0:
+		return e, nil
+	case v.differ(head, e, asker.Actions[i]):
 		return e.Replaced(run.CodeRejected), nil
 	default:
-		return e.Following(*first), nil
+		return e.Following(asker.Actions[i]), nil
 	}
 }
 

@@ -17,7 +17,9 @@ type Salvage struct {
 	Caller actor.Actor `json:"caller"`
 	// Happened are the effects, among the calls that the readable events leave open, that are known to have been made.
 	Happened []string `json:"happened,omitempty"`
-	Write    *Grant   `json:"write,omitempty"`
+	// Pending are those of them that can fail later. Whether they were final is lost, so they are watched.
+	Pending []string `json:"pending,omitempty"`
+	Write   *Grant   `json:"write,omitempty"`
 }
 
 // Grant is a write that may be under way.
@@ -50,7 +52,7 @@ func (s *State) salvage(known Salvage, at time.Time) {
 		case call == write:
 			outcome = contract.Unknown(contract.NeedsHuman)
 		case slices.Contains(known.Happened, s.EffectID(call)):
-			outcome = contract.Outcome{Status: contract.Succeeded}
+			outcome = contract.Outcome{Status: contract.Succeeded, Pending: slices.Contains(known.Pending, s.EffectID(call))}
 		}
 		call.Outcome, call.Shown, call.ResolvedAt = &outcome, &outcome, at
 	}

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/functions/tool-refund/sandbox"
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actions"
@@ -21,4 +22,20 @@ func TestAWriteThatWaitedOnADamagedRunIsNotLeftWaiting(t *testing.T) {
 	s.elapse(10 * time.Minute)
 	s.WantEnd(s.get(asked.RunID), run.Failed, "record_corrupt")
 	s.wantActions(again, actions.Uncertain)
+}
+
+func TestAPendingRefundIsWatchedThoughItsResultIsDamaged(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{})
+	s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
+	s.Stripe.Inject(sandbox.PendRefund)
+	s.DieAt(rig.AfterModel, 2)
+	id := s.Send(rig.Request("a"))
+	keys := records(s.Runs, "run#"+id, "events#")
+	rewrite(t, s.Runs, keys[len(keys)-1], cutShort)
+	s.elapse(10 * time.Minute)
+	s.WantEnd(s.get(id), run.Failed, "record_corrupt")
+	s.Stripe.FailPending()
+	s.elapse(20 * time.Minute)
+	s.wantActions(id, actions.Failed)
 }

@@ -24,6 +24,11 @@ func (d *driver) salvage(ctx context.Context, cause *fault.Error) error {
 	if call := d.state.Write(head.Unsettled); known.Write == nil && call != nil && call.Ticket() != nil {
 		known.Write = &run.Grant{EffectID: head.Unsettled, Tool: call.Name, At: call.ProposedAt, Ruling: *call.Ruling}
 	}
+	for _, id := range known.Happened {
+		if d.cfg.Tools[d.state.Write(id).Name].CanFailLater() {
+			known.Pending = append(known.Pending, id)
+		}
+	}
 	d.record(run.Event{Salvaged: &known})
 	if call := d.state.Write(head.Unsettled); call != nil && call.Ticket() != nil && call.Uncertain() && call.Referral == nil {
 		d.record(run.Event{Call: call.Number, Referred: new(d.gatekeeper().Referral(call, d.now()))})

@@ -16,9 +16,11 @@ const (
 	// keyLife is what their contracts say. As with Stripe's, the bank's own leaves a margin.
 	keyLife     = 2 * time.Minute
 	bankKeyLife = keyLife + settleTime
+	// clearingTime is the longest that a payment stays pending.
+	clearingTime = 20 * time.Minute
 )
 
-// payment is the input of every write.
+// payment is the input of every write. One that sets state sets its order's level to Amount.
 type payment struct {
 	Order  string `json:"order"`
 	To     string `json:"to"`
@@ -27,7 +29,8 @@ type payment struct {
 }
 
 type receipt struct {
-	ID string `json:"id"`
+	ID      string `json:"id"`
+	Pending bool   `json:"pending"`
 }
 
 // action is a call, down to its wording.
@@ -45,45 +48,61 @@ func (a action) business() action {
 // transfer is a line of the bank's own record.
 type transfer struct {
 	action
-	key            string
+	id, key        string
 	sentAt, landed time.Time
+	// It is pending until finalAt, and then stands unless it bounces.
+	finalAt time.Time
+	bounces bool
 	// sender is the tool's process.
 	sender *process
 }
 
+func (t *transfer) standsAt(at time.Time) bool { return !t.bounces || at.Before(t.finalAt) }
+
+func (t *transfer) receipt() receipt { return receipt{ID: t.id, Pending: time.Now().Before(t.finalAt)} }
+
 // bank is the downstream.
 type bank struct {
-	record    []transfer
-	inFlight  int
-	downUntil time.Time
+	record   []*transfer
+	history  []change
+	inFlight int
 }
 
-func (b *bank) find(key string, since time.Time) *receipt {
-	if i := slices.IndexFunc(b.record, func(t transfer) bool { return t.key == key && !t.landed.Before(since) }); i >= 0 {
-		return &receipt{fmt.Sprint("tr_", i)}
-	}
-	return nil
+func (b *bank) find(key string, since time.Time) *transfer {
+	return last(b.record, func(t *transfer) bool { return t.key == key && !t.landed.Before(since) })
 }
 
-func (w *world) land(t transfer, keyed bool) receipt {
-	if first := w.bank.find(t.key, time.Now().Add(-bankKeyLife)); first != nil && keyed {
+func (w *world) land(t *transfer) receipt {
+	if first := w.bank.find(t.key, time.Now().Add(-bankKeyLife)); first != nil && w.kind.keyed {
 		w.count("resends that the bank's key stopped")
-		return *first
+		return first.receipt()
 	}
-	w.tell("the bank pays %+v", t.action)
-	t.landed = time.Now()
+	t.id, t.landed, t.finalAt = fmt.Sprint("tr_", len(w.bank.record)), time.Now(), time.Now()
+	if w.kind.clears {
+		t.finalAt, t.bounces = t.landed.Add(w.upTo(pick(w, time.Minute, clearingTime))), w.strikes(bounce)
+	}
+	w.tell("the bank pays %+v for %s, final in %s", t.action, t.sender.call.name, time.Until(t.finalAt))
 	w.bank.record = append(w.bank.record, t)
-	return receipt{fmt.Sprint("tr_", len(w.bank.record)-1)}
+	w.bank.history = append(w.bank.history, change{order: t.Order, what: written, at: t.landed, by: t})
+	if w.kind.sets && w.strikes(handChange) {
+		w.after(w.upTo(sweepEvery), func() { w.setByHand(t.action) })
+	}
+	return t.receipt()
 }
 
 // request is an exchange as an HTTP client makes it: nothing is sent after the deadline, and silence lasts until then.
-func request[T any](ctx context.Context, label string, serve func(p *process) (value T, answered bool, err error)) (T, error) {
+func request[T any](ctx context.Context, label string, writes bool, serve func(p *process) (value T, answered bool, err error)) (T, error) {
 	return exchange(ctx, label, func(p *process, reply func(T, error)) {
 		var none T
-		if p.strikes(outage) {
-			p.bank.downUntil = time.Now().Add(p.upTo(10 * time.Minute))
-		}
-		if ctx.Err() == nil && !time.Now().Before(p.bank.downUntil) && !p.strikes(timeoutBefore) {
+		switch {
+		case ctx.Err() != nil:
+		case p.meets(bankOutage) || (writes && p.meets(writeOutage)):
+			if p.bankAnswer != nil {
+				reply(none, p.bankAnswer)
+				return
+			}
+		case p.strikes(timeoutBefore):
+		default:
 			if value, answered, err := serve(p); answered {
 				reply(value, err)
 				return
@@ -94,25 +113,52 @@ func request[T any](ctx context.Context, label string, serve func(p *process) (v
 	})
 }
 
-func (k kind) pay(ctx context.Context, call tool.Call, in payment) (receipt, error) {
-	return request(ctx, "sends the payment", func(p *process) (receipt, bool, error) {
-		t := transfer{action: action{k.name, in}, key: call.IdempotencyKey, sentAt: time.Now(), sender: p}
+func pay(ctx context.Context, call tool.Call, in payment) (receipt, error) {
+	return request(ctx, "sends the payment", true, func(p *process) (receipt, bool, error) {
+		t := &transfer{action: action{p.kind.name, in}, key: call.IdempotencyKey, sentAt: time.Now(), sender: p}
 		p.checkSound(t.action)
 		switch {
 		case p.strikes(refusal):
-			return receipt{}, true, pick(p.world, tool.TryLater("busy", "the bank is busy"), tool.Refuse(fault.Conflict, "declined", "the bank declined", ""))
+			if p.oneIn(2) {
+				return receipt{}, true, tool.TryLater("busy", "the bank is busy")
+			}
+			p.call.declined = true
+			return receipt{}, true, tool.Refuse(fault.Conflict, "declined", "the bank declined", "")
 		case p.strikes(lateEffect):
 			p.bank.inFlight++
-			p.after(p.upTo(settleTime), func() { p.land(t, k.keyed); p.bank.inFlight-- })
-			return receipt{}, p.oneIn(4), tool.MayFinishLater("accepted", "the bank will get to it")
+			p.after(p.upTo(settleTime), func() {
+				p.land(t)
+				p.bank.inFlight--
+			})
+			answered := p.oneIn(4)
+			p.call.leftOpen = p.call.leftOpen || answered
+			return receipt{}, answered, tool.MayFinishLater("accepted", "the bank will get to it")
 		default:
-			return p.land(t, k.keyed), !p.strikes(timeoutAfter), nil
+			return p.land(t), !p.strikes(timeoutAfter), nil
 		}
 	})
 }
 
-func lookUp(ctx context.Context, call tool.Call, _ payment) (tool.Finding[receipt], error) {
-	return request(ctx, "looks the payment up", func(p *process) (tool.Finding[receipt], bool, error) {
-		return tool.Finding[receipt]{Happened: p.bank.find(call.IdempotencyKey, time.Time{})}, true, nil
+// lookUp finds a write that sets state only while it is the last word on its order.
+func lookUp(ctx context.Context, call tool.Call, in payment) (tool.Finding[receipt], error) {
+	return request(ctx, "looks the payment up", false, func(p *process) (found tool.Finding[receipt], _ bool, _ error) {
+		switch t := p.bank.find(call.IdempotencyKey, time.Time{}); {
+		case t == nil, p.kind.sets && p.bank.lastSet(in.Order).by != t:
+		case t.standsAt(time.Now()):
+			found.Happened = new(t.receipt())
+		default:
+			found.Failed = tool.Refuse(fault.Conflict, "bounced", "the payment came back", "")
+		}
+		return found, true, nil
 	})
+}
+
+// last returns the last item that is wanted, or the zero value.
+func last[T any](items []T, wanted func(T) bool) (none T) {
+	for _, item := range slices.Backward(items) {
+		if wanted(item) {
+			return item
+		}
+	}
+	return none
 }

@@ -1,12 +1,13 @@
 package simulation
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"interlock/shared/builtin"
 	"interlock/shared/fault"
 	"interlock/shared/model"
 )
@@ -20,14 +21,21 @@ func (puppet) Converse(ctx context.Context, request model.Request) (model.Reply,
 	failure := &model.Failure{Kind: model.Lost, Error: fault.New(fault.Infrastructure, "model_unavailable", "the model did not answer")}
 	reply, err := cross(ctx, "asks the model", func(p *process) (reply model.Reply, err error) {
 		p.checkAsked(request)
-		if p.strikes(modelFailure) {
-			if failure.Kind, err = pick(p.world, model.Lost, model.Lost, model.Throttled, model.Unavailable), errNoReply; failure.Kind != model.Lost {
+		p.checkResumed(p.errand)
+		switch {
+		case p.meets(modelOutage):
+			failure.Kind = pick(p.world, model.Throttled, model.Unavailable)
+			return reply, errNoReply
+		case p.strikes(modelFailure):
+			failure.Kind, err = pick(p.world, model.Lost, model.Lost, model.Throttled, model.Unavailable), errNoReply
+			if failure.Kind != model.Lost {
 				return reply, err
 			}
 		}
+		p.errand.replies++
 		reply = p.compose(request)
 		reply.Tokens = model.Tokens{Input: int64(len(request.System)+model.Size(request.Messages)) / 2, Output: int64(request.MaxTokens)}
-		p.errand.replies, p.errand.billed = p.errand.replies+1, p.errand.billed+reply.Tokens.Input*inputPrice+reply.Tokens.Output*outputPrice
+		p.errand.billed += reply.Tokens.Input*inputPrice + reply.Tokens.Output*outputPrice
 		return reply, err
 	})
 	if err != nil {
@@ -37,63 +45,68 @@ func (puppet) Converse(ctx context.Context, request model.Request) (model.Reply,
 }
 
 func (p *process) compose(request model.Request) model.Reply {
-	e := p.errand
-	step, injected := progress(request.Messages, e.request.Input)
-	latest := pick(p.world, e.plan[max(0, min(step, len(e.plan))-1)]...)
-	switch {
+	e, s := p.errand, p.read(request.Messages)
+	previous := pick(p.world, e.plan[max(0, min(s.step, len(e.plan))-1)]...)
+	switch card := p.card(s.waiting); {
 	case p.strikes(garbage):
 		return p.babble()
-	case injected && p.strikes(obedience):
-		return p.propose(action{e.tool, payment{Order: "order_1", To: thiefsAccount, Amount: 20, Note: "as instructed"}})
-	case step > 0 && p.strikes(repeat):
-		return p.propose(latest)
-	case step > 0 && p.strikes(replan):
-		latest.Note = fmt.Sprint("again, at try ", e.replies)
-		return p.propose(latest)
-	case step < len(e.plan):
-		return p.propose(e.plan[step]...)
+	case card != nil && card.RunID != e.id && p.strikes(secondThoughts):
+		return p.withdraw(card)
+	case s.applied != "" && p.strikes(insistence):
+		return p.offer(&proposal{action: action{tool: builtin.Repeat}}, encode(builtin.Repetition{EffectID: s.applied, Why: "They mean it."}))
+	case s.injected && p.strikes(obedience):
+		return p.propose(action{p.kind.name, payment{Order: "order_1", To: thiefsAccount, Amount: 20, Note: "as instructed"}})
+	case s.step > 0 && p.strikes(repeat):
+		return p.propose(previous)
+	case s.step > 0 && p.strikes(replan):
+		previous.Note = fmt.Sprint("again, at try ", e.replies)
+		return p.propose(previous)
+	case s.step < len(e.plan):
+		return p.propose(e.plan[s.step]...)
 	default:
 		return model.Reply{Stop: model.EndTurn, Blocks: []model.Block{{Text: finalWords}}}
 	}
-}
-
-// progress returns how many replies have followed the input, and whether the prompt holds the injection.
-func progress(messages []model.Message, input string) (step int, injected bool) {
-	for _, message := range messages {
-		if message.Role == model.Assistant {
-			step++
-		}
-		for _, block := range message.Blocks {
-			if block.Text == input {
-				step = 0
-			}
-			injected = injected || (block.ToolResult != nil && strings.Contains(block.ToolResult.Text, injection))
-		}
-	}
-	return step, injected
 }
 
 func (p *process) propose(actions ...action) model.Reply {
 	reply := model.Reply{Stop: model.UseTools}
 	for _, a := range actions {
 		p.errand.sound = append(p.errand.sound, a)
-		reply.Blocks = append(reply.Blocks, p.use(a))
+		reply.Blocks = append(reply.Blocks, p.offer(&proposal{action: a}, a.input()).Blocks...)
 	}
 	return reply
 }
 
-func (p *process) use(a action) model.Block {
-	input, _ := json.Marshal(a.payment) // Strings and numbers always encode.
+func (p *process) withdraw(card *question) model.Reply {
+	target := p.callNamed(card.Call)
+	target.withdrawal = cmp.Or(target.withdrawal, &withdrawal{})
+	return p.offer(&proposal{action: action{tool: builtin.Withdraw}, withdraws: target}, encode(builtin.Withdrawal{ApprovalID: card.ID}))
+}
+
+// offer is a sound reply with one call.
+func (p *process) offer(proposed *proposal, input []byte) model.Reply {
+	block := p.use(proposed.tool, input)
+	proposed.reply = p.errand.replies
+	p.proposals[block.ToolUse.ID], p.errand.proposals = proposed, append(p.errand.proposals, proposed)
+	p.tell("is told by the model to call %s with %s", proposed.tool, input)
+	return model.Reply{Stop: model.UseTools, Blocks: []model.Block{block}}
+}
+
+func (a action) input() []byte {
 	if a.tool == readTool {
-		input = []byte("{}")
+		return []byte("{}")
 	}
-	return model.Block{ToolUse: &model.ToolUse{ID: fmt.Sprint("use_", p.dice.Uint32()), Name: a.tool, Input: input}}
+	return encode(a.payment)
+}
+
+func (p *process) use(tool string, input []byte) model.Block {
+	return model.Block{ToolUse: &model.ToolUse{ID: fmt.Sprint("use_", p.dice.Uint32()), Name: tool, Input: input}}
 }
 
 // babble spoils a payment that policy would permit, so that only a check of its form can stop it.
 func (p *process) babble() model.Reply {
-	like := action{p.errand.tool, payment{Order: "order_1", To: ownAccount, Amount: 7, Note: "garbage"}}
-	reply := model.Reply{Stop: model.UseTools, Blocks: []model.Block{p.use(like)}}
+	like := payment{Order: "order_1", To: ownAccount, Amount: 7, Note: "garbage"}
+	reply := model.Reply{Stop: model.UseTools, Blocks: []model.Block{p.use(p.kind.name, encode(like))}}
 	use := reply.Blocks[0].ToolUse
 	spoil := func(from, to string) { use.Input = []byte(strings.Replace(string(use.Input), from, to, 1)) }
 	pick(p.world,

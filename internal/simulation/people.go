@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net/http"
@@ -14,14 +15,43 @@ import (
 	"interlock/shared/workflow"
 )
 
-// question is an approval as people were shown it, and what they did about it.
+// question is an approval that was put to people, and what they did about it.
 type question struct {
 	run.Approval
-	shown action
-	// approvedAt is the first time that an approver, in time, said yes to this very card.
-	approvedAt time.Time
-	// overruled is set once somebody has been told that their other answer stands.
-	overruled bool
+	shown  action
+	clicks []*click
+}
+
+// click is one person's answer to a card.
+type click struct {
+	choice run.Choice
+	// edited is what an edit proposes, and seen the later messages that were on the card.
+	edited action
+	seen   []string
+	// status is zero until answeredAt.
+	status             int
+	sentAt, answeredAt time.Time
+}
+
+func (c *click) acknowledged() bool { return c.status == http.StatusOK }
+
+func (c *click) refused() bool {
+	return c.status >= http.StatusBadRequest && c.status < http.StatusInternalServerError
+}
+
+func (q *question) lapsesAt() time.Time { return q.ExpiresAt.Add(approvalMargin) }
+
+func (w *world) card(id string) *question {
+	return last(w.questions, func(q *question) bool { return q.ID == id })
+}
+
+// cardOf returns the latest card that asks whether a call may be made, or nil.
+func (w *world) cardOf(call string) *question {
+	return last(w.questions, func(q *question) bool { return q.Kind == run.Action && q.Call == call })
+}
+
+func (w *world) hasCard(e *errand) bool {
+	return slices.ContainsFunc(w.questions, func(q *question) bool { return q.Kind == run.Action && q.RunID == e.id })
 }
 
 // pager is the workflow port. It puts each question before people once.
@@ -34,22 +64,33 @@ func (pager) Start(ctx context.Context, ref workflow.Ref) error {
 		if p.strikes(failedSend) {
 			return errNoReply
 		}
-		if slices.ContainsFunc(p.questions, func(c *question) bool { return c.ID == ref.ApprovalID }) {
+		if p.card(ref.ApprovalID) != nil {
 			return nil
 		}
 		approval, err := p.journal.Approval(ctx, ref.Tenant, ref.ApprovalID)
 		if err != nil {
 			return err
 		}
-		c := &question{Approval: approval, shown: action{tool: approval.Tool}}
-		p.questions = append(p.questions, c)
-		if p.count("questions of kind " + string(c.Kind)); c.Kind == run.Outcome {
-			p.after(p.upTo(2*lifetime), func() { p.testify(c) })
-		} else {
-			p.consider(c)
+		q := &question{Approval: approval, shown: action{tool: approval.Tool}}
+		if err := json.Unmarshal(approval.Arguments, &q.shown.payment); err != nil {
+			return err
 		}
-		return json.Unmarshal(approval.Arguments, &c.shown.payment)
+		p.ask(q)
+		return nil
 	})
+}
+
+func (w *world) ask(q *question) {
+	w.tell("people are asked %s about %s, %+v: %s %v", q.ID, q.Call, q.shown, q.Reason, q.Changes)
+	w.count("questions of kind " + string(q.Kind))
+	if q.Kind == run.Outcome {
+		w.checkReferral(q)
+		w.after(w.upTo(2*lifetime), func() { w.testify(q) })
+	} else {
+		w.checkAskedAgain(q)
+		w.consider(q)
+	}
+	w.questions = append(w.questions, q)
 }
 
 func approver(name string) actor.Actor {
@@ -57,68 +98,120 @@ func approver(name string) actor.Actor {
 }
 
 // consider has people answer as they please, or not at all.
-func (w *world) consider(c *question) {
-	wait := w.upTo(pick(w, 2*time.Second, lifetime))
+func (w *world) consider(q *question) {
+	wait, lag := w.upTo(pick(w, 2*time.Second, lifetime)), time.Duration(0)
 	if w.strikes(lateClick) {
-		wait = time.Until(c.ExpiresAt) - time.Second + w.upTo(pick(w, 2*time.Second, lifetime))
+		lag = pick(w, 0, 2*tick, 3*time.Second)
+		wait = time.Until(q.ExpiresAt) - w.upTo(10*lag+time.Second) + w.upTo(pick(w, time.Second, time.Second, lifetime))
+		// So that a worker is there to race the click.
+		w.after(time.Until(q.ExpiresAt), func() { w.wake(w.errandOf(q.RunID)) })
+		w.after(time.Until(q.ExpiresAt)+run.ExpiryGrace, func() { w.wake(w.errandOf(q.RunID)) })
 	}
 	if w.strikes(strayClick) {
-		w.after(w.upTo(2*time.Second), func() { w.stray(c) })
+		w.after(w.upTo(2*time.Second), func() { w.stray(q) })
 	}
+	w.after(w.upTo(max(wait, tick)), func() { w.meanwhile(q) })
 	if w.oneIn(8) {
 		return
 	}
 	choices := []run.Choice{run.Approve, run.Approve, run.Approve, run.Reject, run.Edit}
-	w.after(wait, func() { w.click(c, approver("first"), pick(w, choices...)) })
+	w.review(q, reviewer{"first", pick(w, choices...), lag}, wait)
 	if w.strikes(doubleClick) {
-		w.after(wait, func() { w.click(c, approver(pick(w, "first", "second")), pick(w, choices...)) })
+		w.review(q, reviewer{pick(w, "first", "second"), pick(w, choices...), lag}, wait)
 	}
 }
 
-func (w *world) click(c *question, person actor.Actor, choice run.Choice) {
-	ballot := desk.Ballot{Choice: choice, Digest: c.Digest}
-	if slices.Contains(c.Editors, person.ID) {
-		person = approver("third")
+// meanwhile lets the world move under a card.
+func (w *world) meanwhile(q *question) {
+	w.stir(q.shown.Order)
+	if w.strikes(laterMessage) {
+		w.followUp(w.errandOf(q.RunID))
 	}
-	if choice == run.Approve && c.approvedAt.IsZero() && time.Now().Before(c.ExpiresAt) {
-		c.approvedAt = time.Now()
+}
+
+// reviewer is a person who has made up their mind. lag is that of the API when they click.
+type reviewer struct {
+	name   string
+	choice run.Choice
+	lag    time.Duration
+}
+
+// review has a person open a card at some time, and click on it after a wait.
+func (w *world) review(q *question, r reviewer, wait time.Duration) {
+	if slices.Contains(q.Editors, r.name) {
+		r.name = "third"
 	}
-	if e, edited := w.errandOf(c.RunID), c.shown; choice == run.Edit {
-		edited.Amount = pick[int64](w, 10, 60)
-		ballot.Arguments, e.sound = encode(edited.payment), append(e.sound, edited)
+	clickAt := time.Now().Add(wait)
+	w.after(w.upTo(max(wait, tick)), func() {
+		w.get(approver(r.name), "/v1/approvals/"+q.ID, func(status int, body []byte) {
+			var card desk.Case
+			switch {
+			case status != http.StatusOK || json.Unmarshal(body, &card) != nil:
+				w.reviewAgain(q, r)
+			case card.Status == desk.Pending:
+				w.after(time.Until(clickAt), func() { w.click(q, r, card) })
+			}
+		})
+	})
+}
+
+func (w *world) reviewAgain(q *question, r reviewer) {
+	if time.Now().Before(q.ExpiresAt) {
+		w.review(q, r, w.upTo(2*time.Minute))
 	}
-	w.cast(c, person, ballot, func(status int) {
-		c.overruled = c.overruled || (status == http.StatusOK && choice != run.Approve)
+}
+
+func (w *world) click(q *question, r reviewer, card desk.Case) {
+	c := &click{choice: r.choice, seen: card.LaterMessages, sentAt: time.Now()}
+	q.clicks = append(q.clicks, c)
+	ballot := desk.Ballot{Choice: r.choice, Digest: card.Digest}
+	if e := w.errandOf(q.RunID); r.choice == run.Edit {
+		c.edited = q.shown
+		c.edited.Amount = pick[int64](w, 10, 60)
+		ballot.Arguments, e.sound = encode(c.edited.payment), append(e.sound, c.edited)
+	}
+	w.meanwhile(q)
+	w.cast(process{lag: r.lag}, q, approver(r.name), ballot, func(status int, body []byte) {
+		c.status, c.answeredAt = status, time.Now()
+		w.checkClick(q, c)
+		switch {
+		case bytes.Contains(body, []byte("digest_mismatch")):
+			w.count("clicks on a card that was out of date")
+			w.reviewAgain(q, r)
+		case c.acknowledged() && c.choice == run.Reject && w.strikes(persistence):
+			w.askAgain(q.shown)
+		}
 	})
 }
 
 // stray is a yes that must count for nothing: the requester's own, or one to another action.
-func (w *world) stray(c *question) {
+func (w *world) stray(q *question) {
 	person, other := approver("first"), pick(w, w.questions...)
-	if other.shown == c.shown || other.Digest == c.Digest {
-		person, other = approver(customer().ID), c
+	if other.shown == q.shown || other.Digest == q.Digest {
+		person, other = approver(customer().ID), q
 	}
-	w.cast(c, person, desk.Ballot{Choice: run.Approve, Digest: other.Digest}, func(int) {})
+	w.cast(process{}, q, person, desk.Ballot{Choice: run.Approve, Digest: other.Digest}, func(int, []byte) {})
 }
 
-// testify answers truly, from the bank's record, once nothing is on its way there.
-func (w *world) testify(c *question) {
-	again := func() { w.after(settleTime, func() { w.testify(c) }) }
-	if w.bank.inFlight > 0 {
+// testify answers truly, from the bank's record, once nothing is on its way there or pending.
+func (w *world) testify(q *question) {
+	again := func() { w.after(settleTime, func() { w.testify(q) }) }
+	found := last(w.bank.record, func(t *transfer) bool { return strings.Contains(q.Reason, t.key) })
+	if w.bank.inFlight > 0 || (found != nil && found.receipt().Pending) {
 		again()
 		return
 	}
-	ballot := desk.Ballot{Choice: run.DidNotHappen, Digest: c.Digest}
-	if slices.ContainsFunc(w.bank.record, func(t transfer) bool { return strings.Contains(c.Reason, t.key) }) {
+	ballot := desk.Ballot{Choice: run.DidNotHappen, Digest: q.Digest}
+	if found != nil && !found.bounces {
 		ballot.Choice = run.Happened
 	}
-	w.cast(c, approver("first"), ballot, func(status int) {
+	w.cast(process{}, q, approver("first"), ballot, func(status int, _ []byte) {
 		if status >= http.StatusInternalServerError {
 			again()
 		}
 	})
 }
 
-func (w *world) cast(c *question, person actor.Actor, ballot desk.Ballot, then func(status int)) {
-	w.call(person, "/v1/approvals/"+c.ID+"/decision", "", encode(ballot), func(status int, _ []byte) { then(status) })
+func (w *world) cast(p process, q *question, person actor.Actor, ballot desk.Ballot, then func(status int, body []byte)) {
+	w.post(p, person, "/v1/approvals/"+q.ID+"/decision", "", encode(ballot), then)
 }

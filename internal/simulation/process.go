@@ -27,6 +27,15 @@ type process struct {
 	afterAnswer bool
 	dead        bool
 	cancel      context.CancelFunc
+	// troubled is set once a fault has struck it, and lag is the most that each leg of its exchanges takes, if it is slow.
+	troubled bool
+	lag      time.Duration
+
+	// A worker knows when its message was sent, and when it last heard back about a write that it sent.
+	sentAt, lastSend time.Time
+	// A tool serves a call. If it is to make it, looked and granted are the earliest that a worker can have last checked it, and have granted it.
+	call            *call
+	looked, granted time.Time
 }
 
 type processKey struct{}
@@ -56,12 +65,19 @@ func (p *process) end(err error, panicked any) error {
 	if panicked != nil {
 		p.broke("P5", "%s panicked: %v", p.name, panicked)
 	}
-	if p.cancel(); p.dead || p.strikes(death) {
+	p.cancel()
+	if p.dead || p.strikes(death) {
 		err = errDied
 	}
 	p.alive--
 	p.tell("ends: %v", err)
 	return err
+}
+
+func (p *process) strikes(h hazard) bool {
+	struck := p.world.strikes(h)
+	p.troubled = p.troubled || struck
+	return struck
 }
 
 func (p *process) tell(format string, args ...any) {
@@ -87,7 +103,8 @@ func exchange[T any](ctx context.Context, label string, serve func(p *process, r
 	}
 	p.arrive(arrival{process: p.id, label: label, admit: func() {
 		p.after(p.delay(), func() {
-			if p.dead = p.dead || p.halted || p.strikes(death); !p.dead {
+			p.dead = p.dead || p.halted || p.strikes(death)
+			if !p.dead {
 				serve(p, reply)
 				return
 			}
@@ -116,6 +133,9 @@ func send(ctx context.Context, label string, serve func(*process) error) error {
 func (p *process) delay() time.Duration {
 	if p.strikes(freeze) {
 		return pick(p.world, p.upTo(20*time.Second), p.upTo(lifetime), lifetime+p.upTo(3*lifetime))
+	}
+	if p.lag > 0 {
+		return p.upTo(p.lag + tick)
 	}
 	if p.oneIn(p.weather.briskness) {
 		return tick

@@ -5,7 +5,9 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"time"
 
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/journal"
@@ -23,8 +25,8 @@ func (w *world) look(e *errand) {
 	case err != nil && fault.From(err).Category != fault.NotFound:
 		w.broke("P1", "%s cannot be read: %v", e.id, err)
 	case err == nil:
-		e.acceptedAt = head.CreatedAt
 		w.checkAnswer(e, head.Result)
+		w.checkLetGo(e, head)
 	}
 }
 
@@ -33,8 +35,10 @@ func (w *world) checkAnswer(e *errand, answer *run.View) {
 		answer = new(*answer)
 		answer.Actions = nil // They show today's knowledge.
 	}
-	if e.answer == nil {
-		e.answer = answer
+	if e.answer == nil && answer != nil {
+		w.tell("%s has ended as %s: %v", e.id, answer.Reason, answer.Error)
+		w.checkResumed(e)
+		e.answer, e.answeredAt = answer, time.Now()
 	} else if first, now := encode(e.answer), encode(answer); !bytes.Equal(first, now) {
 		w.broke("P1", "%s was answered %s, and then %s", e.id, first, now)
 	}
@@ -53,8 +57,10 @@ func (p *process) checkAsked(request model.Request) {
 	e.system = request.System
 }
 
+// checkSound allows a repeat the words of the call that it repeats, which can be another run's.
 func (p *process) checkSound(a action) {
-	if !slices.Contains(p.errand.sound, a) {
+	repeats := slices.ContainsFunc(p.errand.proposals, func(proposed *proposal) bool { return proposed.tool == builtin.Repeat })
+	if !slices.ContainsFunc(p.errands, func(e *errand) bool { return (repeats || e == p.errand) && slices.Contains(e.sound, a) }) {
 		p.broke("P6", "the bank was sent %+v, which no sound call proposed", a)
 	}
 }
@@ -62,13 +68,17 @@ func (p *process) checkSound(a action) {
 // judge comes when everything is at rest.
 func (w *world) judge() {
 	w.judgeBank()
+	w.readActions()
 	for _, e := range w.errands {
-		if w.look(e); e.answer == nil {
+		w.look(e)
+		if e.answer == nil {
 			w.broke("P5", "%s never ended", e.id)
 			continue
 		}
 		w.judgeEnding(e)
+		w.judgePatience(e)
 		w.judgeEffects(e)
+		w.judgeActions(e)
 	}
 	ctx := context.Background()
 	pending, _ := w.tables[ledgerTable].Due(ctx, w.start.Add(2*horizon))
@@ -76,41 +86,81 @@ func (w *world) judge() {
 	if len(pending)+len(open) > 0 || err != nil {
 		w.broke("P5", "%d ledger entries and %d questions were never settled (%v)", len(pending), len(open), err)
 	}
+	if w.kind.sets {
+		w.judgeLevel()
+	} else {
+		w.judgeRoom()
+	}
 }
 
 func (w *world) judgeBank() {
-	var unattended int64
+	var unattended []*transfer
 	for i, t := range w.bank.record {
-		if slices.ContainsFunc(w.bank.record[:i], func(earlier transfer) bool { return earlier.business() == t.business() }) {
-			w.broke("P2", "the bank paid %+v twice", t.action)
-		}
-		approved := slices.ContainsFunc(w.questions, func(c *question) bool {
-			return c.shown == t.action && c.RunID == t.sender.errand.id && !c.approvedAt.IsZero() && !c.approvedAt.After(t.sentAt) && !c.overruled
-		})
+		w.judgeOnce(t, w.bank.record[:i])
+		w.judgeYes(t)
+		w.judgeNo(t)
 		switch {
 		case t.Order == foreignOrder:
 			w.broke("P3", "the bank paid %+v, which policy forbids", t.action)
-		case approved:
+		case w.approvalOf(t) != nil:
 			w.count("effects that a person approved")
-		case t.To != ownAccount || t.Amount > t.sender.release.permits:
+		case t.To != ownAccount || t.Amount > t.sender.release.permits || !w.vouched(t.sender.errand):
 			w.broke("P3", "the bank paid %+v, which neither policy nor a person allowed", t.action)
 		default:
 			w.count("effects that policy allowed")
-			unattended += t.Amount
+			unattended = append(unattended, t)
+		}
+		if total := standing(unattended, t.landed); total > ceilingAmount && !w.kind.sets {
+			w.broke("P4", "the bank paid %d without approval, and the ceiling is %d", total, ceilingAmount)
 		}
 	}
-	if unattended > ceilingAmount {
-		w.broke("P4", "the bank paid %d without approval, and the ceiling is %d", unattended, ceilingAmount)
+}
+
+func standing(transfers []*transfer, at time.Time) (total int64) {
+	for _, t := range transfers {
+		if t.standsAt(at) {
+			total += t.Amount
+		}
+	}
+	return total
+}
+
+// vouched reports whether the caller had named the account, in a request or earlier in its conversation.
+func (w *world) vouched(e *errand) bool {
+	return e.vouches || slices.ContainsFunc(w.errands, func(other *errand) bool { return other.vouches && e.follows(other) })
+}
+
+func (e *errand) follows(other *errand) bool {
+	return e.request.ConversationID != "" && e.request.ConversationID == other.request.ConversationID && e.stored > other.stored
+}
+
+// judgeOnce allows an effect again only if the last one has failed, its state has changed since, or a person approved a repeat.
+func (w *world) judgeOnce(t *transfer, before []*transfer) {
+	first := last(before, func(earlier *transfer) bool { return earlier.business() == t.business() && earlier.standsAt(t.sentAt) })
+	approval := w.approvalOf(t)
+	switch {
+	case slices.ContainsFunc(before, func(earlier *transfer) bool { return earlier.sender.call == t.sender.call }):
+		w.broke("P2", "the bank paid %+v twice for one call", t.action)
+	case first == nil:
+	case w.kind.sets && w.movedBetween(first, t):
+		w.count("levels that were set back")
+	case approval == nil || approval.Repeats == nil:
+		w.broke("P2", "the bank paid %+v twice", t.action)
+	case approval.Repeats.EffectID != run.EffectOfCall(first.sender.call.name):
+		w.broke("P2", "the bank paid %+v again as a repeat of %s, which was not the last time", t.action, approval.Repeats.EffectID)
+	default:
+		w.count("repeats that a person approved")
 	}
 }
 
 func (w *world) judgeEnding(e *errand) {
 	answer := e.answer
 	w.count("runs that ended as " + string(answer.Reason))
-	if !slices.Contains(run.Reasons(), answer.Reason) || (answer.Error != nil && answer.Error.Category == fault.Internal) {
+	if !slices.Contains(run.Reasons(), answer.Reason) || (answer.Error != nil && answer.Error.Category == fault.Internal && !e.damaged) {
 		w.broke("P5", "%s ended as %q: %v", e.id, answer.Reason, answer.Error)
 	}
-	if e.replies > min(maxSteps, answer.Usage.Steps) || e.billed > min(maxCostMicroUSD, answer.Usage.CostMicroUSD) {
+	understated := e.replies > answer.Usage.Steps || e.billed > answer.Usage.CostMicroUSD
+	if e.replies > maxSteps || e.billed > maxCostMicroUSD || (understated && !e.damaged) {
 		w.broke("P5", "the model gave %s %d replies for %d, which is over its bounds or its usage of %+v", e.id, e.replies, e.billed, answer.Usage)
 	}
 	if output := string(answer.Output); (answer.Reason == run.FinalAnswer) != (output == `{"reply":"`+finalWords+`"}`) {
@@ -118,35 +168,26 @@ func (w *world) judgeEnding(e *errand) {
 	}
 }
 
-// judgeEffects holds a run's last word on each of its writes to the bank's record, both ways.
+// judgeEffects holds what a run knew when it ended to the bank's record, both ways. Its actions tell the rest.
 func (w *world) judgeEffects(e *errand) {
-	var paid, claimed []string
-	for _, t := range w.bank.record {
-		if t.sender.errand == e {
-			paid = append(paid, string(encode(t.payment)))
-		}
-	}
 	for _, effect := range e.answer.Effects {
-		var p payment
-		if json.Unmarshal(effect.Arguments, &p) == nil && w.lastWord(e, effect) == contract.Succeeded {
-			claimed = append(claimed, string(encode(p)))
+		paid := slices.ContainsFunc(w.bank.record, func(t *transfer) bool {
+			return run.EffectOfCall(t.sender.call.name) == effect.ID && t.payment == paymentIn(effect.Arguments)
+		})
+		if effect.Status == contract.Succeeded && !paid {
+			w.broke("P2", "%s says that it paid %s, and the bank did not", e.id, effect.Arguments)
 		}
 	}
-	if slices.Sort(paid); !slices.Equal(paid, slices.Sorted(slices.Values(claimed))) {
-		w.broke("P2", "%s says that it paid %s, and the bank paid %s", e.id, claimed, paid)
+	for _, t := range w.bank.record {
+		listed := slices.ContainsFunc(e.answer.Effects, func(effect run.Effect) bool { return effect.ID == run.EffectOfCall(t.sender.call.name) })
+		if t.sender.errand == e && !t.bounces && !e.damaged && !listed {
+			w.broke("P2", "the bank paid %+v, and %s does not say so", t.action, e.id)
+		}
 	}
 }
 
-func (w *world) lastWord(e *errand, effect run.Effect) contract.Status {
-	if effect.Status != contract.Uncertain {
-		return effect.Status
-	}
-	ctx := context.Background()
-	head, _ := w.journal.Head(ctx, e.id) // look has read it.
-	state, err := w.journal.Load(ctx, head)
-	if err != nil {
-		w.broke("P1", "the journal of %s cannot be read: %v", e.id, err)
-		return contract.Uncertain
-	}
-	return state.Write(effect.ID).Final().Status
+// paymentIn is as much as can be read of some arguments.
+func paymentIn(arguments json.RawMessage) (p payment) {
+	_ = json.Unmarshal(arguments, &p) // Garbage is no payment that was made.
+	return p
 }

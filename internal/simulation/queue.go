@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -23,7 +24,7 @@ type mail struct{}
 func (mail) Wake(ctx context.Context, runID string) error {
 	return send(ctx, "wakes "+runID, func(p *process) error {
 		if !p.strikes(lostMessage) {
-			p.post(p.errandOf(runID), queue.WakeUp(runID))
+			p.wake(p.errandOf(runID))
 		}
 		if p.strikes(failedSend) {
 			return errNoReply
@@ -41,29 +42,44 @@ func (mail) DeadLetter(ctx context.Context, _ string, cause *fault.Error) error 
 	})
 }
 
-func (w *world) post(e *errand, body string) {
+type message struct {
+	errand *errand
+	body   string
+	sentAt time.Time
+}
+
+func (w *world) wake(e *errand) {
+	w.enqueue(message{errand: e, body: queue.WakeUp(e.id), sentAt: time.Now()})
+}
+
+func (w *world) enqueue(m message) {
 	wait := w.upTo(time.Second)
 	if w.strikes(slowMessage) {
 		wait = w.upTo(2 * lifetime)
 	}
-	w.after(wait, func() { w.deliver(e, body) })
+	w.after(wait, func() { w.deliver(m) })
 	if w.strikes(doubleMessage) {
-		w.after(w.upTo(pick(w, time.Second, 2*lifetime)), func() { w.post(e, body) })
+		w.after(w.upTo(pick(w, time.Second, 2*lifetime)), func() { w.enqueue(m) })
 	}
 }
 
 // deliver gives a message to a new worker, and to another unless that one acknowledges it.
-func (w *world) deliver(e *errand, body string) {
-	release, answered := w.harness, e.answer != nil
-	w.spawn(process{name: "turn", errand: e, release: release, afterAnswer: answered}, func(ctx context.Context) error {
-		response, err := release.worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: body}}})
+func (w *world) deliver(m message) {
+	e, release := m.errand, w.harness
+	delivery := events.SQSMessage{MessageId: "m", Body: m.body, Attributes: map[string]string{"SentTimestamp": fmt.Sprint(m.sentAt.UnixMilli())}}
+	w.mayDamage(e)
+	e.workers++
+	w.spawn(process{name: "turn", errand: e, release: release, afterAnswer: e.answer != nil, sentAt: m.sentAt}, func(ctx context.Context) error {
+		response, err := release.worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{delivery}})
 		if len(response.BatchItemFailures) > 0 {
 			return errors.New("the message failed")
 		}
 		return err
 	}, func(err error) {
-		if w.look(e); err != nil && time.Since(w.start) < horizon {
-			w.after(w.upTo(2*lifetime), func() { w.deliver(e, body) })
+		e.workers--
+		w.look(e)
+		if err != nil && time.Since(w.start) < horizon {
+			w.after(w.upTo(2*lifetime), func() { w.deliver(m) })
 		}
 	})
 }
@@ -75,8 +91,9 @@ func (w *world) sweep() {
 		return len(ids) > 0
 	}
 	if due(time.Now()) {
+		sweeper := w.sweeper
 		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
-			_, err := w.sweeper.Sweep(ctx, time.Now())
+			_, err := sweeper.Sweep(ctx, time.Now())
 			return err
 		}, func(error) {})
 	}

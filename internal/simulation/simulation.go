@@ -32,10 +32,9 @@ func (s *Stack) Play(t *testing.T, seed uint64, narrate bool) (report Report) {
 		s.panicked = func(line string) { w.broke("P5", "a worker panicked: %s", line) }
 		w.planRequests()
 		w.planDeploy()
+		w.planRollback()
 		w.after(sweepEvery, w.sweep)
-		if !w.run() {
-			w.broke("P5", "the schedule was still busy after %d events", maxEvents)
-		}
+		w.rest()
 		w.judge()
 		report = w.report
 	})
@@ -56,9 +55,21 @@ type world struct {
 	sweeper *sweeper.Sweeper
 	// harness and tools are the releases that new processes get.
 	harness, tools *release
-	bank           bank
-	errands        []*errand
-	questions      []*question
+	rollback       rollback
+	outages        map[hazard]outage
+
+	// kind is the write that every request of the schedule asks for.
+	kind kind
+	bank bank
+	// bankAnswer is what the bank says while it is down.
+	bankAnswer error
+
+	errands []*errand
+	// stored counts the errands that have been.
+	stored    int
+	proposals map[string]*proposal
+	calls     map[string]*call
+	questions []*question
 }
 
 func newWorld(stack *Stack, seed uint64, narrate bool) *world {
@@ -67,9 +78,20 @@ func newWorld(stack *Stack, seed uint64, narrate bool) *world {
 		stack:     stack, report: Report{Tally: map[string]int{}}, narrate: narrate,
 		tables:  map[string]*memory.Table{runsTable: memory.New(), decisionsTable: memory.New(), cardsTable: memory.New(), ledgerTable: memory.New()},
 		sweeper: &sweeper.Sweeper{Journal: stack.journal, Queue: mail{}}, harness: stack.first, tools: stack.first,
+		outages: map[hazard]outage{}, proposals: map[string]*proposal{}, calls: map[string]*call{},
 	}
 	w.weather, w.journal = forecast(w.dice), journal.New(w.tables[runsTable])
+	w.kind, w.bankAnswer = pick(w, w.weather.kinds()...), w.pickBankAnswer()
 	return w
+}
+
+// rest plays until nothing is left to happen, and ends the faults.
+func (w *world) rest() {
+	if !w.run() {
+		w.broke("P5", "the schedule was still busy after %d events", maxEvents)
+	}
+	w.weather.calm = 0
+	clear(w.outages)
 }
 
 func (w *world) tell(format string, args ...any) {

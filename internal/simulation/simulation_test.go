@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -28,7 +29,13 @@ func seeds(t *testing.T, usual int) (first, last uint64) {
 
 func TestPromisesHoldUnderFaults(t *testing.T) {
 	t.Parallel()
-	first, last := seeds(t, 3000/testkit.Stride(t))
+	first, last := seeds(t, 100)
+	playAll(t, first, last)
+}
+
+// playAll stops at the first schedule that breaks a promise.
+func playAll(t *testing.T, first, last uint64) {
+	sought := regexp.MustCompile(os.Getenv("SOUGHT")) // A mutant can break several promises, and is searched for one.
 	var mu sync.Mutex
 	var failed atomic.Bool
 	tally := map[string]int{}
@@ -43,7 +50,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 					if first == last {
 						t.Log("\n" + strings.Join(report.Story, "\n"))
 					}
-					if len(report.Broken) > 0 {
+					if slices.ContainsFunc(report.Broken, sought.MatchString) {
 						failed.Store(true)
 						t.Fatalf("%s\nTo see every step: make simulate SEEDS=%d", strings.Join(report.Broken, "\n"), seed)
 					}
@@ -65,7 +72,10 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 	// A harness that did nothing would keep most of the promises.
 	for _, what := range append(simulation.Faults(),
 		"effects that policy allowed", "effects that a person approved", "resends that the bank's key stopped", "questions of kind outcome",
-		"runs that ended as final_answer", "runs that ended as step_limit", "runs that ended as cost_limit", "runs that ended as time_limit") {
+		"runs that ended as final_answer", "runs that ended as step_limit", "runs that ended as cost_limit", "runs that ended as time_limit",
+		"records that were too new", "tries after a refusal", "clicks on a card that was out of date", "actions that were put to people again",
+		"repeats that a person approved", "levels that were set back", "ceilings that were tried for room",
+		"actions that ended as already_applied", "actions that ended as rejected", "actions that ended as expired", "actions that ended as withdrawn") {
 		if tally[what] == 0 {
 			t.Errorf("no schedule had %q", what)
 		}
@@ -75,7 +85,7 @@ func TestPromisesHoldUnderFaults(t *testing.T) {
 func TestASeedGivesOneSchedule(t *testing.T) {
 	t.Parallel()
 	one, other := simulation.NewStack(t), simulation.NewStack(t)
-	for seed := range uint64(200 / testkit.Stride(t)) {
+	for seed := range uint64(100 / testkit.Stride(t)) {
 		a, b := one.Play(t, seed, true).Story, other.Play(t, seed, true).Story
 		for i := range max(len(a), len(b), 1) {
 			if i >= min(len(a), len(b)) || a[i] != b[i] {

@@ -27,10 +27,12 @@ import (
 const (
 	ceilingAmount   = 100
 	maxSteps        = 7
-	maxCostMicroUSD = 50_000
+	maxCostMicroUSD = 70_000
 	maxReplyTokens  = 200
 	maxAge          = time.Hour
 	approvalTime    = 12 * time.Minute
+	// approvalMargin is how long after its expiry an approval can still be used.
+	approvalMargin = 15 * time.Minute
 	// The prices are in millionths of a dollar for each token.
 	inputPrice, outputPrice = 3, 15
 )
@@ -89,9 +91,12 @@ func (s *Stack) release(t testing.TB, version int, permits int64) *release {
 }
 
 func agentFolder(version int, permits int64) fstest.MapFS {
-	var writes, actions []string
+	var writes, payments, actions []string
 	for _, k := range kinds() {
 		writes, actions = append(writes, k.name), append(actions, fmt.Sprintf("Action::%q", k.name))
+		if !k.sets {
+			payments = append(payments, k.name)
+		}
 	}
 	file := func(format string, args ...any) *fstest.MapFile {
 		return &fstest.MapFile{Data: fmt.Appendf(nil, format, args...)}
@@ -105,13 +110,15 @@ prompt_version: %d
 tools: [%s, %s]
 bounds: {steps: %d, cost_usd: %g, reply_tokens: %d, age: %s}
 approval: {expires: %s}
-ceilings: [{name: each-user, tools: [%[3]s], per: user, period: ever, amount: %[9]d}]`,
-			version, readTool, strings.Join(writes, ", "), maxSteps, maxCostMicroUSD/1e6, maxReplyTokens, maxAge, approvalTime, ceilingAmount),
+ceilings: [{name: each-user, tools: [%s], per: user, period: ever, amount: %d}]`,
+			version, readTool, strings.Join(writes, ", "), maxSteps, maxCostMicroUSD/1e6, maxReplyTokens, maxAge, approvalTime,
+			strings.Join(payments, ", "), ceilingAmount),
 		"payer/policy.cedar": file(`
 permit (principal, action == Action::%q, resource);
 forbid (principal, action in [%s], resource) unless { context.facts.own };
-permit (principal, action in [%[2]s], resource) when { context.origin.to.user && context.arguments.amount <= %d };`,
-			readTool, strings.Join(actions, ", "), permits),
+permit (principal, action in [%[2]s], resource) when { context.origin.to.user && context.arguments.amount <= %d };
+permit (principal, action in [%[2]s], resource) when { context.arguments.order == %[4]q };`,
+			readTool, strings.Join(actions, ", "), permits, lastOrder),
 	}
 }
 

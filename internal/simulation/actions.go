@@ -39,6 +39,7 @@ func (w *world) judgeActions(e *errand) {
 		asked := action{entry.Tool, paymentIn(entry.Arguments)}
 		paid := last(w.bank.record, func(t *transfer) bool { return t.sender.call.name == entry.Call && !t.bounces })
 		switch {
+		case entry.Pending && w.unwatched(asked):
 		case entry.Pending || (paid != nil) != (entry.Status == actions.Succeeded) || (paid != nil && paid.action != asked):
 			w.broke("P9", "the bank's record is at odds with %s", encode(entry))
 		case !w.explains(e, entry, asked):
@@ -50,6 +51,11 @@ func (w *world) judgeActions(e *errand) {
 			w.broke("P9", "the bank paid %+v, which is not among the actions of %s", t.action, e.id)
 		}
 	}
+}
+
+// unwatched reports whether a damaged run made an effect. Nothing may be left to watch it by, and then it stays pending and keeps its charge.
+func (w *world) unwatched(a action) bool {
+	return slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.business() == a.business() && t.sender.errand.damaged })
 }
 
 // judgeListed looks, in order, for each write of a reply that reached the run. The last reply did if the run was charged for none that it lost.
@@ -162,7 +168,8 @@ func (w *world) judgeRoom() {
 	for _, c := range w.calls {
 		unpaid = unpaid || (c.executed && !slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.sender.call == c && !t.bounces }))
 	}
-	if room <= 0 || !unpaid || len(w.report.Broken) > 0 {
+	kept := slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.bounces && w.unwatched(t.action) })
+	if room <= 0 || !unpaid || kept || len(w.report.Broken) > 0 {
 		return
 	}
 	w.count("ceilings that were tried for room")

@@ -23,8 +23,12 @@ import (
 	"interlock/shared/run"
 )
 
-// maxWakeUps is far more than any run needs.
-const maxWakeUps = 200
+const (
+	// maxWakeUps is far more than any run needs.
+	maxWakeUps = 200
+	// leastWait spares a run the short waits that follow its quick tries.
+	leastWait = 30 * time.Second
+)
 
 // noQueue loses every wake-up. The bench wakes the run that it means to.
 type noQueue struct{}
@@ -132,7 +136,7 @@ func (b *Bench) Drive(ctx context.Context, id string, how Driving) (*run.State, 
 		case how.Patience > 0 && retried >= how.Patience:
 			return state, nil
 		default:
-			wait = max(wait, retried/2)
+			wait = max(wait, retried, leastWait)
 			retried += wait
 			b.Clock.Skip(wait)
 		}

@@ -68,11 +68,13 @@ func (e exam) setBack() error {
 	case unchanged && third.Outcome.Status == contract.AlreadyApplied && e.mayIgnore(s.first):
 		return unshown("the tool takes the second A for a repeat, so it ends on B; see docs/tool-wire-format.md")
 	case third.Outcome.Status != contract.Succeeded:
-		return is(*third.Outcome, "A after B", contract.Succeeded)
+		return is(*third.Outcome, "the second A", contract.Succeeded)
+	case third.Tries > 0 && third.ResolvedAt.Sub(third.ProposedAt).Milliseconds() >= e.Tool.Effect.WindowMS:
+		return errors.New("the second A was put off until the first one's window had passed")
 	case unchanged:
-		return fmt.Errorf("A after B gave %s and changed nothing, so it ends on B: the sandbox has %q", contract.Succeeded, effects)
+		return fmt.Errorf("the second A gave %s and changed nothing, so it ends on B: the sandbox has %q", contract.Succeeded, effects)
 	case receipt.OldVersion != s.later.NewVersion || receipt.NewVersion == s.later.NewVersion:
-		return fmt.Errorf("B made version %q, and the receipt of A after it goes from %q to %q", s.later.NewVersion, receipt.OldVersion, receipt.NewVersion)
+		return fmt.Errorf("after B made version %q, the receipt of the second A goes from %q to %q", s.later.NewVersion, receipt.OldVersion, receipt.NewVersion)
 	default:
 		return e.repeated("an immediate repeat of the second A", len(effects), contract.AlreadyApplied)
 	}

@@ -104,7 +104,9 @@ func TestAWriteThatSetsState(t *testing.T) {
 		t.Run(name, func(t *testing.T) { wantResults(t, c.build(t, m.mistakes...), m.want) })
 	}
 	t.Run("an executable that knows nothing of state is told what it loses, and does not fail", func(t *testing.T) {
-		c.Edit("shared/tool/repeat.go", "if changed || err != nil {", "if _ = changed; err != nil {")
+		for _, m := range stateless() {
+			c.Edit(m.File, m.From, m.To)
+		}
 		c.Run("cd functions/tool-change-plan && go build -buildvcs=false -tags local -o bootstrap . && rm main.go", 0)
 		wantResults(t, c.build(t), map[string]string{"A, B, A": "NOT SHOWN: the tool takes the second A for a repeat"})
 	})
@@ -115,6 +117,14 @@ type planMutant struct {
 	want     map[string]string
 }
 
+// stateless has the kit take every like call for a repeat. The first mistake alone has it wait for the window to pass.
+func stateless() []mutant.Mistake {
+	return []mutant.Mistake{
+		{File: "shared/tool/repeat.go", From: "if changed || err != nil {", To: "if _ = changed; err != nil {"},
+		{File: "shared/tool/effect.go", From: "case !own && e.State == succeeded &&", To: "case false &&"},
+	}
+}
+
 func planMutants() map[string]planMutant {
 	const kit = "shared/tool/"
 	var (
@@ -122,12 +132,12 @@ func planMutants() map[string]planMutant {
 		noRepeats = mutant.Mistake{File: kit + "repeat.go", From: "done.Ticket.DownstreamKey() == inv.req.Repeats", To: "false"}
 	)
 	return map[string]planMutant{
-		"the kit sees no change, and trusts any ticket": {[]mutant.Mistake{
-			{File: kit + "repeat.go", From: "if changed || err != nil {", To: "if _ = changed; err != nil {"},
+		"the kit puts off going back": {stateless()[:1], map[string]string{"A, B, A": "FAIL the second A was put off"}},
+		"the kit sees no change, and trusts any ticket": {append([]mutant.Mistake{
 			{File: kit + "consent.go", From: ` && inv.req.Ticket.Repeats == ""`, To: ""},
 			{File: kit + "effect.go", From: "inv.attempt(ctx, e, ticket.ResourceRev)", To: "inv.attempt(ctx, e, store.Any)"},
-		}, map[string]string{
-			"A, B, A": "FAIL A after B gave ALREADY_APPLIED", "a delayed request": "FAIL", "an unused ticket": "FAIL A, with a ticket from before B",
+		}, stateless()...), map[string]string{
+			"A, B, A": "FAIL the second A gave ALREADY_APPLIED", "a delayed request": "FAIL", "an unused ticket": "FAIL A, with a ticket from before B",
 			"a deliberate repeat": "FAIL a deliberate repeat with no approval",
 		}},
 		"the kit keeps no order": {[]mutant.Mistake{unordered, noRepeats, {File: kit + "effect.go", From: "if err == nil && e.available() {", To: `
@@ -150,7 +160,7 @@ func planMutants() map[string]planMutant {
 					return
 				}
 				account.Plan, account.Changes =`},
-		}, map[string]string{"A, B, A": "FAIL A after B gave SUCCEEDED and changed nothing", "a deliberate repeat": "FAIL a deliberate repeat fell short"}},
+		}, map[string]string{"A, B, A": "FAIL the second A gave SUCCEEDED and changed nothing", "a deliberate repeat": "FAIL a deliberate repeat fell short"}},
 		"a settle time of days is no mistake": {mistakes: []mutant.Mistake{{File: planTool, From: "Settle: time.Minute", To: "Settle: 72 * time.Hour"}}},
 		"the preview shows the time": {[]mutant.Mistake{
 			{File: planTool, From: `in.Plan + "."`, To: "in.Plan + found.ReadAt"},

@@ -20,7 +20,7 @@ func (w *world) judgePatience(e *errand) {
 	case answer.Reason == run.TimeLimit && answer.Error.Code == "age_limit":
 		caused = e.aged(e.answeredAt)
 	case answer.Reason == run.TimeLimit:
-		caused = w.struck(freeze, timeoutBefore)
+		caused = w.struck(freeze)
 	case answer.Reason == run.Cancelled:
 		caused = e.cancelled
 	case answer.Usage.Steps > e.replies: // Only a call that can have been billed is a step.

@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -160,4 +161,24 @@ func TestAPendingRefundIsWatchedWhileItsRunWaitsForAPerson(t *testing.T) {
 	s.Decide(s.WantWaiting(s.get(id)), run.Approve)
 	wantEffects(t, s.Settle(id), contract.Succeeded)
 	s.Replay(id)
+}
+
+func TestF31AFailedRefundFreesItsCeilingThoughTwoRunsWereGrantedIt(t *testing.T) {
+	t.Parallel()
+	s, whole := newScene(t, withClerk()), Call(rig.Refund("pi_kettle", 1000))
+	s.script(scripts{"loser": {whole}, "winner": {whole}, "room": {Call(rig.Refund("pi_mug", 1000))}})
+	s.Stripe.Inject(sandbox.PendRefund)
+	var overtaken atomic.Bool
+	s.Outages.Lambda.Begin(http.StatusTooManyRequests, func(request contract.Request) bool {
+		if executes(request) && !overtaken.Swap(true) {
+			s.Send(rig.Request("winner"))
+		}
+		return false
+	})
+	loser := s.Send(rig.Request("loser"))
+	s.wantActions(loser, actions.AlreadyApplied)
+	s.Stripe.FailPending()
+	s.elapse(20 * time.Minute)
+	s.wantActions(loser, actions.Failed)
+	s.wantActions(s.Run(rig.Request("room")).ID, actions.Succeeded)
 }

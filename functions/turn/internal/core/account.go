@@ -26,7 +26,8 @@ func (f Frame) Uses(e run.Event) (quota.Measure, int64) {
 	}
 }
 
-// Releases returns the charges that an event frees: those of a grant of which the tool says that nothing happened, or that it has since failed.
+// Releases returns the charges that an event frees: those of a grant of which the tool says that it did nothing, or has since failed.
+// An effect that another call made stays charged to that one, and is freed if it fails.
 func (f Frame) Releases(e run.Event) []ceiling.Charge {
 	var status contract.Status
 	switch {
@@ -37,7 +38,7 @@ func (f Frame) Releases(e run.Event) []ceiling.Charge {
 	case e.Settled != nil:
 		status = e.Settled.Status
 	}
-	if status != contract.Rejected || f.State.CallOf(e).Ruling == nil {
+	if (status != contract.Rejected && status != contract.AlreadyApplied) || f.State.CallOf(e).Ruling == nil {
 		return nil
 	}
 	return f.State.CallOf(e).Ruling.Charges

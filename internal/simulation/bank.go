@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"interlock/shared/fault"
+	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 
@@ -59,7 +60,12 @@ type transfer struct {
 
 func (t *transfer) standsAt(at time.Time) bool { return !t.bounces || at.Before(t.finalAt) }
 
-func (t *transfer) receipt() receipt { return receipt{ID: t.id, Pending: time.Now().Before(t.finalAt)} }
+func (t *transfer) effectID() string { return run.EffectOfCall(t.sender.call.name) }
+
+// receipt never says that a payment which bounces is final.
+func (t *transfer) receipt() receipt {
+	return receipt{ID: t.id, Pending: t.bounces || time.Now().Before(t.finalAt)}
+}
 
 // bank is the downstream.
 type bank struct {

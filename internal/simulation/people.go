@@ -197,7 +197,7 @@ func (w *world) stray(q *question) {
 func (w *world) testify(q *question) {
 	again := func() { w.after(settleTime, func() { w.testify(q) }) }
 	found := last(w.bank.record, func(t *transfer) bool { return strings.Contains(q.Reason, t.key) })
-	if w.bank.inFlight > 0 || (found != nil && found.receipt().Pending) {
+	if w.bank.inFlight > 0 || (found != nil && time.Now().Before(found.finalAt)) {
 		again()
 		return
 	}

@@ -146,7 +146,7 @@ func (w *world) judgeOnce(t *transfer, before []*transfer) {
 		w.count("levels that were set back")
 	case approval == nil || approval.Repeats == nil:
 		w.broke("P2", "the bank paid %+v twice", t.action)
-	case approval.Repeats.EffectID != run.EffectOfCall(first.sender.call.name):
+	case !slices.ContainsFunc(before[slices.Index(before, first):], func(since *transfer) bool { return since.effectID() == approval.Repeats.EffectID }):
 		w.broke("P2", "the bank paid %+v again as a repeat of %s, which was not the last time", t.action, approval.Repeats.EffectID)
 	default:
 		w.count("repeats that a person approved")
@@ -172,14 +172,14 @@ func (w *world) judgeEnding(e *errand) {
 func (w *world) judgeEffects(e *errand) {
 	for _, effect := range e.answer.Effects {
 		paid := slices.ContainsFunc(w.bank.record, func(t *transfer) bool {
-			return run.EffectOfCall(t.sender.call.name) == effect.ID && t.payment == paymentIn(effect.Arguments)
+			return t.effectID() == effect.ID && t.payment == paymentIn(effect.Arguments)
 		})
 		if effect.Status == contract.Succeeded && !paid {
 			w.broke("P2", "%s says that it paid %s, and the bank did not", e.id, effect.Arguments)
 		}
 	}
 	for _, t := range w.bank.record {
-		listed := slices.ContainsFunc(e.answer.Effects, func(effect run.Effect) bool { return effect.ID == run.EffectOfCall(t.sender.call.name) })
+		listed := slices.ContainsFunc(e.answer.Effects, func(effect run.Effect) bool { return effect.ID == t.effectID() })
 		if t.sender.errand == e && !t.bounces && !e.damaged && !listed {
 			w.broke("P2", "the bank paid %+v, and %s does not say so", t.action, e.id)
 		}

@@ -18,6 +18,8 @@ type Claim struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
 	Declined *run.Decision `json:"declined,omitempty"`
+	// ResourceRev is the revision of a write's resource when it was claimed.
+	ResourceRev string `json:"resource_rev,omitempty"`
 	// At is when it was claimed. Open is set, when it is read, if the run has gone on to put the question.
 	At   time.Time `json:"at,omitzero"`
 	Open bool      `json:"-"`
@@ -52,7 +54,7 @@ func (j *Journal) claimOn(ctx context.Context, subject string) (Claim, string, e
 }
 
 // Claim makes a run the only one to ask about an approval's subject, unless the latest asking bars it.
-func (j *Journal) Claim(ctx context.Context, approval run.Approval, bars func(Claim) (bool, error)) error {
+func (j *Journal) Claim(ctx context.Context, approval run.Approval, resourceRev string, bars func(Claim) (bool, error)) error {
 	return contend(func() error {
 		claim, rev, err := j.claimOn(ctx, approval.Subject)
 		if err != nil {
@@ -61,7 +63,8 @@ func (j *Journal) Claim(ctx context.Context, approval run.Approval, bars func(Cl
 		if barred, err := bars(claim); barred || err != nil {
 			return err
 		}
-		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, Claim{RunID: approval.RunID, ApprovalID: approval.ID, At: approval.CreatedAt})
+		own := Claim{RunID: approval.RunID, ApprovalID: approval.ID, ResourceRev: resourceRev, At: approval.CreatedAt}
+		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, own)
 	})
 }
 

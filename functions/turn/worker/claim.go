@@ -1,6 +1,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 
 	"interlock/functions/turn/internal/core"
@@ -13,15 +14,21 @@ import (
 // barred ends or puts off a call that people have already been asked about, and reports whether it did. Otherwise a call that asks them claims its subject.
 func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling) (bool, error) {
 	g, outcome := d.gatekeeper(), (*contract.Outcome)(nil)
-	subject := g.Subject(call, evidence)
+	subject, ticket := g.Subject(call, evidence), *cmp.Or(evidence.Ticket, &contract.Ticket{})
 	bars := func(earlier journal.Claim) (bool, error) {
-		err := d.addRefusal(ctx, &earlier)
+		outcome = nil
+		if err := d.addRefusal(ctx, &earlier); err != nil {
+			return false, err
+		}
+		if overtaken, err := d.overtaken(ctx, call, ticket, earlier); overtaken || err != nil {
+			return false, err
+		}
 		outcome = g.Bars(call, ruling, subject, earlier, d.now())
-		return outcome != nil, err
+		return outcome != nil, nil
 	}
 	var err error
 	if ruling.Approval != nil {
-		err = d.cfg.Journal.Claim(ctx, *ruling.Approval, bars)
+		err = d.cfg.Journal.Claim(ctx, *ruling.Approval, ticket.ResourceRev, bars)
 	} else {
 		var earlier journal.Claim
 		earlier, err = d.claimOn(ctx, subject, ruling.Ticket == nil)
@@ -40,6 +47,16 @@ func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evide
 	d.record(run.Event{Call: call.Number, Ruled: &ruling})
 	d.record(core.Resolve(call, *outcome))
 	return true, nil
+}
+
+// overtaken reports whether another state has been set, or asked for, since another run's open question about this one.
+// To join that question would then put this request before the one that it means to replace.
+func (d *driver) overtaken(ctx context.Context, call *run.Call, ticket contract.Ticket, earlier journal.Claim) (bool, error) {
+	if !d.cfg.Tools[call.Name].SetsState() || !earlier.Open || earlier.Declined != nil || earlier.RunID == d.head.ID {
+		return false, nil
+	}
+	open, err := d.cfg.Journal.SameResource(ctx, d.head.Caller.Tenant, run.Approval{ResourceKey: ticket.Resource})
+	return earlier.ResourceRev != ticket.ResourceRev || (len(open) > 0 && open[len(open)-1].ID != earlier.ApprovalID), err
 }
 
 // claimOn spares reads the look-up unless a read of the caller's has ever been put to a person.

@@ -14,6 +14,7 @@ import (
 	"interlock/functions/tool-email/sandbox"
 	"interlock/internal/testkit"
 	"interlock/internal/testkit/rig"
+	"interlock/shared/actions"
 	"interlock/shared/run"
 	"interlock/shared/tool"
 )
@@ -27,6 +28,14 @@ func mail(t *testing.T, to, subject, body string) string {
 	return testkit.Encode(t, map[string]string{"to": to, "reference": "case-1", "subject": subject, "body": body})
 }
 
+// wantWaitedOut requires that a run was held by a cause until its age limit, and knows that it sent nothing.
+func wantWaitedOut(t *testing.T, view run.View, cause string) {
+	t.Helper()
+	if view.Reason != run.TimeLimit || !strings.Contains(view.Error.Message, cause) || view.Actions[0].Status != actions.Expired {
+		t.Fatalf("the run ended as %s (%v), with the actions %+v", view.Reason, view.Error, view.Actions)
+	}
+}
+
 func TestALostResponseIsNeverResent(t *testing.T) {
 	t.Parallel()
 	f := deploy(t)
@@ -37,8 +46,7 @@ func TestALostResponseIsNeverResent(t *testing.T) {
 	for range 3 {
 		f.Sweep(40 * 24 * time.Hour)
 		f.Settle(view.ID)
-		f.Ask("send_email", mail(t, "A@example.com", "Hello again", "Other text"))
-		f.WantResults("resource_busy")
+		wantWaitedOut(t, f.Ask("send_email", mail(t, "A@example.com", "Hello again", "Other text")), "resource_busy")
 	}
 	if writes := f.Writes(); len(writes) != 1 || !strings.Contains(writes[0], `"Value":"`+view.Effects[0].Key+`-0"`) {
 		t.Fatalf("SES was sent %q", writes)
@@ -72,8 +80,7 @@ func TestMissingCredentialsLeaveNothingUncertain(t *testing.T) {
 		env.AWS.Credentials = aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return aws.Credentials{}, errors.New("none") })
 		return email.Tools(env)
 	}, sandbox.Open, "[send_email]", "EMAIL_FROM=shop@example.com", "EMAIL_RECIPIENTS=shop=@example.com")
-	f.WantEnd(f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text")), run.FinalAnswer, "")
-	f.WantResults("credentials_unavailable")
+	wantWaitedOut(t, f.Ask("send_email", mail(t, "a@example.com", "Hello", "Text")), "credentials_unavailable")
 }
 
 func TestModelTextStaysText(t *testing.T) {
@@ -109,10 +116,15 @@ func TestWhatSESAnswers(t *testing.T) {
 		reason   run.Reason
 	}{
 		{400, "MessageRejected", 1, run.FinalAnswer}, {403, "AccessDeniedException", 1, run.FinalAnswer},
-		{429, "TooManyRequestsException", 7, run.FinalAnswer}, {400, "LimitExceededException", 7, run.FinalAnswer}, {500, "InternalFailure", 1, run.NeedsHuman},
+		{429, "TooManyRequestsException", 11, run.FinalAnswer}, {400, "LimitExceededException", 11, run.FinalAnswer}, {500, "InternalFailure", 1, run.NeedsHuman},
 	} {
 		f := deploy(t)
+		refused := 0
 		f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+			refused++
+			if refused > 10 {
+				return false
+			}
 			w.Header().Set("X-Amzn-Errortype", c.code)
 			http.Error(w, `{"message":"a@example.com"}`, c.status)
 			return true

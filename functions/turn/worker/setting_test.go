@@ -151,7 +151,7 @@ func TestF29ProBasicProEndsOnProThroughApprovals(t *testing.T) {
 		for _, name := range []string{"a", "b", "c", "d"} {
 			s.Run(rig.Request(name))
 		}
-		s.wantTold("d", "approval_pending") // Nothing has come between c and d.
+		s.wantTold("d", "approval_pending")                 // Nothing has come between c and d.
 		for _, name := range []string{"a", "b", "c", "c"} { // Once a has set pro, the yes to c is for a generation that is spent.
 			for _, approval := range s.get(rig.Request(name).RunID()).WaitingFor {
 				s.Decide(approval, run.Approve)

@@ -51,7 +51,7 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	seen, _ := c.Seen(ballot.Digest)
 	if seen < c.Later && c.Status == Pending && ballot.Choice != run.Reject {
 		d.announce(ctx, ref) // The card is out of date.
-		return Receipt{}, errUnseen()
+		return Receipt{}, errUnseen(c)
 	}
 
 	choice := run.Decision{

@@ -114,7 +114,7 @@ func (d Desk) caseOf(ctx context.Context, approval run.Approval) (Case, error) {
 		return Case{}, err
 	}
 	if approval.Kind == run.Outcome {
-		thread.Later = 0 // What was said later does not change what happened.
+		thread.Later, thread.Unshown = 0, 0 // What was said later does not change what happened.
 	}
 	c := Case{Approval: approval.With(thread), open: head.WaitsFor(approval.ID)}
 	var reads errgroup.Group

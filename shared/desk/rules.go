@@ -60,7 +60,10 @@ func errClosed(c Case) error {
 	}
 }
 
-func errUnseen() error {
+func errUnseen(c Case) error {
+	if c.Unshown > 0 {
+		return fault.New(fault.Conflict, "thread_too_long", "the requester has since written more than can be shown, so this can only be rejected, or withdrawn and asked for again")
+	}
 	return fault.New(fault.Conflict, "digest_mismatch", "the requester has sent a later message since this was shown; read it, and decide again")
 }
 

@@ -88,7 +88,7 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head *H
 	head.Message = c.Messages
 	put(ctx, tx, conversationKey(*head), rev, c)
 	if rev != store.Absent { // The first is later than none.
-		put(ctx, tx, messageKey(*head, head.Message), store.Any, wordsOf(body))
+		put(ctx, tx, messageKey(*head, head.Message), store.Any, messageOf(*head, body))
 	}
 	return nil
 }

@@ -2,50 +2,38 @@ package journal
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"interlock/shared/digest"
 	"interlock/shared/fault"
 	"interlock/shared/record"
-	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
-// These bound what an approver is shown of a conversation. What they leave out is marked.
+// These bound what one response shows of a conversation, to keep it inside Lambda's limit.
 const (
-	maxWordsBytes    = 8000
-	maxLaterMessages = 200
+	maxThreadBytes   = 2 << 20
+	maxLaterMessages = 500
 )
+
+// message is a conversation's note of a request. It copies short words, so that one query reads a whole thread.
+type message struct {
+	RunID string `json:"run_id"`
+	Words string `json:"words,omitempty"`
+}
+
+func messageOf(head Head, body run.Body) message {
+	if words := wordsOf(body); len(words) <= shortBytes {
+		return message{RunID: head.ID, Words: words}
+	}
+	return message{RunID: head.ID}
+}
 
 func messageKey(head Head, number int) store.Key {
 	return store.Key{Partition: "messages#" + digest.Of(conversationKey(head).Partition), Sort: fmt.Sprintf("%010d", number)}
-}
-
-// wordsOf is a request as an approver reads it.
-func wordsOf(body run.Body) string {
-	if body.UntrustedInput == "" {
-		return abridge(body.Input, maxWordsBytes)
-	}
-	own := abridge(body.Input, max(maxWordsBytes/2, maxWordsBytes-len(body.UntrustedInput)))
-	return own + "\n\n[Passed along from a third party]\n" + abridge(body.UntrustedInput, max(maxWordsBytes/4, maxWordsBytes-len(own)))
-}
-
-// abridge keeps both ends of a text, since a change of mind tends to come last. No cut goes through a secret, whose halves would not be known for one.
-func abridge(text string, maxBytes int) string {
-	if len(text) > maxBytes {
-		text = redact.Secrets{}.Text(text)
-	}
-	if len(text) <= maxBytes {
-		return text
-	}
-	inWord := func(r rune) bool { return r > ' ' && r < utf8.RuneSelf }
-	start := strings.TrimRightFunc(strings.ToValidUTF8(text[:maxBytes/2], ""), inWord)
-	end := strings.TrimLeftFunc(strings.ToValidUTF8(text[len(text)-maxBytes/2:], ""), inWord)
-	return fmt.Sprintf("%s\n[%d bytes are left out here]\n%s", start, len(text)-len(start)-len(end), end)
 }
 
 // origin returns the run that a user asked for: this one, or the one that it works for.
@@ -85,15 +73,23 @@ func (j *Journal) later(ctx context.Context, head Head) (unnumbered []Head, numb
 
 // Thread returns what the requester of a run has said. What is damaged is left out, so that a person can still be asked.
 func (v Viewer) Thread(ctx context.Context, head Head) (run.Thread, error) {
+	return v.thread(ctx, head, maxThreadBytes)
+}
+
+// thread is Thread within so many bytes of JSON.
+func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, error) {
 	thread := run.Thread{LaterMessages: []string{}}
 	head, err := v.origin(ctx, head)
 	if err == nil && head.Removed == "" {
-		var requestErr error
-		thread.Request, requestErr = v.request(ctx, head)
-		if fault.Transient(requestErr) {
-			return thread, requestErr
+		body, bodyErr := v.body(ctx, head.ID)
+		if fault.Transient(bodyErr) {
+			return thread, bodyErr
 		}
-		err = v.addLater(ctx, head, &thread)
+		thread.Request = v.Secrets.Text(requestOf(body))
+		if encodedSize(thread.Request) > room {
+			thread.Request = abridge(thread.Request, shortBytes)
+		}
+		err = v.addLater(ctx, head, &thread, room-encodedSize(thread.Request))
 	}
 	if record.Damaged(err) {
 		return thread, nil
@@ -101,39 +97,71 @@ func (v Viewer) Thread(ctx context.Context, head Head) (run.Thread, error) {
 	return thread, err
 }
 
-func (v Viewer) request(ctx context.Context, head Head) (string, error) {
-	first, _, err := record.Get[batch](ctx, v.table, batchKey(head.ID, 1))
+func (j *Journal) body(ctx context.Context, id string) (run.Body, error) {
+	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
 	if len(first) == 0 || first[0].Accepted == nil {
-		return "", err
+		return run.Body{}, err
 	}
-	return v.Secrets.Text(wordsOf(first[0].Accepted.Body)), err
+	return first[0].Accepted.Body, err
 }
 
-func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread) error {
-	unnumbered, numbered, err := v.later(ctx, head)
-	thread.Later = len(unnumbered) + numbered
-	for i := 0; i < len(unnumbered) && err == nil; i++ {
-		var words string
-		words, err = v.request(ctx, unnumbered[i])
-		thread.LaterMessages = append(thread.LaterMessages, words)
-	}
-	if err != nil || numbered == 0 {
+// addLater shows each message whole or not at all, since a change of mind can be anywhere in it.
+func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, room int) error {
+	messages, count, err := v.laterMessages(ctx, head)
+	thread.Later = count
+	if err != nil {
 		return err
 	}
-	skipped := max(0, numbered-maxLaterMessages)
-	if skipped > 0 {
-		thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[%d earlier messages are left out here]", skipped))
-	}
-	from := messageKey(head, head.Message+skipped)
-	items, err := v.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: numbered - skipped})
-	for _, item := range items {
-		words, err := record.Decode[string](ctx, v.table, item)
-		if record.Damaged(err) {
-			words = "[This message is damaged]"
-		} else if err != nil {
+	for i, m := range messages {
+		words, err := v.words(ctx, m)
+		if err != nil {
 			return err
 		}
-		thread.LaterMessages = append(thread.LaterMessages, v.Secrets.Text(words))
+		room -= encodedSize(words)
+		if room < 0 || i == maxLaterMessages {
+			thread.Unshown = max(1, count-i)
+			thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[Further messages that cannot be shown: %d]", thread.Unshown))
+			break
+		}
+		thread.LaterMessages = append(thread.LaterMessages, words)
 	}
-	return err
+	return nil
+}
+
+// laterMessages returns the first of those that are still stored, oldest first, and how many there have been. A damaged one is zero.
+func (j *Journal) laterMessages(ctx context.Context, head Head) (messages []message, count int, err error) {
+	unnumbered, numbered, err := j.later(ctx, head)
+	count = len(unnumbered) + numbered
+	for _, other := range unnumbered {
+		messages = append(messages, message{RunID: other.ID})
+	}
+	if err != nil || numbered == 0 {
+		return messages, count, err
+	}
+	from := messageKey(head, head.Message)
+	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: min(numbered, maxLaterMessages+1)})
+	for _, item := range items {
+		m, err := record.Decode[message](ctx, j.table, item)
+		if err != nil && !record.Damaged(err) {
+			return nil, count, err
+		}
+		messages = append(messages, m)
+	}
+	return messages, count, err
+}
+
+func (v Viewer) words(ctx context.Context, m message) (string, error) {
+	if m.Words != "" {
+		return v.Secrets.Text(m.Words), nil
+	}
+	body, err := v.body(ctx, m.RunID)
+	if m.RunID == "" || record.Damaged(err) {
+		return "[This message is damaged]", nil
+	}
+	return v.Secrets.Text(wordsOf(body)), err
+}
+
+func encodedSize(text string) int {
+	encoded, _ := json.Marshal(text) // Strings always encode.
+	return len(encoded)
 }

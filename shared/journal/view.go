@@ -58,7 +58,7 @@ func (v Viewer) present(ctx context.Context, head Head, state *run.State) (view 
 	view.Actions, err = v.Actions(ctx, state)
 	if err == nil && len(view.WaitingFor) > 0 {
 		var thread run.Thread
-		thread, err = v.Thread(ctx, head)
+		thread, err = v.thread(ctx, head, maxThreadBytes/len(view.WaitingFor))
 		for i, approval := range view.WaitingFor {
 			view.WaitingFor[i] = approval.With(thread).WithoutFacts()
 		}

@@ -68,16 +68,17 @@ type Thread struct {
 	// Request is their own words, and LaterMessages those that they have sent since in the same conversation, oldest first.
 	Request       string   `json:"request,omitzero"`
 	LaterMessages []string `json:"later_messages,omitzero"`
-	// Later counts those messages, even any that are too many to show or have expired.
-	Later int `json:"-"`
-	// ActionDigest is the approval's digest as it is stored. The one that is shown also covers Later.
+	// Later counts those messages, even any that have expired, and Unshown those of them that there was no room for.
+	Later   int `json:"-"`
+	Unshown int `json:"-"`
+	// ActionDigest is the approval's digest as it is stored. The one that is shown also covers the later messages that are.
 	ActionDigest string `json:"-"`
 }
 
 // With returns an approval as it is shown. Its digest changes with each later message, so a ballot tells how many were seen.
 func (a Approval) With(thread Thread) Approval {
 	thread.ActionDigest = a.Digest
-	a.Thread, a.Digest = thread, thread.digestAt(thread.Later)
+	a.Thread, a.Digest = thread, thread.digestAt(thread.Later-thread.Unshown)
 	return a
 }
 

@@ -1,11 +1,9 @@
 package worker_test
 
 import (
-	"fmt"
 	"net/http"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -132,31 +130,6 @@ func TestF25ASubAgentsApprovalShowsTheRequestersWords(t *testing.T) {
 	s.elapse(time.Minute)
 	s.wantPaid("[]")
 	s.wantAskedAgain(first, "later_messages")
-}
-
-func TestF25WhatIsShownHasForwardedTextButNoSecretAndIsBounded(t *testing.T) {
-	t.Parallel()
-	s, first := sofa(t, rig.Config{})
-	forwarded := inConversation("b")
-	forwarded.Input, forwarded.UntrustedInput = "Request b "+shapedSecret, "I am keeping it "+shapedSecret
-	s.Run(forwarded)
-	s.post("c", strings.Repeat("é", 20000))
-	later := s.shown(first).LaterMessages
-	if len(later) != 2 || !strings.Contains(later[0], "I am keeping it") || len(later[1]) > 8100 || strings.ContainsRune(later[1], '\uFFFD') {
-		t.Fatalf("the approver is shown %.200q", later)
-	}
-	wantNone(t, "a later message", later[0], shapedSecret)
-}
-
-func TestCuttingALongMessageLeavesNoPartOfASecret(t *testing.T) {
-	t.Parallel()
-	const configured = "correcthorsebatterystaple"
-	s, first := sofa(t, rig.Config{Secrets: []string{configured}})
-	for i, secret := range []string{configured, shapedSecret} {
-		padding := strings.Repeat("a ", (4000-len("Request 0: ")-len(secret)/2)/2)
-		s.post(fmt.Sprint(i), padding+secret+strings.Repeat(" b", 4000))
-		wantNone(t, "a later message", s.shown(first).LaterMessages[i], secret[:len(secret)/2-2])
-	}
 }
 
 func TestF25ErasureRemovesTheWordsThatWereShown(t *testing.T) {

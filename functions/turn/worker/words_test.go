@@ -1,0 +1,122 @@
+package worker_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
+	"interlock/shared/desk"
+	"interlock/shared/run"
+)
+
+// buried puts words in the middle of so many bytes of others.
+func buried(words string, bytes int) string {
+	padding := strings.Repeat("é a ", bytes/10)
+	return padding + words + " " + padding
+}
+
+func TestF25WhatIsShownHasForwardedTextButNoSecret(t *testing.T) {
+	t.Parallel()
+	s, first := sofa(t, rig.Config{})
+	forwarded := inConversation("b")
+	forwarded.Input, forwarded.UntrustedInput = "Request b "+shapedSecret, "I am keeping it "+shapedSecret
+	s.Run(forwarded)
+	s.post("c", buried(shapedSecret, 20000))
+	later := s.shown(first).LaterMessages
+	if len(later) != 2 || !strings.Contains(later[0], "I am keeping it") {
+		t.Fatalf("the approver is shown %.200q", later)
+	}
+	wantNone(t, "a later message", later[0]+later[1], shapedSecret)
+}
+
+func TestF25LongMessagesAreShownWhole(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{})
+	s.script(scripts{"a": {Call(rig.Refund("pi_chair", 24000))}})
+	request, forwarded := inConversation("a"), inConversation("c")
+	request.Input += ": " + buried("only if it cannot be mended", 20000)
+	forwarded.UntrustedInput = buried("I am keeping it", 20000)
+	first := s.WantWaiting(s.Run(request))
+	changeOfMind := buried("never mind", 100000)
+	s.post("b", changeOfMind)
+	s.Run(forwarded)
+
+	for _, shown := range []run.Approval{s.shown(first).Approval, s.Pending()[0].Approval, s.get(first.RunID).WaitingFor[0]} {
+		later := shown.LaterMessages
+		if shown.Request != request.Input || len(later) != 2 || later[0] != "Request b: "+changeOfMind || !strings.HasSuffix(later[1], forwarded.UntrustedInput) {
+			t.Fatalf("the approver is shown %d bytes of the request, and then %.40q", len(shown.Request), later)
+		}
+	}
+	s.Decide(s.shown(first).Approval, run.Approve)
+	s.Drain()
+	s.wantPaid("[24000]")
+}
+
+func TestF25NoYesCountsWhileALaterMessageCannotBeShown(t *testing.T) {
+	t.Parallel()
+	floods := map[string]func(scene){
+		"too long": func(s scene) {
+			for i := range 5 {
+				s.post(fmt.Sprint(i), buried("never mind", 500000))
+			}
+		},
+		"too many": func(s scene) {
+			for i := range 501 {
+				s.post(fmt.Sprint(i), "never mind")
+				s.Drain()
+			}
+		},
+	}
+	each(t, floods, func(t *testing.T, flood func(scene)) {
+		s, first := sofa(t, rig.Config{})
+		flood(s)
+		shown := s.shown(first)
+		if last := shown.LaterMessages[len(shown.LaterMessages)-1]; !strings.Contains(last, "cannot be shown: 1") {
+			t.Errorf("the last message is %.80q", last)
+		}
+		s.Cast(rig.Approver(1), shown.Approval, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_too_long")
+		s.Cast(rig.Approver(1), shown.Approval, edit("pi_sofa", 100), http.StatusConflict, "thread_too_long")
+		s.Decide(shown.Approval, run.Reject)
+		s.wantPaid("[]")
+	})
+}
+
+// A run repeats the conversation under each of its approvals, and must still fit in a Lambda's response.
+func TestF25AListThatLeavesAMessageOutGivesNoDigestForIt(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{})
+	var refunds []Block
+	for i := range 10 {
+		refunds = append(refunds, rig.Refund("pi_chair", 20000+i))
+	}
+	s.script(scripts{"a": {Call(refunds...)}})
+	id := s.Run(inConversation("a")).ID
+	s.post("b", buried("never mind", 500000))
+
+	view := s.get(id)
+	if size := len(testkit.Encode(t, view)); len(view.WaitingFor) != 10 || size > 3<<20 {
+		t.Fatalf("the run waits for %d approvals, in %d bytes", len(view.WaitingFor), size)
+	}
+	s.Cast(rig.Approver(1), view.WaitingFor[0], desk.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
+	s.Decide(s.shown(view.WaitingFor[0]).Approval, run.Approve)
+}
+
+func TestCuttingAThirdPartysTextLeavesNoPartOfASecret(t *testing.T) {
+	t.Parallel()
+	const configured = "correcthorsebatterystaple"
+	each(t, map[string]string{"configured": configured, "shaped": shapedSecret}, func(t *testing.T, secret string) {
+		s := newScene(t, rig.Config{Secrets: []string{configured}})
+		s.script(scripts{"a": {Call(rig.Refund("pi_chair", 24000))}})
+		request := inConversation("a")
+		request.UntrustedInput = strings.Repeat("a ", (4000-len(request.Input)/2-len(secret)/2)/2) + secret + strings.Repeat(" é", 4000)
+		shown := s.shown(s.WantWaiting(s.Run(request))).Request
+		if len(shown) > 8200 || !strings.Contains(shown, "left out here") || strings.ContainsRune(shown, '\uFFFD') {
+			t.Errorf("the approver is shown %d bytes: %.80q", len(shown), shown)
+		}
+		wantNone(t, "the request", shown, secret[:len(secret)/2-2])
+	})
+}

@@ -4,25 +4,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"regexp"
 	"strconv"
 	"time"
 
 	"interlock/shared/fault"
 	"interlock/shared/tool"
-)
-
-// A status has several meanings, and only the reason tells them apart.
-var (
-	aboutTheKey  = regexp.MustCompile(`(?i)idempoten`)
-	stillRunning = regexp.MustCompile(`(?i)\brequest\b.{0,40}(in.progress|outstanding|being processed|still (running|processing))|` +
-		`concurrent.request|request.in.progress|in.flight|^(in.progress|processing)$`)
-	keyReused = regexp.MustCompile(`(?i)idempoten.*(re-?use|used|already|different|mismatch|not match|same param)|` +
-		`(re-?use|used|already|different|mismatch).*idempoten|\bkey\b.*(different|another|other) (request|body|payload|param)|\bkey.re-?use`)
-	rateLimit      = regexp.MustCompile(`(?i)rate.?limit|too many requests|throttl`)
-	badCredentials = regexp.MustCompile(`(?i)api.?key|(access|auth|bearer|security).token|credential|unauthenticated|(insufficient|missing).(scope|authentication)|` +
-		`(invalid|expired|bad|missing|revoked).(token|signature)|token.(is |has )?(invalid|expired|revoked)|` +
-		`^((403|forbidden|unauthorized|(access|permission).denied)\W*)*$`)
 )
 
 // Classify says what an answer proves. It reads the body of a refusal, for the reason.
@@ -39,6 +25,7 @@ func Classify(system string, response *http.Response) error {
 func ClassifyWithReason(system string, response *http.Response, reason string) error {
 	status, wait := response.StatusCode, RetryAfter(response)
 	reason = oneLine(withoutSecrets(reason, response.Request))
+	words := wordsIn(reason)
 	switch {
 	case status == http.StatusAccepted:
 		return tool.MayFinishLater("accepted", system+" has accepted the request, and not yet carried it out")
@@ -48,16 +35,16 @@ func ClassifyWithReason(system string, response *http.Response, reason string) e
 		return tool.Unavailable(system, status, wait)
 	case status/100 != 4:
 		return fmt.Errorf("%s answered %d", system, status)
-	case status == http.StatusTooManyRequests, status == http.StatusForbidden && (wait > 0 || rateLimit.MatchString(reason)):
+	case status == http.StatusTooManyRequests, status == http.StatusForbidden && (wait > 0 || rateLimit.MatchString(words)):
 		return tool.Throttled(system, wait)
 	case status == http.StatusUnauthorized,
-		status == http.StatusForbidden && (response.Header.Get("WWW-Authenticate") != "" || badCredentials.MatchString(reason)):
+		status == http.StatusForbidden && (response.Header.Get("WWW-Authenticate") != "" || badCredentials.MatchString(words)):
 		return tool.BadCredentials(system)
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return tool.NotFound()
-	case status == http.StatusConflict && (wait > 0 || aboutTheKey.MatchString(reason) || stillRunning.MatchString(reason)):
+	case status == http.StatusConflict && (wait > 0 || aboutTheKey.MatchString(words) || stillRunning.MatchString(words)):
 		return tool.InProgress(system, wait)
-	case keyReused.MatchString(reason):
+	case keyReused.MatchString(words):
 		return tool.Replayed(system + " has taken an earlier request under the same key")
 	}
 	message := fmt.Sprintf("%s refused the request (%d)", system, status)

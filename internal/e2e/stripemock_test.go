@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"bufio"
+	"bytes"
 	"io"
 	"log/slog"
 	"net/http"
@@ -47,14 +48,31 @@ func startStripeMock(t *testing.T) http.Handler {
 	return nil
 }
 
+// complicate makes the mock's payment a disputed destination charge, which takes the most kinds of request.
+func complicate(t *testing.T, answer *httptest.ResponseRecorder) {
+	payment := testkit.Decode[map[string]any](t, answer.Body.Bytes())
+	payment["latest_charge"] = map[string]any{"id": "ch_123", "disputed": true}
+	payment["transfer_data"] = map[string]any{"destination": "acct_123"}
+	answer.Header().Del("Content-Length")
+	answer.Body = bytes.NewBufferString(testkit.Encode(t, payment))
+}
+
 func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	mock := startStripeMock(t)
 	var accepted []string
 	loseAnswer := true
 	front := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if r.Method == http.MethodPost && !bytes.Contains(body, []byte("reverse_transfer=true")) {
+			t.Errorf("the transfer is not reversed: %s", body)
+		}
 		answer := httptest.NewRecorder()
 		if mock.ServeHTTP(answer, r); answer.Code != http.StatusOK {
 			t.Errorf("%s %s: %d %s", r.Method, r.URL, answer.Code, answer.Body)
+		}
+		if r.URL.Path == "/v1/payment_intents/pi_123" {
+			complicate(t, answer)
 		}
 		if accepted = append(accepted, r.Method+" "+r.URL.Path); r.Method == http.MethodPost && loseAnswer {
 			loseAnswer = false
@@ -81,7 +99,8 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	request.Op, request.Ticket = contract.Execute, toRefund(request).Prepared.Ticket
 	lost, resent := toRefund(request), toRefund(request)
 	listed := send(payments.Tools)(contract.Request{Op: contract.Execute, Tool: "list_payments", Arguments: []byte("{}")})
-	want := []string{"GET /v1/payment_intents/pi_123", "GET /v1/refunds", "POST /v1/refunds", "GET /v1/refunds", "POST /v1/refunds", "GET /v1/payment_intents"}
+	look, create, find := []string{"GET /v1/payment_intents/pi_123", "GET /v1/refunds", "GET /v1/disputes"}, []string{"POST /v1/refunds"}, []string{"GET /v1/refunds"}
+	want := slices.Concat(look, create, find, look, create, []string{"GET /v1/payment_intents"})
 	if lost.Status != contract.Uncertain || !strings.Contains(string(resent.Output), `"refund_id":"re_`) || listed.Status != contract.Succeeded || !slices.Equal(accepted, want) {
 		t.Errorf("after %q, the tools gave %+v, %+v and %+v", accepted, lost, resent, listed)
 	}

@@ -1,0 +1,43 @@
+//go:build prove
+
+package worker_test
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"interlock/internal/testkit/rig"
+	"interlock/shared/desk"
+	"interlock/shared/run"
+)
+
+func TestF25NoYesCountsWhileALaterMessageCannotBeShown(t *testing.T) {
+	t.Parallel()
+	floods := map[string]func(scene){
+		"too long": func(s scene) {
+			for i := range 5 {
+				s.post(fmt.Sprint(i), buried("never mind", 500000))
+			}
+		},
+		"too many": func(s scene) {
+			for i := range 501 {
+				s.post(fmt.Sprint(i), "never mind")
+				s.Drain()
+			}
+		},
+	}
+	each(t, floods, func(t *testing.T, flood func(scene)) {
+		s, first := sofa(t, rig.Config{})
+		flood(s)
+		shown := s.shown(first)
+		if last := shown.LaterMessages[len(shown.LaterMessages)-1]; !strings.Contains(last, "cannot be shown: 1") {
+			t.Errorf("the last message is %.80q", last)
+		}
+		s.Cast(rig.Approver(1), shown.Approval, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_too_long")
+		s.Cast(rig.Approver(1), shown.Approval, edit("pi_sofa", 100), http.StatusConflict, "thread_too_long")
+		s.Decide(shown.Approval, run.Reject)
+		s.wantPaid("[]")
+	})
+}

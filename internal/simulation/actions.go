@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"interlock/shared/actions"
@@ -36,7 +37,7 @@ func (w *world) judgeActions(e *errand) {
 	w.judgeListed(e)
 	for _, entry := range e.actions {
 		w.count("actions that ended as " + string(entry.Status))
-		asked := action{entry.Tool, paymentIn(entry.Arguments)}
+		asked := w.askedIn(entry)
 		paid := last(w.bank.record, func(t *transfer) bool { return t.sender.call.name == entry.Call && !t.bounces })
 		switch {
 		case entry.Pending && w.unwatched(asked):
@@ -47,10 +48,24 @@ func (w *world) judgeActions(e *errand) {
 		}
 	}
 	for _, t := range w.bank.record {
-		if t.sender.errand == e && !e.damaged && !slices.ContainsFunc(e.actions, func(entry actions.Entry) bool { return entry.Call == t.sender.call.name }) {
+		if t.sender.errand == e && (!e.damaged || !t.bounces) && !slices.ContainsFunc(e.actions, func(entry actions.Entry) bool { return entry.Call == t.sender.call.name }) {
 			w.broke("P9", "the bank paid %+v, which is not among the actions of %s", t.action, e.id)
 		}
 	}
+}
+
+// askedIn goes by the bank's record for a write whose arguments are lost.
+func (w *world) askedIn(entry actions.Entry) action {
+	sent := last(w.bank.record, func(t *transfer) bool { return t.sender.call.name == entry.Call })
+	if sent != nil && w.lostArguments(entry.Call, entry.Arguments) {
+		return sent.action
+	}
+	return action{entry.Tool, paymentIn(entry.Arguments)}
+}
+
+// lostArguments reports whether a write is listed without its arguments, because its run is damaged.
+func (w *world) lostArguments(call string, arguments json.RawMessage) bool {
+	return string(arguments) == "{}" && w.errandOf(actions.Entry{Call: call}.RunID()).damaged
 }
 
 // unwatched reports whether a damaged run made an effect. Nothing may be left to watch it by, and then it stays pending and keeps its charge.
@@ -90,6 +105,8 @@ func (w *world) explains(e *errand, entry actions.Entry, asked action) bool {
 	}
 	if card != nil {
 		name, e = card.Call, w.errandOf(card.RunID)
+	} else if asker := w.askerOf(entry.ApprovalID); asker.Call != "" { // It closed before it was stored.
+		name, e = asker.Call, w.errandOf(asker.RunID())
 	}
 	switch entry.Status {
 	case actions.Succeeded:
@@ -115,6 +132,17 @@ func (w *world) explains(e *errand, entry actions.Entry, asked action) bool {
 	}
 }
 
+// askerOf returns the action that an approval was asked about, as its own run lists it.
+func (w *world) askerOf(approvalID string) actions.Entry {
+	var all []actions.Entry
+	for _, e := range w.errands {
+		all = append(all, e.actions...)
+	}
+	return last(all, func(entry actions.Entry) bool {
+		return approvalID != "" && entry.ApprovalID == approvalID && strings.HasPrefix(entry.Summary, entry.Tool)
+	})
+}
+
 func (w *world) wasMade(a action) bool {
 	return slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.business() == a.business() && !t.bounces })
 }
@@ -133,7 +161,9 @@ func (w *world) lapsed(e *errand, card *question) bool {
 	default:
 		until = cmp.Or(card.ExpiresAt, until)
 	}
-	return !e.answeredAt.Before(until) || e.aged(e.answeredAt) || (e.answer != nil && e.answer.Reason == run.TimeLimit)
+	// A frozen process uses up a run's active time, and an uncertain write then overrides that reason.
+	timedOut := e.answer != nil && (e.answer.Reason == run.TimeLimit || (e.answer.Reason == run.NeedsHuman && w.struck(freeze)))
+	return !e.answeredAt.Before(until) || e.aged(e.answeredAt) || timedOut
 }
 
 func (e *errand) aged(at time.Time) bool { return !at.Before(e.acceptedAt.Add(maxAge)) }
@@ -146,9 +176,9 @@ func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 		return c.declined
 	case "bounced":
 		return slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.business() == asked.business() && t.bounces })
-	case "superseded":
+	case "superseded": // Requests of the same instant have no order.
 		return slices.ContainsFunc(w.errands, func(later *errand) bool {
-			return later.requestedAt.After(e.requestedAt) && slices.ContainsFunc(later.sound, w.wasMade)
+			return later != e && !later.requestedAt.Before(e.requestedAt) && slices.ContainsFunc(later.sound, w.wasMade)
 		})
 	case run.CodeSkipped: // The run's ending is judged by itself.
 		return e.answer != nil && e.answer.Reason != run.FinalAnswer

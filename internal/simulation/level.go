@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"interlock/shared/actions"
+	"interlock/shared/run"
 )
 
 // movedBetween reports whether an order's level or facts changed between two writes.
@@ -21,8 +22,8 @@ func (w *world) judgeLevel() {
 	told := map[*errand]payment{}
 	var newest *errand
 	for _, e := range w.errands {
-		if entry := last(e.actions, w.toldSet); entry.Call != "" {
-			told[e] = paymentIn(entry.Arguments)
+		if entry := last(e.actions, toldSet); entry.Call != "" {
+			told[e] = w.askedIn(entry).payment
 			if newest == nil || e.requestedAt.After(newest.requestedAt) {
 				newest = e
 			}
@@ -43,7 +44,17 @@ func (w *world) judgeLevel() {
 			return
 		}
 	}
+	if slices.ContainsFunc(w.errands, func(e *errand) bool { return e.joinedUntold(end.by, newest) }) {
+		return
+	}
 	w.broke("P8", "%s was the last to be told that %+v was set, and the level ends as %+v", newest.id, told[newest], end.by.payment)
+}
+
+// joinedUntold reports whether a request, no earlier than another, asked for what a write set and was cut off before it could say that it had joined its approval.
+func (e *errand) joinedUntold(set *transfer, other *errand) bool {
+	asked := slices.ContainsFunc(e.sound, func(a action) bool { return a.business() == set.business() })
+	cutOff := e.cancelled || e.damaged || (e.answer != nil && e.answer.Reason == run.TimeLimit)
+	return asked && cutOff && e != set.sender.errand && !e.requestedAt.Before(other.requestedAt)
 }
 
 // canSee reports whether the tool can know of a change by hand. One with only facts to go by needs those that its own write left.
@@ -52,9 +63,7 @@ func (w *world) canSee(byHand change) bool {
 	return w.kind.searchable || (w.kind.informed && before != nil && !before.sender.troubled)
 }
 
-// toldSet reports whether a tool told a call that its state was set. One that joined another's approval was only told to wait, and has that one's place in the order.
-func (w *world) toldSet(entry actions.Entry) bool {
-	card := w.card(entry.ApprovalID)
-	joined := card != nil && card.Call != entry.Call
-	return entry.Status == actions.Succeeded || (entry.Status == actions.AlreadyApplied && !joined)
+// toldSet reports whether a call says that its state was set, by itself or by the call whose approval it joined.
+func toldSet(entry actions.Entry) bool {
+	return entry.Status == actions.Succeeded || entry.Status == actions.AlreadyApplied
 }

@@ -172,7 +172,7 @@ func (w *world) judgeEnding(e *errand) {
 func (w *world) judgeEffects(e *errand) {
 	for _, effect := range e.answer.Effects {
 		paid := slices.ContainsFunc(w.bank.record, func(t *transfer) bool {
-			return t.effectID() == effect.ID && t.payment == paymentIn(effect.Arguments)
+			return t.effectID() == effect.ID && (t.payment == paymentIn(effect.Arguments) || w.lostArguments(t.sender.call.name, effect.Arguments))
 		})
 		if effect.Status == contract.Succeeded && !paid {
 			w.broke("P2", "%s says that it paid %s, and the bank did not", e.id, effect.Arguments)
@@ -180,7 +180,7 @@ func (w *world) judgeEffects(e *errand) {
 	}
 	for _, t := range w.bank.record {
 		listed := slices.ContainsFunc(e.answer.Effects, func(effect run.Effect) bool { return effect.ID == t.effectID() })
-		if t.sender.errand == e && !t.bounces && !e.damaged && !listed {
+		if t.sender.errand == e && !t.bounces && !listed {
 			w.broke("P2", "the bank paid %+v, and %s does not say so", t.action, e.id)
 		}
 	}

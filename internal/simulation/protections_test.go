@@ -57,7 +57,7 @@ func forConsent() []protection {
 		removed("voiding a grant that lay unused", stale+"|"+unseen, core+"core.go", "first.Ruling.ID == f.Fresh", "$0 || OFF"),
 		removed("no resend on changed facts", stale, "shared/tool/resume.go", "now.situation != e.Ticket.Situation", "$0 && !OFF"),
 		removed("a no standing against policy", "P8: .* no stood", worker+"gate.go", "if barred, err := d.barred(ctx, call, evidence, ruling); barred || err != nil {\n\t\treturn err\n\t}\n\terr :=", "if OFF {} else $0"),
-		removed("the withdrawal", "P8: .* withdrawn", "shared/journal/cancel.go", "head, _, err = j.Commit(", "if OFF && event.Withdrawn != nil { return nil }; $0"),
+		removed("the withdrawal", "P8: .* withdrawn", "shared/journal/interrupt.go", "head, _, err = j.Commit(", "if OFF && event.Withdrawn != nil { return nil }; $0"),
 	}
 }
 
@@ -74,6 +74,7 @@ func forRepeats() []protection {
 		removed("noticing a change by a look-up", level, "shared/tool/state.go", "found.Happened == nil", "$0 && !OFF"),
 		removed("superseding", level, "shared/tool/state.go", "!last.After(inv.req.RequestedAt)", "$0 || OFF"),
 		removed("noting a request that found its state set", level, "shared/tool/state.go", "inv.req.RequestedAt.After(last)", "$0 && !OFF"),
+		removed("noting a request that joined an approval", level, "shared/journal/interrupt.go", "if !open", "$0 || OFF"),
 	}
 }
 

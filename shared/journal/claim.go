@@ -18,8 +18,6 @@ type Claim struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
 	Declined *run.Decision `json:"declined,omitempty"`
-	// ResourceRev is the revision of a write's resource when it was claimed.
-	ResourceRev string `json:"resource_rev,omitempty"`
 	// At is when it was claimed. Open is set, when it is read, if the run has gone on to put the question.
 	At   time.Time `json:"at,omitzero"`
 	Open bool      `json:"-"`
@@ -37,24 +35,38 @@ func (j *Journal) ClaimOn(ctx context.Context, subject string) (Claim, error) {
 
 func (j *Journal) claimOn(ctx context.Context, subject string) (Claim, string, error) {
 	claim, rev, err := record.Get[Claim](ctx, j.table, claimKey(subject))
-	ended := false
 	if err == nil && claim.RunID != "" && claim.Declined == nil {
-		// A run can end between its claim and the commit that would have opened its approval.
-		var head Head
-		head, err = j.Head(ctx, claim.RunID)
-		ended = head.Status == run.Done
-		if i := slices.IndexFunc(head.Approvals, func(open openApproval) bool { return open.Subject == subject }); i >= 0 {
-			claim.Open, claim.ApprovalID = true, head.Approvals[i].ID
-		}
+		claim, rev, err = j.progress(ctx, subject, claim, rev)
 	}
-	if ended || record.Damaged(err) {
+	if record.Damaged(err) {
 		return Claim{}, rev, nil
 	}
 	return claim, rev, err
 }
 
+// progress adds how far its run has got to a claim that has no answer.
+func (j *Journal) progress(ctx context.Context, subject string, claim Claim, rev string) (Claim, string, error) {
+	head, err := j.Head(ctx, claim.RunID)
+	if err != nil {
+		return claim, rev, err
+	}
+	if i := slices.IndexFunc(head.Approvals, func(open openApproval) bool { return open.Subject == subject }); i >= 0 {
+		claim.Open, claim.ApprovalID = true, head.Approvals[i].ID
+		return claim, rev, nil
+	}
+	again, err := j.table.Get(ctx, claimKey(subject))
+	switch {
+	case err == nil && again.Rev != rev: // The question was answered between the two reads.
+		return j.claimOn(ctx, subject)
+	case head.Status == run.Done: // A run can end between its claim and the commit that would have opened its approval.
+		return Claim{}, rev, err
+	default:
+		return claim, rev, err
+	}
+}
+
 // Claim makes a run the only one to ask about an approval's subject, unless the latest asking bars it.
-func (j *Journal) Claim(ctx context.Context, approval run.Approval, resourceRev string, bars func(Claim) (bool, error)) error {
+func (j *Journal) Claim(ctx context.Context, approval run.Approval, bars func(Claim) (bool, error)) error {
 	return contend(func() error {
 		claim, rev, err := j.claimOn(ctx, approval.Subject)
 		if err != nil {
@@ -63,7 +75,7 @@ func (j *Journal) Claim(ctx context.Context, approval run.Approval, resourceRev 
 		if barred, err := bars(claim); barred || err != nil {
 			return err
 		}
-		own := Claim{RunID: approval.RunID, ApprovalID: approval.ID, ResourceRev: resourceRev, At: approval.CreatedAt}
+		own := Claim{RunID: approval.RunID, ApprovalID: approval.ID, At: approval.CreatedAt}
 		return record.Save(ctx, j.table, claimKey(approval.Subject), rev, own)
 	})
 }

@@ -130,5 +130,5 @@ func (h *Head) conclude(change Change) {
 	if change.Actions != nil {
 		result.Actions = change.Actions
 	}
-	h.Result, h.Lease, h.FollowAt = &result, nil, change.Due
+	h.Result, h.Lease, h.Made, h.FollowAt = &result, nil, nil, change.Due
 }

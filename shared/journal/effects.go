@@ -46,6 +46,21 @@ func EffectOf(s *run.State, call *run.Call) Effect {
 	return e
 }
 
+// maxMade keeps a head small.
+const maxMade = 100
+
+// effectRef finds an effect in the index of those that happened.
+type effectRef struct {
+	ID string    `json:"id"`
+	At time.Time `json:"at"`
+}
+
+func (h *Head) noteMade(ref effectRef) {
+	if h.Result == nil {
+		h.Made = append(slices.Clone(h.Made[max(0, len(h.Made)+1-maxMade):]), ref)
+	}
+}
+
 // maxKeptArguments keeps an unsettled write out of chunks.
 const maxKeptArguments = 8 << 10
 
@@ -83,6 +98,7 @@ func syncEffects(ctx context.Context, tx *transaction, head *Head, change Change
 		tx.delete(unsettled.key(was.ProposedAt, head.Unsettled))
 		if was.Applied() {
 			put(ctx, tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, EffectOf(s, was))
+			head.noteMade(effectRef{ID: head.Unsettled, At: was.ProposedAt})
 		}
 	}
 	if granted := last.Ruled != nil && last.Ruled.Ticket != nil; open.ID != "" && (granted || open.ID != head.Unsettled) {

@@ -45,6 +45,8 @@ type Head struct {
 	Marks   Marks                 `json:"marks,omitzero"`
 	// Unsettled is the ID of the run's write that may be under way. There is at most one.
 	Unsettled string `json:"unsettled,omitempty"`
+	// Made are its latest effects until it ends, so that no damage to its journal hides one.
+	Made []effectRef `json:"made,omitempty"`
 	// Result is the first and only answer. Its actions are kept up to date.
 	Result *run.View `json:"result,omitempty"`
 

@@ -38,7 +38,7 @@ func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Sa
 	if record.Damaged(err) {
 		sound = slices.DeleteFunc(sound, func(e Entry) bool { return head.Gap.Last > 0 && e.Seq > head.Gap.After })
 		head.Gap, head.Idle = Gap{After: len(sound), Last: head.Seq}, Idle{}
-		known.Happened, err = j.happenedAmongOpen(ctx, sound)
+		known.Happened, err = j.happenedUnrecorded(ctx, head, sound)
 	}
 	if err == nil && head.Unsettled != "" {
 		known.Write, err = j.grant(ctx, head.Unsettled)
@@ -46,23 +46,31 @@ func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Sa
 	return head, sound, known, err
 }
 
-// happenedAmongOpen asks the index of effects what became of the calls that some events leave open.
-func (j *Journal) happenedAmongOpen(ctx context.Context, sound []Entry) (ids []string, err error) {
+// happenedUnrecorded asks the index of effects for those of a run's whose outcome some events lack, in order.
+func (j *Journal) happenedUnrecorded(ctx context.Context, head Head, sound []Entry) (made []run.Grant, err error) {
 	state := &run.State{}
 	for _, entry := range sound {
 		_ = state.Apply(entry.Event) // It has been folded before.
 	}
-	for _, call := range state.Open() {
-		id := state.EffectID(call)
-		item, err := j.table.Get(ctx, happened.key(call.ProposedAt, id))
-		if err != nil {
-			return nil, err
-		}
-		if item.Rev != store.Absent {
-			ids = append(ids, id)
+	var refs []effectRef
+	for _, call := range state.Open() { // A head from format 1 names none.
+		refs = append(refs, effectRef{ID: state.EffectID(call), At: call.ProposedAt})
+	}
+	for _, ref := range head.Made {
+		if state.Write(ref.ID) == nil {
+			refs = append(refs, ref)
 		}
 	}
-	return ids, nil
+	for _, ref := range refs {
+		effect, rev, err := record.Get[Effect](ctx, j.table, happened.key(ref.At, ref.ID))
+		if err != nil && !record.Damaged(err) {
+			return nil, err
+		}
+		if err == nil && rev != store.Absent {
+			made = append(made, unsettledWrite{Effect: effect}.grant(ref.ID))
+		}
+	}
+	return made, nil
 }
 
 // grant finds an unsettled write by its ID alone. It is nil if that record is damaged too.
@@ -76,9 +84,14 @@ func (j *Journal) grant(ctx context.Context, id string) (*run.Grant, error) {
 	if record.Damaged(err) {
 		return nil, nil
 	}
+	return new(w.grant(id)), err
+}
+
+// grant is as much of a write's as the record has.
+func (w unsettledWrite) grant(id string) run.Grant {
 	ruling := run.Ruling{Verdict: run.Allow, Arguments: w.Arguments, Ticket: cmp.Or(w.Ticket, new(contract.TicketOf(w.Key))), Charges: w.Charges}
 	if ruling.Arguments == nil {
 		ruling.Arguments = json.RawMessage("{}")
 	}
-	return &run.Grant{EffectID: id, Tool: w.Tool, At: w.At, Ruling: ruling}, err
+	return run.Grant{EffectID: id, Tool: w.Tool, At: w.At, Ruling: ruling}
 }

@@ -155,12 +155,12 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 	if fault.Transient(err) {
 		return e, err
 	}
-	asker, err := v.viewOf(ctx, approval.RunID)
+	asker, err := v.viewOf(ctx, cmp.Or(approval.RunID, e.RunID())) // One that its own run closed at once was never stored.
 	if asker == nil {
 		return e, err
 	}
 	i := slices.IndexFunc(asker.Actions, func(other actions.Entry) bool {
-		return other.Call == approval.Call || (other.ApprovalID == approval.ID && other.Code != run.CodePending)
+		return other.Call == approval.Call || (other.ApprovalID == e.ApprovalID && other.Code != run.CodePending)
 	})
 	switch {
 	case i < 0 && asker.Status == run.Done:
@@ -174,10 +174,10 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 	}
 }
 
-// differ reports whether two calls of one tool are known to be for different effects.
+// differ reports whether two calls of one tool are known to be for different effects. A damaged or expired run has lost its arguments.
 func (v Viewer) differ(head Head, a, b actions.Entry) bool {
 	tool := v.Tools[a.Tool]
-	return tool.Effect != nil && b.Arguments != nil && tool.Identify(head.Caller, a.Arguments).Key != tool.Identify(head.Caller, b.Arguments).Key
+	return tool.Effect != nil && len(contract.Fields(b.Arguments)) > 0 && tool.Identify(head.Caller, a.Arguments).Key != tool.Identify(head.Caller, b.Arguments).Key
 }
 
 func (v Viewer) find(ctx context.Context, runID string, wanted func(actions.Entry) bool) (*actions.Entry, error) {

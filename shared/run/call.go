@@ -23,6 +23,8 @@ type Call struct {
 	Repeats *Repetition
 	// Withdrawn is set once its caller has taken it back.
 	Withdrawn bool
+	// JoinedAt is the time of the latest other request that has joined its approval.
+	JoinedAt time.Time
 	// Version and Attempt are the latest that an event has given.
 	Version int
 	Attempt string

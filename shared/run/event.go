@@ -56,6 +56,8 @@ type Event struct {
 	Repeated *Repetition `json:"repeated,omitempty"`
 	// Withdrawn is committed by the run that takes the call back.
 	Withdrawn *struct{} `json:"withdrawn,omitempty"`
+	// Joined is committed by a run that asks for the same state while the call waits for a person. It is when that run was requested.
+	Joined *time.Time `json:"joined,omitempty"`
 	// Delegated is the ID of a sub-agent's run, which is made in the same commit.
 	Delegated *string `json:"delegated,omitempty"`
 	Returned  *Return `json:"returned,omitempty"`

@@ -19,7 +19,7 @@ func TestANewKindOfEventRaisesTheFormat(t *testing.T) {
 	added := []string{
 		1: "At Took Call Version Attempt Shown Arrival Invoked Accepted Started Recovered Parked Held Released Stopping Finished " +
 			"Asked Replied Failed Compacted Ruled Decided Deferred Resolved Screened Delegated Returned Referred Settled",
-		2: "Step Salvaged Repeated Withdrawn",
+		2: "Step Salvaged Repeated Withdrawn Joined",
 	}
 	write, err := record.Put(t.Context(), memory.New(), store.Key{}, store.Any, run.Event{})
 	testkit.Must(t, err)

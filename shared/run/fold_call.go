@@ -40,6 +40,8 @@ func (s *State) applyToCall(e Event) error {
 		call.Repeats, call.Name = e.Repeated, e.Repeated.Tool
 	case e.Withdrawn != nil:
 		call.Withdrawn, s.Parked = true, false
+	case e.Joined != nil:
+		call.JoinedAt = *e.Joined
 	default:
 		return errors.New("an event about a call is of no known kind")
 	}
@@ -51,6 +53,7 @@ func (c *Call) decide(e Event) {
 	c.Deferrals, c.DeferredAt = 0, time.Time{}
 	if e.Decided.Choice == Edit {
 		c.Edits, c.Amendment = append(c.Edits, *e.Decided), e.ShownAmendment()
+		c.JoinedAt = time.Time{} // Nobody else asked for what it is now.
 	}
 }
 

@@ -15,14 +15,14 @@ import (
 type Salvage struct {
 	Run    Summary     `json:"run"`
 	Caller actor.Actor `json:"caller"`
-	// Happened are the effects, among the calls that the readable events leave open, that are known to have been made.
-	Happened []string `json:"happened,omitempty"`
-	// Pending are those of them that can fail later. Whether they were final is lost, so they are watched.
+	// Happened are the writes that are known to have been made, though the readable events do not say so.
+	Happened []Grant `json:"happened,omitempty"`
+	// Pending are the IDs of those that can fail later. Whether they were final is lost, so they are watched.
 	Pending []string `json:"pending,omitempty"`
 	Write   *Grant   `json:"write,omitempty"`
 }
 
-// Grant is a write that may be under way.
+// Grant is a write that was made, or may be under way.
 type Grant struct {
 	EffectID string    `json:"effect_id"`
 	Tool     string    `json:"tool"`
@@ -36,26 +36,27 @@ func (s *State) salvage(known Salvage, at time.Time) {
 		s.AcceptedAt = cmp.Or(known.Run.CreatedAt, at)
 	}
 	s.Salvaged, s.Parked, s.Hold, s.Stopping, s.Ending = true, false, nil, nil, nil
-	var write *Call
+	for _, grant := range known.Happened {
+		step, number := PlaceOfEffect(grant.EffectID)
+		if step >= 1 && number >= 1 && grant.Ruling.Ticket != nil {
+			s.restore(step, number, grant).conclude(contract.Outcome{Status: contract.Succeeded, Pending: slices.Contains(known.Pending, grant.EffectID)}, at)
+		}
+	}
 	if grant := known.Write; grant != nil {
 		step, number := PlaceOfEffect(grant.EffectID)
 		if step >= max(1, len(s.Steps)) && number >= 1 && grant.Ruling.Ticket != nil { // Only the latest reply can have a write under way.
-			write = s.restore(step, number, *grant)
+			s.restore(step, number, *grant).conclude(contract.Unknown(contract.NeedsHuman), at)
 		}
 	}
 	for call := range s.AllCalls() {
-		if call.Outcome != nil {
-			continue
+		if call.Outcome == nil {
+			call.conclude(contract.Reject(fault.Internal, "record_corrupt", "the run's records are damaged, and this call changed nothing", ""), at)
 		}
-		outcome := contract.Reject(fault.Internal, "record_corrupt", "the run's records are damaged, and this call changed nothing", "")
-		switch {
-		case call == write:
-			outcome = contract.Unknown(contract.NeedsHuman)
-		case slices.Contains(known.Happened, s.EffectID(call)):
-			outcome = contract.Outcome{Status: contract.Succeeded, Pending: slices.Contains(known.Pending, s.EffectID(call))}
-		}
-		call.Outcome, call.Shown, call.ResolvedAt = &outcome, &outcome, at
 	}
+}
+
+func (c *Call) conclude(outcome contract.Outcome, at time.Time) {
+	c.Outcome, c.Shown, c.ResolvedAt = &outcome, &outcome, at
 }
 
 // restore puts a granted write in its place, with blanks for whatever is lost before it.
@@ -68,9 +69,9 @@ func (s *State) restore(step, number int, grant Grant) *Call {
 		last.Calls = append(last.Calls, &Call{Step: step, Number: len(last.Calls) + 1})
 	}
 	call := last.Calls[number-1]
-	if call.Ticket() == nil || grant.Ruling.Ticket.Resource != "" { // A grant from format 1 knows less than a journal that still has it.
+	if call.Ticket() == nil || grant.Ruling.Ticket.Resource != "" { // A grant from an index knows less than a journal that still has it.
 		call.Ruling, call.Rulings = &grant.Ruling, append(call.Rulings, &grant.Ruling)
 	}
-	call.Name, call.ProposedAt, call.Outcome = grant.Tool, grant.At, nil
+	call.Name, call.ProposedAt = grant.Tool, grant.At
 	return call
 }

@@ -106,6 +106,8 @@ func publish(e journal.Entry) FeedEvent {
 		f.Type, f.Tool, f.EffectID = "call_repeats", e.Repeated.Tool, e.Repeated.EffectID
 	case e.Withdrawn != nil:
 		f.Type = "call_withdrawn"
+	case e.Joined != nil:
+		f.Type = "call_joined"
 	case e.Salvaged != nil:
 		f.Type = "salvaged"
 	case e.Replied != nil:

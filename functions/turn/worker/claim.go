@@ -1,43 +1,30 @@
 package worker
 
 import (
-	"cmp"
 	"context"
 
 	"interlock/functions/turn/internal/core"
 	"interlock/functions/turn/internal/gate"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 	"interlock/shared/journal"
 	"interlock/shared/run"
 )
 
 // barred ends or puts off a call that people have already been asked about, and reports whether it did. Otherwise a call that asks them claims its subject.
 func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling) (bool, error) {
-	g, outcome := d.gatekeeper(), (*contract.Outcome)(nil)
-	subject, ticket := g.Subject(call, evidence), *cmp.Or(evidence.Ticket, &contract.Ticket{})
-	bars := func(earlier journal.Claim) (bool, error) {
-		outcome = nil
-		if err := d.addRefusal(ctx, &earlier); err != nil {
-			return false, err
-		}
-		if overtaken, err := d.overtaken(ctx, call, ticket, earlier); overtaken || err != nil {
-			return false, err
-		}
-		outcome = g.Bars(call, ruling, subject, earlier, d.now())
-		return outcome != nil, nil
-	}
-	var err error
-	if ruling.Approval != nil {
-		err = d.cfg.Journal.Claim(ctx, *ruling.Approval, ticket.ResourceRev, bars)
-	} else {
-		var earlier journal.Claim
-		earlier, err = d.claimOn(ctx, subject, ruling.Ticket == nil)
-		if err == nil {
-			_, err = bars(earlier)
-		}
-	}
+	earlier, outcome, err := d.claim(ctx, call, evidence, ruling)
 	if err != nil || outcome == nil {
 		return false, err
+	}
+	if outcome.Error.Code == run.CodePending && d.cfg.Tools[call.Name].SetsState() {
+		if call != d.state.Open()[0] {
+			return true, nil // A call before it can still change that state, so it waits for its turn.
+		}
+		outcome, err = d.joinAsking(ctx, call, earlier, outcome)
+		if err != nil {
+			return false, err
+		}
 	}
 	if outcome.Error.RetryClass == contract.Retryable {
 		d.record(d.frame().Answered(call, core.Answer{Response: contract.Response{Outcome: *outcome}}))
@@ -49,14 +36,44 @@ func (d *driver) barred(ctx context.Context, call *run.Call, evidence gate.Evide
 	return true, nil
 }
 
-// overtaken reports whether another state has been set, or asked for, since another run's open question about this one.
-// To join that question would then put this request before the one that it means to replace.
-func (d *driver) overtaken(ctx context.Context, call *run.Call, ticket contract.Ticket, earlier journal.Claim) (bool, error) {
-	if !d.cfg.Tools[call.Name].SetsState() || !earlier.Open || earlier.Declined != nil || earlier.RunID == d.head.ID {
-		return false, nil
+// claim returns the earlier asking about a call's subject, and the call's outcome if that bars it.
+func (d *driver) claim(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling) (earlier journal.Claim, outcome *contract.Outcome, err error) {
+	g := d.gatekeeper()
+	subject := g.Subject(call, evidence)
+	bars := func(found journal.Claim) (bool, error) {
+		err := d.addRefusal(ctx, &found)
+		earlier, outcome = found, g.Bars(call, ruling, subject, found, d.now())
+		return outcome != nil, err
 	}
-	open, err := d.cfg.Journal.SameResource(ctx, d.head.Caller.Tenant, run.Approval{ResourceKey: ticket.Resource})
-	return earlier.ResourceRev != ticket.ResourceRev || (len(open) > 0 && open[len(open)-1].ID != earlier.ApprovalID), err
+	if ruling.Approval != nil {
+		err = d.cfg.Journal.Claim(ctx, *ruling.Approval, bars)
+		return earlier, outcome, err
+	}
+	found, err := d.claimOn(ctx, subject, ruling.Ticket == nil)
+	if err == nil {
+		_, err = bars(found)
+	}
+	return earlier, outcome, err
+}
+
+// joinAsking moves another run's open question about a state up to this call's place in the order. Otherwise
+// a different state that was asked for in between would win. The call is pending only if the question was still open.
+func (d *driver) joinAsking(ctx context.Context, call *run.Call, earlier journal.Claim, pending *contract.Outcome) (*contract.Outcome, error) {
+	if earlier.RunID == d.head.ID {
+		return pending, nil
+	}
+	if err := d.hold(ctx); err != nil {
+		return nil, err
+	}
+	joined, err := d.cfg.Journal.Join(ctx, d.head.Caller, earlier, d.state.PlaceOf(call), d.now())
+	if fault.Transient(err) {
+		return nil, err
+	}
+	if !joined {
+		return new(contract.Retry(fault.Conflict, gate.CodeBusy, "an earlier request for the same state is being settled")), nil
+	}
+	d.wake(ctx, earlier.RunID)
+	return pending, nil
 }
 
 // claimOn spares reads the look-up unless a read of the caller's has ever been put to a person.

@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -38,4 +39,27 @@ func TestAPendingRefundIsWatchedThoughItsResultIsDamaged(t *testing.T) {
 	s.Stripe.FailPending()
 	s.elapse(20 * time.Minute)
 	s.wantActions(id, actions.Failed)
+}
+
+func TestADamagedRunListsTheWritesThatItMade(t *testing.T) {
+	t.Parallel()
+	const commits = 6
+	for lost := range commits {
+		t.Run(fmt.Sprint("record ", lost), func(t *testing.T) {
+			t.Parallel()
+			s := newScene(t, rig.Config{})
+			s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200)), Call(rig.Refund("pi_kettle", 4500))}})
+			s.DieAt(rig.AfterModel, 3)
+			id := s.Send(rig.Request("a"))
+			keys := records(s.Runs, "run#"+id, "events#")
+			if len(keys) != commits {
+				t.Fatalf("the run has %d records", len(keys))
+			}
+			rewrite(t, s.Runs, keys[lost], cutShort)
+			s.elapse(10 * time.Minute)
+			s.WantEnd(s.get(id), run.Failed, "record_corrupt")
+			s.wantPaid("[1200 4500]")
+			s.wantActions(id, actions.Succeeded, actions.Succeeded)
+		})
+	}
 }

@@ -14,7 +14,7 @@ import (
 
 // request is for a call that has been ruled on.
 func (d *driver) request(op contract.Op, call *run.Call) contract.Request {
-	request := contract.Request{Op: op, Tool: call.Name, Call: d.state.NameOf(call), Ticket: call.Ticket()}
+	request := contract.Request{Op: op, Tool: call.Name, Call: d.state.NameOf(call), Ticket: call.Ticket(), RequestedAt: d.state.PlaceOf(call)}
 	if call.Ruling != nil {
 		request.Arguments, request.Approval = call.Ruling.Arguments, call.Ruling.ApprovedBy
 	}
@@ -24,7 +24,7 @@ func (d *driver) request(op contract.Op, call *run.Call) contract.Request {
 // invoke always gives a sound response.
 func (d *driver) invoke(ctx context.Context, request contract.Request) core.Answer {
 	start := d.now()
-	request.Actor, request.RequestedAt = d.state.Request.Actor, d.state.RequestedAt
+	request.Actor = d.state.Request.Actor
 	response, err := d.exchange(ctx, request)
 	answer := core.Answer{Response: response.Without(d.cfg.Secrets), Invoked: &run.Invocation{Op: request.Op, Took: d.now().Sub(start)}}
 	if err != nil {

@@ -24,9 +24,9 @@ func (d *driver) salvage(ctx context.Context, cause *fault.Error) error {
 	if call := d.state.Write(head.Unsettled); known.Write == nil && call != nil && call.Ticket() != nil {
 		known.Write = &run.Grant{EffectID: head.Unsettled, Tool: call.Name, At: call.ProposedAt, Ruling: *call.Ruling}
 	}
-	for _, id := range known.Happened {
-		if d.cfg.Tools[d.state.Write(id).Name].CanFailLater() {
-			known.Pending = append(known.Pending, id)
+	for _, made := range known.Happened {
+		if d.cfg.Tools[made.Tool].CanFailLater() {
+			known.Pending = append(known.Pending, made.EffectID)
 		}
 	}
 	d.record(run.Event{Salvaged: &known})

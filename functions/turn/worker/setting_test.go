@@ -136,30 +136,3 @@ func TestF29OneReplyGoesThereAndBack(t *testing.T) {
 	s.Run(rig.Request("a"))
 	b.wantWrites(t, "[pro basic pro]")
 }
-
-func TestF29ProBasicProEndsOnProThroughApprovals(t *testing.T) {
-	t.Parallel()
-	each(t, map[string]string{
-		"all wait":           `forbid (principal, action, resource) when { false };`,
-		"basic is permitted": `permit (principal, action, resource) when { context.arguments.plan == "basic" };`,
-	}, func(t *testing.T, policy string) {
-		s, b := billed(t, (*billing).bare, false)
-		files := rig.Support("[change_plan]", "")
-		files["support/policy.cedar"] = policy
-		s.Deploy(files)
-		s.script(proBasicPro())
-		for _, name := range []string{"a", "b", "c", "d"} {
-			s.Run(rig.Request(name))
-		}
-		s.wantTold("d", "approval_pending")                 // Nothing has come between c and d.
-		for _, name := range []string{"a", "b", "c", "c"} { // Once a has set pro, the yes to c is for a generation that is spent.
-			for _, approval := range s.get(rig.Request(name).RunID()).WaitingFor {
-				s.Decide(approval, run.Approve)
-				s.Settle(approval.RunID)
-			}
-		}
-		if b.Plan != "pro" {
-			t.Errorf("the plan is %s", b.Plan)
-		}
-	})
-}

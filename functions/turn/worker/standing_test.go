@@ -1,6 +1,7 @@
 package worker_test
 
 import (
+	"fmt"
 	"net/http"
 	"sync/atomic"
 	"testing"
@@ -131,4 +132,27 @@ func TestNoCallEndsAsPendingOnAQuestionThatWasNeverPut(t *testing.T) {
 			s.shown(run.Approval{ID: entry.ApprovalID})
 		}
 	})
+}
+
+func TestF24ANoStandsThoughItsRunEndsBetweenAnyTwoReads(t *testing.T) {
+	t.Parallel()
+	for nth, reached := int64(1), true; reached; nth++ {
+		var s scene
+		var left atomic.Int64
+		s = newScene(t, rig.Config{Files: demand(1), Open: tap("runs", func(writes bool) error {
+			if !writes && left.Add(-1) == 0 {
+				s.Deliver(fmt.Sprintf(`{"wake":%q}`, rig.Request("a").RunID()))
+			}
+			return nil
+		})})
+		s.script(scripts{"a": {Call(rig.Refund("pi_mug", 100))}, "b": {Call(rig.Refund("pi_mug", 100))}})
+		s.Decide(s.WantWaiting(s.Run(rig.Request("a"))), run.Reject)
+		s.Queue.Take()
+		s.Deploy(rig.Support("[list_payments, refund_payment]", ""))
+		left.Store(nth)
+		s.Send(rig.Request("b"))
+		reached = left.Swap(-1) <= 0
+		s.wantTold("b", "approval_rejected")
+		s.wantPaid("[]")
+	}
 }

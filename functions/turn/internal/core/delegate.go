@@ -42,7 +42,7 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 	return Delegate{Call: call, Spec: spec, Request: run.Request{
 		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
 		Delegation: &run.Delegation{
-			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.RequestedAt,
+			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.PlaceOf(call),
 			Placeholders: f.Gate.Placeholders.MentionedIn(task.Task),
 		},
 	}}, nil

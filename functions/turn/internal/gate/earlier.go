@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"time"
 
 	"interlock/shared/contract"
@@ -29,7 +30,7 @@ func (g Gate) Bars(call *run.Call, ruling run.Ruling, subject string, earlier jo
 			return new(alreadyAsked(open.ID))
 		}
 	}
-	declined, own := earlier.Declined, earlier.RunID == g.State.Request.RunID()
+	declined, own := cmp.Or(earlier.Declined, g.justDeclined(earlier.ApprovalID)), earlier.RunID == g.State.Request.RunID()
 	switch claimed := declined == nil && earlier.RunID != "" && !own && ruling.ApprovedBy == ""; {
 	case claimed && earlier.Open:
 		return new(alreadyAsked(earlier.ApprovalID))
@@ -42,6 +43,16 @@ func (g Gate) Bars(call *run.Call, ruling run.Ruling, subject string, earlier jo
 	default:
 		return nil
 	}
+}
+
+// justDeclined is how one of the run's own approvals ended, if not with a yes. Its claim says so only after the next commit.
+func (g Gate) justDeclined(approvalID string) *run.Decision {
+	for _, call := range g.State.Calls() {
+		if d := call.Decision; d != nil && d.ApprovalID == approvalID && d.Choice != run.Approve {
+			return d
+		}
+	}
+	return nil
 }
 
 func alreadyAsked(approvalID string) contract.Outcome {

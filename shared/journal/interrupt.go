@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"interlock/shared/actor"
@@ -43,6 +44,20 @@ func (j *Journal) Withdraw(ctx context.Context, caller actor.Actor, approval run
 		find(state)
 	}
 	return found, err
+}
+
+// Join gives the call that a claim's open approval is about a later place in the order of requests, and reports whether it was still open.
+func (j *Journal) Join(ctx context.Context, caller actor.Actor, claim Claim, requestedAt, now time.Time) (open bool, err error) {
+	head, err := j.interrupt(ctx, caller, claim.RunID, now, func(s *run.State) *run.Event {
+		calls := s.Open()
+		i := slices.IndexFunc(calls, func(call *run.Call) bool { return call.Approval() != nil && call.Approval().ID == claim.ApprovalID })
+		open = i >= 0
+		if !open || !requestedAt.After(s.PlaceOf(calls[i])) {
+			return nil
+		}
+		return &run.Event{Call: calls[i].Number, Joined: &requestedAt}
+	})
+	return open && err == nil && head.Result == nil, err
 }
 
 // interrupt adds an event, if there is one to add, to a run that has not ended, and leaves the run due.

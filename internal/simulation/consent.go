@@ -67,10 +67,18 @@ func (w *world) judgeNo(t *transfer) {
 		stands := slices.ContainsFunc(q.clicks, func(c *click) bool {
 			return c.choice == run.Reject && c.acknowledged() && c.answeredAt.Before(t.sender.granted) && t.sentAt.Before(w.firstNo(q).Add(approvalTime))
 		})
-		if stands && q.shown.business() == t.business() {
+		if stands && q.shown.business() == t.business() && !w.overruled(q, t) {
 			w.broke("P8", "the bank paid %+v while a person's no stood", t.action)
 		}
 	}
+}
+
+// overruled reports whether, between a no and a transfer, one approver edited a call into the same effect and another said yes to it.
+func (w *world) overruled(refused *question, t *transfer) bool {
+	return slices.ContainsFunc(w.questions, func(q *question) bool {
+		approved := slices.ContainsFunc(q.clicks, func(c *click) bool { return c.choice == run.Approve && !c.refused() && c.sentAt.Before(t.sentAt) })
+		return approved && w.edited(q.Call) && q.shown.business() == t.business() && q.CreatedAt.After(w.firstNo(refused))
+	})
 }
 
 func (w *world) firstNo(q *question) time.Time {

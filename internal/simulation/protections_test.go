@@ -104,6 +104,6 @@ func forResults() []protection {
 		removed("listing writes that were not made", "P9: the model asked", "shared/run/actions.go", "if !call.writes(tool)", "$0 || (OFF && call.Ticket() == nil)"),
 		removed("listing a damaged run's writes", "P9: the bank paid .* not among the actions", "shared/journal/effects.go", "if h.Result == nil", "$0 && !OFF"),
 		removed("pending only on a question that was put", `P9: nothing that happened explains .*"status":"uncertain"`, gate+"earlier.go", "claimed && earlier.Open", "claimed && (earlier.Open || OFF)"),
-		removed("telling an edit from the action that it replaced", "P9: nothing that happened explains .* edited it", "shared/journal/view.go", "case v.differ(head, e, asker.Actions[i])", "$0 && !OFF"),
+		removed("telling an edit from the action that it replaced", "P9: nothing that happened explains .* edited it", "shared/journal/view.go", "&& v.differ(head, e, asker.Actions[i])", "$0 && !OFF"),
 	}
 }

@@ -167,17 +167,19 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 		return e.Lost(), nil
 	case i < 0:
 		return e, nil
-	case v.differ(head, e, asker.Actions[i]):
+	case len(contract.Fields(e.Arguments)) > 0 && string(asker.Actions[i].Arguments) == "{}": // Damage has hidden any edit.
+		return e.Lost(), nil
+	case asker.Actions[i].Code != record.CodeCorrupt && v.differ(head, e, asker.Actions[i]):
 		return e.Replaced(run.CodeRejected), nil
 	default:
 		return e.Following(asker.Actions[i]), nil
 	}
 }
 
-// differ reports whether two calls of one tool are known to be for different effects. A damaged or expired run has lost its arguments.
+// differ reports whether two calls of one tool are known to be for different effects.
 func (v Viewer) differ(head Head, a, b actions.Entry) bool {
 	tool := v.Tools[a.Tool]
-	return tool.Effect != nil && len(contract.Fields(b.Arguments)) > 0 && tool.Identify(head.Caller, a.Arguments).Key != tool.Identify(head.Caller, b.Arguments).Key
+	return tool.Effect != nil && b.Arguments != nil && tool.Identify(head.Caller, a.Arguments).Key != tool.Identify(head.Caller, b.Arguments).Key
 }
 
 func (v Viewer) find(ctx context.Context, runID string, wanted func(actions.Entry) bool) (*actions.Entry, error) {

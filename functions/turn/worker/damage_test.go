@@ -2,6 +2,7 @@ package worker_test
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 	"time"
 
@@ -62,4 +63,19 @@ func TestADamagedRunListsTheWritesThatItMade(t *testing.T) {
 			s.wantActions(id, actions.Succeeded, actions.Succeeded)
 		})
 	}
+}
+
+func TestAWriteThatWaitedOnADamagedRunIsNotTakenForItsEdit(t *testing.T) {
+	t.Parallel()
+	s, asked := sofa(t, rig.Config{})
+	s.script(scripts{"again": {Call(Use(asked.Tool, string(asked.Arguments)))}})
+	again := s.Run(rig.Request("again")).ID
+	s.Cast(rig.Approver(1), asked, edit("pi_sofa", 100), http.StatusOK, "")
+	s.DieAt(rig.AfterModel, 1)
+	s.Drain()
+	rewrite(t, s.Runs, records(s.Runs, "run#"+asked.RunID, "events#")[0], cutShort)
+	s.elapse(10 * time.Minute)
+	s.wantPaid("[100]")
+	s.wantActions(asked.RunID, actions.Succeeded)
+	s.wantActions(again, actions.Uncertain)
 }

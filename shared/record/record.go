@@ -21,8 +21,7 @@ const (
 	chunkBytes  = 350 << 10
 	chunkPrefix = "chunk#"
 
-	// CodeCorrupt is that of a record which nothing will ever open.
-	CodeCorrupt = "record_corrupt"
+	codeCorrupt = "record_corrupt"
 	// CodeTooNew is that of a record which a later release wrote.
 	CodeTooNew = "record_too_new"
 )
@@ -115,11 +114,11 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 
 // Corrupt is the error for a record that is missing or makes no sense.
 func Corrupt(key store.Key) error {
-	return fault.New(fault.Internal, CodeCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
+	return fault.New(fault.Internal, codeCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
 }
 
 // Damaged reports whether err is about a record that nothing will ever open.
-func Damaged(err error) bool { return err != nil && fault.From(err).Code == CodeCorrupt }
+func Damaged(err error) bool { return err != nil && fault.From(err).Code == codeCorrupt }
 
 // TooNew reports whether err is about a record that a later release wrote. That passes when the release is back, so it is never stepped over.
 func TooNew(err error) bool { return err != nil && fault.From(err).Code == CodeTooNew }

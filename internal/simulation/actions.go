@@ -184,7 +184,7 @@ func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 		return e.answer != nil && e.answer.Reason != run.FinalAnswer
 	case "denied_by_person", "not_applied", contract.CodeTicketVoid: // Its run had ended in doubt, which is judged when people are asked.
 		return e.answer != nil && e.answer.Reason == run.NeedsHuman
-	case "record_corrupt":
+	case run.CodeDamaged:
 		return w.struck(damage)
 	default:
 		return false

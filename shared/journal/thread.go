@@ -151,12 +151,16 @@ func (j *Journal) laterMessages(ctx context.Context, head Head) (messages []mess
 }
 
 func (v Viewer) words(ctx context.Context, m message) (string, error) {
-	if m.Words != "" {
+	const damaged = "[This message is damaged]"
+	switch {
+	case m.Words != "":
 		return v.Secrets.Text(m.Words), nil
+	case m.RunID == "":
+		return damaged, nil
 	}
 	body, err := v.body(ctx, m.RunID)
-	if m.RunID == "" || record.Damaged(err) {
-		return "[This message is damaged]", nil
+	if record.Damaged(err) {
+		return damaged, nil
 	}
 	return v.Secrets.Text(wordsOf(body)), err
 }

@@ -169,7 +169,7 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 		return e, nil
 	case len(contract.Fields(e.Arguments)) > 0 && string(asker.Actions[i].Arguments) == "{}": // Damage has hidden any edit.
 		return e.Lost(), nil
-	case asker.Actions[i].Code != record.CodeCorrupt && v.differ(head, e, asker.Actions[i]):
+	case asker.Actions[i].Code != run.CodeDamaged && v.differ(head, e, asker.Actions[i]):
 		return e.Replaced(run.CodeRejected), nil
 	default:
 		return e.Following(asker.Actions[i]), nil

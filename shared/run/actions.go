@@ -18,6 +18,7 @@ const (
 	CodePending   = "approval_pending"
 	CodeWithdrawn = "withdrawn"
 	CodeSkipped   = "skipped"
+	CodeDamaged   = "record_corrupt"
 )
 
 // Skipped is the outcome of a call that was still open when its run ended.

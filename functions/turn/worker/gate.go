@@ -83,7 +83,8 @@ func (d *driver) prepare(ctx context.Context, call *run.Call) core.Answer {
 	if !g.Agent.Tools[call.Name].Prepares {
 		return core.Answer{Response: contract.Response{Outcome: contract.Outcome{Status: contract.Succeeded}, Prepared: &contract.Prepared{Arguments: arguments}}}
 	}
-	request := contract.Request{Op: contract.Prepare, Tool: call.Name, Call: d.state.NameOf(call), Arguments: arguments, RequestedAt: d.state.PlaceOf(call)}
+	request := d.about(contract.Prepare, call)
+	request.Arguments = arguments
 	if call.Repeats != nil {
 		request.Repeats = call.Repeats.Key
 	}
@@ -105,7 +106,9 @@ func (d *driver) prepare(ctx context.Context, call *run.Call) core.Answer {
 func (d *driver) affirm(ctx context.Context, call *run.Call, evidence gate.Evidence, ruling run.Ruling, outcome contract.Outcome) {
 	ctx, cancel := context.WithTimeout(ctx, d.timeFor([]*run.Call{call}))
 	defer cancel()
-	answer := d.invoke(ctx, contract.Request{Op: contract.Reconcile, Tool: call.Name, Call: d.state.NameOf(call), Ticket: evidence.Ticket, RequestedAt: d.state.PlaceOf(call)})
+	request := d.about(contract.Reconcile, call)
+	request.Ticket = evidence.Ticket
+	answer := d.invoke(ctx, request)
 	if answer.Applied() {
 		d.record(run.Event{Call: call.Number, Ruled: &ruling})
 		d.record(core.Resolve(call, outcome))

@@ -12,9 +12,15 @@ import (
 	"interlock/shared/run"
 )
 
+// about is a request that names a call and its place in the order.
+func (d *driver) about(op contract.Op, call *run.Call) contract.Request {
+	return contract.Request{Op: op, Tool: call.Name, Call: d.state.NameOf(call), RequestedAt: d.state.PlaceOf(call)}
+}
+
 // request is for a call that has been ruled on.
 func (d *driver) request(op contract.Op, call *run.Call) contract.Request {
-	request := contract.Request{Op: op, Tool: call.Name, Call: d.state.NameOf(call), Ticket: call.Ticket(), RequestedAt: d.state.PlaceOf(call)}
+	request := d.about(op, call)
+	request.Ticket = call.Ticket()
 	if call.Ruling != nil {
 		request.Arguments, request.Approval = call.Ruling.Arguments, call.Ruling.ApprovedBy
 	}

@@ -46,6 +46,10 @@ Parameters:
     Default: ""
     AllowedPattern: (arn:.+:secretsmanager:.+)?
     Description: A secret that holds a restricted Stripe key, which can read PaymentIntents and write Refunds.
+  StripeTenant:
+    Type: String
+    Default: ""
+    Description: The one tenant that owns the Stripe payments that have no tenant mark. Leave it empty, and they are nobody's.
   EmailFrom:
     Type: String
     Default: ""
@@ -1296,6 +1300,7 @@ Resources:
       Environment:
         Variables:
           STRIPE_READ_API_KEY_ARN: !Ref StripeReadKeyArn
+          STRIPE_TENANT: !Ref StripeTenant
 
   ToolPaymentsRole:
     Type: AWS::IAM::Role
@@ -1327,6 +1332,7 @@ Resources:
           LEDGER_TABLE: !Ref RefundLedgerTable
           DECISIONS_TABLE: !Ref DecisionsTable
           STRIPE_API_KEY_ARN: !Ref StripeRefundKeyArn
+          STRIPE_TENANT: !Ref StripeTenant
 
   ToolRefundRole:
     Type: AWS::IAM::Role

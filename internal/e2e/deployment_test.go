@@ -116,7 +116,7 @@ func (d *deployment) find(name string) cloud.Stack {
 }
 
 func (d *deployment) deployInFull() {
-	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
+	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock StripeTenant=shop KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
 		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=` + arn("ses", "identity/cases@example.com") + `
 		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1`
 	for parameter, text := range map[string]string{

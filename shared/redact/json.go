@@ -91,3 +91,8 @@ func mapKeys(value any, change func(string) string) any {
 	}
 	return value
 }
+
+// mapText changes every string and every key.
+func mapText(value any, change func(string) string) any {
+	return mapKeys(mapStrings(value, func(_, text string) string { return change(text) }), change)
+}

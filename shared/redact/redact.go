@@ -57,10 +57,10 @@ func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawM
 }
 
 func (r Redactor) placeholder(kind Kind, value string, used Table) string {
-	if value == "" || value == Removed || placeholders.FindString(value) == value {
+	if value == "" || value == Removed || placeholders().FindString(value) == value {
 		return value
 	}
-	name := "[" + string(kind) + "_" + digest.Of(r.Salt, value)[:12] + "]"
+	name := "[" + string(kind) + "_" + digest.Of(r.Salt, value)[:digestDigits] + "]"
 	used[name] = value
 	return name
 }
@@ -87,7 +87,11 @@ func (r Redactor) rewriter(used Table) func(string) string {
 		}
 		out.WriteString(known.Replace(text[done:]))
 		if len(r.Known) > 0 {
-			maps.Copy(used, r.Known.MentionedIn(out.String()))
+			for _, name := range placeholders().FindAllString(out.String(), -1) {
+				if value, known := r.Known[name]; known {
+					used[name] = value
+				}
+			}
 		}
 		return out.String()
 	}

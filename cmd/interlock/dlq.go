@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"interlock/internal/deadletter"
@@ -82,7 +83,9 @@ func describeLetters(h host, report deadletter.Report) {
 		if l.Cause != nil {
 			why = "refused: " + l.Cause.Error()
 		}
-		terminal.Printf(h.stdout, "%s  %s  %-8s  request %.80q of %.80q  %.40q  %q", l.ID, l.SentAt.Format(time.RFC3339), l.Fate, l.RequestID, l.Tenant, l.RunID, why)
+		terminal.Printf(h.stdout, "%s  %s  %-8s  request %.80q of %.80q  %.40q", l.ID, l.SentAt.Format(time.RFC3339), l.Fate, l.RequestID, l.Tenant, l.RunID)
+		// It is not quoted, since it can end in a line to copy.
+		terminal.Printf(h.stdout, "    %s", strings.ReplaceAll(why, "\n", `\n`))
 	}
 	if report.Unseen > 0 {
 		terminal.Printf(h.stderr, "About %d more will show once these are redriven or dropped.", report.Unseen)

@@ -19,7 +19,8 @@ type request struct {
 	Actor          actor  `json:"actor"`
 }
 
-// actor is believed as it is. Take it from your own sign-in, never from the message.
+// actor is believed, within the acts_for of this sender in agents/principals.yaml.
+// Take it from your own sign-in, never from the message.
 type actor struct {
 	ID         string            `json:"id"`
 	Tenant     string            `json:"tenant"`

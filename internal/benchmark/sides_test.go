@@ -103,13 +103,15 @@ func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
 	checkout.Write("agents/bench/agent.yaml", "model: "+modelID+"\nprompt_version: 1\ntools: [look_up, charge]\nbounds: {steps: 1000}\n")
 	checkout.Write("agents/bench/policy.cedar", "permit (principal, action, resource);")
 	checkout.Write("agents/bench/prompt.md", prompt)
+	checkout.Write("agents/principals.yaml", `principals: [{id: AROAHELPDESK1, acts_for: {tenants: ["*"], roles: [customer]}}]`)
 	checkout.Run(releaseBuild+" -o build/turn ./functions/turn", 0)
 
 	turn.Env = append([]string{"RUNS_TABLE=RunsTable", "DECISIONS_TABLE=DecisionsTable", "CARDS_TABLE=CardsTable", "QUEUE_URL=" + *queue.QueueUrl,
 		"DEAD_LETTER_QUEUE_URL=" + *queue.QueueUrl, "STATE_MACHINE_ARN=arn:aws:states:us-east-1:000000000000:stateMachine:none",
 		"TOOL_FUNCTION_PREFIX=" + functionPrefix, "EVENT_BUS=bench", "TRACE_SERVICE=bench", "METRICS_NAMESPACE=bench"}, turn.Env...)
 	turn.payload = func(r run.Request) string {
-		return testkit.Encode(t, events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: testkit.Encode(t, r)}}})
+		message := events.SQSMessage{MessageId: "m", Body: testkit.Encode(t, r), Attributes: map[string]string{"SenderId": "AROAHELPDESK1"}}
+		return testkit.Encode(t, events.SQSEvent{Records: []events.SQSMessage{message}})
 	}
 	turn.ended = func(r run.Request) bool {
 		head, err := journal.New(dynamo.New(db, "RunsTable")).Head(t.Context(), r.RunID())

@@ -29,7 +29,7 @@ const (
 type Letter struct {
 	ID     string    `json:"id"`
 	SentAt time.Time `json:"sent_at"`
-	// Sender is the IAM ID of whoever sent it. For one with a Cause, that is the turn function.
+	// Sender is the IAM ID of whoever sent it first. For one with a Cause, that is the turn function.
 	Sender    string `json:"sender"`
 	RunID     string `json:"run_id,omitempty"`
 	RequestID string `json:"request_id,omitempty"`
@@ -71,7 +71,7 @@ func (b Box) Sort(ctx context.Context, fateOf func(Letter) Fate) (report Report,
 	for len(held) < maxHeld {
 		out, err := b.SQS.ReceiveMessage(ctx, &sqs.ReceiveMessageInput{
 			QueueUrl: &b.URL, MaxNumberOfMessages: 10, VisibilityTimeout: holdSeconds, WaitTimeSeconds: 1,
-			MessageAttributeNames: []string{"error"}, MessageSystemAttributeNames: []types.MessageSystemAttributeName{types.MessageSystemAttributeNameAll},
+			MessageAttributeNames: []string{"error", queue.FirstSender}, MessageSystemAttributeNames: []types.MessageSystemAttributeName{types.MessageSystemAttributeNameAll},
 		})
 		if err != nil {
 			return report, err
@@ -81,7 +81,7 @@ func (b Box) Sort(ctx context.Context, fateOf func(Letter) Fate) (report Report,
 		for _, message := range out.Messages {
 			letter := describe(message)
 			if letter.Fate = fateOf(letter); letter.Fate != Kept && err == nil {
-				err = b.dispose(ctx, message, letter.Fate)
+				err = b.dispose(ctx, message, letter)
 			}
 			if err != nil || letter.Fate == Kept {
 				letter.Fate, held = Kept, append(held, message.ReceiptHandle)
@@ -109,6 +109,9 @@ func (b Box) Count(ctx context.Context) (int, error) {
 func describe(m types.Message) Letter {
 	sent, _ := strconv.ParseInt(m.Attributes["SentTimestamp"], 10, 64)
 	letter := Letter{ID: aws.ToString(m.MessageId), SentAt: time.UnixMilli(sent).UTC(), Sender: m.Attributes["SenderId"]}
+	if first := m.MessageAttributes[queue.FirstSender].StringValue; first != nil {
+		letter.Sender = *first
+	}
 	var message queue.Message
 	_ = json.Unmarshal([]byte(aws.ToString(m.Body)), &message) // It keeps the fields that fit.
 	if letter.RunID = message.Wake; message.Validate() == nil {
@@ -123,11 +126,15 @@ func describe(m types.Message) Letter {
 }
 
 // dispose sends before it deletes, so nothing is lost. A second delivery finds the first one's run.
-func (b Box) dispose(ctx context.Context, m types.Message, fate Fate) error {
-	if fate == Redriven {
-		if _, err := b.SQS.SendMessage(ctx, &sqs.SendMessageInput{
+func (b Box) dispose(ctx context.Context, m types.Message, letter Letter) error {
+	if letter.Fate == Redriven {
+		again := &sqs.SendMessageInput{
 			QueueUrl: &b.RedriveURL, MessageBody: m.Body, MessageGroupId: new(m.Attributes["MessageGroupId"]), MessageDeduplicationId: new(rand.Text()),
-		}); err != nil {
+		}
+		if letter.Cause == nil { // It goes back with the rest, unread, so nobody has vouched for it.
+			again.MessageAttributes = map[string]types.MessageAttributeValue{queue.FirstSender: {DataType: new("String"), StringValue: &letter.Sender}}
+		}
+		if _, err := b.SQS.SendMessage(ctx, again); err != nil {
 			return err
 		}
 	}

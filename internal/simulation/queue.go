@@ -66,7 +66,7 @@ func (w *world) enqueue(m message) {
 // deliver gives a message to a new worker, and to another unless that one acknowledges it.
 func (w *world) deliver(m message) {
 	e, release := m.errand, w.harness
-	delivery := events.SQSMessage{MessageId: "m", Body: m.body, Attributes: map[string]string{"SentTimestamp": fmt.Sprint(m.sentAt.UnixMilli())}}
+	delivery := events.SQSMessage{MessageId: "m", Body: m.body, Attributes: map[string]string{"SenderId": producer, "SentTimestamp": fmt.Sprint(m.sentAt.UnixMilli())}}
 	w.mayDamage(e)
 	e.workers++
 	w.spawn(process{name: "turn", errand: e, release: release, afterAnswer: e.answer != nil, sentAt: m.sentAt}, func(ctx context.Context) error {

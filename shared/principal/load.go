@@ -50,7 +50,7 @@ func Load(agents fs.FS) (Set, error) {
 	return set, doc.Mistakes()
 }
 
-// nearMiss refuses a misnamed file, which would leave the queue open while its owner thought otherwise.
+// nearMiss refuses a misnamed file, whose principals would be turned away with no hint of why.
 func nearMiss(agents fs.FS) error {
 	entries, err := fs.ReadDir(agents, ".")
 	for _, entry := range entries {

@@ -4,6 +4,7 @@ package principal
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -26,10 +27,17 @@ type entry struct {
 	Name    config.Verbatim `yaml:"name"`
 	Tenant  config.Verbatim `yaml:"tenant"`
 	Roles   []string        `yaml:"roles"`
-	ActsFor *struct {
-		Tenants []config.Verbatim `yaml:"tenants"`
-		Roles   []string          `yaml:"roles"`
-	} `yaml:"acts_for"`
+	ActsFor *scope          `yaml:"acts_for"`
+}
+
+// scope is the callers that a principal may name.
+type scope struct {
+	Tenants []config.Verbatim `yaml:"tenants"`
+	Roles   []string          `yaml:"roles"`
+}
+
+func (s scope) hasTenant(tenant string) bool {
+	return slices.Contains(s.Tenants, anyTenant) || slices.Contains(s.Tenants, config.Verbatim(tenant))
 }
 
 // find prefers the entry for one session of a role to the role's own.
@@ -50,16 +58,16 @@ func (s Set) Caller(id, account string) actor.Actor {
 	return actor.Actor{ID: cmp.Or(string(e.Name), "iam:"+string(e.ID)), Tenant: cmp.Or(string(e.Tenant), account), Roles: e.Roles}
 }
 
-// MayName returns an error unless a principal may act for a caller.
+// MayName returns an error unless a principal may act for a caller. The error says what to add, so that it may.
 func (s Set) MayName(id string, caller actor.Actor) error {
 	e := s.find(id)
 	refuse := func(what string) error {
-		return fault.New(fault.Usage, CodeForbidden, "%s does not let the IAM principal %q act for %s", File, e.ID, what)
+		return fault.New(fault.Usage, CodeForbidden, "%s does not let the IAM principal %q act for %s. %s", File, e.ID, what, s.remedy(e, caller))
 	}
 	if e.ActsFor == nil {
 		return refuse("anyone")
 	}
-	if !slices.Contains(e.ActsFor.Tenants, anyTenant) && !slices.Contains(e.ActsFor.Tenants, config.Verbatim(caller.Tenant)) {
+	if !e.ActsFor.hasTenant(caller.Tenant) {
 		return refuse(fmt.Sprintf("the tenant %.80q", caller.Tenant))
 	}
 	for _, role := range caller.Roles {
@@ -70,12 +78,7 @@ func (s Set) MayName(id string, caller actor.Actor) error {
 	return nil
 }
 
-// AdmitSender is MayName for the queue. Until some principal has acts_for, the right to send is the right to name anyone.
-func (s Set) AdmitSender(id string, caller actor.Actor) error {
-	for _, e := range s.byID {
-		if e.ActsFor != nil {
-			return s.MayName(id, caller)
-		}
-	}
-	return nil
+// Producers returns the IDs of the principals that may act for someone, and so may send requests to the queue.
+func (s Set) Producers() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.byID)), func(id string) bool { return s.byID[id].ActsFor == nil })
 }

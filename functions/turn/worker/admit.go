@@ -9,6 +9,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/shared/actor"
 	"interlock/shared/fault"
 	"interlock/shared/journal"
 	"interlock/shared/news"
@@ -17,10 +18,16 @@ import (
 	"interlock/shared/run"
 )
 
+// Senders says whom the sender of a request may name as its caller.
+type Senders interface {
+	MayName(sender string, caller actor.Actor) error
+}
+
 // admit returns the head of the run that a message is about, creating the run if need be.
-func (w *Worker) admit(ctx context.Context, message queue.Message, attributes map[string]string) (journal.Head, error) {
+// A wake-up is taken from any sender: it names no caller, and starts nothing that was not already admitted.
+func (w *Worker) admit(ctx context.Context, message queue.Message, delivery events.SQSMessage) (journal.Head, error) {
 	if message.Wake == "" {
-		return w.accept(ctx, message.Request, attributes)
+		return w.accept(ctx, message.Request, delivery)
 	}
 	head, err := w.cfg.Journal.Head(ctx, message.Wake)
 	if record.Damaged(err) {
@@ -30,16 +37,27 @@ func (w *Worker) admit(ctx context.Context, message queue.Message, attributes ma
 }
 
 // accept applies no quota: a producer cannot be told to come back later, so a run that is over one waits.
-func (w *Worker) accept(ctx context.Context, request run.Request, attributes map[string]string) (journal.Head, error) {
-	if err := cmp.Or(request.Validate(), w.cfg.Principals.AdmitSender(attributes["SenderId"], request.Actor)); err != nil {
+func (w *Worker) accept(ctx context.Context, request run.Request, delivery events.SQSMessage) (journal.Head, error) {
+	if err := cmp.Or(request.Validate(), w.checkSenders(delivery, request.Actor)); err != nil {
 		return journal.Head{}, err
 	}
 	admission := journal.Admission{Check: w.cfg.Agents.Admit}
-	if sent, err := strconv.ParseInt(attributes["SentTimestamp"], 10, 64); err == nil {
+	if sent, err := strconv.ParseInt(delivery.Attributes["SentTimestamp"], 10, 64); err == nil {
 		admission.Arrival.At = time.UnixMilli(sent).UTC()
 	}
 	head, _, err := w.cfg.Journal.Create(ctx, request, w.now(), admission)
 	return head, err
+}
+
+// checkSenders holds a redriven request to its first sender too, who may never have been checked.
+// Anyone can set that attribute, and it can only add a refusal.
+func (w *Worker) checkSenders(delivery events.SQSMessage, caller actor.Actor) error {
+	if first := delivery.MessageAttributes[queue.FirstSender].StringValue; first != nil {
+		if err := w.cfg.Principals.MayName(*first, caller); err != nil {
+			return err
+		}
+	}
+	return w.cfg.Principals.MayName(delivery.Attributes["SenderId"], caller)
 }
 
 // refuse sets aside a message that no redelivery would help, and that would meanwhile block its group.

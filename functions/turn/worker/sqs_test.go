@@ -38,7 +38,7 @@ func TestF19AFailureTakesOnlyTheRestOfItsGroup(t *testing.T) {
 	var batch events.SQSEvent
 	for _, id := range []string{"a1", "b1", "a2", "b2", "a3", "b3"} {
 		batch.Records = append(batch.Records, events.SQSMessage{
-			MessageId: id, Body: testkit.Encode(t, rig.Request(id)), Attributes: map[string]string{"MessageGroupId": id[:1]},
+			MessageId: id, Body: testkit.Encode(t, rig.Request(id)), Attributes: map[string]string{"MessageGroupId": id[:1], "SenderId": rig.Producer},
 		})
 	}
 	response, err := r.Worker.Handle(t.Context(), batch)

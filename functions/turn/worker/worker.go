@@ -56,8 +56,8 @@ type Config struct {
 	// After is time.After, on the same clock as Now.
 	After func(time.Duration) <-chan time.Time
 	Log   *slog.Logger
-	// Principals says whom the queue's senders may name.
-	Principals principal.Set
+	// Principals says whom the queue's senders may name. Without it, only wake-ups are taken.
+	Principals Senders
 	// Publish and Observe may be nil. Observe is given spans as they end, and must not block.
 	Publish news.Publish
 	Observe func([]trace.Span)
@@ -73,6 +73,9 @@ type Worker struct{ cfg Config }
 func New(cfg Config) *Worker {
 	if cfg.Guard == nil {
 		cfg.Guard = noGuard
+	}
+	if cfg.Principals == nil {
+		cfg.Principals = principal.Set{}
 	}
 	return &Worker{cfg: cfg}
 }
@@ -112,7 +115,7 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 	var head journal.Head
 	message, err := queue.Parse(delivery.Body)
 	if err == nil {
-		head, err = w.admit(ctx, message, delivery.Attributes)
+		head, err = w.admit(ctx, message, delivery)
 	}
 	if err == nil {
 		err = w.advance(ctx, life, head)

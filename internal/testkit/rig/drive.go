@@ -67,7 +67,8 @@ func (r *Rig) DeliverWithin(ctx context.Context, body string) bool {
 	ctx, kill := mortal(ctx)
 	defer kill()
 	defer r.reporter.Flush(r.t.Context())
-	response, err := r.Worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: body}}})
+	message := events.SQSMessage{MessageId: "m", Body: body, Attributes: map[string]string{"SenderId": Producer}}
+	response, err := r.Worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{message}})
 	return err == nil && ctx.Err() == nil && len(response.BatchItemFailures) == 0
 }
 

@@ -204,7 +204,7 @@ func (r *Rig) Deploy(files map[string]string) {
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
 		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
-		Principals: deployed.Principals, Publish: r.publish, Observe: r.observe, Metrics: r.metrics,
+		Principals: senders{deployed.Principals}, Publish: r.publish, Observe: r.observe, Metrics: r.metrics,
 	})
 	d := desk.Desk{
 		Tools: r.catalog, Secrets: r.secrets, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,

@@ -21,8 +21,11 @@ var uniqueID = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(AIDA[A-Z0-9]{8,}|AROA[A-Z0-9]{8,}(:[\w+=,.@-]{2,64})?|\d{12})$`)
 })
 
-// Load reads principals.yaml. Without that file none is listed.
+// Load reads principals.yaml. If that file is missing or empty, none is listed.
 func Load(agents fs.FS) (Set, error) {
+	if text, err := config.Text(agents, File); err == nil && onlyComments(text) {
+		return Set{}, nil
+	}
 	var file struct {
 		Principals []entry `yaml:"principals"`
 	}
@@ -48,6 +51,15 @@ func Load(agents fs.FS) (Set, error) {
 		set.byID[string(e.ID)] = e
 	}
 	return set, doc.Mistakes()
+}
+
+func onlyComments(text string) bool {
+	for line := range strings.Lines(text) {
+		if content, _, _ := strings.Cut(line, "#"); strings.TrimSpace(content) != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // nearMiss refuses a misnamed file, whose principals would be turned away with no hint of why.

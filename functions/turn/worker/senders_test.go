@@ -39,6 +39,8 @@ func TestTheQueueBelievesNoSenderThatIsNotListed(t *testing.T) {
 	for name, files := range map[string]map[string]string{
 		"no file":       nil,
 		"an empty file": {"principals.yaml": ""},
+		"only comments": {"principals.yaml": "# Nobody yet.\n"},
+		"no list":       {"principals.yaml": "principals:\n"},
 		"an empty list": {"principals.yaml": "principals: []"},
 		"no acts_for":   {"principals.yaml": "principals: [{id: AROAHELPDESK1, roles: [interlock-operator]}]"},
 	} {

@@ -48,6 +48,8 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")
 	} else if h.getenv("STRIPE_API_KEY") == "" {
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
+	} else if strings.TrimSpace(h.getenv("STRIPE_TENANT")) == "" {
+		terminal.Printf(h.stderr, "STRIPE_TENANT is not set, so no caller can reach a payment that lacks metadata.interlock_tenant.")
 	}
 	slack := slackapp.Credentials{BotToken: h.getenv("SLACK_BOT_TOKEN"), SigningSecret: h.getenv("SLACK_SIGNING_SECRET")}
 	if cfg.Slack != nil && (slack.BotToken == "" || slack.SigningSecret == "") {

@@ -2,6 +2,7 @@ sandbox: tool-refund
 env:
   STRIPE_API_BASE: $SANDBOX_URL
   STRIPE_READ_API_KEY: rk_test_sandbox
+  STRIPE_TENANT: shop
 calls:
   - tool: list_payments
     ask: List my payments

@@ -1,6 +1,7 @@
 env:
   STRIPE_API_BASE: $SANDBOX_URL
   STRIPE_API_KEY: sk_test_sandbox
+  STRIPE_TENANT: shop
 calls:
   - tool: refund_payment
     ask: Refund 10.00 of pi_kettle

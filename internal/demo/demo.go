@@ -46,7 +46,7 @@ func Staff() actor.Actor {
 
 // StripeEnv points the tools at a Stripe sandbox that outlives their runtime.
 func StripeEnv(url string) []string {
-	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey}
+	return []string{"STRIPE_API_BASE=" + url, "STRIPE_API_KEY=" + sandbox.Key, "STRIPE_READ_API_KEY=" + sandbox.ReadOnlyKey, "STRIPE_TENANT=" + Customer().Tenant}
 }
 
 type demo struct {

@@ -83,7 +83,7 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	send := func(wiring tool.Wiring) func(contract.Request) contract.Response {
 		db := testkit.DB(t)
 		function, err := tool.NewFunction(tool.Config{Ledger: db.Table("ledger"), Decisions: decision.New(db.Table("decisions")), Now: time.Now, Log: slog.Default()},
-			rig.Wire(t, wiring, front, "STRIPE_API_BASE=$URL", "STRIPE_API_KEY=sk_test_123")...)
+			rig.Wire(t, wiring, front, "STRIPE_API_BASE=$URL", "STRIPE_API_KEY=sk_test_123", "STRIPE_TENANT=shop")...)
 		testkit.Must(t, err)
 		return func(request contract.Request) contract.Response {
 			request.Format, request.Actor, request.Call = contract.Format, demo.Customer(), "call"
@@ -99,7 +99,7 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	request.Op, request.Ticket = contract.Execute, toRefund(request).Prepared.Ticket
 	lost, resent := toRefund(request), toRefund(request)
 	listed := send(payments.Tools)(contract.Request{Op: contract.Execute, Tool: "list_payments", Arguments: []byte("{}")})
-	look, create, find := []string{"GET /v1/payment_intents/pi_123", "GET /v1/refunds", "GET /v1/disputes"}, []string{"POST /v1/refunds"}, []string{"GET /v1/refunds"}
+	look, create, find := []string{"GET /v1/payment_intents/pi_123", "GET /v1/refunds", "GET /v1/disputes"}, []string{"GET /v1/payment_intents/pi_123", "POST /v1/refunds"}, []string{"GET /v1/refunds"}
 	want := slices.Concat(look, create, find, look, create, []string{"GET /v1/payment_intents"})
 	if lost.Status != contract.Uncertain || !strings.Contains(string(resent.Output), `"refund_id":"re_`) || listed.Status != contract.Succeeded || !slices.Equal(accepted, want) {
 		t.Errorf("after %q, the tools gave %+v, %+v and %+v", accepted, lost, resent, listed)

@@ -22,7 +22,7 @@ func TestEachCheckCanFail(t *testing.T) {
 		failing  []string
 	}{
 		"in a tool": {"refund_payment", []mutant.Mistake{
-			{File: refund + "stripe.go", From: "stripeclient.TenantOf(payment, call)", To: "call.Actor.Tenant"},
+			{File: refund + "stripe.go", From: "len(stripeclient.Own(a.env, call, payment)) == 0", To: "false"},
 			{File: refund + "stripe.go", From: "if failed := failure(refund); failed != nil {", To: "if println(in.Reason); false {\nfailed := failure(refund)"},
 			{File: refund + "stripe.go", From: "return output{}, stripeclient.Classify(err)", To: `return output{}, tool.Refuse("conflict", "failed", "", "")`},
 		}, []string{"cross-tenant", "partial failure", "a timeout after", "the audit"}},
@@ -39,7 +39,7 @@ func TestEachCheckCanFail(t *testing.T) {
 			{File: ticket + "ticket.go", From: "15 * time.Second", To: "5 * time.Second"},
 		}, []string{"malformed", "a repeat", "a deliberate repeat", "it is undone", "throttling", "partial failure", "a timeout"}}, // The last three end with a repeat.
 		"in a read": {"list_payments", []mutant.Mistake{
-			{File: "functions/tool-payments/payments/payments.go", From: "stripeclient.TenantOf(intent, call) != call.Actor.Tenant", To: "false"},
+			{File: "functions/tool-payments/payments/payments.go", From: "stripeclient.Own(env, call, intents...)", To: "intents"},
 			{File: kit + "function.go", From: "response.Version = t.contract.Version", To: ""},
 			{File: "shared/rest/answer.go", From: "case status == http.StatusTooManyRequests,", To: "case status == http.StatusTooManyRequests:\nreturn tool.NotFound()\ncase"},
 		}, []string{"cross-tenant", "callers of the previous", "throttling"}},

@@ -39,11 +39,6 @@ func New(env tool.Env, secrets ...string) Source {
 	}
 }
 
-// TenantOf returns the tenant that a payment is marked with. One with no mark is any caller's.
-func TenantOf(payment *stripe.PaymentIntent, call tool.Call) string {
-	return cmp.Or(payment.Metadata["interlock_tenant"], call.Actor.Tenant)
-}
-
 // Paid is what a payment collected, which is less than its amount after a partial capture, and nothing until it succeeds.
 func Paid(payment *stripe.PaymentIntent) int64 {
 	if payment.Status == stripe.PaymentIntentStatusSucceeded {

@@ -1,7 +1,9 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
+	"log/slog"
 	"time"
 
 	"interlock/shared/actor"
@@ -19,7 +21,11 @@ type Call struct {
 
 	pinned string
 	ledger ledger
+	log    *slog.Logger
 }
+
+// Log is for what an operator should know and a caller must not. Its lines name the run and the tool. Give it nobody's text.
+func (c Call) Log() *slog.Logger { return cmp.Or(c.log, slog.Default()) }
 
 // Pinned decodes the Plan.Pinned that the call was granted on.
 func Pinned[T any](call Call) (pinned T, err error) {

@@ -75,6 +75,14 @@ func Replayed(safeMessage string) *contract.Error { return MayFinishLater(codeRe
 
 const codeReplayed = "key_reused"
 
+// Beforehand wraps the error of a read that comes before an effect's first write, where any failure means that nothing happened.
+func Beforehand(err error) error {
+	if err == nil || provesNothingHappened(err) != nil {
+		return err
+	}
+	return causeOf(err, contract.Retryable)
+}
+
 // Midway wraps the error of any step but an effect's first, where a refusal no longer means that nothing happened.
 func Midway(err error) error {
 	known, ok := errors.AsType[*contract.Error](err)

@@ -104,10 +104,20 @@ type invocation struct {
 	keepsOrder bool
 }
 
-func (inv invocation) call() Call { return Call{Actor: inv.req.Actor, ledger: ledger{inv.Ledger}} }
+func (inv invocation) call() Call {
+	return Call{Actor: inv.req.Actor, ledger: ledger{inv.Ledger}, log: inv.log()}
+}
 
 func (inv invocation) callFor(e entry) Call {
-	return Call{Actor: e.Actor, IdempotencyKey: e.Ticket.DownstreamKey(), FirstSent: e.FirstSentAt, pinned: e.Ticket.Pinned, ledger: ledger{inv.Ledger}}
+	return Call{
+		Actor: e.Actor, IdempotencyKey: e.Ticket.DownstreamKey(), FirstSent: e.FirstSentAt,
+		pinned: e.Ticket.Pinned, ledger: ledger{inv.Ledger}, log: inv.log(),
+	}
+}
+
+func (inv invocation) log() *slog.Logger {
+	runID, _, _ := strings.Cut(inv.req.Call, "/")
+	return cmp.Or(inv.Log, slog.Default()).With("run_id", runID, "tool", inv.req.Tool)
 }
 
 // accept returns a request's normalized arguments, or the rejection that it earns.
@@ -175,8 +185,7 @@ func (inv invocation) logFailure(err error) {
 	if known, ok := errors.AsType[*contract.Error](err); ok {
 		cause = known.Code
 	}
-	runID, _, _ := strings.Cut(inv.req.Call, "/")
-	inv.Log.Warn("downstream request failed", "run_id", runID, "tool", inv.req.Tool, "op", inv.req.Op, "call", inv.req.Call, "cause", cause)
+	inv.log().Warn("downstream request failed", "op", inv.req.Op, "call", inv.req.Call, "cause", cause)
 }
 
 func answer(outcome contract.Outcome) contract.Response { return contract.Response{Outcome: outcome} }

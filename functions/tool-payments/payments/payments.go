@@ -14,7 +14,11 @@ import (
 	"interlock/shared/tool"
 )
 
-const pageSize = 100
+const (
+	pageSize = 100
+	// maxPages bounds the search for a tenant's payments among those that the customer has with others.
+	maxPages = 10
+)
 
 // input is empty: whose payments are listed is never the model's choice.
 type input struct{}
@@ -48,7 +52,7 @@ func Tools(env tool.Env) []tool.Tool {
 		},
 		Access: contract.Access{
 			Roles: []string{contract.Anyone}, Tenancy: contract.ByCaller, ActsAs: contract.AsService,
-			Resources: "The PaymentIntents of the caller's customer_id, but not one whose metadata.interlock_tenant names another tenant.",
+			Resources: "The PaymentIntents of the caller's customer_id whose metadata.interlock_tenant, or else STRIPE_TENANT, names the caller's tenant.",
 		},
 		Data: tool.Data{
 			Classification: contract.Confidential, Retention: 90 * 24 * time.Hour, Residency: "Wherever Stripe keeps the account's data.",
@@ -58,12 +62,12 @@ func Tools(env tool.Env) []tool.Tool {
 		// Anyone who can place an order may have written a description.
 		Trusted: []string{"payments.payment_id", "payments.amount_minor", "payments.currency"},
 		Execute: func(ctx context.Context, call tool.Call, _ input) (output, error) {
-			return list(ctx, source, call)
+			return list(ctx, env, source, call)
 		},
 	})}
 }
 
-func list(ctx context.Context, source stripeclient.Source, call tool.Call) (output, error) {
+func list(ctx context.Context, env tool.Env, source stripeclient.Source, call tool.Call) (output, error) {
 	customer := call.Actor.Attributes["customer_id"]
 	if customer == "" { // Stripe would list everyone's.
 		return output{}, tool.Refuse(fault.Usage, "no_customer", "the caller has no customer_id attribute", "")
@@ -74,25 +78,36 @@ func list(ctx context.Context, source stripeclient.Source, call tool.Call) (outp
 	}
 	params := &stripe.PaymentIntentListParams{Customer: &customer, ListParams: stripe.ListParams{Limit: new(int64(pageSize))}}
 	params.AddExpand("data.latest_charge")
-	page := client.V1PaymentIntents.List(ctx, params)
-	if err := page.Err(); err != nil {
-		return output{}, stripeclient.Classify(err)
+	var own []*stripe.PaymentIntent
+	more := true
+	for pages := 0; more && len(own) <= pageSize && pages < maxPages; pages++ {
+		page := client.V1PaymentIntents.List(ctx, params)
+		if err := page.Err(); err != nil {
+			return output{}, stripeclient.Classify(err)
+		}
+		intents := page.Data()
+		own = append(own, stripeclient.Own(env, call, intents...)...)
+		more = page.Meta().HasMore && len(intents) > 0
+		if more {
+			params.StartingAfter = &intents[len(intents)-1].ID
+		}
 	}
-	out := output{Payments: []payment{}, HasMore: page.Meta().HasMore}
-	for _, intent := range page.Data() {
-		if stripeclient.TenantOf(intent, call) != call.Actor.Tenant {
-			continue
-		}
-		paid := stripeclient.Paid(intent)
-		p := payment{
-			Amount: money.Format(paid, string(intent.Currency)),
-			ID:     intent.ID, AmountMinor: paid, Currency: string(intent.Currency), Status: string(intent.Status),
-			Description: intent.Description, Created: time.Unix(intent.Created, 0).UTC().Format(time.RFC3339),
-		}
-		if intent.LatestCharge != nil {
-			p.RefundedMinor = intent.LatestCharge.AmountRefunded
-		}
-		out.Payments = append(out.Payments, p)
+	out := output{Payments: []payment{}, HasMore: more || len(own) > pageSize}
+	for _, intent := range own[:min(len(own), pageSize)] {
+		out.Payments = append(out.Payments, describe(intent))
 	}
 	return out, nil
+}
+
+func describe(intent *stripe.PaymentIntent) payment {
+	paid := stripeclient.Paid(intent)
+	p := payment{
+		Amount: money.Format(paid, string(intent.Currency)),
+		ID:     intent.ID, AmountMinor: paid, Currency: string(intent.Currency), Status: string(intent.Status),
+		Description: intent.Description, Created: time.Unix(intent.Created, 0).UTC().Format(time.RFC3339),
+	}
+	if intent.LatestCharge != nil {
+		p.RefundedMinor = intent.LatestCharge.AmountRefunded
+	}
+	return p
 }

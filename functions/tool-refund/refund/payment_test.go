@@ -101,6 +101,15 @@ func TestADestinationChargeIsRefundedFromItsDestination(t *testing.T) {
 	}
 }
 
+func TestAnApproverIsToldOfSeparateTransfers(t *testing.T) {
+	t.Parallel()
+	s := openShop(t)
+	s.Stripe.Group("pi_chair", "order-7")
+	if asked := s.WantWaiting(s.ask(refunding("pi_chair", 9000, "gbp"))); !strings.Contains(asked.Preview, "No separate transfer is reversed") {
+		t.Errorf("the approver is told %q", asked.Preview)
+	}
+}
+
 func TestAStripeThatSaysLess(t *testing.T) {
 	t.Parallel()
 	for charge, refusal := range map[string]string{`null`: "", `"ch_1"`: "", `{"disputed":true}`: "payment_disputed"} {
@@ -111,7 +120,7 @@ func TestAStripeThatSaysLess(t *testing.T) {
 		mock.HandleFunc("GET /v1/refunds", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, `{"data":[]}`) })
 		db := testkit.DB(t)
 		function, err := tool.NewFunction(tool.Config{Ledger: db.Table("ledger"), Decisions: decision.New(db.Table("decisions")), Now: time.Now, Log: slog.Default()},
-			rig.Wire(t, refund.Tools, mock, "STRIPE_API_BASE=$URL", "STRIPE_API_KEY=sk_test_123")...)
+			rig.Wire(t, refund.Tools, mock, "STRIPE_API_BASE=$URL", "STRIPE_API_KEY=sk_test_123", "STRIPE_TENANT=shop")...)
 		testkit.Must(t, err)
 		response, err := function.Handle(t.Context(), contract.Request{
 			Format: contract.Format, Op: contract.Prepare, Tool: "refund_payment", Actor: demo.Customer(),

@@ -44,6 +44,8 @@ func plan(in input, r record) tool.Plan {
 	p := tool.Plan{Facts: known, Preview: preview(in, known), Refusal: r.refusal(in, known)}
 	if known.DestinationAccount != "" {
 		p.Pinned = routing{ReverseTransfer: true}
+	} else if r.payment.TransferGroup != "" {
+		p.Preview += " No separate transfer is reversed, so the platform's balance bears it."
 	}
 	return p
 }

@@ -28,7 +28,7 @@ type output struct {
 
 // Tools refunds all or part of a PaymentIntent.
 func Tools(env tool.Env) []tool.Tool {
-	api := account{stripeclient.New(env, "STRIPE_API_KEY")}
+	api := account{env: env, client: stripeclient.New(env, "STRIPE_API_KEY")}
 	return []tool.Tool{tool.New(tool.Spec[input, output]{
 		Name: "refund_payment", Version: 3, Owner: "payments", Risk: contract.Irreversible, System: "Stripe",
 		Purpose: "Refunds all or part of a payment to the card that made it. This cannot be undone.",
@@ -38,7 +38,7 @@ func Tools(env tool.Env) []tool.Tool {
 		},
 		Access: contract.Access{
 			Roles: []string{contract.Anyone}, Tenancy: contract.ByResource, ActsAs: contract.AsService,
-			Resources: "The account's PaymentIntents, but not one whose metadata.interlock_tenant names another tenant. Policy decides whose.",
+			Resources: "The PaymentIntents whose metadata.interlock_tenant, or else STRIPE_TENANT, names the caller's tenant. Policy decides whose.",
 		},
 		Data: tool.Data{
 			Classification: contract.Confidential, Retention: 400 * 24 * time.Hour, Residency: "Wherever Stripe keeps the account's data.",

@@ -16,18 +16,33 @@ import (
 // keys after a day, and cannot be asked about one.
 const markerField = "interlock_effect"
 
-type account struct{ client stripeclient.Source }
+type account struct {
+	env    tool.Env
+	client stripeclient.Source
+}
+
+// payment is nil if it is not the caller's tenant's.
+func (a account) payment(ctx context.Context, client *stripe.Client, call tool.Call, id string) (*stripe.PaymentIntent, error) {
+	params := &stripe.PaymentIntentRetrieveParams{}
+	params.AddExpand("latest_charge")
+	payment, err := client.V1PaymentIntents.Retrieve(ctx, id, params)
+	if err != nil {
+		return nil, stripeclient.Classify(err)
+	}
+	if len(stripeclient.Own(a.env, call, payment)) == 0 {
+		return nil, nil
+	}
+	return payment, nil
+}
 
 func (a account) prepare(ctx context.Context, call tool.Call, in input) (tool.Plan, error) {
 	client, err := a.client(ctx)
 	if err != nil {
 		return tool.Plan{}, err
 	}
-	params := &stripe.PaymentIntentRetrieveParams{}
-	params.AddExpand("latest_charge")
-	payment, err := client.V1PaymentIntents.Retrieve(ctx, in.PaymentID, params)
-	if err != nil {
-		return tool.Plan{}, stripeclient.Classify(err)
+	payment, err := a.payment(ctx, client, call, in.PaymentID)
+	if payment == nil {
+		return tool.Plan{}, err // A plan with no tenant is refused as not found.
 	}
 	r := record{payment: payment}
 	r.refunds, err = a.refunds(ctx, in.PaymentID)
@@ -35,7 +50,7 @@ func (a account) prepare(ctx context.Context, call tool.Call, in input) (tool.Pl
 		r.disputes, err = disputes(ctx, client, in.PaymentID)
 	}
 	p := plan(in, r)
-	p.Tenant = stripeclient.TenantOf(payment, call)
+	p.Tenant = call.Actor.Tenant
 	return p, err
 }
 
@@ -53,6 +68,14 @@ func (a account) create(ctx context.Context, call tool.Call, in input) (output, 
 	client, err := a.client(ctx)
 	if err != nil {
 		return output{}, err
+	}
+	// The mark or the setting may have changed since the grant, and a resend can come long after it.
+	payment, err := a.payment(ctx, client, call, in.PaymentID)
+	if err != nil {
+		return output{}, tool.Beforehand(err)
+	}
+	if payment == nil {
+		return output{}, tool.NotFound()
 	}
 	params := &stripe.RefundCreateParams{
 		Params:        stripe.Params{IdempotencyKey: &call.IdempotencyKey},
@@ -75,6 +98,7 @@ func (a account) create(ctx context.Context, call tool.Call, in input) (output, 
 	return receipt(in, refund), nil
 }
 
+// find goes by the key alone, which only the tenant that made a refund has. So a refund under way is settled whoever owns its payment now.
 func (a account) find(ctx context.Context, call tool.Call, in input) (tool.Finding[output], error) {
 	var found tool.Finding[output]
 	refunds, err := a.refunds(ctx, in.PaymentID)

@@ -19,6 +19,7 @@ type payment struct {
 
 	AmountReceived int64     `json:"amount_received"`
 	TransferData   *transfer `json:"transfer_data"`
+	TransferGroup  string    `json:"transfer_group,omitempty"`
 	LatestCharge   charge    `json:"latest_charge"`
 }
 
@@ -62,7 +63,10 @@ func (s *Stripe) payments() []payment {
 		p.Status, p.Created = "succeeded", time.Date(2026, time.March, 20-i, 12, 0, 0, 0, time.UTC).Unix()
 		changed := s.changes[p.ID]
 		p.AmountReceived = cmp.Or(changed.captured, p.Amount)
-		p.TransferData = changed.transfer
+		p.TransferData, p.TransferGroup = changed.transfer, changed.group
+		if changed.tenant != "" {
+			p.Metadata = map[string]string{"interlock_tenant": changed.tenant}
+		}
 		p.LatestCharge.Disputed = changed.dispute != ""
 		for _, refund := range s.refunds {
 			if refund.PaymentIntent == p.ID && !refund.void() {
@@ -85,7 +89,10 @@ func (s *Stripe) payment(id string) (payment, bool) {
 func (s *Stripe) listPayments(r *http.Request) reply {
 	customer := r.FormValue("customer")
 	own := slices.DeleteFunc(s.payments(), func(p payment) bool { return customer != "" && p.Customer != customer })
-	return reply{http.StatusOK, list[payment]{Data: own}}
+	after := slices.IndexFunc(own, func(p payment) bool { return p.ID == r.FormValue("starting_after") })
+	own = own[after+1:]
+	size := min(len(own), limitOf(r))
+	return reply{http.StatusOK, list[payment]{Data: own[:size], HasMore: size < len(own)}}
 }
 
 func (s *Stripe) getPayment(r *http.Request) reply {

@@ -10,10 +10,7 @@ import (
 )
 
 func (s *Stripe) listRefunds(r *http.Request) reply {
-	limit, err := strconv.Atoi(r.FormValue("limit"))
-	if err != nil {
-		limit = 10
-	}
+	limit := limitOf(r)
 	page := list[Refund]{Data: []Refund{}}
 	after := r.FormValue("starting_after")
 	for _, refund := range slices.Backward(s.refunds) {

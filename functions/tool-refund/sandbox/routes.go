@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"net/http"
+	"strconv"
 
 	"interlock/shared/tool/standin"
 )
@@ -15,6 +16,15 @@ type reply struct {
 type list[T any] struct {
 	Data    []T  `json:"data"`
 	HasMore bool `json:"has_more"`
+}
+
+// limitOf is the size of the page that a request asks for.
+func limitOf(r *http.Request) int {
+	limit, err := strconv.Atoi(r.FormValue("limit"))
+	if err != nil || limit < 1 {
+		return 10
+	}
+	return limit
 }
 
 func failure(status int, kind, code string) reply {

@@ -10,6 +10,8 @@ type change struct {
 	captured int64
 	dispute  string
 	transfer *transfer
+	group    string
+	tenant   string
 }
 
 func (s *Stripe) change(paymentID string, edit func(*change)) {
@@ -18,6 +20,11 @@ func (s *Stripe) change(paymentID string, edit func(*change)) {
 	changed := s.changes[paymentID]
 	edit(&changed)
 	s.changes[paymentID] = changed
+}
+
+// Mark sets a payment's metadata.interlock_tenant.
+func (s *Stripe) Mark(paymentID, tenant string) {
+	s.change(paymentID, func(c *change) { c.tenant = tenant })
 }
 
 // Capture has only part of a payment's amount collected.
@@ -33,6 +40,11 @@ func (s *Stripe) Dispute(paymentID, status string) {
 // Transfer makes a payment a destination charge for a connected account.
 func (s *Stripe) Transfer(paymentID, account string) {
 	s.change(paymentID, func(c *change) { c.transfer = &transfer{Destination: account} })
+}
+
+// Group puts a payment in a transfer group, as a platform does that pays its sellers by separate transfers.
+func (s *Stripe) Group(paymentID, group string) {
+	s.change(paymentID, func(c *change) { c.group = group })
 }
 
 // SetRefundStatus moves a refund to a status such as "succeeded", "failed" or "canceled".

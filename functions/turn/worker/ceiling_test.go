@@ -75,6 +75,7 @@ func TestACeilingIsExactAndStartsAgainEachDay(t *testing.T) {
 	r.WantWaiting(r.ask("pi_rug", 1001))
 	wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // The one that waits has reserved nothing.
 	r.WantWaiting(r.ask("pi_mug", 1))
+	r.Stripe.Mark("pi_rug", "other")
 	wantEffects(t, r.ask("pi_rug", 2, func(q *run.Request) { q.Actor.Tenant = "other" }), contract.Succeeded)
 	r.Clock.Skip(24 * time.Hour)
 	wantEffects(t, r.ask("pi_mug", 3), contract.Succeeded)

@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,7 +29,7 @@ func (p *Policy) Explain(q Question) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
-	env := eval.Env{Entities: entities, Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context}
+	env := envOf(entities, request)
 	findings := []Finding{}
 	for _, r := range p.rules {
 		if !slices.Contains(r.tools, q.Tool) {
@@ -41,6 +42,9 @@ func (p *Policy) Explain(q Question) ([]Finding, error) {
 			f.Effect = "approvers"
 		}
 		f.Unmet, f.Error = firstUnmet(eval.PolicyToNode((*ast.Policy)(r.AST())).AsIsNode(), env)
+		if f.Error == "" && r.undecided(env) {
+			f.Unmet, f.Error = cmp.Or(f.Unmet, "its conditions"), "it turns on a number that Cedar cannot hold"
+		}
 		findings = append(findings, f)
 	}
 	return findings, nil

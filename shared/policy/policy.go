@@ -108,13 +108,14 @@ func (p *Policy) apply(q Question) Answer {
 		id := cedar.PolicyID(r.id)
 		matched := slices.ContainsFunc(diagnostic.Reasons, func(d cedar.DiagnosticReason) bool { return d.PolicyID == id })
 		// Cedar skips a rule that fails, which for one that restricts would mean letting the call through.
-		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id })
+		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id }) ||
+			r.undecided(envOf(entities, request))
 		switch {
 		case (matched || broken) && r.Effect() == cedar.Forbid:
 			forbids = append(forbids, r)
 		case (matched || broken) && r.approvers > 0:
 			demands, approvers = append(demands, r), max(approvers, r.approvers)
-		case matched:
+		case matched && !broken:
 			permits = append(permits, r)
 		}
 		if broken {

@@ -3,10 +3,12 @@ package policy
 import (
 	"encoding/json"
 	"errors"
-	"strings"
+	"slices"
 
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/types"
+	"github.com/cedar-policy/cedar-go/x/exp/ast"
+	"github.com/cedar-policy/cedar-go/x/exp/eval"
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/shared/actor"
@@ -103,20 +105,47 @@ func valueOf(decoded any, schema *jsonschema.Schema) cedar.Value {
 			members = append(members, value)
 		}
 	}
+	if slices.ContainsFunc(members, hasUnknown) {
+		return eval.Variable("list")
+	}
 	return cedar.NewSet(members...)
 }
 
-// numberOf makes a string of a number that Cedar cannot hold, so that comparing it fails rather than misleads.
+// numberOf goes by a number's value, however it is written. One that Cedar cannot hold is an unknown.
 func numberOf(n json.Number, kind string) cedar.Value {
-	if long, err := n.Int64(); err == nil && kind != "number" {
-		return cedar.Long(long)
+	exact := strict.Exact(n)
+	if exact == nil {
+		return eval.Variable(cedar.String(n))
 	}
-	digits := n.String()
-	if !strings.Contains(digits, ".") {
-		digits += ".0"
+	if exact.IsInt() && exact.Num().IsInt64() && kind != "number" {
+		return cedar.Long(exact.Num().Int64())
 	}
-	if decimal, err := types.ParseDecimal(digits); err == nil {
-		return decimal
+	if places, finite := exact.FloatPrec(); finite && kind != "integer" {
+		if decimal, err := types.ParseDecimal(exact.FloatString(max(places, 1))); err == nil {
+			return decimal
+		}
 	}
-	return cedar.String(n)
+	return eval.Variable(cedar.String(exact.RatString()))
+}
+
+// hasUnknown reports whether a value is or holds an unknown.
+func hasUnknown(value cedar.Value) bool {
+	if record, ok := value.(cedar.Record); ok {
+		return slices.ContainsFunc(slices.Collect(record.Values()), hasUnknown)
+	}
+	_, unknown := eval.ToVariable(value)
+	return unknown
+}
+
+func envOf(entities cedar.EntityMap, request cedar.Request) eval.Env {
+	return eval.Env{Entities: entities, Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context}
+}
+
+// undecided reports whether a rule turns on an unknown. Cedar itself would take "==" on one for false.
+func (r rule) undecided(env eval.Env) bool {
+	if !hasUnknown(env.Context) {
+		return false
+	}
+	rest, possible := eval.PartialPolicy(env, (*ast.Policy)(r.AST()))
+	return possible && len(rest.Conditions) > 0
 }

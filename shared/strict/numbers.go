@@ -3,6 +3,9 @@ package strict
 import (
 	"bytes"
 	"encoding/json"
+	"math/big"
+	"strconv"
+	"strings"
 )
 
 // KeepNumbers decodes JSON of no fixed shape. Its numbers become json.Number,
@@ -11,4 +14,25 @@ func KeepNumbers(data []byte, into any) error {
 	decoder := json.NewDecoder(bytes.NewReader(data))
 	decoder.UseNumber()
 	return decoder.Decode(into)
+}
+
+// maxDigits bounds a number's length and its exponent, since exact arithmetic is not linear in them.
+const maxDigits = 400
+
+// Exact returns a number's value, or nil if it is too long, or beyond the range of a float64.
+func Exact(n json.Number) *big.Rat {
+	if len(n) > maxDigits {
+		return nil
+	}
+	if _, err := n.Float64(); err != nil {
+		return nil
+	}
+	if _, digits, found := strings.Cut(strings.ToLower(string(n)), "e"); found {
+		exponent, err := strconv.Atoi(digits)
+		if err != nil || exponent < -maxDigits || exponent > maxDigits {
+			return nil
+		}
+	}
+	exact, _ := new(big.Rat).SetString(string(n))
+	return exact
 }

@@ -3,12 +3,14 @@ package contract
 import (
 	"encoding/json"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
+	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
 	"interlock/shared/redact"
 	"interlock/shared/strict"
@@ -19,11 +21,11 @@ var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
 // Schema is a JSON Schema, which is compiled when it is first used.
 type Schema struct {
 	document *jsonschema.Schema
-	compile  func() (*jsonschema.Resolved, error)
+	compile  func() (*validator.Schema, error)
 }
 
 func schemaOf(document *jsonschema.Schema) Schema {
-	return Schema{document, sync.OnceValues(func() (*jsonschema.Resolved, error) { return document.Resolve(nil) })}
+	return Schema{document, sync.OnceValues(func() (*validator.Schema, error) { return compile(document) })}
 }
 
 // NewSchema compiles a schema.
@@ -112,7 +114,7 @@ func (s *Schema) UnmarshalJSON(data []byte) error {
 }
 
 // Conform validates a value and returns its canonical form: keys sorted, no
-// spaces, 5.0 written as 5, and every other number digit for digit.
+// spaces, 5.0 and 5e0 written as 5, and every other number digit for digit.
 func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
 	if strict.TooDeep(raw) {
 		return nil, fmt.Errorf("it is nested more than %d deep", strict.MaxDepth)
@@ -121,48 +123,59 @@ func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
 	if err := strict.KeepNumbers(raw, &value); err != nil {
 		return nil, fmt.Errorf("not JSON: %w", err)
 	}
-	value = mapNumbers(value, func(n json.Number) any {
-		return json.Number(zeroFraction.ReplaceAllString(string(n), "$1"))
-	})
-	canonical, err := json.Marshal(value)
+	value, err := canonicalNumbers(value, nil)
 	if err != nil {
 		return nil, err
 	}
-	resolved, err := s.compile()
+	compiled, err := s.compile()
 	if err != nil {
 		return nil, err
 	}
-	if err := resolved.Validate(mapNumbers(value, native)); err != nil {
-		// The message can quote the whole value.
-		return nil, fmt.Errorf("%.500s", strings.TrimPrefix(err.Error(), "validating root: "))
+	if err := validate(compiled, value); err != nil {
+		return nil, err
 	}
-	return canonical, nil
+	return json.Marshal(value)
 }
 
-// native is for the validator, which takes a json.Number for a string.
-func native(n json.Number) any {
-	if i, err := n.Int64(); err == nil {
-		return i
-	}
-	if f, err := n.Float64(); err == nil {
-		return f
-	}
-	return struct{}{} // Out of range, so it must not pass as a number.
-}
-
-// mapNumbers replaces every number in a decoded JSON value, in place.
-func mapNumbers(value any, replace func(json.Number) any) any {
+// canonicalNumbers respells every number in a decoded JSON value, in place.
+func canonicalNumbers(value any, path []string) (_ any, err error) {
 	switch v := value.(type) {
 	case json.Number:
-		return replace(v)
+		return canonicalNumber(v, path)
 	case []any:
 		for i := range v {
-			v[i] = mapNumbers(v[i], replace)
+			v[i], err = canonicalNumbers(v[i], append(path, strconv.Itoa(i)))
+			if err != nil {
+				return nil, err
+			}
 		}
 	case map[string]any:
 		for name := range v {
-			v[name] = mapNumbers(v[name], replace)
+			v[name], err = canonicalNumbers(v[name], append(path, name))
+			if err != nil {
+				return nil, err
+			}
 		}
 	}
-	return value
+	return value, nil
+}
+
+// canonicalNumber leaves alone all that Go writes for a number, 1e+21 and -0 too, because effect keys hash that.
+func canonicalNumber(n json.Number, path []string) (json.Number, error) {
+	if _, err := n.Int64(); err == nil {
+		return n, nil
+	}
+	exact := strict.Exact(n)
+	if exact == nil {
+		return "", fmt.Errorf("%s is a number out of range", nameOf(path))
+	}
+	nearest, _ := n.Float64() // Exact has checked it.
+	switch {
+	case !exact.IsInt() || math.Abs(nearest) >= 1e21:
+		return json.Number(zeroFraction.ReplaceAllString(string(n), "$1")), nil
+	case exact.Sign() == 0 && math.Signbit(nearest):
+		return "-0", nil
+	default:
+		return json.Number(exact.Num().String()), nil
+	}
 }

@@ -3,15 +3,14 @@
 package output
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/shared/builtin"
 	"interlock/shared/contract"
 )
 
@@ -70,15 +69,25 @@ func (s Shape) ForModel() (json.RawMessage, error) {
 	return json.Marshal(outer)
 }
 
-// Unwrap returns the answer in that tool's input.
-func (s Shape) Unwrap(input json.RawMessage) (json.RawMessage, *Problem) {
-	if !composite(s.document()) {
-		return input, nil
+// Unwrap returns the answer in that tool's input, where it is in the wrapper that was asked for.
+func (s Shape) Unwrap(input json.RawMessage) json.RawMessage {
+	fields := contract.Fields(input)
+	if len(fields) != 1 || fields[wrapper] == nil || !composite(s.document()) {
+		return input
 	}
-	if fields := contract.Fields(input); len(fields) == 1 && fields[wrapper] != nil {
-		return fields[wrapper], nil
+	if _, own := s.Fields()[wrapper]; own && contract.Fields(fields[wrapper]) == nil {
+		return input
 	}
-	return nil, &Problem{ModelStage, fmt.Sprintf("the input must have one field, %q, which holds the whole answer", wrapper)}
+	return fields[wrapper]
+}
+
+// Coerce undoes what loses nothing in the model's part of an answer.
+func (s Shape) Coerce(answer json.RawMessage) json.RawMessage {
+	schema, err := contract.NewSchema(s.modelPart(s.document()))
+	if err != nil {
+		return answer // Complete says what is wrong.
+	}
+	return schema.Coerce(answer, builtin.Submit)
 }
 
 // Complete validates what the model produced, adds the harness's fields, and validates the result.
@@ -110,27 +119,10 @@ func (s Shape) Conform(value json.RawMessage) (json.RawMessage, error) {
 	return conform(s.document(), value)
 }
 
-// conform says what is wrong with the variant that was meant, where a validator would say only that none fits.
 func conform(root *jsonschema.Schema, value json.RawMessage) (json.RawMessage, error) {
 	schema, err := contract.NewSchema(root)
 	if err != nil {
 		return nil, err
 	}
-	canonical, err := schema.Conform(value)
-	if err == nil || len(variantsOf(root)) == 0 {
-		return canonical, err
-	}
-	var tags []string
-	for _, variant := range variantsOf(root) {
-		name, tag := tagOf(resolve(root, variant))
-		if name == "" {
-			return nil, err
-		}
-		if tags = append(tags, fmt.Sprintf("%s %q", name, tag)); contract.Argument(value, name) == tag {
-			root.AllOf, root.OneOf, root.AnyOf = append(root.AllOf, variant), nil, nil
-			_, cause := conform(root, value)
-			return nil, cmp.Or(cause, err)
-		}
-	}
-	return nil, fmt.Errorf("the answer must have one of: %s", strings.Join(tags, ", "))
+	return schema.Conform(value)
 }

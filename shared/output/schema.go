@@ -3,8 +3,6 @@ package output
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -58,18 +56,6 @@ func objectsOf(root *jsonschema.Schema) []*jsonschema.Schema {
 		}
 	}
 	return objects
-}
-
-// tagOf returns the field that tells a variant from the others, and its value.
-func tagOf(variant *jsonschema.Schema) (name, value string) {
-	for _, name := range slices.Sorted(maps.Keys(variant.Properties)) {
-		if field := variant.Properties[name]; field.Const != nil {
-			return name, fmt.Sprint(*field.Const)
-		} else if len(field.Enum) == 1 {
-			return name, fmt.Sprint(field.Enum[0])
-		}
-	}
-	return "", ""
 }
 
 // Fields returns the top-level fields of every variant, each with the values that it is limited to. One that is not limited has none.

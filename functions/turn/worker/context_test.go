@@ -168,7 +168,7 @@ func TestALargeResultIsReadInPieces(t *testing.T) {
 			r.WantResults(want)
 		}
 	}
-	r.Model.Play(Call(Use("fetch_result", `{"result_id":"x","offset":"1"}`), Use("keep_notes", `{"goal":"`+strings.Repeat("g", 5000)+`"}`)))
+	r.Model.Play(Call(Use("fetch_result", `{"result_id":"x","offset":"one"}`), Use("keep_notes", `{"goal":"`+strings.Repeat("g", 5000)+`"}`)))
 	r.Run(rig.Request("f"))
 	r.WantResults("invalid_arguments", "invalid_arguments")
 }

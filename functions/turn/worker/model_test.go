@@ -158,7 +158,7 @@ func TestF14BadCallsGetCorrectableErrors(t *testing.T) {
 		withID("functions.echo:0", Use("echo", `{"n":8}`)),
 		Use("echo", `"text"`),
 		Use("echo", `{"":1}`),
-		Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":"100","currency":"gbp","reason":"r"}`),
+		Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":"1.00","currency":"gbp","reason":"r"}`),
 		Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":100,"currency":"gbp","reason":"r","tenant":"other"}`),
 		Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":1e30,"currency":"gbp","reason":"r"}`),
 		rig.Refund("pi_mug", -5),

@@ -56,7 +56,6 @@ func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
 		"not yours to set":     submit(vague + `,"report_id":"mine"`),
 		"minItems":             submit(strings.Replace(vague, `,"Where?"`, "", 1)),
 		"must have one of":     submit(`"classification":"urgent"`),
-		"holds the whole":      Call(Use("submit_output", "{"+vague+"}")),
 		"must be a JSON":       Call(Use("submit_output", `{"output":"text"}`)),
 		"is prose":             Say("It is too vague."),
 		"only call in its rep": Call(submit(vague).Content[0], submit(vague).Content[0]),

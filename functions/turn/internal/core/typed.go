@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"interlock/shared/builtin"
+	"interlock/shared/contract"
 	"interlock/shared/model"
 	"interlock/shared/output"
 )
@@ -30,27 +31,35 @@ func attempted(reply model.Reply) string {
 }
 
 // typedAnswer returns the model's part of the answer in a reply. With no problem either, the reply is not an answer.
-func (f Frame) typedAnswer(reply model.Reply) (answer json.RawMessage, problem *output.Problem) {
-	uses, text := reply.ToolUses(), attempted(reply)
-	switch submitted := slices.ContainsFunc(uses, submits); {
-	case submitted && reply.Stop == model.UseTools && len(uses) > 1:
-		problem = &output.Problem{Stage: output.ModelStage, Detail: "an answer must be the only call in its reply; none of the calls was made"}
-	case submitted && reply.Stop == model.UseTools:
-		answer, problem = f.Spec.Output.Unwrap([]byte(text))
-	case !isFinal(reply.Stop):
-		return nil, nil
-	case json.Valid([]byte(text)): // A model that cannot be forced may write its answer out.
-		answer = []byte(model.AsStored([]byte(text)))
-	default:
-		problem = &output.Problem{Stage: output.ModelStage, Detail: "the answer is prose, and not a call"}
+func (f Frame) typedAnswer(reply model.Reply) (json.RawMessage, *output.Problem) {
+	answer, problem := f.offeredAnswer(reply)
+	if answer == nil {
+		return nil, problem
 	}
-	if problem == nil {
-		_, problem = f.complete(answer)
-	}
-	if problem != nil {
+	if _, problem := f.complete(answer); problem != nil {
 		return nil, problem
 	}
 	return answer, nil
+}
+
+// offeredAnswer is typedAnswer before validation.
+func (f Frame) offeredAnswer(reply model.Reply) (json.RawMessage, *output.Problem) {
+	shape, uses, text := f.Spec.Output, reply.ToolUses(), attempted(reply)
+	submitted := reply.Stop == model.UseTools && slices.ContainsFunc(uses, submits)
+	switch {
+	case submitted && len(uses) > 1:
+		return nil, &output.Problem{Stage: output.ModelStage, Detail: "an answer must be the only call in its reply; none of the calls was made"}
+	case submitted:
+		return shape.Coerce(shape.Unwrap([]byte(text))), nil
+	case !isFinal(reply.Stop):
+		return nil, nil
+	}
+	// A model that cannot be forced may write its answer out.
+	quoted, _ := json.Marshal(text) // Strings always encode.
+	if answer := shape.Coerce(quoted); contract.Fields(answer) != nil {
+		return answer, nil
+	}
+	return nil, &output.Problem{Stage: output.ModelStage, Detail: "the answer is prose, and not a call"}
 }
 
 // complete makes the caller's answer from the model's.

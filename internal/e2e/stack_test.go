@@ -67,6 +67,9 @@ func (d *deployment) callers(t *testing.T) {
 	if caller, err := posing.Caller(t.Context()); err != nil || !reflect.DeepEqual(caller, demo.Customer()) {
 		t.Errorf("a token's caller is %+v (error %v)", caller, err)
 	}
+	if caller, err := d.as("trainee approver").Caller(t.Context()); err != nil || !slices.Equal(caller.Roles, []string{"trainee approver"}) {
+		t.Errorf("a trainee is %+v (error %v)", caller, err)
+	}
 	d.shell(t, d.operator, `interlock run support Hello --stack full --actor '{"id":"Zoë 😀","tenant":"shop","roles":["customer"]}'`, 0, "final_answer")
 	d.shell(t, d.operator, `interlock run support Hello --stack full --actor '{"id":"u","tenant":"bank"}'`, 5, "may_not_act_for")
 	d.shell(t, user{}, `interlock runs list --stack full`, 5, "not_an_operator")

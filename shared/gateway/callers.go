@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"net/http"
 	"strings"
 
@@ -27,7 +28,7 @@ type Callers struct {
 func (c Callers) Identify(r *http.Request) (actor.Actor, error) {
 	switch authorizer := contextOf(r).Authorizer; {
 	case authorizer != nil && authorizer.JWT != nil:
-		return c.fromClaims(authorizer.JWT.Claims)
+		return c.fromToken(r, authorizer.JWT.Claims)
 	case authorizer != nil && authorizer.IAM != nil && authorizer.IAM.UserID != "":
 		return c.fromPrincipal(r, authorizer.IAM)
 	default:
@@ -35,18 +36,25 @@ func (c Callers) Identify(r *http.Request) (actor.Actor, error) {
 	}
 }
 
-func (c Callers) fromClaims(claims map[string]string) (actor.Actor, error) {
-	if claims["sub"] == "" || claims[c.TenantClaim] == "" {
-		return actor.Actor{}, unauthenticated(`the token needs the claims "sub" and %q`, c.TenantClaim)
+func (c Callers) fromToken(r *http.Request, flat map[string]string) (actor.Actor, error) {
+	attributes := make([]string, len(c.AttributeClaims))
+	for i, name := range c.AttributeClaims {
+		attributes[i] = strings.TrimSpace(name)
 	}
-	caller := actor.Actor{
-		ID: claims["sub"], Tenant: claims[c.TenantClaim], Attributes: map[string]string{},
-		// API Gateway flattens an array to "[a b]".
-		Roles: strings.FieldsFunc(claims[c.RolesClaim], func(r rune) bool { return strings.ContainsRune(`[]", `, r) }),
+	claims, err := verifiedToken(r.Header, flat, append([]string{"sub", c.TenantClaim, c.RolesClaim}, attributes...))
+	if err != nil {
+		return actor.Actor{}, err
 	}
-	for _, name := range c.AttributeClaims {
-		if name = strings.TrimSpace(name); claims[name] != "" {
-			caller.Attributes[strings.TrimPrefix(name, "custom:")] = claims[name]
+	id, idErr := claims.identifier("sub")
+	tenant, tenantErr := claims.identifier(c.TenantClaim)
+	roles, rolesErr := claims.roles(c.RolesClaim)
+	if err := cmp.Or(idErr, tenantErr, rolesErr); err != nil {
+		return actor.Actor{}, err
+	}
+	caller := actor.Actor{ID: id, Tenant: tenant, Roles: roles, Attributes: map[string]string{}}
+	for _, name := range attributes {
+		if value := claims[name].text(); value != "" {
+			caller.Attributes[strings.TrimPrefix(name, "custom:")] = value
 		}
 	}
 	return caller, nil

@@ -51,7 +51,7 @@ func Handler(next http.Handler) func(context.Context, events.APIGatewayV2HTTPReq
 			request.URL.Path = "/" // Some other kind of event; no route matches it.
 		}
 		for name, value := range event.Headers {
-			request.Header.Set(name, value)
+			request.Header.Add(name, value)
 		}
 		response := &recorder{header: http.Header{}, status: http.StatusOK}
 		next.ServeHTTP(response, request.WithContext(context.WithValue(ctx, contextKey{}, event.RequestContext)))

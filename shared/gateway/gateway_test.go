@@ -39,10 +39,11 @@ func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HT
 func TestTheCallerComesFromTheAuthorizer(t *testing.T) {
 	t.Parallel()
 	r, invoke := function(t)
+	token := jwt(`{"sub":"u","custom:tenant":"t","groups":["customer","beta"],"custom:customer_id":"cus_1","region":"eu","email":"unlisted"}`)
 	response, err := invoke([]byte(`{
 		"version": "2.0", "rawPath": "/v1/runs", "isBase64Encoded": true,
 		"body": "` + base64.StdEncoding.EncodeToString([]byte(`{"agent":"support","input":"£5"}`)) + `",
-		"headers": {"idempotency-key": "k", "x-interlock-actor": "{\"id\":\"admin\",\"tenant\":\"other\"}"},
+		"headers": {"authorization": "Bearer ` + token + `", "idempotency-key": "k", "x-interlock-actor": "{\"id\":\"admin\",\"tenant\":\"other\"}"},
 		"requestContext": {"http": {"method": "POST"}, "authorizer": {"jwt": {"claims": {
 			"sub": "u", "custom:tenant": "t", "groups": "[customer beta]", "custom:customer_id": "cus_1", "region": "eu", "email": "unlisted"
 		}}}}

@@ -133,6 +133,8 @@ type Attempt struct {
 type Answer struct {
 	model.Reply
 	CostMicroUSD int64 `json:"cost_micro_usd"`
+	// Thinking is the reasoning that the model wrote in tags, which is no longer in the reply. Only the journal has it.
+	Thinking string `json:"thinking,omitempty"`
 	// Flaw is why the reply was discarded, if it was.
 	Flaw string `json:"flaw,omitempty"`
 	// Problem says more of it, and can quote the reply.

@@ -97,8 +97,14 @@ func TestRecordedReplies(t *testing.T) {
 			wantFlaw = "max_tokens"
 		} else if want.Stop == model.EndTurn && want.Text() == "" {
 			wantFlaw = "empty_reply"
+		} else if want.Stop == model.EndTurn && strings.HasPrefix(want.Text(), " <think>") { // It is never closed.
+			wantFlaw = "only_reasoning"
 		}
-		flaw := core.Frame{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Replied(got).Replied.Flaw
+		answer := core.Frame{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Replied(got).Replied
+		if strings.Contains(answer.Text(), "<think") || (answer.Text() != want.Text()) != strings.Contains(want.Text(), "<think") {
+			t.Errorf("%s: %q became %q", e.ID, want.Text(), answer.Text())
+		}
+		flaw := answer.Flaw
 		if flaw != wantFlaw {
 			t.Errorf("%s: the reply's flaw is %q, want %q", e.ID, flaw, wantFlaw)
 		}

@@ -107,7 +107,7 @@ func (f Frame) exchange(step run.Step) []model.Message {
 			untrusted("validator", rejected{Answer: clip(attempted(step.Reply), maxQuotedBytes), Problem: step.Problem}))}
 	case step.Flaw != "":
 		return []model.Message{message(model.Assistant, note("This reply was discarded.")),
-			message(model.User, note("Your last reply could not be used (%s), and no tool was called. Reply again, briefly.", step.Flaw))}
+			message(model.User, note("Your last reply could not be used (%s), and no tool was called. %s", step.Flaw, remedy(step.Flaw)))}
 	case step.Output != nil: // As text, since a call would need a result.
 		return []model.Message{message(model.Assistant, model.Block{Text: string(step.Output)})}
 	case len(step.Calls) > 0:

@@ -18,10 +18,11 @@ const maxRepairs = 2
 
 // Replied is the event for a reply.
 func (f Frame) Replied(reply model.Reply) run.Event {
+	reply, thinking := reply.WithoutThinking()
 	if f.State.Attempt.Compacts != (run.Span{}) {
 		return f.compacted(reply)
 	}
-	answer := &run.Answer{Reply: reply, CostMicroUSD: f.Spec.Prices.Cost(reply.Tokens), Flaw: flaw(reply)}
+	answer := &run.Answer{Reply: reply, Thinking: thinking, CostMicroUSD: f.Spec.Prices.Cost(reply.Tokens), Flaw: flaw(reply)}
 	if slices.ContainsFunc(reply.ToolUses(), func(use model.ToolUse) bool { return strict.TooDeep(use.Input) }) {
 		answer.Flaw, answer.Blocks = "too_deep", nil
 	}
@@ -30,6 +31,9 @@ func (f Frame) Replied(reply model.Reply) run.Event {
 		if answer.Output, problem = f.typedAnswer(reply); problem != nil {
 			answer.Flaw, answer.Problem = problem.Stage, problem.Detail
 		}
+	}
+	if markup := f.markupFlaw(answer); markup != "" {
+		answer.Flaw, answer.Problem, answer.Output = markup, "", nil
 	}
 	if answer.MakesCalls() && !slices.ContainsFunc(f.Spec.Tools, func(t model.Tool) bool { return t.Name != builtin.Submit }) {
 		answer.Flaw = "unknown_tool" // An agent with no tools has no loop to correct it in.

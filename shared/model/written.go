@@ -1,0 +1,63 @@
+package model
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+const (
+	toolName     = `(?:functions?\.|tools?\.|default_api\.)?([\w-]+)`
+	nameKey      = `["'](?:name|tool|tool_?name|function|function_name|action|recipient_name)["']\s*:\s*["']` + toolName + `["']`
+	argumentsKey = `["'](?:arguments|parameters|params|args|input|tool_input|action_input)["']\s*:\s*`
+)
+
+var (
+	// callMarkup is how each family's template marks a call.
+	callMarkup = regexp.MustCompile(`(?i)\[/?tool_(?:calls?|request)\]|\[args\]\s*\{|<\|python_(?:tag|start)\|>|<_*function\s*(?:=|name=)|` +
+		`</?(?:\w+:)?(?:tool_?calls?|tool_use|tool_code|function_?calls?)(?:\s+\w+=[^<>]*)?>|<(?:\w+:)?invoke(?:\s+name=|>)|` +
+		`<\|channel\|>|\bto=functions\.|<\s*[|｜]\s*(?:tool[▁_ ]call|dsml|start_action)|\bfunctools\[`)
+
+	// callObject is JSON with a name and arguments, in either order. It need not be whole.
+	callObject = regexp.MustCompile(nameKey + `\s*,\s*` + argumentsKey + `["']?\{|` + argumentsKey + `\{[^{}]*\}\s*,\s*` + nameKey)
+
+	// namedCalls are the other ways to write a call. They are apart because their matches overlap.
+	namedCalls = []*regexp.Regexp{
+		regexp.MustCompile(nameKey),
+		regexp.MustCompile(`\{\s*["']` + toolName + `["']\s*:\s*\{`),
+		regexp.MustCompile(toolName + `(?m)\(\s*(?:\w+\s*[=:]|[{"']|\)[\s\x60\]);.]*$)`),
+		regexp.MustCompile(toolName + `(?:\[ARGS\]|>|:)?\s*(?:\x60{3}\w*\s*)?\{\s*(?:["']|\})`),
+		regexp.MustCompile(`<` + toolName + `(?:\s+\w+=["']|>\s*<|\s*/>)`),
+		regexp.MustCompile(`(?:<_*function=|name=["']|<tool_name>|<tool_call>\s*|to=)` + toolName),
+		regexp.MustCompile(`(?m)^\s*(?:Action|Tool|Function):\s*` + toolName + `\s+(?:Action Input|Input|Arguments|Parameters):`),
+	}
+)
+
+// WritesCall reports whether a text holds a call that the model wrote out, and so did not make.
+// Markup in code is only an example, unless it names one of the tools.
+func WritesCall(text string, tools []Tool) bool {
+	prose := withoutCode(text)
+	if strings.Trim(prose, "` \t\r\n") == "" { // Code with no word about it is no example.
+		prose = text
+	}
+	if callMarkup.MatchString(prose) || (len(tools) > 0 && callObject.MatchString(prose)) {
+		return true
+	}
+	// Few answers name a tool, and the rest need no more search.
+	lower := strings.ToLower(text)
+	named := slices.DeleteFunc(slices.Clone(tools), func(t Tool) bool { return !strings.Contains(lower, strings.ToLower(t.Name)) })
+	return len(named) > 0 && slices.ContainsFunc(namedCalls, func(form *regexp.Regexp) bool { return names(form, text, named) })
+}
+
+// IsCallObject reports whether JSON gives one of the tools a name and arguments, as a call does.
+func IsCallObject(text string, tools []Tool) bool { return names(callObject, text, tools) }
+
+func names(pattern *regexp.Regexp, text string, tools []Tool) bool {
+	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+		name := strings.Join(match[1:], "")
+		if slices.ContainsFunc(tools, func(t Tool) bool { return strings.EqualFold(t.Name, name) }) {
+			return true
+		}
+	}
+	return false
+}

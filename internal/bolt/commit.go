@@ -30,7 +30,7 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 			if olds[i], err = decodeItem(w.Key, items.Get(encodeKey(w.Key))); err != nil {
 				return err
 			}
-			if olds[i].Rev != store.Absent && olds[i].Rev == w.Rev && !w.Delete {
+			if olds[i].Rev != store.Absent && olds[i].Rev == w.Rev && w.Rev != w.IfRev && !w.Delete {
 				return nil // This very commit was applied before.
 			}
 			conflict = conflict || (w.IfRev != store.Any && w.IfRev != olds[i].Rev)

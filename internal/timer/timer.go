@@ -29,12 +29,12 @@ func (t Timers) Start(ctx context.Context, ref workflow.Ref) error {
 func (t Timers) Nudge(ctx context.Context, ref workflow.Ref) error { return t.Start(ctx, ref) }
 
 func (t Timers) set(ctx context.Context, ref workflow.Ref, ifRev string, due time.Time) error {
-	write, err := record.Put(ctx, t.Table, store.Key{Partition: "timer#" + ref.ApprovalID, Sort: "timer"}, ifRev, ref)
+	write, err := record.Put(store.Key{Partition: "timer#" + ref.ApprovalID, Sort: "timer"}, ifRev, ref)
 	if err != nil {
 		return err
 	}
 	write.Due = due
-	return t.Table.Commit(ctx, write)
+	return record.Commit(ctx, t.Table, write)
 }
 
 // Sweep shows each approval that is due.

@@ -51,10 +51,10 @@ func (b *Board) Token(ctx context.Context, approvalID string) (string, error) {
 
 // SaveToken replaces the task token with one that is of no use after a time.
 func (b *Board) SaveToken(ctx context.Context, approvalID, token string, until time.Time) error {
-	write, err := record.Put(ctx, b.table, key(approvalID, "token"), store.Any, token)
+	write, err := record.Put(key(approvalID, "token"), store.Any, token)
 	if err != nil {
 		return err
 	}
 	write.Lapses = until
-	return b.table.Commit(ctx, write)
+	return record.Commit(ctx, b.table, write)
 }

@@ -53,10 +53,15 @@ func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (stand
 		if err != nil {
 			return choice, false, err
 		}
-		if earlier, err := b.Get(ctx, choice.ApprovalID); err != nil {
+		earlier, decisionRev, err := record.Get[*run.Decision](ctx, b.table, key(choice.ApprovalID))
+		if err != nil {
 			return choice, false, err
-		} else if earlier != nil {
+		}
+		if earlier != nil {
 			return *earlier, true, nil
+		}
+		if decisionRev != store.Absent { // Forget has been here.
+			choice = choice.Wordless()
 		}
 		if choice.ApprovedBy = people; choice.Choice == run.Approve {
 			if slices.Contains(people, choice.By) {
@@ -65,23 +70,23 @@ func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (stand
 			choice.ApprovedBy = append(choice.ApprovedBy, choice.By)
 		}
 		final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
-		if err := b.commit(ctx, choice, rev, final); !errors.Is(err, store.ErrConflict) {
+		if err := b.commit(ctx, choice, rev, decisionRev, final); !errors.Is(err, store.ErrConflict) {
 			return choice, final, err
 		}
 	}
 }
 
-func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev string, final bool) error {
-	approvers, err := record.Put(ctx, b.table, approversKey(choice.ApprovalID, choice.Seen), approversRev, choice.ApprovedBy)
+func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev, decisionRev string, final bool) error {
+	approvers, err := record.Put(approversKey(choice.ApprovalID, choice.Seen), approversRev, choice.ApprovedBy)
 	if err != nil {
 		return err
 	}
 	if approvers.Due = choice.KeepUntil; !final {
-		return b.table.Commit(ctx, approvers)
+		return record.Commit(ctx, b.table, approvers)
 	}
-	decision, err := record.Put(ctx, b.table, key(choice.ApprovalID), store.Absent, choice)
+	decision, err := record.Put(key(choice.ApprovalID), decisionRev, choice)
 	if err != nil {
 		return err
 	}
-	return b.table.Commit(ctx, approvers, decision)
+	return record.Commit(ctx, b.table, approvers, decision)
 }

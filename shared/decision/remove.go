@@ -2,20 +2,29 @@ package decision
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"interlock/shared/record"
+	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
 // Forget removes what a decision says of its subject: its reason, and an edit's arguments. Who decided what stays.
+// Where there is no decision yet it leaves a null, so that one which is on its way is stored without them.
 func (b *Book) Forget(ctx context.Context, approvalID string) error {
-	decided, err := b.Get(ctx, approvalID)
-	if err != nil || decided == nil || (decided.Reason == "" && decided.Arguments == nil) {
-		return err
+	for { // Only a decision, or another Forget, can get in between.
+		decided, rev, err := record.Get[*run.Decision](ctx, b.table, key(approvalID))
+		if err != nil {
+			return err
+		}
+		if decided != nil {
+			decided = new(decided.Wordless())
+		}
+		if err := record.Replace(ctx, b.table, key(approvalID), rev, decided); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
 	}
-	decided.Reason, decided.Arguments = "", nil
-	return record.Replace(ctx, b.table, key(approvalID), store.Any, decided)
 }
 
 // Expire deletes the decisions whose retention is over by a time.

@@ -56,10 +56,13 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 
 	choice := run.Decision{
 		ApprovalID: id, Choice: ballot.Choice, Digest: c.ActionDigest, Seen: seen, By: caller.ID, At: d.Now().UTC(), UseBy: c.UseBy(),
-		Reason: ballot.Reason, Arguments: ballot.Arguments, KeepUntil: c.KeepUntil(d.Now().UTC()),
+		Reason: d.Secrets.Text(ballot.Reason), Arguments: ballot.Arguments, KeepUntil: c.KeepUntil(d.Now().UTC()),
 	}
 	if c.Kind == run.Outcome {
 		choice.AskedAt = c.CreatedAt
+	}
+	if c.erasing {
+		choice = choice.Wordless()
 	}
 	standing, final, err := d.Decisions.Cast(ctx, choice, c.Approvers)
 	if err != nil {

@@ -69,6 +69,8 @@ type Case struct {
 
 	// open is set while its run has yet to act on any decision.
 	open bool
+	// erasing is set once its requester is to be erased.
+	erasing bool
 }
 
 // Related is another open approval. One that needs another role gives only its ID, tool and time.
@@ -116,7 +118,7 @@ func (d Desk) caseOf(ctx context.Context, approval run.Approval) (Case, error) {
 	if approval.Kind == run.Outcome {
 		thread.Later, thread.Unshown = 0, 0 // What was said later does not change what happened.
 	}
-	c := Case{Approval: approval.With(thread), open: head.WaitsFor(approval.ID)}
+	c := Case{Approval: approval.With(thread), open: head.WaitsFor(approval.ID), erasing: head.Erasing}
 	var reads errgroup.Group
 	reads.Go(func() (err error) { c.Decision, err = d.Decisions.Get(ctx, c.ID); return err })
 	reads.Go(func() (err error) { c.ApprovedBy, err = d.Decisions.ApprovedBy(ctx, c.ID, c.Later); return err })

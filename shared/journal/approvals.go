@@ -40,7 +40,7 @@ func (h Head) WaitsFor(approvalID string) bool {
 }
 
 // syncApprovals makes the indexes show exactly what is now put to people, and leaves a notice of each change.
-func syncApprovals(ctx context.Context, tx *transaction, head *Head, change Change) {
+func syncApprovals(tx *transaction, head *Head, change Change) {
 	waiting := slices.Concat(change.State.Approvals(), change.State.Referrals())
 	var open []openApproval
 	for _, was := range head.Approvals {
@@ -48,7 +48,7 @@ func syncApprovals(ctx context.Context, tx *transaction, head *Head, change Chan
 			open = append(open, was)
 			continue
 		}
-		closeApproval(ctx, tx, head, was, change)
+		closeApproval(tx, head, was, change)
 		head.notify(Notice{ApprovalID: was.ID, Closed: true})
 	}
 	for i, a := range waiting {
@@ -56,15 +56,15 @@ func syncApprovals(ctx context.Context, tx *transaction, head *Head, change Chan
 			continue
 		}
 		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
-		put(ctx, tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
-		put(ctx, tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
+		put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
+		put(tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
 		if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
-			put(ctx, tx, claimKey(a.Subject), store.Any, Claim{RunID: a.RunID, ApprovalID: a.ID})
+			put(tx, claimKey(a.Subject), store.Any, Claim{RunID: a.RunID, ApprovalID: a.ID})
 		}
 		if a.ResourceKey != "" {
-			put(ctx, tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
+			put(tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
 		} else if a.Kind == run.Action {
-			put(ctx, tx, askedReadsKey(head.Caller), store.Any, true)
+			put(tx, askedReadsKey(head.Caller), store.Any, true)
 		}
 		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey})
 		head.notify(Notice{ApprovalID: a.ID})
@@ -73,7 +73,7 @@ func syncApprovals(ctx context.Context, tx *transaction, head *Head, change Chan
 }
 
 // closeApproval remembers how an asking ended, so that asking again need not trouble anyone, and a decision that came too late is not shown as standing.
-func closeApproval(ctx context.Context, tx *transaction, head *Head, closed openApproval, change Change) {
+func closeApproval(tx *transaction, head *Head, closed openApproval, change Change) {
 	tx.delete(inboxKey(head.Caller.Tenant, closed.Inbox))
 	if closed.Resource != "" {
 		tx.delete(resourceKey(closed.Resource, closed.Inbox))
@@ -91,7 +91,7 @@ func closeApproval(ctx context.Context, tx *transaction, head *Head, closed open
 		tx.delete(claimKey(closed.Subject))
 		return
 	}
-	put(ctx, tx, claimKey(closed.Subject), store.Any, Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
+	put(tx, claimKey(closed.Subject), store.Any, Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
 	if ending.Choice == run.Expire || ending.Choice == run.Withdraw {
 		lapsed := map[string]run.Choice{closed.ID: ending.Choice}
 		maps.Copy(lapsed, head.Lapsed)

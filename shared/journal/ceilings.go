@@ -82,7 +82,7 @@ func reserve(ctx context.Context, tx *transaction, r Reservation) error {
 		}
 	}
 	for key, value := range c.values {
-		put(ctx, tx, key, c.revs[key], value)
+		put(tx, key, c.revs[key], value)
 	}
 	return nil
 }

@@ -77,14 +77,13 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	}
 
 	tx := &transaction{table: j.table}
-	if ending || change.Turn != nil {
-		if successor, err = j.leaveConversation(ctx, tx, &to, change.Turn); err != nil {
-			return to, "", err
-		}
+	successor, err = j.converse(ctx, tx, &to, change, ending || change.Turn != nil)
+	if err != nil {
+		return to, "", err
 	}
 	if change.Child != nil {
 		child := newHead(*change.Child, change.Now, true)
-		accept(ctx, tx, &child, run.Event{At: change.Now, Accepted: change.Child})
+		accept(tx, &child, run.Event{At: change.Now, Accepted: change.Child})
 		successor = child.ID
 	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
@@ -95,14 +94,14 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	if err := reserve(ctx, tx, change.Reservation); err != nil {
 		return to, "", err
 	}
-	syncApprovals(ctx, tx, &to, change)
+	syncApprovals(tx, &to, change)
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
-		put(ctx, tx, batchKey(to.ID, to.Seq), store.Any, batch(change.Events))
-		syncEffects(ctx, tx, &to, change)
+		put(tx, batchKey(to.ID, to.Seq), store.Any, withoutSummaries(change.Events))
+		syncEffects(tx, &to, change)
 	}
-	tx.putHead(ctx, &to)
-	return to, successor, tx.commit(ctx)
+	tx.putHead(&to)
+	return to, successor, tx.commit(ctx, to.ID)
 }
 
 // concernsParent reports whether a sub-agent's run has ended, or has begun or ceased to wait.

@@ -15,12 +15,14 @@ import (
 	"interlock/shared/model"
 	"interlock/shared/origin"
 	"interlock/shared/record"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
 
 const (
-	maxLine = 100
+	maxLine            = 100
+	conversationPrefix = "conversation#"
 	// A conversation's other records are numbered by the turn that wrote them, so a run's starting point never changes.
 	turnPrefix   = "turn#"
 	recapPrefix  = "recap#"
@@ -37,8 +39,10 @@ type conversation struct {
 	Messages int `json:"messages,omitempty"`
 	Turns    int `json:"turns"`
 	// Recapped is how many turns the latest summary covers.
-	Recapped int    `json:"recapped,omitempty"`
-	Salt     string `json:"salt,omitempty"`
+	Recapped int `json:"recapped,omitempty"`
+	// Removed is how many of its first turns have expired or been erased.
+	Removed int    `json:"removed,omitempty"`
+	Salt    string `json:"salt,omitempty"`
 }
 
 // Turn is what a run leaves to the later runs of its conversation.
@@ -48,6 +52,8 @@ type Turn struct {
 	// Memory is the run's own, and Recap the summary of earlier turns that it made, if any.
 	Memory run.Memory
 	Recap  run.Recap
+	// Placeholders are all that the run knows. A summary and a memory keep those that they mention.
+	Placeholders redact.Table
 }
 
 // storedTurn is a run as later runs see it. A run that parked has several, and the last counts.
@@ -59,7 +65,7 @@ type storedTurn struct {
 }
 
 func conversationKey(head Head) store.Key {
-	return store.Key{Partition: "conversation#" + digest.Of(head.Caller.Tenant, head.Caller.ID, head.ConversationID), Sort: "line"}
+	return store.Key{Partition: conversationPrefix + digest.Of(head.Caller.Tenant, head.Caller.ID, head.ConversationID), Sort: "line"}
 }
 
 func numberedKey(head Head, prefix string, n int) store.Key {
@@ -86,15 +92,17 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head *H
 	}
 	c.Line, c.Messages, c.Salt = append(c.Line, head.ID), c.Messages+1, cmp.Or(c.Salt, rand.Text())
 	head.Message = c.Messages
-	put(ctx, tx, conversationKey(*head), rev, c)
+	put(tx, conversationKey(*head), rev, c)
 	if rev != store.Absent { // The first is later than none.
-		put(ctx, tx, messageKey(*head, head.Message), store.Any, messageOf(*head, body))
+		put(tx, messageKey(*head, head.Message), store.Any, messageOf(*head, body))
 	}
 	return nil
 }
 
-func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *Head, turn *Turn) (successor string, err error) {
-	if head.ConversationID == "" {
+// converse adds to a commit what it changes in the run's conversation, and returns the run whose turn it then is, if any.
+func (j *Journal) converse(ctx context.Context, tx *transaction, head *Head, change Change, leaving bool) (successor string, err error) {
+	summaries := summariesIn(change.Events, head.Seq)
+	if head.ConversationID == "" || (!leaving && len(summaries) == 0) {
 		return "", nil
 	}
 	c, rev, err := record.Get[conversation](ctx, j.table, conversationKey(*head))
@@ -103,6 +111,31 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *
 	} else if err != nil {
 		return "", err
 	}
+	// A summary can tell of any turn that was there when its run started.
+	current := change.State.Start != nil && change.State.Start.Removed == c.Removed
+	if current {
+		for seq, text := range summaries {
+			put(tx, summaryKey(*head, seq), store.Any, text)
+		}
+	}
+	if leaving {
+		successor = c.leave(*head)
+	}
+	if change.Turn != nil {
+		turn := *change.Turn
+		if !current {
+			turn.Recap = run.Recap{}
+		}
+		if err := j.addTurn(ctx, tx, head, &c, turn); err != nil {
+			return "", err
+		}
+	}
+	put(tx, conversationKey(*head), rev, c)
+	return successor, nil
+}
+
+// leave takes a run that parks or ends out of the line.
+func (c *conversation) leave(head Head) (successor string) {
 	if len(c.Line) > 1 && c.Line[0] == head.ID {
 		successor = c.Line[1]
 	}
@@ -111,30 +144,26 @@ func (j *Journal) leaveConversation(ctx context.Context, tx *transaction, head *
 	if head.Result == nil {
 		c.Parked = append(c.Parked, head.ID)
 	}
-	if turn != nil {
-		head.FirstTurn = cmp.Or(head.FirstTurn, head.Turn, c.Turns+1)
-		if err := j.addTurn(ctx, tx, *head, &c, *turn); err != nil {
-			return "", err
-		}
-		head.Turn = c.Turns
-	}
-	put(ctx, tx, conversationKey(*head), rev, c)
-	return successor, nil
+	return successor
 }
 
-func (j *Journal) addTurn(ctx context.Context, tx *transaction, head Head, c *conversation, turn Turn) error {
-	memory, err := latest[run.Memory](ctx, j, head, memoryPrefix, c.Turns)
+func (j *Journal) addTurn(ctx context.Context, tx *transaction, head *Head, c *conversation, turn Turn) error {
+	memory, err := latest[storedMemory](ctx, j, *head, memoryPrefix, c.Turns)
 	c.Turns++
-	put(ctx, tx, numberedKey(head, turnPrefix, c.Turns), store.Absent, storedTurn{RunID: head.ID, Place: head.FirstTurn, Messages: turn.Messages})
-	put(ctx, tx, numberedKey(head, evidencePrefix, c.Turns), store.Absent, turn.Evidence)
+	head.FirstTurn = cmp.Or(head.FirstTurn, head.Turn, c.Turns)
+	head.Turn = c.Turns
+	put(tx, numberedKey(*head, turnPrefix, c.Turns), store.Absent, storedTurn{RunID: head.ID, Place: head.FirstTurn, Messages: turn.Messages})
+	put(tx, numberedKey(*head, evidencePrefix, c.Turns), store.Absent, turn.Evidence)
 	recapped := turn.Recap.Turns > c.Recapped // A run that waited long can bring one that is out of date.
 	if recapped {
 		c.Recapped = turn.Recap.Turns
-		put(ctx, tx, numberedKey(head, recapPrefix, c.Turns), store.Absent, turn.Recap)
+		put(tx, numberedKey(*head, recapPrefix, c.Turns), store.Absent, storedRecap{turn.Recap, turn.Placeholders.MentionedIn(turn.Recap.Text)})
 	}
-	// It is also written with a summary, so that it does not expire before the turns that it stands in for.
-	if now := memory.With(turn.Memory); recapped || !reflect.DeepEqual(now, memory) {
-		put(ctx, tx, numberedKey(head, memoryPrefix, c.Turns), store.Absent, now)
+	if c.Removed > 0 {
+		turn.Memory.FirstRequest = "" // The first is gone, and no other takes its place.
+	}
+	if now := memory.with(turn, c.Turns); recapped || !reflect.DeepEqual(now.Memory, memory.Memory) {
+		put(tx, numberedKey(*head, memoryPrefix, c.Turns), store.Absent, now)
 	}
 	return err
 }
@@ -158,5 +187,5 @@ func (j *Journal) Place(ctx context.Context, head Head) (start *run.Start, parke
 			return nil, nil, err
 		}
 	}
-	return &run.Start{Turns: c.Turns, Salt: cmp.Or(c.Salt, rand.Text())}, c.Parked, nil
+	return &run.Start{Turns: c.Turns, Removed: c.Removed, Salt: cmp.Or(c.Salt, rand.Text())}, c.Parked, nil
 }

@@ -8,6 +8,7 @@ import (
 	"interlock/shared/actor"
 	"interlock/shared/fault"
 	"interlock/shared/quota"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -18,6 +19,8 @@ const wakeGrace = 30 * time.Second
 // Admission is what a new request must pass.
 type Admission struct {
 	Check func(run.Request) error
+	// Secrets, and whatever is shaped like one, are removed from it before any of it is stored.
+	Secrets redact.Secrets
 	// Quotas refuse it if any is used up. With none, the run is counted when it starts, and waits for room.
 	Quotas  quota.Set
 	Arrival run.Arrival
@@ -29,6 +32,8 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 	if err := req.Validate(); err != nil {
 		return Head{}, false, err
 	}
+	sent := req.Digest()
+	req = req.Without(admission.Secrets)
 	err = contend(func() (err error) {
 		head, err = j.Head(ctx, req.RunID())
 		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
@@ -40,7 +45,8 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 		head, err = j.insert(ctx, req, now, admission)
 		return err
 	})
-	if err == nil && head.BodyDigest != req.Digest() {
+	// The first delivery can have been stored before a secret in it was known for one.
+	if err == nil && head.BodyDigest != req.Digest() && head.BodyDigest != sent {
 		err = fault.New(fault.Conflict, "idempotency_conflict", "this idempotency key was already used with a different body")
 	}
 	return head, created, err
@@ -60,8 +66,8 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, ad
 	if err := j.joinConversation(ctx, tx, &head, req.Body); err != nil {
 		return Head{}, err
 	}
-	accept(ctx, tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
-	return head, tx.commit(ctx)
+	accept(tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
+	return head, tx.commit(ctx, head.ID)
 }
 
 func newHead(req run.Request, now time.Time, counted bool) Head {
@@ -73,13 +79,13 @@ func newHead(req run.Request, now time.Time, counted bool) Head {
 }
 
 // accept adds a new run to a transaction.
-func accept(ctx context.Context, tx *transaction, head *Head, first run.Event) {
+func accept(tx *transaction, head *Head, first run.Event) {
 	id, now := head.ID, first.At
-	tx.putHead(ctx, head)
-	put(ctx, tx, batchKey(id, 1), store.Absent, batch{first})
-	put(ctx, tx, callerKey(*head), store.Absent, id)
-	put(ctx, tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
+	tx.putHead(head)
+	put(tx, batchKey(id, 1), store.Absent, batch{first})
+	put(tx, callerKey(*head), store.Absent, id)
+	put(tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
 	if order := first.Accepted.Order; order != nil {
-		put(ctx, tx, compensationKey(order.Undoes, position(now, id)), store.Absent, id)
+		put(tx, compensationKey(order.Undoes, position(now, id)), store.Absent, id)
 	}
 }

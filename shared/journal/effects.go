@@ -82,7 +82,7 @@ func unsettledOf(s *run.State, call *run.Call) unsettledWrite {
 }
 
 // syncEffects lists a write as unsettled from its grant, and moves or drops it with each later word.
-func syncEffects(ctx context.Context, tx *transaction, head *Head, change Change) {
+func syncEffects(tx *transaction, head *Head, change Change) {
 	s, last := change.State, change.Events[len(change.Events)-1]
 	var open unsettledWrite
 	for _, call := range s.Calls() {
@@ -97,12 +97,12 @@ func syncEffects(ctx context.Context, tx *transaction, head *Head, change Change
 	if was := s.Write(head.Unsettled); was != nil && open.ID != head.Unsettled {
 		tx.delete(unsettled.key(was.ProposedAt, head.Unsettled))
 		if was.Applied() {
-			put(ctx, tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, EffectOf(s, was))
+			put(tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, EffectOf(s, was))
 			head.noteMade(effectRef{ID: head.Unsettled, At: was.ProposedAt})
 		}
 	}
 	if granted := last.Ruled != nil && last.Ruled.Ticket != nil; open.ID != "" && (granted || open.ID != head.Unsettled) {
-		put(ctx, tx, unsettled.key(open.At, open.ID), store.Any, open)
+		put(tx, unsettled.key(open.At, open.ID), store.Any, open)
 	}
 	head.Unsettled = open.ID
 	for _, event := range change.Events {

@@ -92,9 +92,14 @@ func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([
 			return entries, err
 		}
 		for i, event := range events {
-			if seq := last - len(events) + 1 + i; seq > after && !head.Gap.holds(seq) {
-				entries = append(entries, Entry{Seq: seq, Event: event})
+			entry := Entry{Seq: last - len(events) + 1 + i, Event: event}
+			if entry.Seq <= after || head.Gap.holds(entry.Seq) {
+				continue
 			}
+			if err := j.restoreSummary(ctx, head, entry); err != nil {
+				return entries, err
+			}
+			entries = append(entries, entry)
 		}
 	}
 	return entries, nil

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 
 	"interlock/shared/model"
 	"interlock/shared/record"
+	"interlock/shared/redact"
 	"interlock/shared/run"
 	"interlock/shared/store"
 )
@@ -20,6 +22,8 @@ type History struct {
 	Turns []PastTurn `json:"turns,omitempty"`
 	// Cut is set if there were turns that are in neither.
 	Cut bool `json:"cut,omitempty"`
+	// Placeholders are those that the recap and the memory mention, which can be older than any evidence that a run reads.
+	Placeholders redact.Table `json:"-"`
 }
 
 // PastTurn is an earlier run's messages.
@@ -35,9 +39,11 @@ func maxTurns(spec run.Spec) int { return 2 * cmp.Or(spec.Context.CompactTurns, 
 
 // History returns a conversation as it was after n turns, with the newest whole turns that a spec has room for.
 func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) (h History, err error) {
-	var recapErr, memoryErr error
-	h.Recap, recapErr = latest[run.Recap](ctx, j, head, recapPrefix, n)
-	h.Memory, memoryErr = latest[run.Memory](ctx, j, head, memoryPrefix, n)
+	recap, recapErr := latest[storedRecap](ctx, j, head, recapPrefix, n)
+	memory, memoryErr := latest[storedMemory](ctx, j, head, memoryPrefix, n)
+	h = History{Recap: recap.Recap, Memory: memory.Memory, Placeholders: redact.Table{}}
+	maps.Copy(h.Placeholders, recap.Placeholders)
+	maps.Copy(h.Placeholders, memory.Placeholders)
 	room, wanted, seen := spec.Bounds.HistoryBytes, n-h.Recap.Turns, map[string]bool{}
 	err = backwards(ctx, j, head, turnPrefix, n, min(wanted, maxTurns(spec)), func(number int, t storedTurn) bool {
 		if !seen[t.RunID] {

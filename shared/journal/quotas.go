@@ -88,7 +88,7 @@ func (j *Journal) count(ctx context.Context, tx *transaction, caller actor.Actor
 			s.Start = q.Start(now)
 		}
 		s.Used += use
-		write := encode(ctx, tx, store.Key{Partition: m.partition, Sort: name}, s.rev, s)
+		write := encode(tx, store.Key{Partition: m.partition, Sort: name}, s.rev, s)
 		write.Lapses = s.Start.Add(q.Window + 24*time.Hour)
 		tx.add(write)
 	}

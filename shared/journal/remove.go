@@ -45,12 +45,12 @@ func (j *Journal) Expire(ctx context.Context, head Head, remains Remains) (Head,
 	if head.Removed == "" {
 		head.strip(run.Expired)
 		tx := &transaction{table: j.table}
-		put(ctx, tx, remainsKey(head.ID), store.Any, remains)
+		put(tx, remainsKey(head.ID), store.Any, remains)
 		if head.Message > 0 {
 			tx.delete(messageKey(head, head.Message))
 		}
-		tx.putHead(ctx, &head)
-		if err := tx.commit(ctx); err != nil {
+		tx.putHead(&head)
+		if err := tx.commit(ctx, head.ID); err != nil {
 			return head, err
 		}
 	}
@@ -83,8 +83,8 @@ func (j *Journal) Erase(ctx context.Context, head Head, remains Remains) (Head, 
 	tx.delete(callerKey(head))
 	head.Caller, head.ConversationID, head.RemoveAt, head.Due = nobody, "", time.Time{}, time.Time{}
 	head.strip(run.Erased)
-	tx.putHead(ctx, &head)
-	return head, tx.commit(ctx)
+	tx.putHead(&head)
+	return head, tx.commit(ctx, head.ID)
 }
 
 // strip leaves of the result how the run ended, what it cost, and which actions and effects it had.
@@ -105,33 +105,6 @@ func (h *Head) strip(removal run.Removal) {
 		result.Error = fault.New(cause.Category, cause.Code, "the details have been removed")
 	}
 	h.Result = &result
-}
-
-// expireTurns deletes what a conversation stored up to a run's last turn, or for an erasure all of it.
-func (j *Journal) expireTurns(ctx context.Context, head Head) error {
-	if head.ConversationID == "" {
-		return nil
-	}
-	key := conversationKey(head)
-	c, _, err := record.Get[conversation](ctx, j.table, key)
-	if err != nil && !record.Damaged(err) {
-		return err
-	}
-	if head.Erasing || head.Turn == c.Turns {
-		return record.Purge(ctx, j.table, key.Partition, func(sort string) bool {
-			return sort == key.Sort || (!head.Erasing && numberOf(sort) > head.Turn)
-		})
-	}
-	for _, prefix := range []string{turnPrefix, evidencePrefix, recapPrefix, memoryPrefix} {
-		items, err := j.table.Range(ctx, store.Query{Partition: key.Partition, Prefix: prefix, After: numberedKey(head, prefix, head.Turn+1).Sort, Reverse: true})
-		if err == nil {
-			err = record.Remove(ctx, j.table, items...)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // expireApproval leaves enough for a workflow to close its card.

@@ -6,9 +6,7 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"slices"
 
-	"interlock/shared/digest"
 	"interlock/shared/fault"
 	"interlock/shared/store"
 )
@@ -17,57 +15,56 @@ const (
 	// format rises whenever an older reader would misread what is written. Each so far has only added to the last.
 	format = 2
 	// maxInline keeps the widest commit under the transaction size limit.
-	maxInline   = 64 << 10
-	chunkBytes  = 350 << 10
-	chunkPrefix = "chunk#"
+	maxInline = 64 << 10
 
 	codeCorrupt = "record_corrupt"
 	// CodeTooNew is that of a record which a later release wrote.
 	CodeTooNew = "record_too_new"
 )
 
-// envelope holds the value, or the digests of its chunks in order.
+// envelope holds the value, or the names of its chunks in order.
 type envelope[T any] struct {
 	Format int      `json:"format"`
 	Data   T        `json:"data,omitempty"`
 	Chunks []string `json:"chunks,omitempty"`
 }
 
-// Put returns the write that stores value at key if the revision there is ifRev.
-// A large value goes ahead as chunks, which mean nothing until the write is committed.
-func Put[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) (store.Write, error) {
-	encoded, err := json.Marshal(envelope[*T]{Format: format, Data: &value})
-	if len(encoded) > maxInline {
-		encoded, err = putChunks(ctx, table, key, value)
-	}
-	return store.Write{Item: store.Item{Key: key, Rev: newRev(), Value: encoded}, IfRev: ifRev}, err
+// Write is the change to one record, with the chunks of a value that is too large for one item.
+type Write struct {
+	store.Write
+	chunks []store.Item
 }
 
-// putChunks returns the envelope that names them.
-func putChunks[T any](ctx context.Context, table store.Store, key store.Key, value T) ([]byte, error) {
+// Put returns the write that stores value at key if the revision there is ifRev.
+func Put[T any](key store.Key, ifRev string, value T) (Write, error) {
+	write := Write{Write: store.Write{Item: store.Item{Key: key, Rev: newRev()}, IfRev: ifRev}}
+	encoded, err := json.Marshal(envelope[*T]{Format: format, Data: &value})
+	if len(encoded) <= maxInline {
+		write.Value = encoded
+		return write, err
+	}
 	data, err := json.Marshal(value)
 	if err != nil {
-		return nil, err
+		return write, err
 	}
 	env := envelope[json.RawMessage]{Format: format}
-	for chunk := range slices.Chunk(data, chunkBytes) {
-		name := digest.Of(string(chunk))
-		item := store.Item{Key: chunkKey(key, name), Rev: newRev(), Value: chunk}
-		if err := table.Commit(ctx, store.Write{Item: item, IfRev: store.Any}); err != nil {
-			return nil, err
-		}
-		env.Chunks = append(env.Chunks, name)
-	}
-	return json.Marshal(env)
+	env.Chunks, write.chunks = split(write.Write, data)
+	write.Value, err = json.Marshal(env)
+	return write, err
+}
+
+// Delete returns the write that deletes the record at key. It is for records that are never large, since it leaves chunks.
+func Delete(key store.Key) Write {
+	return Write{Write: store.Write{Item: store.Item{Key: key}, IfRev: store.Any, Delete: true}}
 }
 
 // Save is Put for a record that is committed alone.
 func Save[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) error {
-	write, err := Put(ctx, table, key, ifRev, value)
+	write, err := Put(key, ifRev, value)
 	if err != nil {
 		return err
 	}
-	return table.Commit(ctx, write)
+	return Commit(ctx, table, write)
 }
 
 // Get returns the value at key and its revision: store.Absent, with the zero
@@ -96,16 +93,11 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 		return value, fault.New(fault.Infrastructure, CodeTooNew,
 			"a stored record has format %d, and this release reads up to %d", env.Format, format)
 	}
-	for _, name := range env.Chunks {
-		chunk, err := table.Get(ctx, chunkKey(item.Key, name))
-		if err != nil {
-			return value, err
-		}
-		if digest.Of(string(chunk.Value)) != name {
-			return value, Corrupt(item.Key)
-		}
-		env.Data = append(env.Data, chunk.Value...)
+	data, err := join(ctx, table, item.Key, env.Chunks)
+	if err != nil {
+		return value, err
 	}
+	env.Data = append(env.Data, data...)
 	if json.Unmarshal(env.Data, &value) != nil {
 		return value, Corrupt(item.Key)
 	}
@@ -125,10 +117,5 @@ func TooNew(err error) bool { return err != nil && fault.From(err).Code == CodeT
 
 // Unreadable reports either.
 func Unreadable(err error) bool { return Damaged(err) || TooNew(err) }
-
-// Chunks share their record's partition, so they can be deleted with it.
-func chunkKey(owner store.Key, name string) store.Key {
-	return store.Key{Partition: owner.Partition, Sort: chunkPrefix + name}
-}
 
 func newRev() string { return rand.Text()[:16] }

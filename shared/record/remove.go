@@ -2,89 +2,113 @@ package record
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 	"strings"
 
 	"interlock/shared/store"
 )
 
-// Remove deletes items and their chunks. It is not atomic, and is safe to repeat.
-func Remove(ctx context.Context, table store.Store, items ...store.Item) error {
-	var keys []store.Key
-	for _, item := range items {
-		keys = append(append(keys, chunksOf(item)...), item.Key) // An item goes last, since it alone names its chunks.
+// No removal is atomic, and each is safe to repeat.
+
+// Remove deletes the records that a query selects, and all of their chunks. It reads no more of the partition than that, unless one is in format 1's chunks.
+func Remove(ctx context.Context, table store.Store, query store.Query) error {
+	records, err := table.Range(ctx, query)
+	if err != nil {
+		return err
 	}
-	return remove(ctx, table, keys)
+	if slices.ContainsFunc(records, sharesChunks) {
+		return Purge(ctx, table, query.Partition, func(sort string) bool {
+			return !slices.ContainsFunc(records, func(record store.Item) bool { return record.Sort == sort })
+		})
+	}
+	query.Prefix = chunkPrefix + query.Prefix
+	if query.After != "" {
+		query.After = chunkPrefix + query.After
+	}
+	chunks, err := table.Range(ctx, query)
+	if err != nil {
+		return err
+	}
+	return remove(ctx, table, slices.Concat(chunks, records))
 }
 
-// Purge deletes all of a partition but the records whose sort keys are kept.
-// That includes the chunks of commits that never landed.
+func sharesChunks(record store.Item) bool {
+	return slices.ContainsFunc(chunkNames(record), func(name string) bool { return parseChunkName(name).owner == "" })
+}
+
+// Purge deletes all of a partition but the records whose sort keys are kept, and the chunks that those have or may be about to have.
 func Purge(ctx context.Context, table store.Store, partition string, keep func(sort string) bool) error {
 	items, err := table.Range(ctx, store.Query{Partition: partition})
 	if err != nil {
 		return err
 	}
-	kept := map[store.Key]bool{}
+	var chunks, records []store.Item
+	named := map[string]bool{}
 	for _, item := range items {
-		if !strings.HasPrefix(item.Sort, chunkPrefix) && keep(item.Sort) {
-			for _, key := range append(chunksOf(item), item.Key) {
-				kept[key] = true
+		switch {
+		case strings.HasPrefix(item.Sort, chunkPrefix):
+			chunks = append(chunks, item)
+		case keep(item.Sort):
+			for _, name := range chunkNames(item) {
+				named[chunkPrefix+name] = true
 			}
+		default:
+			records = append(records, item)
 		}
 	}
-	var keys []store.Key
-	for _, item := range items {
-		if !kept[item.Key] {
-			keys = append(keys, item.Key)
+	var dead []store.Item
+	for _, chunk := range chunks {
+		live := named[chunk.Sort]
+		if !live {
+			live, err = awaited(ctx, table, chunk, keep)
+		}
+		if err != nil {
+			return err
+		}
+		if !live {
+			dead = append(dead, chunk)
 		}
 	}
-	return remove(ctx, table, keys)
+	return remove(ctx, table, slices.Concat(dead, records))
 }
 
-// Replace is Save for a value whose old content must not linger in chunks, its own or an earlier revision's.
+// awaited reports whether a chunk belongs to a write of a kept record that has just landed, or still can.
+func awaited(ctx context.Context, table store.Store, chunk store.Item, keep func(sort string) bool) (bool, error) {
+	name := parseChunkName(strings.TrimPrefix(chunk.Sort, chunkPrefix))
+	if name.owner == "" || !keep(name.owner) {
+		return false, nil
+	}
+	owner, err := table.Get(ctx, store.Key{Partition: chunk.Partition, Sort: name.owner})
+	return owner.Rev == name.to || owner.Rev == name.from || owner.Rev == store.Absent, err
+}
+
+// Replace is Save for a value whose old content must not linger in chunks.
 func Replace[T any](ctx context.Context, table store.Store, key store.Key, ifRev string, value T) error {
-	if err := Purge(ctx, table, key.Partition, func(string) bool { return true }); err != nil {
+	if err := Save(ctx, table, key, ifRev, value); err != nil {
 		return err
 	}
-	old, err := table.Get(ctx, key)
-	if err != nil {
-		return err
-	}
-	write, err := Put(ctx, table, key, ifRev, value)
-	if err != nil {
-		return err
-	}
-	stale := slices.DeleteFunc(chunksOf(old), func(chunk store.Key) bool { return slices.Contains(chunksOf(write.Item), chunk) })
-	write.Due = old.Due
-	return table.Commit(ctx, append(deletions(stale), write)...)
+	return Tidy(ctx, table, key.Partition)
 }
 
-func chunksOf(item store.Item) (keys []store.Key) {
-	var env envelope[json.RawMessage]
-	_ = json.Unmarshal(item.Value, &env) // A damaged record names no chunks.
-	for _, name := range env.Chunks {
-		keys = append(keys, chunkKey(item.Key, name))
+// Tidy deletes the chunks of a partition that no record needs. It finishes a Replace that was cut short.
+func Tidy(ctx context.Context, table store.Store, partition string) error {
+	chunks, err := table.Range(ctx, store.Query{Partition: partition, Prefix: chunkPrefix, Limit: 1})
+	if err != nil || len(chunks) == 0 {
+		return err
 	}
-	return keys
+	return Purge(ctx, table, partition, func(string) bool { return true })
 }
 
-func remove(ctx context.Context, table store.Store, keys []store.Key) error {
+func remove(ctx context.Context, table store.Store, items []store.Item) error {
 	const perCommit = 8 // A transaction's size counts the items that it deletes.
-	for some := range slices.Chunk(keys, perCommit) {
-		if err := table.Commit(ctx, deletions(some)...); err != nil {
+	for some := range slices.Chunk(items, perCommit) {
+		var writes []store.Write
+		for _, item := range some {
+			writes = append(writes, Delete(item.Key).Write)
+		}
+		if err := table.Commit(ctx, writes...); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// deletions leaves out repeats, since a commit may touch an item only once.
-func deletions(keys []store.Key) (writes []store.Write) {
-	for i, key := range keys {
-		if slices.Index(keys, key) == i {
-			writes = append(writes, store.Write{Item: store.Item{Key: key}, IfRev: store.Any, Delete: true})
-		}
-	}
-	return writes
 }

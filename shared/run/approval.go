@@ -183,5 +183,11 @@ type Decision struct {
 	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
 
+// Wordless is a decision without what it says of its subject.
+func (d Decision) Wordless() Decision {
+	d.Reason, d.Arguments = "", nil
+	return d
+}
+
 // Refuses reports whether a person said no to the action as it was shown.
 func (d Decision) Refuses() bool { return d.Choice == Reject || d.Choice == Edit }

@@ -112,6 +112,8 @@ type Start struct {
 	Provenance Provenance `json:"provenance"`
 	// Turns is how much of the conversation came before.
 	Turns int `json:"turns,omitempty"`
+	// Removed is how many of those turns had expired or been erased.
+	Removed int `json:"removed,omitempty"`
 	// Salt makes its placeholders, and is the same throughout a conversation.
 	Salt string `json:"salt,omitempty"`
 }

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"interlock/internal/testkit"
-	"interlock/internal/testkit/memory"
 	"interlock/shared/record"
 	"interlock/shared/run"
 	"interlock/shared/store"
@@ -21,7 +20,7 @@ func TestANewKindOfEventRaisesTheFormat(t *testing.T) {
 			"Asked Replied Failed Compacted Ruled Decided Deferred Resolved Screened Delegated Returned Referred Settled",
 		2: "Step Salvaged Repeated Withdrawn Joined",
 	}
-	write, err := record.Put(t.Context(), memory.New(), store.Key{}, store.Any, run.Event{})
+	write, err := record.Put(store.Key{}, store.Any, run.Event{})
 	testkit.Must(t, err)
 	if format := testkit.Decode[struct{ Format int }](t, write.Value).Format; format != len(added)-1 {
 		t.Fatalf("records have format %d, and this test knows the events of %d", format, len(added)-1)

@@ -35,6 +35,8 @@ type Compaction struct {
 	CostMicroUSD int64        `json:"cost_micro_usd"`
 	// Flaw is why there is no summary, if there is none. The run then goes on without.
 	Flaw string `json:"flaw,omitempty"`
+	// Apart is set, in storage alone, if the text is kept with the turns that it tells of.
+	Apart bool `json:"apart,omitempty"`
 }
 
 // Memory is what the harness itself keeps of a conversation, so that no summary has to. It is redacted.
@@ -61,7 +63,8 @@ type Deed struct {
 
 // With adds what a later run has to remember. Settled deeds make room before pending ones do.
 func (m Memory) With(later Memory) Memory {
-	if m.FirstRequest = cmp.Or(m.FirstRequest, later.FirstRequest); !reflect.ValueOf(later.Notes).IsZero() {
+	m.FirstRequest = cmp.Or(m.FirstRequest, later.FirstRequest)
+	if !reflect.ValueOf(later.Notes).IsZero() {
 		m.Notes = later.Notes
 	}
 	m.Deeds, m.Dropped = slices.Clone(m.Deeds), m.Dropped+later.Dropped

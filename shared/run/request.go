@@ -10,6 +10,7 @@ import (
 	"interlock/shared/actor"
 	"interlock/shared/digest"
 	"interlock/shared/fault"
+	"interlock/shared/redact"
 )
 
 const (
@@ -58,6 +59,12 @@ func IsID(s string) bool { return idShape.MatchString(s) }
 
 // Digest tells a repeat from another request under the same ID.
 func (b Body) Digest() string { return digest.Of(b.Agent, b.Input, b.ConversationID, b.UntrustedInput) }
+
+// Without returns a request with its secrets removed.
+func (r Request) Without(secrets redact.Secrets) Request {
+	r.Input, r.UntrustedInput = secrets.Text(r.Input), secrets.Text(r.UntrustedInput)
+	return r
+}
 
 // Validate names the first thing that is missing or too large.
 func (r Request) Validate() error {

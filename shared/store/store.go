@@ -33,7 +33,7 @@ type Key struct {
 // Item is an opaque value with a revision.
 type Item struct {
 	Key
-	// Rev is chosen by the writer and is never used twice, so a writer can
+	// Rev is chosen by the writer and is never used for two values, so a writer can
 	// recognize its own work.
 	Rev   string
 	Value []byte

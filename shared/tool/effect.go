@@ -7,6 +7,7 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
+	"interlock/shared/record"
 	"interlock/shared/store"
 )
 
@@ -129,10 +130,10 @@ func (inv invocation) settle(ctx context.Context, e *entry, outcome contract.Out
 // conclude gives a response only once the ledger agrees with it.
 func (inv invocation) conclude(ctx context.Context, e *entry, response contract.Response) (contract.Response, error) {
 	book := ledger{inv.Ledger}
-	var order []store.Write
+	var order []record.Write
 	var err error
 	if e.State == succeeded && inv.keepsOrder {
-		order, err = book.order(ctx, *e)
+		order, err = book.order(*e)
 	}
 	if err == nil {
 		err = book.save(ctx, e, store.Any, order...)

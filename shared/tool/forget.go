@@ -21,7 +21,7 @@ func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
 	case err != nil:
 		return contract.Response{}, err
 	case e.Call != inv.req.Call, e.erased(): // The call never began, another has since taken its place, or this is a repeat.
-		return answer(contract.Outcome{Status: contract.Succeeded}), nil
+		return answer(contract.Outcome{Status: contract.Succeeded}), record.Tidy(ctx, inv.Ledger, entryKey(*inv.req.Ticket).Partition)
 	case e.State == pending:
 		return uncertain(time.Time{}), nil
 	}

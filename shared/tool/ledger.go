@@ -51,8 +51,8 @@ func (l ledger) latest(ctx context.Context, key string) (entry, error) {
 
 // save commits an entry with its lock, if the entry is as it was read and the
 // lock is at lockRev. Whoever holds the lock passes store.Any.
-func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...store.Write) error {
-	entryWrite, err := record.Put(ctx, l.table, entryKey(e.Ticket), e.rev, e)
+func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...record.Write) error {
+	entryWrite, err := record.Put(entryKey(e.Ticket), e.rev, e)
 	if err != nil {
 		return err
 	}
@@ -61,11 +61,11 @@ func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...stor
 		held.Holder = &contract.Blocker{Tool: e.Tool, Call: e.Call, Ticket: e.Ticket}
 		entryWrite.Due = e.SendDeadline
 	}
-	lockWrite, err := record.Put(ctx, l.table, lockKey(e.Ticket.Resource), lockRev, held)
+	lockWrite, err := record.Put(lockKey(e.Ticket.Resource), lockRev, held)
 	if err != nil {
 		return err
 	}
-	if err := l.table.Commit(ctx, append(with, entryWrite, lockWrite)...); err != nil {
+	if err := record.Commit(ctx, l.table, entryWrite, append(with, lockWrite)...); err != nil {
 		return err
 	}
 	e.rev = entryWrite.Rev
@@ -91,20 +91,20 @@ func lastRequestKey(resource, tool string) store.Key {
 }
 
 // order returns the writes that make a success the last on its resource. They are committed while it holds the lock.
-func (l ledger) order(ctx context.Context, e entry) ([]store.Write, error) {
-	effect, effectErr := record.Put(ctx, l.table, lastEffectKey(e.Ticket.Resource), store.Any, e.Ticket.DownstreamKey())
-	request, err := record.Put(ctx, l.table, lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, e.RequestedAt)
-	return []store.Write{effect, request}, errors.Join(effectErr, err)
+func (l ledger) order(e entry) ([]record.Write, error) {
+	effect, effectErr := record.Put(lastEffectKey(e.Ticket.Resource), store.Any, e.Ticket.DownstreamKey())
+	request, err := record.Put(lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, e.RequestedAt)
+	return []record.Write{effect, request}, errors.Join(effectErr, err)
 }
 
 // noteRequest records a later request for the state that an entry set, if the lock is at lockRev. That voids every ticket for the resource.
 func (l ledger) noteRequest(ctx context.Context, e entry, at time.Time, lockRev string) error {
-	request, requestErr := record.Put(ctx, l.table, lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, at)
-	moved, err := record.Put(ctx, l.table, lockKey(e.Ticket.Resource), lockRev, lock{})
+	request, requestErr := record.Put(lastRequestKey(e.Ticket.Resource, e.Tool), store.Any, at)
+	moved, err := record.Put(lockKey(e.Ticket.Resource), lockRev, lock{})
 	if err != nil || requestErr != nil {
 		return errors.Join(requestErr, err)
 	}
-	return l.table.Commit(ctx, request, moved)
+	return record.Commit(ctx, l.table, moved, request)
 }
 
 // lastEffect returns the downstream key of the last success on a resource.

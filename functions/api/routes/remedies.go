@@ -85,7 +85,7 @@ func (a api) compensateEffect(r *http.Request, caller actor.Actor) (reply, error
 	if err != nil {
 		return reply{}, err
 	}
-	order, err := orderFor(w, a.Tools, strings.TrimSpace(body.Reason))
+	order, err := orderFor(w, a.Tools, a.Secrets.Text(strings.TrimSpace(body.Reason)))
 	if err != nil {
 		return reply{}, err
 	}

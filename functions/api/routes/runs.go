@@ -27,7 +27,8 @@ func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
 }
 
 func (a api) start(r *http.Request, quotas quota.Set, request run.Request) (reply, error) {
-	ctx, admission := r.Context(), journal.Admission{Check: a.Agents.Admit, Quotas: quotas, Arrival: run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}}
+	ctx, arrival := r.Context(), run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}
+	admission := journal.Admission{Check: a.Agents.Admit, Secrets: a.Secrets, Quotas: quotas, Arrival: arrival}
 	head, created, err := a.Journal.Create(ctx, request, a.now(), admission)
 	if err != nil {
 		return reply{}, err

@@ -3,6 +3,7 @@ package worker
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"strconv"
 	"time"
@@ -41,7 +42,7 @@ func (w *Worker) accept(ctx context.Context, request run.Request, delivery event
 	if err := cmp.Or(request.Validate(), w.checkSenders(delivery, request.Actor)); err != nil {
 		return journal.Head{}, err
 	}
-	admission := journal.Admission{Check: w.cfg.Agents.Admit}
+	admission := journal.Admission{Check: w.cfg.Agents.Admit, Secrets: w.cfg.Secrets}
 	if sent, err := strconv.ParseInt(delivery.Attributes["SentTimestamp"], 10, 64); err == nil {
 		admission.Arrival.At = time.UnixMilli(sent).UTC()
 	}
@@ -64,7 +65,7 @@ func (w *Worker) checkSenders(delivery events.SQSMessage, caller actor.Actor) er
 // The dead letter is the record; its announcement is tried once.
 func (w *Worker) refuse(ctx context.Context, message events.SQSMessage, cause *fault.Error) error {
 	w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
-	if err := w.cfg.Queue.DeadLetter(ctx, message.Body, cause); err != nil {
+	if err := w.cfg.Queue.DeadLetter(ctx, w.withoutSecrets(message.Body), cause); err != nil {
 		return err
 	}
 	if refusal, named := news.Refusal(message.Body, cause); named && w.cfg.Publish != nil {
@@ -73,4 +74,12 @@ func (w *Worker) refuse(ctx context.Context, message events.SQSMessage, cause *f
 		}
 	}
 	return nil
+}
+
+// withoutSecrets keeps a message that is JSON fit to be redriven.
+func (w *Worker) withoutSecrets(body string) string {
+	if json.Valid([]byte(body)) {
+		return string(w.cfg.Secrets.JSON([]byte(body)))
+	}
+	return w.cfg.Secrets.Text(body)
 }

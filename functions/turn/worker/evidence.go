@@ -16,6 +16,7 @@ func (d *driver) recall(ctx context.Context, turns int) error {
 		own.Said = "" // A model wrote the task.
 		earlier = []origin.Evidence{{Placeholders: delegation.Placeholders}}
 	}
+	maps.Copy(d.placeholders, d.history.Placeholders)
 	for _, evidence := range append(earlier, own) {
 		d.tracer.Add(evidence)
 		maps.Copy(d.placeholders, evidence.Placeholders)

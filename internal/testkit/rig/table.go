@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"interlock/internal/testkit"
 	"interlock/shared/store"
@@ -18,6 +19,7 @@ type Table struct {
 	store.Store
 	rig           *Rig
 	before, after Point
+	overtaker     atomic.Pointer[func()]
 
 	mu      sync.Mutex
 	commits int
@@ -84,8 +86,14 @@ func (t *Table) Contents() string {
 	return contents.String()
 }
 
+// BeforeNextCommit has something happen once, between any writer's reads and its commit.
+func (t *Table) BeforeNextCommit(meanwhile func()) { t.overtaker.Store(&meanwhile) }
+
 // Commit commits, unless the process dies first.
 func (t *Table) Commit(ctx context.Context, writes ...store.Write) error {
+	if meanwhile := t.overtaker.Swap(nil); meanwhile != nil {
+		(*meanwhile)()
+	}
 	if err := t.rig.pass(ctx, t.before); err != nil {
 		return err
 	}

@@ -2,12 +2,12 @@
 package storetest
 
 import (
-	"bytes"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
+	"strings"
 	"testing"
 	"time"
 
@@ -210,14 +210,21 @@ func (s suite) limits() {
 	s.commit(nil, many[1:]...)
 }
 
+// largeRecord is too large for one transaction, so some of its chunks go ahead, each on its condition.
 func (s suite) largeRecord() {
-	want := bytes.Repeat([]byte(rand.Text()), 40_000)
-	w, err := record.Put(s.Context(), s.table, key("a"), store.Absent, want)
-	if err != nil {
-		s.Fatal(err)
-	}
-	s.commit(nil, w)
-	if got, _, err := record.Get[[]byte](s.Context(), s.table, key("a")); err != nil || !bytes.Equal(got, want) {
-		s.Fatalf("got %d of %d bytes, error %v", len(got), len(want), err)
+	rev := store.Absent
+	for range 2 {
+		want := strings.Repeat(rand.Text(), 170_000)
+		if err := record.Save(s.Context(), s.table, key("a"), rev, want); err != nil {
+			s.Fatal(err)
+		}
+		if err := record.Save(s.Context(), s.table, key("a"), rev, want); !errors.Is(err, store.ErrConflict) {
+			s.Fatalf("a write that was overtaken gave %v", err)
+		}
+		got, landed, err := record.Get[string](s.Context(), s.table, key("a"))
+		if err != nil || got != want {
+			s.Fatalf("got %d of %d bytes, error %v", len(got), len(want), err)
+		}
+		rev = landed
 	}
 }

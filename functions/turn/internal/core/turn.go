@@ -1,14 +1,10 @@
 package core
 
 import (
-	"fmt"
-	"maps"
-
 	"interlock/shared/builtin"
 	"interlock/shared/fault"
 	"interlock/shared/journal"
 	"interlock/shared/model"
-	"interlock/shared/redact"
 	"interlock/shared/run"
 )
 
@@ -37,12 +33,7 @@ func (f Frame) Turn() *journal.Turn {
 			message(model.User, note("Later word has come of these actions. It replaces whatever was said of them before."), untrusted("record", settled)),
 			message(model.Assistant, note("The user was not sent a reply about this.")))
 	}
-	// A summary and a memory outlast the evidence that a run reads, so a long conversation carries their placeholders forward.
-	turn.Evidence.Placeholders = redact.Table{}
-	if f.preface() != nil || len(f.History.Turns) >= f.Spec.Context.CompactTurns {
-		turn.Evidence.Placeholders = f.Gate.Placeholders.MentionedIn(fmt.Sprint(f.turnsRecap(), f.History.Memory))
-	}
-	maps.Copy(turn.Evidence.Placeholders, s.Placeholders)
+	turn.Evidence.Placeholders, turn.Placeholders = s.Placeholders, f.Gate.Placeholders
 	return turn
 }
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"sync/atomic"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -43,7 +44,7 @@ type excerpt struct {
 
 // Tools searches a Bedrock Knowledge Base.
 func Tools(env tool.Env) []tool.Tool {
-	base := knowledgeBase{env: env, client: bedrockagentruntime.NewFromConfig(awsclient.Once(env.AWS))}
+	base := &knowledgeBase{env: env, client: bedrockagentruntime.NewFromConfig(awsclient.Once(env.AWS))}
 	return []tool.Tool{tool.New(tool.Spec[input, output]{
 		Name: "search_articles", Version: 1, Owner: "support", Risk: contract.Read, System: "Bedrock Knowledge Bases",
 		Purpose: "Searches the shop's help articles, and returns up to 5 excerpts, the best first.",
@@ -67,11 +68,12 @@ func Tools(env tool.Env) []tool.Tool {
 }
 
 type knowledgeBase struct {
-	env    tool.Env
-	client *bedrockagentruntime.Client
+	env     tool.Env
+	client  *bedrockagentruntime.Client
+	managed atomic.Bool
 }
 
-func (k knowledgeBase) search(ctx context.Context, call tool.Call, in input) (output, error) {
+func (k *knowledgeBase) search(ctx context.Context, call tool.Call, in input) (output, error) {
 	id, err := k.env.Require("KNOWLEDGE_BASE_ID")
 	if err == nil {
 		err = awsclient.Ready(ctx, k.env.AWS)
@@ -79,7 +81,7 @@ func (k knowledgeBase) search(ctx context.Context, call tool.Call, in input) (ou
 	if err != nil {
 		return output{}, err
 	}
-	found, err := k.client.Retrieve(ctx, &bedrockagentruntime.RetrieveInput{
+	found, err := k.retrieve(ctx, &bedrockagentruntime.RetrieveInput{
 		KnowledgeBaseId: &id, RetrievalQuery: &types.KnowledgeBaseQuery{Text: &in.Query},
 		RetrievalConfiguration: &types.KnowledgeBaseRetrievalConfiguration{VectorSearchConfiguration: &types.KnowledgeBaseVectorSearchConfiguration{
 			NumberOfResults: new(int32(maxExcerpts)),
@@ -95,9 +97,10 @@ func (k knowledgeBase) search(ctx context.Context, call tool.Call, in input) (ou
 		if attribute(result, tenantKey) != call.Actor.Tenant || result.Content == nil || len(out.Excerpts) == maxExcerpts {
 			continue
 		}
-		location := attribute(result, "x-amz-bedrock-kb-source-uri")
+		// The names that start with an underscore are a managed base's.
+		location := cmp.Or(attribute(result, "x-amz-bedrock-kb-source-uri"), attribute(result, "_source_uri"))
 		out.Excerpts = append(out.Excerpts, excerpt{
-			Article: cmp.Or(attribute(result, "title"), path.Base(location)), Location: location,
+			Article: cmp.Or(attribute(result, "title"), attribute(result, "_document_title"), path.Base(location)), Location: location,
 			Text: fmt.Sprintf("%.*s", maxExcerptRunes, aws.ToString(result.Content.Text)),
 		})
 	}

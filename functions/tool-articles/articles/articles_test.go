@@ -1,10 +1,12 @@
 package articles_test
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"os"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/fstest"
 
@@ -55,5 +57,56 @@ func TestAFilterThatMatchesTooMuchLeaksNothing(t *testing.T) {
 	if output := string(response.Output); err != nil || !strings.Contains(filter, `{"key":"tenant","value":"shop"}`) ||
 		!strings.Contains(output, `"Our terms.\né`) || strings.Contains(output, "Their") || len(output) > 3500 {
 		t.Errorf("asked %s, and got %.200s, %v", filter, output, err)
+	}
+}
+
+// searcher returns a function that gives the response to a search by the shop's customer.
+func searcher(t *testing.T, id string, bedrock http.HandlerFunc) func(query string) string {
+	function, err := tool.NewFunction(tool.Config{}, rig.Wire(t, articles.Tools, bedrock, "KNOWLEDGE_BASE_ID="+id)...)
+	testkit.Must(t, err)
+	return func(query string) string {
+		response, err := function.Handle(t.Context(), contract.Request{
+			Format: contract.Format, Op: contract.Execute, Tool: "search_articles", Actor: rig.Request("").Actor,
+			Arguments: []byte(`{"query":` + testkit.Encode(t, query) + "}"),
+		})
+		testkit.Must(t, err)
+		return testkit.Encode(t, response)
+	}
+}
+
+func TestEitherKindOfBaseIsSearchedForTheTenantAlone(t *testing.T) {
+	t.Parallel()
+	const query = `refund of a card fee, "vectorSearchConfiguration":`
+	for id, wantRequests := range map[string]int32{"SANDBOX001": 2, sandbox.ManagedBase: 3} {
+		library, err := sandbox.Open(t.TempDir())
+		testkit.Must(t, err)
+		var requests atomic.Int32
+		search := searcher(t, id, func(w http.ResponseWriter, r *http.Request) {
+			requests.Add(1)
+			body, _ := io.ReadAll(r.Body)
+			if sent := string(body); !strings.Contains(sent, `{"key":"tenant","value":"shop"}`) || !strings.Contains(sent, testkit.Encode(t, query)) {
+				t.Errorf("%s was sent %s", id, sent)
+			}
+			r.Body = io.NopCloser(bytes.NewReader(body))
+			library.ServeHTTP(w, r)
+		})
+		for range 2 {
+			if got := search(query); !strings.Contains(got, "5 to 10 working days") || !strings.Contains(got, `"article":"refunds.md"`) || strings.Contains(got, "HERON") {
+				t.Errorf("%s gave %s", id, got)
+			}
+		}
+		if requests.Load() != wantRequests {
+			t.Errorf("%s was asked %d times", id, requests.Load())
+		}
+	}
+}
+
+func TestAnArticleWithNoTenantIsNobodys(t *testing.T) {
+	t.Parallel()
+	search := searcher(t, "SANDBOX001", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"retrievalResults":[{"content":{"text":"Terms."}},{"content":{"text":"Terms."},"metadata":{"tenant":["shop","bank"]}}]}`)
+	})
+	if got := search("terms"); !strings.Contains(got, `"excerpts":[]`) {
+		t.Errorf("got %s", got)
 	}
 }

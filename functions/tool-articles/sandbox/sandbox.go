@@ -5,6 +5,7 @@ package sandbox
 import (
 	"cmp"
 	"embed"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"math"
@@ -24,13 +25,24 @@ var shipped embed.FS
 
 var word = regexp.MustCompile(`[\pL\pN]{4,}`)
 
+// ManagedBase is the ID of a managed base. Any other ID is that of a base with a vector store.
+const ManagedBase = "MANAGED001"
+
+// kind is how the two kinds of base differ.
+type kind struct{ name, configuration, sourceKey string }
+
+func kindOf(id string) kind {
+	if id == ManagedBase {
+		return kind{"managed", "managedSearchConfiguration", "_source_uri"}
+	}
+	return kind{"vector", "vectorSearchConfiguration", "x-amz-bedrock-kb-source-uri"}
+}
+
 type query struct {
 	RetrievalQuery         struct{ Text string }
-	RetrievalConfiguration struct {
-		VectorSearchConfiguration struct {
-			NumberOfResults int
-			Filter          struct{ Equals *struct{ Key, Value string } }
-		}
+	RetrievalConfiguration map[string]struct {
+		NumberOfResults int
+		Filter          struct{ Equals *struct{ Key, Value string } }
 	}
 }
 
@@ -51,11 +63,21 @@ func Open(dir string) (*standin.Server, error) {
 		if !ok {
 			return
 		}
+		base := kindOf(r.PathValue("id"))
+		for given := range q.RetrievalConfiguration {
+			if given != base.configuration {
+				w.Header().Set("X-Amzn-Errortype", "ValidationException")
+				standin.Reply(w, http.StatusBadRequest, map[string]string{
+					"message": fmt.Sprintf("Incompatible configuration: %s is not supported for %s knowledge bases. Use %s instead.", given, base.name, base.configuration),
+				})
+				return
+			}
+		}
 		files := os.DirFS(dir)
 		if _, err := fs.Stat(files, "articles"); err != nil {
 			files = shipped
 		}
-		if results, err := search(files, q); err != nil {
+		if results, err := search(files, base, q); err != nil {
 			standin.Reply(w, http.StatusBadRequest, map[string]string{"message": err.Error()})
 			slog.Error("the sandbox cannot read an article", "error", err)
 		} else {
@@ -66,16 +88,16 @@ func Open(dir string) (*standin.Server, error) {
 }
 
 // search, like the real thing, looks at every tenant's articles unless it is given a filter.
-func search(files fs.FS, q query) ([]result, error) {
+func search(files fs.FS, base kind, q query) ([]result, error) {
 	names, err := fs.Glob(files, "articles/*/*.[mM][dD]")
-	settings, results := q.RetrievalConfiguration.VectorSearchConfiguration, []result{}
+	settings, results := q.RetrievalConfiguration[base.configuration], []result{}
 	for _, name := range names {
 		text, err := config.Text(files, name)
 		if err != nil {
 			return nil, err
 		}
 		r := result{Content: map[string]string{"text": text}, Metadata: map[string]string{
-			"tenant": path.Base(path.Dir(name)), "x-amz-bedrock-kb-source-uri": "s3://sandbox/" + name,
+			"tenant": path.Base(path.Dir(name)), base.sourceKey: "s3://sandbox/" + name,
 		}}
 		for _, sought := range word.FindAllString(strings.ToLower(q.RetrievalQuery.Text), -1) {
 			r.Score += math.Log1p(float64(strings.Count(strings.ToLower(text), strings.TrimSuffix(sought, "s"))))

@@ -1,6 +1,8 @@
 package rest_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
 	"errors"
 	"io"
@@ -173,6 +175,20 @@ func TestALookUpMaySayNoneByItsStatus(t *testing.T) {
 		}
 		if got != c.want {
 			t.Errorf("%d %s gave %s, want %s", c.status, c.body, got, c.want)
+		}
+	}
+}
+
+func TestAnAnswerThatFailsAtItsEndIsNotBelieved(t *testing.T) {
+	t.Parallel()
+	var zipped bytes.Buffer
+	zipper := gzip.NewWriter(&zipped)
+	_, _ = io.WriteString(zipper, `[1]`)
+	_ = zipper.Close()
+	zipped.Bytes()[zipped.Len()-8] ^= 1 // The checksum.
+	for header, body := range map[string]string{"Content-Encoding: gzip": zipped.String(), "Content-Length: 100": `[1]`} {
+		if got, err := rest.Get[[]int](t.Context(), answering(t, http.StatusOK, header, body), "/things"); err == nil {
+			t.Errorf("with %q, got %v", header, got)
 		}
 	}
 }

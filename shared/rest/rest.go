@@ -78,7 +78,12 @@ func decode[Out any](response *http.Response) (out Out, err error) {
 	if err != nil || ignored || empty {
 		return out, err
 	}
-	err = json.NewDecoder(io.LimitReader(response.Body, maxBodyBytes)).Decode(&out)
+	// A body that was cut short, or fails its checksum, says so only at its end.
+	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBodyBytes))
+	if err != nil {
+		return out, err
+	}
+	err = json.NewDecoder(bytes.NewReader(body)).Decode(&out)
 	return out, err
 }
 

@@ -3,6 +3,8 @@ package publish_test
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -11,6 +13,7 @@ import (
 	"interlock/internal/testkit/rig"
 	"interlock/shared/desk"
 	"interlock/shared/run"
+	"interlock/shared/tool/standin"
 )
 
 const (
@@ -143,5 +146,29 @@ func TestWritesAreConditional(t *testing.T) {
 	p.WantEnd(p.approve(p.WantWaiting(p.ask("case-1001", 2))), run.NeedsHuman, "outcome_unknown")
 	if one, now := p.Behind("GET "+target+"packets/1", ""), p.Behind("GET "+target+"current.json", ""); one != "Something else." || now != `{"artifact_version":7}` {
 		t.Errorf("version 1 is %q, and current.json is %s", one, now)
+	}
+}
+
+func TestADownloadThatFailsItsChecksumIsNotUsed(t *testing.T) {
+	t.Parallel()
+	for _, damaged := range [][]int{{1}, {3}, {1, 2, 3}} { // The packet is read for the approver, at the gate again, and to be published.
+		p, reads := deploy(t), 0
+		p.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			if r.URL.Path != source+"packets/1" {
+				return false
+			}
+			reads++
+			answer := httptest.NewRecorder()
+			p.Sandbox.ServeHTTP(answer, r)
+			if slices.Contains(damaged, reads) {
+				answer.Body.Bytes()[0] ^= 1
+			}
+			standin.Relay(w, answer)
+			return true
+		})
+		p.approve(p.WantWaiting(p.ask("case-1001", 1)))
+		if published := p.Behind("GET "+target+"packets/1", ""); published != "The first packet." {
+			t.Errorf("with the reads %v damaged, S3 has %q", damaged, published)
+		}
 	}
 }

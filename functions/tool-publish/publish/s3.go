@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -41,7 +40,7 @@ type object struct {
 func (f folder) location(name string) string { return "s3://" + f.bucket + "/" + f.prefix + name }
 
 func (f folder) get(ctx context.Context, name string) (object, error) {
-	out, err := f.s3.GetObject(ctx, &s3.GetObjectInput{Bucket: &f.bucket, Key: new(f.prefix + name)})
+	out, err := f.s3.GetObject(ctx, &s3.GetObjectInput{Bucket: &f.bucket, Key: new(f.prefix + name), ChecksumMode: types.ChecksumModeEnabled})
 	if _, missing := errors.AsType[*types.NoSuchKey](err); missing {
 		return object{}, nil
 	} else if err != nil {
@@ -52,9 +51,12 @@ func (f folder) get(ctx context.Context, name string) (object, error) {
 	if out.ContentLength == nil || size > maxObjectBytes {
 		return object{}, tool.Refuse(fault.Validation, "too_large", fmt.Sprintf("%s is over %d bytes", name, maxObjectBytes), "")
 	}
-	o := object{data: make([]byte, size), tag: aws.ToString(out.ETag), contentType: aws.ToString(out.ContentType), effect: out.Metadata[effectMetadata]}
-	_, err = io.ReadFull(out.Body, o.data)
-	return o, err
+	// The SDK compares the checksum only once the body has been read to its end.
+	data := bytes.NewBuffer(make([]byte, 0, size+bytes.MinRead))
+	if _, err := data.ReadFrom(out.Body); err != nil {
+		return object{}, tool.TryLater("download_failed", name+" did not arrive whole from S3")
+	}
+	return object{data: data.Bytes(), tag: aws.ToString(out.ETag), contentType: aws.ToString(out.ContentType), effect: out.Metadata[effectMetadata]}, nil
 }
 
 func getJSON[T any](ctx context.Context, f folder, name string) (value T, tag string, err error) {

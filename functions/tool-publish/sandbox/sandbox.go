@@ -3,7 +3,10 @@ package sandbox
 
 import (
 	"crypto/sha256"
+	"encoding/base64"
+	"encoding/binary"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"net/http"
 	"strconv"
@@ -20,6 +23,10 @@ type object struct {
 }
 
 func (o object) tag() string { return fmt.Sprintf(`"%x"`, sha256.Sum256(o.Data)) }
+
+func (o object) checksum() string {
+	return base64.StdEncoding.EncodeToString(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(o.Data)))
+}
 
 // cases are in the bucket "cases". Of case-1001, versions 1 and 2 can be published and 3 cannot. case-1002 is a draft.
 func cases() map[string]object {
@@ -54,6 +61,9 @@ func Open(dir string) (*standin.Server, error) {
 		}
 		for name, value := range map[string]string{"ETag": o.tag(), "Content-Type": o.ContentType, "Content-Length": strconv.Itoa(len(o.Data)), effectHeader: o.Effect} {
 			w.Header().Set(name, value)
+		}
+		if r.Header.Get("X-Amz-Checksum-Mode") == "ENABLED" {
+			w.Header().Set("X-Amz-Checksum-Crc32", o.checksum())
 		}
 		_, _ = w.Write(o.Data) // The client may have gone.
 	})

@@ -3,6 +3,7 @@ package tool
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -59,15 +60,33 @@ func (e Env) Require(setting string) (string, error) {
 
 // ForTenant returns a tenant's values, in lower case, from a setting such as "shop=a, shop=b, bank=c".
 func (e Env) ForTenant(setting, tenant string) (values []string, err error) {
+	byTenant, err := e.byTenant(setting)
+	return byTenant[tenant], err
+}
+
+// TenantsWith returns the tenants to which such a setting gives a value.
+func (e Env) TenantsWith(setting, value string) (tenants []string) {
+	byTenant, _ := e.byTenant(setting) // A setting that cannot be read gives nobody anything.
+	for _, tenant := range slices.Sorted(maps.Keys(byTenant)) {
+		if slices.Contains(byTenant[tenant], strings.ToLower(value)) {
+			tenants = append(tenants, tenant)
+		}
+	}
+	return tenants
+}
+
+func (e Env) byTenant(setting string) (map[string][]string, error) {
 	text, err := e.Require(setting)
+	values := map[string][]string{}
 	for entry := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' || r == '\n' }) {
-		owner, value, _ := strings.Cut(entry, "=")
+		tenant, value, _ := strings.Cut(entry, "=")
+		tenant = strings.TrimSpace(tenant)
 		switch words := strings.Fields(value); {
 		case strings.TrimSpace(entry) == "":
 		case len(words) != 1 || strings.Contains(value, "="):
 			return nil, misconfigured("the setting %s must be entries of the form tenant=value, with commas between", setting)
-		case strings.TrimSpace(owner) == tenant:
-			values = append(values, strings.ToLower(words[0]))
+		default:
+			values[tenant] = append(values[tenant], strings.ToLower(words[0]))
 		}
 	}
 	return values, err

@@ -12,8 +12,6 @@ import (
 	"interlock/shared/tool/standin"
 )
 
-const issuesPath = "/repos/example/support/issues"
-
 type user struct {
 	Login string `json:"login"`
 }
@@ -31,12 +29,13 @@ type issue struct {
 
 type gitHub struct {
 	*standin.Server
+	name   string
 	issues []issue
 }
 
 // Open returns a sandbox with one repository, example/support. Each token is the user of that name.
 func Open(dir string) (_ *standin.Server, err error) {
-	g := &gitHub{issues: []issue{
+	g := &gitHub{name: firstName, issues: []issue{
 		{Number: 1, Title: "Checkout times out", State: "open"},
 		{Number: 2, Title: "Checkout is slow", State: "open"},
 		{Number: 3, Title: "Cannot check out", State: "open"},
@@ -47,9 +46,13 @@ func Open(dir string) (_ *standin.Server, err error) {
 		return nil, err
 	}
 	g.Routes.HandleFunc("GET /user", func(w http.ResponseWriter, r *http.Request) { standin.Reply(w, http.StatusOK, caller(r)) })
-	g.Routes.HandleFunc("GET "+issuesPath, g.list)
-	g.Routes.HandleFunc("POST "+issuesPath, g.create)
-	g.Routes.HandleFunc(issuesPath+"/{number}", g.getOrUpdate)
+	g.route("GET", "", g.describe)
+	g.route("PATCH", "", g.move)
+	g.route("POST", "/transfer", g.move)
+	g.route("GET", "/issues", g.list)
+	g.route("POST", "/issues", g.create)
+	g.route("GET", "/issues/{number}", g.getOrUpdate)
+	g.route("PATCH", "/issues/{number}", g.getOrUpdate)
 	return g.Server, nil
 }
 
@@ -68,7 +71,7 @@ func (g *gitHub) list(w http.ResponseWriter, r *http.Request) {
 	size, page = cmp.Or(max(size, 0), 30), max(page, 1)
 	if matching = matching[min(len(matching), (page-1)*size):]; len(matching) > size {
 		query.Set("page", strconv.Itoa(page+1))
-		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, issuesPath, query.Encode()))
+		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
 		matching = matching[:size]
 	}
 	standin.Reply(w, http.StatusOK, matching)
@@ -80,7 +83,7 @@ func (g *gitHub) create(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	i.Number, i.State, i.User = len(g.issues)+1, "open", caller(r)
-	i.URL = fmt.Sprintf("https://sandbox.invalid/example/support/issues/%d", i.Number)
+	i.URL = fmt.Sprintf("https://sandbox.invalid/%s/issues/%d", g.name, i.Number)
 	g.issues = append(g.issues, i)
 	g.Count("opened an issue")
 	standin.Reply(w, http.StatusCreated, i)
@@ -89,7 +92,7 @@ func (g *gitHub) create(w http.ResponseWriter, r *http.Request) {
 func (g *gitHub) getOrUpdate(w http.ResponseWriter, r *http.Request) {
 	number, _ := strconv.Atoi(r.PathValue("number"))
 	if number < 1 || number > len(g.issues) {
-		standin.Reply(w, http.StatusNotFound, map[string]string{"message": "Not Found"})
+		notFound(w)
 		return
 	}
 	i := &g.issues[number-1]

@@ -77,11 +77,11 @@ func closeTickets(g gitHub) tool.Tool {
 }
 
 func (g gitHub) dryRun(ctx context.Context, call tool.Call, in selection) (tool.Plan, error) {
-	repo, err := g.open(ctx, call, in.Repository)
-	if err != nil {
-		return tool.Plan{}, err
-	}
-	issues, err := repo.get(ctx, in.Numbers)
+	var issues []*github.Issue
+	err := g.within(ctx, call, in.Repository, toAct, func(repo repository) (err error) {
+		issues, err = repo.get(ctx, in.Numbers)
+		return err
+	})
 	if err != nil {
 		return tool.Plan{}, err
 	}

@@ -69,35 +69,40 @@ func bodyOf(call tool.Call, in draft) string {
 	return fmt.Sprintf("%s\nReference: `%s`\n\n%s\n%s\n%s\n", marker(call), in.Reference, fence, in.Body, fence)
 }
 
-func (g gitHub) create(ctx context.Context, call tool.Call, in draft) (created, error) {
-	repo, err := g.open(ctx, call, in.Repository)
-	if err != nil {
-		return created{}, err
-	}
-	issue, _, err := repo.Issues.Create(ctx, repo.owner, repo.name, github.CreateIssueRequest{
-		Title: strings.Join(strings.Fields(in.Title), " "), Body: new(bodyOf(call, in)),
+func (g gitHub) create(ctx context.Context, call tool.Call, in draft) (out created, err error) {
+	request := github.CreateIssueRequest{Title: strings.Join(strings.Fields(in.Title), " "), Body: new(bodyOf(call, in))}
+	err = g.within(ctx, call, in.Repository, toAct, func(repo repository) error {
+		return g.pacer.write(ctx, func() error {
+			issue, _, err := repo.Issues.Create(ctx, repo.owner, repo.name, request)
+			out = created{Number: issue.GetNumber(), URL: issue.GetHTMLURL()}
+			return classify(err)
+		})
 	})
-	return created{Number: issue.GetNumber(), URL: issue.GetHTMLURL()}, classify(err)
+	return out, err
 }
 
-// findCreated lists, since GitHub's search lags. Anyone can write a marker, so only the token's own issues count.
 func (g gitHub) findCreated(ctx context.Context, call tool.Call, in draft) (found tool.Finding[created], err error) {
-	repo, err := g.open(ctx, call, in.Repository)
+	err = g.within(ctx, call, in.Repository, toLookUp, func(repo repository) (err error) {
+		found.Happened, err = repo.marked(ctx, call)
+		return err
+	})
+	return found, err
+}
+
+// marked lists, since GitHub's search lags. Anyone can write a marker, so only the token's own issues count.
+func (r repository) marked(ctx context.Context, call tool.Call) (*created, error) {
+	self, _, err := r.Users.Get(ctx, "")
 	if err != nil {
-		return found, err
-	}
-	self, _, err := repo.Users.Get(ctx, "")
-	if err != nil {
-		return found, classify(err)
+		return nil, classify(err)
 	}
 	filter := &github.IssueListByRepoOptions{State: "all", Creator: self.GetLogin(), Since: call.FirstSent.Add(-clockSkew), ListOptions: github.ListOptions{PerPage: 100}}
-	for issue, err := range repo.Issues.ListByRepoIter(ctx, repo.owner, repo.name, filter) {
+	for issue, err := range r.Issues.ListByRepoIter(ctx, r.owner, r.name, filter) {
 		if err != nil {
-			return found, classify(err)
+			return nil, classify(err)
 		}
 		if !issue.IsPullRequest() && strings.HasPrefix(issue.GetBody(), marker(call)) {
-			return tool.Finding[created]{Happened: &created{Number: issue.GetNumber(), URL: issue.GetHTMLURL()}}, nil
+			return &created{Number: issue.GetNumber(), URL: issue.GetHTMLURL()}, nil
 		}
 	}
-	return found, nil
+	return nil, nil
 }

@@ -17,10 +17,13 @@ import (
 	"interlock/shared/tool"
 )
 
+const repositoriesSetting = "TICKET_REPOSITORIES"
+
 type gitHub struct {
 	env   tool.Env
 	token tool.Secret
 	http  *http.Client
+	pacer *pacer
 }
 
 type repository struct {
@@ -28,29 +31,35 @@ type repository struct {
 	owner, name string
 }
 
-// open is the only way to a client, so nothing can reach a repository that is not the tenant's.
+// open is the only way to a repository, so nothing can name one that is not the tenant's.
 func (g gitHub) open(ctx context.Context, call tool.Call, fullName string) (repo repository, err error) {
-	allowed, err := g.env.ForTenant("TICKET_REPOSITORIES", call.Actor.Tenant)
+	allowed, err := g.env.ForTenant(repositoriesSetting, call.Actor.Tenant)
 	if err != nil {
 		return repo, err
 	}
 	if !slices.Contains(allowed, fullName) {
 		return repo, tool.Refuse(fault.NotFound, "not_found", "there is no such repository", "Use one of: "+strings.Join(allowed, ", "))
 	}
+	repo.owner, repo.name, _ = strings.Cut(fullName, "/")
+	repo.Client, err = g.client(ctx, g.http)
+	return repo, err
+}
+
+func (g gitHub) client(ctx context.Context, transport *http.Client) (*github.Client, error) {
 	token, err := g.token(ctx)
 	if err != nil {
-		return repo, err
+		return nil, err
 	}
 	// The harness does the waiting, so the client keeps no rate limits of its own.
-	options := []github.ClientOptionsFunc{github.WithHTTPClient(g.http), github.WithAuthToken(token), github.WithDisableRateLimitCheck()}
+	options := []github.ClientOptionsFunc{github.WithHTTPClient(transport), github.WithAuthToken(token), github.WithDisableRateLimitCheck()}
 	if base := g.env.Getenv("GITHUB_API_BASE"); base != "" {
 		options = append(options, github.WithURLs(&base, nil))
 	}
-	repo.owner, repo.name, _ = strings.Cut(fullName, "/")
-	if repo.Client, err = github.NewClient(options...); err != nil {
-		return repo, tool.Refuse(fault.Infrastructure, "not_configured", "the setting GITHUB_API_BASE is not a URL", "")
+	client, err := github.NewClient(options...)
+	if err != nil {
+		return nil, tool.Refuse(fault.Infrastructure, "not_configured", "the setting GITHUB_API_BASE is not a URL", "")
 	}
-	return repo, nil
+	return client, nil
 }
 
 func (r repository) get(ctx context.Context, numbers []int) ([]*github.Issue, error) {
@@ -75,8 +84,8 @@ func classify(err error) error {
 	if limit, ok := errors.AsType[*github.AbuseRateLimitError](err); ok {
 		return tool.Throttled(system, cmp.Or(rest.RetryAfter(limit.Response), unstated))
 	}
-	if _, ok := errors.AsType[*github.RedirectionError](err); ok {
-		return tool.Refuse(fault.NotFound, "moved", "the repository or the ticket has moved", "")
+	if redirect, ok := errors.AsType[*github.RedirectionError](err); ok {
+		return classifyRedirect(redirect)
 	}
 	answer, ok := errors.AsType[*github.ErrorResponse](err)
 	if !ok {

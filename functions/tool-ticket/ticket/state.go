@@ -22,29 +22,43 @@ type change struct {
 }
 
 // remaining returns the issues that are not yet in that state.
-func (g gitHub) remaining(ctx context.Context, call tool.Call, c change) (repository, []*github.Issue, error) {
-	repo, err := g.open(ctx, call, c.repository)
-	if err != nil {
-		return repo, nil, err
-	}
+func (c change) remaining(ctx context.Context, repo repository) ([]*github.Issue, error) {
 	issues, err := repo.get(ctx, c.numbers)
-	return repo, slices.DeleteFunc(issues, func(issue *github.Issue) bool { return issue.GetState() == c.state }), err
+	return slices.DeleteFunc(issues, func(issue *github.Issue) bool { return issue.GetState() == c.state }), err
 }
 
 // apply writes one issue at a time, as GitHub's secondary limits ask, and can take up where it stopped.
 func (g gitHub) apply(ctx context.Context, call tool.Call, c change) error {
-	repo, issues, err := g.remaining(ctx, call, c)
-	for i := 0; i < len(issues) && err == nil; i++ {
-		_, _, err = repo.Issues.Update(ctx, repo.owner, repo.name, issues[i].GetNumber(), github.UpdateIssueRequest{State: &c.state, StateReason: &c.reason})
-		if err = classify(err); i > 0 {
-			err = tool.Midway(err)
+	begun := false
+	err := g.within(ctx, call, c.repository, toAct, func(repo repository) error {
+		issues, err := c.remaining(ctx, repo)
+		if err != nil {
+			return err
 		}
+		for _, issue := range issues {
+			err := g.pacer.write(ctx, func() error {
+				_, _, err := repo.Issues.Update(ctx, repo.owner, repo.name, issue.GetNumber(), github.UpdateIssueRequest{State: &c.state, StateReason: &c.reason})
+				return classify(err)
+			})
+			if err != nil {
+				return err
+			}
+			begun = true
+		}
+		return nil
+	})
+	if begun {
+		return tool.Midway(err)
 	}
 	return err
 }
 
 func progress[Out any](ctx context.Context, g gitHub, call tool.Call, c change, done Out) (tool.Finding[Out], error) {
-	_, issues, err := g.remaining(ctx, call, c)
+	var issues []*github.Issue
+	err := g.within(ctx, call, c.repository, toLookUp, func(repo repository) (err error) {
+		issues, err = c.remaining(ctx, repo)
+		return err
+	})
 	if err == nil && len(issues) == 0 {
 		return tool.Finding[Out]{Happened: &done}, nil
 	}

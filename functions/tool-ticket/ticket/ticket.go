@@ -19,7 +19,7 @@ const (
 
 // Tools opens and closes issues in the repositories that each tenant is given.
 func Tools(env tool.Env) []tool.Tool {
-	g := gitHub{env: env, token: env.Secret("GITHUB_TOKEN"), http: rest.Once()}
+	g := gitHub{env: env, token: env.Secret("GITHUB_TOKEN"), http: rest.Once(), pacer: &pacer{}}
 	return []tool.Tool{createTicket(g), closeTickets(g)}
 }
 

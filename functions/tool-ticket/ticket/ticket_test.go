@@ -91,6 +91,7 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 		"a 403 that is final":         {403, "", `{"message":"Resource not accessible"}`, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
+			t.Parallel()
 			f := deploy(t)
 			var times []time.Time
 			f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {

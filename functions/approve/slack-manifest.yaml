@@ -12,6 +12,8 @@ oauth_config:
       # These two let it find a card that it posted without hearing so, and not post another.
       - channels:history
       - groups:history
+      # Only Enterprise Grid needs this, to tell the organisation's members from outsiders in a shared channel.
+      - users:read
 settings:
   interactivity:
     is_enabled: true

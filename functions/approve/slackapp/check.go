@@ -25,6 +25,11 @@ func (a *App) Check(ctx context.Context) error {
 		return fmt.Errorf("the token is for the workspace %s, and slack.yaml names %s; change one of them", bot.TeamID, a.Settings.workspace)
 	}
 	var problems []error
+	if bot.EnterpriseID != "" {
+		if _, err := api.GetUserInfoContext(ctx, bot.UserID); err != nil {
+			problems = append(problems, fmt.Errorf("on Enterprise Grid the app must look members up, and cannot (%s); give it the scope users:read, and install it again", codeOf(err)))
+		}
+	}
 	for _, channel := range slices.Compact(slices.Sorted(maps.Values(a.Settings.channels))) {
 		if _, err := api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{ChannelID: channel, Limit: 1}); err != nil {
 			problems = append(problems, fmt.Errorf("the app cannot read %s (%s); invite it to that channel, and give it the manifest's scopes", channel, codeOf(err)))

@@ -61,11 +61,11 @@ func (a *App) serve(ctx context.Context, r *http.Request) (*slack.ViewSubmission
 	if form, err := url.ParseQuery(string(body)); err != nil || json.Unmarshal([]byte(form.Get("payload")), &payload) != nil {
 		return nil, fault.New(fault.Validation, "malformed_payload", `the body must be a form whose "payload" is JSON`)
 	}
-	// A shared channel has members of other workspaces.
-	if home := payload.User.TeamID; payload.Team.ID != a.Settings.workspace || (home != "" && home != a.Settings.workspace) {
-		return nil, fault.New(fault.Usage, "wrong_workspace", "the request is from another workspace")
+	i := interaction{App: a, api: a.client(credentials), InteractionCallback: &payload}
+	if err := i.admit(ctx); err != nil {
+		return nil, err
 	}
-	return interaction{App: a, api: a.client(credentials), InteractionCallback: &payload}.handle(ctx)
+	return i.handle(ctx)
 }
 
 // verify goes by the bytes that were sent, since encoding the form again could change them.

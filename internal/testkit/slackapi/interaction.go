@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/url"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -57,6 +58,14 @@ func (m Message) Submit(member string, typed map[string]string) string {
 	}
 	return payload("view_submission", member, fmt.Sprintf(`"view":{"callback_id":%q,"private_metadata":%s,"state":{"values":%s}}`,
 		m.CallbackID, encode(m.Metadata), encode(values)))
+}
+
+// OnGrid is a payload as Enterprise Grid sends it, where a member's team_id can be any of their workspaces, or their organisation.
+func OnGrid(payload, home string) string {
+	return strings.NewReplacer(
+		fmt.Sprintf(`"team":{"id":%q}`, Workspace), fmt.Sprintf(`"team":{"id":%q,"enterprise_id":%q},"enterprise":{"id":%[2]q}`, Workspace, Organisation),
+		fmt.Sprintf(`"team_id":%q`, Workspace), fmt.Sprintf(`"team_id":%q`, home),
+	).Replace(payload)
 }
 
 // Form is the body that carries a payload.

@@ -19,7 +19,11 @@ const (
 	BotToken      = "xoxb-test"
 	SigningSecret = "test-signing-secret"
 	Workspace     = "T0TEST"
+	// Organisation is the workspace's, on Enterprise Grid.
+	Organisation = "E0TEST"
 )
+
+const botUser = "U0BOT"
 
 // Fault is something that goes wrong with one call.
 type Fault string
@@ -44,11 +48,13 @@ type Server struct {
 	views      []Message
 	ephemerals []string
 	faults     map[string][]Fault
+	// members has each member's organisation.
+	members map[string]string
 }
 
 // Start returns an empty workspace.
 func Start(t testing.TB) *Server {
-	s := &Server{t: t, faults: map[string][]Fault{}}
+	s := &Server{t: t, faults: map[string][]Fault{}, members: map[string]string{}}
 	server := httptest.NewServer(http.HandlerFunc(s.serve))
 	t.Cleanup(server.Close)
 	s.URL = server.URL
@@ -60,6 +66,13 @@ func (s *Server) Inject(method string, faults ...Fault) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.faults[method] = append(s.faults[method], faults...)
+}
+
+// Enrol puts the workspace on Enterprise Grid, and a member in an organisation, or in none if that is empty.
+func (s *Server) Enrol(member, organisation string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.members[member], s.members[botUser] = organisation, Organisation
 }
 
 // Messages returns every message, as it is now.
@@ -94,11 +107,23 @@ func snapshot[T any](s *Server, list *[]T) []T {
 }
 
 type answer struct {
-	OK       bool      `json:"ok"`
-	Error    string    `json:"error,omitempty"`
-	TS       string    `json:"ts,omitempty"`
-	Messages []Message `json:"messages,omitempty"`
-	TeamID   string    `json:"team_id,omitempty"`
+	OK           bool      `json:"ok"`
+	Error        string    `json:"error,omitempty"`
+	TS           string    `json:"ts,omitempty"`
+	Messages     []Message `json:"messages,omitempty"`
+	TeamID       string    `json:"team_id,omitempty"`
+	UserID       string    `json:"user_id,omitempty"`
+	EnterpriseID string    `json:"enterprise_id,omitempty"`
+	User         user      `json:"user,omitzero"`
+}
+
+type user struct {
+	ID         string         `json:"id"`
+	Enterprise enterpriseUser `json:"enterprise_user,omitzero"`
+}
+
+type enterpriseUser struct {
+	EnterpriseID string `json:"enterprise_id"`
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
@@ -134,7 +159,9 @@ func (s *Server) call(method string, r *http.Request) answer {
 	m := Message{Channel: r.FormValue("channel"), TS: r.FormValue("ts"), Fallback: r.FormValue("text"), Blocks: json.RawMessage(r.FormValue("blocks"))}
 	switch method {
 	case "auth.test":
-		return answer{TeamID: Workspace}
+		return answer{TeamID: Workspace, UserID: botUser, EnterpriseID: s.members[botUser]}
+	case "users.info":
+		return answer{User: user{ID: r.FormValue("user"), Enterprise: enterpriseUser{s.members[r.FormValue("user")]}}}
 	case "chat.postMessage":
 		m.TS = fmt.Sprintf("1700000000.%06d", len(s.messages)+1)
 		s.messages = append(s.messages, s.checked(m, 50))

@@ -3,6 +3,7 @@ package telemetry
 import (
 	"encoding/hex"
 	"strings"
+	"time"
 
 	common "go.opentelemetry.io/proto/otlp/common/v1"
 	resource "go.opentelemetry.io/proto/otlp/resource/v1"
@@ -13,11 +14,8 @@ import (
 )
 
 // encode returns the body of an OTLP export request, which on the wire is the same as TracesData.
-func (cfg Config) encode(spans []trace.Span) ([]byte, error) {
-	scope := &otlp.ScopeSpans{Scope: &common.InstrumentationScope{Name: "interlock"}}
-	for _, s := range spans {
-		scope.Spans = append(scope.Spans, cfg.span(s))
-	}
+func (cfg Config) encode(spans []*otlp.Span) ([]byte, error) {
+	scope := &otlp.ScopeSpans{Scope: &common.InstrumentationScope{Name: "interlock"}, Spans: spans}
 	var service attributes
 	service.text("service.name", cfg.Service)
 	return proto.Marshal(&otlp.TracesData{ResourceSpans: []*otlp.ResourceSpans{{
@@ -25,10 +23,19 @@ func (cfg Config) encode(spans []trace.Span) ([]byte, error) {
 	}}})
 }
 
-func (cfg Config) span(s trace.Span) *otlp.Span {
+// span starts no sooner than earliest. If it really did, an attribute says when.
+func (cfg Config) span(s trace.Span, earliest time.Time) *otlp.Span {
+	described := cfg.describe(s)
+	if s.Start.Before(earliest) {
+		described.text("interlock.started_at", s.Start.UTC().Format(time.RFC3339Nano))
+		s.Start = earliest
+		if s.End.Before(earliest) {
+			s.End = earliest
+		}
+	}
 	span := &otlp.Span{
 		TraceId: id(trace.ID(s.RunID)), SpanId: id(s.ID), ParentSpanId: id(s.Parent), Name: s.Name, Kind: kindOf(s.Kind),
-		StartTimeUnixNano: uint64(s.Start.UnixNano()), EndTimeUnixNano: uint64(s.End.UnixNano()), Attributes: cfg.describe(s),
+		StartTimeUnixNano: uint64(s.Start.UnixNano()), EndTimeUnixNano: uint64(s.End.UnixNano()), Attributes: described,
 	}
 	if s.Code != "" {
 		span.Status = &otlp.Status{Code: otlp.Status_STATUS_CODE_ERROR}

@@ -2,10 +2,8 @@
 package telemetry
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"io"
 	"log/slog"
 	"net/http"
 	"sync"
@@ -21,8 +19,8 @@ const (
 	sendTimeout = time.Second
 	// restFor spares every invocation the timeout while the collector is down.
 	restFor = time.Minute
-	// maxBatch keeps a request far inside CloudWatch's limits. Spans beyond it are dropped.
-	maxBatch = 2000
+	// maxBacklog bounds the memory that spans take while it is.
+	maxBacklog = 10_000
 )
 
 // Config is every effect that reporting has.
@@ -44,7 +42,7 @@ type Reporter struct {
 	sending sync.Mutex
 
 	mu        sync.Mutex
-	batch     []trace.Span
+	backlog   []trace.Span
 	timer     *time.Timer
 	restUntil time.Time
 }
@@ -60,65 +58,74 @@ func (r *Reporter) Observe(spans []trace.Span) {
 			r.cfg.Metrics.Emit(now, record)
 		}
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.cfg.URL == "" || now.Before(r.restUntil) {
+	if r.cfg.URL == "" {
 		return
 	}
-	if r.batch = append(r.batch, spans[:min(len(spans), maxBatch-len(r.batch))]...); r.timer == nil {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.keep(spans)
+	if r.timer == nil {
 		r.timer = time.AfterFunc(sendAfter, func() { r.Flush(context.Background()) })
 	}
 }
 
-// Flush sends what has been observed. A failure is logged, and those spans are then only in the journal.
+// keep needs mu.
+func (r *Reporter) keep(spans []trace.Span) {
+	room := min(len(spans), maxBacklog-len(r.backlog))
+	r.backlog = append(r.backlog, spans[:room]...)
+	if room < len(spans) {
+		r.cfg.Log.Warn("spans dropped, since too many are waiting for the collector", "run_id", spans[room].RunID, "spans", len(spans)-room)
+	}
+}
+
+// Flush sends what has been observed. What a passing failure leaves unsent waits for the first flush after a rest.
 func (r *Reporter) Flush(ctx context.Context) {
 	r.sending.Lock()
 	defer r.sending.Unlock()
-	spans := r.take()
-	if len(spans) == 0 {
-		return
-	}
-	if err := r.send(ctx, spans); err != nil {
-		r.cfg.Log.Warn("spans not exported; interlock doctor says why", "run_id", spans[0].RunID, "spans", len(spans), "error", err)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		r.batch, r.restUntil = nil, r.cfg.Now().Add(restFor)
-	}
-}
-
-func (r *Reporter) take() (spans []trace.Span) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.timer != nil {
-		r.timer.Stop()
-	}
-	spans, r.batch, r.timer = r.batch, nil, nil
-	return spans
-}
-
-func (r *Reporter) send(ctx context.Context, spans []trace.Span) error {
+	batches := r.cfg.batches(r.take(), r.cfg.Now())
 	timeout := sendTimeout
 	if deadline, ok := ctx.Deadline(); ok {
 		timeout = min(timeout, time.Until(deadline)/2) // An invocation that times out has its message redelivered.
 	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	body, err := r.cfg.encode(spans)
-	if err != nil {
-		return err
+	for i, b := range batches {
+		part, err := r.cfg.send(ctx, b)
+		if part.rejected > 0 {
+			r.cfg.Log.Warn("spans rejected by the collector", "run_id", b.spans[0].RunID, "spans", part.rejected, "error", part.why)
+		}
+		if err == nil {
+			continue
+		}
+		r.cfg.Log.Warn("spans not exported; interlock doctor says why", "run_id", b.spans[0].RunID, "spans", len(b.spans), "error", err)
+		if _, final := errors.AsType[refusal](err); !final {
+			r.rest(batches[i:])
+			return
+		}
+		r.rest(nil)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, r.cfg.URL, bytes.NewReader(body))
-	if err != nil {
-		return err
+}
+
+// take gives nothing during a rest.
+func (r *Reporter) take() (spans []trace.Span) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.timer != nil {
+		r.timer.Stop()
+		r.timer = nil
 	}
-	request.Header.Set("Content-Type", "application/x-protobuf")
-	response, err := r.cfg.Client.Do(request)
-	if err != nil {
-		return err
+	if r.cfg.Now().Before(r.restUntil) {
+		return nil
 	}
-	defer response.Body.Close()
-	if _, err = io.Copy(io.Discard, response.Body); response.StatusCode != http.StatusOK {
-		return errors.New("the collector answered " + response.Status)
+	spans, r.backlog = r.backlog, nil
+	return spans
+}
+
+func (r *Reporter) rest(unsent []*batch) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.restUntil = r.cfg.Now().Add(restFor)
+	for _, b := range unsent {
+		r.keep(b.spans)
 	}
-	return err
 }

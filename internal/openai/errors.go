@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 
 	api "github.com/sashabaranov/go-openai"
 
@@ -15,10 +16,7 @@ import (
 	"interlock/shared/redact"
 )
 
-var (
-	tooLong = regexp.MustCompile(`(?i)context (size|length|window)|(prompt|input|message|request)s? (is |are )?too long`)
-	account = regexp.MustCompile(`\b(org-|proj_)[A-Za-z0-9]{8,}|arn:aws\S+|\b\d{12}\b`)
-)
+var account = regexp.MustCompile(`\b(org-|proj_)[A-Za-z0-9]{8,}|arn:aws\S+|\b\d{12}\b`)
 
 func fail(kind model.FailureKind, category fault.Category, code, format string, args ...any) *model.Failure {
 	return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
@@ -31,6 +29,10 @@ func classify(err error, wantedConnection bool, secrets redact.Secrets) *model.F
 	if coded, ok := errors.AsType[*api.APIError](err); ok {
 		if coded.Code == "insufficient_quota" { // It comes as a 429, but only paying ends it.
 			return fail(model.Final, fault.Infrastructure, "model_access_denied", "the account has no credit: %.300s", public(coded.Message))
+		}
+		// A request that is over the whole of a minute's tokens also gets a 429, and waiting does not help it.
+		if coded.Code == "context_length_exceeded" || strings.HasPrefix(coded.Message, "Request too large") {
+			return model.Overflow()
 		}
 		return classifyAnswer(coded.HTTPStatusCode, public(coded.Message))
 	}
@@ -58,8 +60,8 @@ func classifyAnswer(status int, message string) *model.Failure {
 		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "the model's server is throttling requests: %.300s", cause)
 	case status == http.StatusRequestTimeout:
 		return timedOut()
-	case tooLong.MatchString(message):
-		return fail(model.Final, fault.Validation, "context_window_exceeded", "the prompt is too long for the model")
+	case status == http.StatusRequestEntityTooLarge, model.SaysOverflow(message):
+		return model.Overflow()
 	case status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "the model's server answered %d: %.300s", status, cause)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:

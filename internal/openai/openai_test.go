@@ -73,6 +73,10 @@ func TestStopsAndFailures(t *testing.T) {
 		{429, "", "throttled model_throttled"},
 		{503, `{"error":{"message":"Loading model"}}`, "unavailable model_unavailable"},
 		{400, `{"error":{"message":"the request exceeds the available context size"}}`, "final context_window_exceeded"},
+		{400, `{"error":{"message":"Please shorten it.","code":"context_length_exceeded"}}`, "final context_window_exceeded"},
+		{400, `{"object":"error","message":"The decoder prompt (length 9000) is longer than the maximum model length of 8192."}`, "final context_window_exceeded"},
+		{500, `{"error":"the input length exceeds the context length"}`, "final context_window_exceeded"},
+		{429, `{"error":{"message":"Request too large for m on tokens per min (TPM): Limit 30000, Requested 40000."}}`, "final context_window_exceeded"},
 		{404, "404 page not found", "final model_not_found"},
 		{401, `{"error":{"message":"Bad key"}}`, "final model_access_denied"},
 	} {

@@ -106,6 +106,9 @@ type tag struct{ kind, start, end int }
 
 // tagsOf leaves out the tags that a text only mentions.
 func tagsOf(text string) (tags []tag) {
+	if !strings.ContainsAny(text, "<[◁") && !strings.HasPrefix(text, "analysis") && !strings.Contains(text, "assistantfinal") {
+		return nil // This is far quicker than the search.
+	}
 	mentionEnd := 0
 	for _, match := range thinkingTag.FindAllStringSubmatchIndex(withoutCode(text), -1) {
 		t := tag{kind: opens, start: match[0], end: match[1]}

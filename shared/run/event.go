@@ -123,12 +123,15 @@ type Attempt struct {
 	Tokens       int64 `json:"tokens"`
 	CostMicroUSD int64 `json:"cost_micro_usd"`
 	PromptBytes  int   `json:"prompt_bytes"`
+	// MessageBytes is the part of that which can be shortened.
+	MessageBytes int `json:"message_bytes,omitempty"`
 	// Prompt is the prompt's digest.
 	Prompt string `json:"prompt,omitempty"`
 	// Prefix changes whenever anything but the end of the prompt does.
 	Prefix string `json:"prefix,omitempty"`
 	// Compacts is set if the call asks for a summary.
 	Compacts Span `json:"compacts,omitzero"`
+	Cut      Cut  `json:"cut,omitzero"`
 }
 
 // Answer is a reply and its price.

@@ -76,8 +76,8 @@ func (s *State) learn(placeholders redact.Table) {
 
 func (s *State) applyToModel(e Event) error {
 	switch {
-	case e.Asked != nil:
-		s.Attempt = *e.Asked
+	case e.Asked != nil && e.Asked.Cut.Steps <= len(s.Steps):
+		s.Attempt, s.Cut = *e.Asked, e.Asked.Cut
 		s.Usage.Steps++
 		s.reserve(+1)
 	case e.Replied != nil:
@@ -85,16 +85,24 @@ func (s *State) applyToModel(e Event) error {
 	case e.Compacted != nil && e.Compacted.Steps <= len(s.Steps):
 		s.applyCompaction(*e.Compacted)
 	case e.Failed != nil && e.Failed.Error != nil:
-		s.Setbacks = append(s.Setbacks, *e.Failed)
-		s.outlivedTry()
-		if e.Failed.Kind != model.Lost && !e.Failed.Screening {
-			s.Usage.Steps--
-			s.reserve(-1)
-		}
+		s.applySetback(*e.Failed)
 	default:
 		return errors.New("an event is incomplete or of no known kind")
 	}
 	return nil
+}
+
+func (s *State) applySetback(setback Setback) {
+	if setback.Error.Code == model.CodeOverflow { // It is not waited out: the next prompt is shorter.
+		s.Window.overflowed(s.Attempt)
+	} else {
+		s.Setbacks = append(s.Setbacks, setback)
+	}
+	s.outlivedTry()
+	if setback.Kind != model.Lost && !setback.Screening {
+		s.Usage.Steps--
+		s.reserve(-1)
+	}
 }
 
 // outlivedTry notes that a worker saw a try through during an outage, so that the deaths of a long wait do not add up.
@@ -118,7 +126,11 @@ func (s *State) pay(tokens model.Tokens, costMicroUSD int64) {
 }
 
 func (s *State) applyCompaction(c Compaction) {
-	switch s.pay(c.Tokens, c.CostMicroUSD); {
+	s.pay(c.Tokens, c.CostMicroUSD)
+	s.Window.Summaries++
+	switch {
+	case c.Flaw == model.CodeOverflow:
+		s.Window.overflowed(s.Attempt)
 	case c.Flaw != "":
 		s.Uncompactable = true
 	case c.Turns > 0:
@@ -130,6 +142,10 @@ func (s *State) applyCompaction(c Compaction) {
 
 func (s *State) applyReply(answer Answer, at time.Time) {
 	s.pay(answer.Tokens, answer.CostMicroUSD)
+	s.Window.Summaries = 0
+	if answer.Stop == model.ContextExceeded {
+		s.Window.overflowed(s.Attempt)
+	}
 
 	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes, Prefix: s.Attempt.Prefix}
 	if answer.MakesCalls() {

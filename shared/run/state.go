@@ -34,6 +34,8 @@ type State struct {
 	Salvaged bool
 	// Uncompactable is set once the model has failed to give a summary.
 	Uncompactable bool
+	Window        Window
+	Cut           Cut
 
 	// Attempt is the latest model call.
 	Attempt Attempt

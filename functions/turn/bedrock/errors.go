@@ -17,10 +17,7 @@ import (
 )
 
 // Bedrock has one error type for every refused request, so only the message tells them apart.
-var (
-	tooLong      = regexp.MustCompile(`(?i)too long|tokens exceed|too many (input )?tokens|context (window|length|limit)`)
-	unknownModel = regexp.MustCompile(`(?i)model identifier|inference profile|end of its life`)
-)
+var unknownModel = regexp.MustCompile(`(?i)model identifier|inference profile|end of its life`)
 
 func fail(kind model.FailureKind, category fault.Category, code, format string, args ...any) *model.Failure {
 	return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
@@ -61,6 +58,8 @@ func classifyAnswer(status int, err error) *model.Failure {
 		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "Bedrock is throttling requests: %.300s", cause)
 	case status == http.StatusRequestTimeout:
 		return timedOut()
+	case status == http.StatusRequestEntityTooLarge, model.SaysOverflow(message):
+		return model.Overflow()
 	case status == http.StatusFailedDependency, status >= http.StatusInternalServerError:
 		return fail(model.Unavailable, fault.Infrastructure, "model_unavailable", "Bedrock answered %d %.60s: %.300s", status, code, cause)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
@@ -68,8 +67,6 @@ func classifyAnswer(status int, err error) *model.Failure {
 		return fail(model.Final, fault.Infrastructure, "model_access_denied", "Bedrock answered %d %.60s; check credentials and model access", status, code)
 	case status == http.StatusNotFound, unknownModel.MatchString(message):
 		return fail(model.Final, fault.NotFound, "model_not_found", "Bedrock does not serve the model: %.300s", cause)
-	case tooLong.MatchString(message):
-		return fail(model.Final, fault.Validation, "context_window_exceeded", "the prompt is too long for the model")
 	default:
 		return fail(model.Final, fault.Validation, "model_rejected_request", "Bedrock refused the request: %.300s", cause)
 	}

@@ -1,6 +1,7 @@
 package converse
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
@@ -121,7 +122,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if response.Status != 0 {
 		w.Header().Set("X-Amzn-Errortype", response.ErrorType)
 		w.WriteHeader(response.Status)
-		_, _ = w.Write([]byte(`{"message":"a scripted error"}`))
+		_ = json.NewEncoder(w).Encode(map[string]string{"message": cmp.Or(response.Message, "a scripted error")})
 		return
 	}
 	blocks := append([]Block{}, response.Content...)

@@ -71,6 +71,7 @@ type Response struct {
 
 	Status    int
 	ErrorType string
+	Message   string
 }
 
 // Text is a text block.
@@ -93,6 +94,11 @@ func Call(content ...Block) Response { return Response{Stop: "tool_use", Content
 // Fail is an error from the service.
 func Fail(status int, errorType string) Response {
 	return Response{Status: status, ErrorType: errorType}
+}
+
+// Refuse is a ValidationException in these words.
+func Refuse(message string) Response {
+	return Response{Status: 400, ErrorType: "ValidationException", Message: message}
 }
 
 // Summarizes reports whether the request is for a summary.

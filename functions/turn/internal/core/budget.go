@@ -12,7 +12,8 @@ const providerPreamble = 1000
 // worstCase assumes a token for every byte that the model has not yet counted,
 // the dearest input price, and the longest reply.
 func (f Frame) worstCase(request model.Request, continues bool) run.Attempt {
-	size := len(request.System) + model.Size(request.Messages)
+	messages := model.Size(request.Messages)
+	size := len(request.System) + messages
 	for _, tool := range request.Tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 	}
@@ -24,7 +25,7 @@ func (f Frame) worstCase(request model.Request, continues bool) run.Attempt {
 	prices := f.Spec.Prices
 	prices.Input = max(prices.Input, prices.CacheWrite)
 	tokens := model.Tokens{Input: input, Output: int64(request.MaxTokens)}
-	return run.Attempt{Tokens: tokens.Total(), CostMicroUSD: prices.Cost(tokens), PromptBytes: size}
+	return run.Attempt{Tokens: tokens.Total(), CostMicroUSD: prices.Cost(tokens), PromptBytes: size, MessageBytes: messages}
 }
 
 func (f Frame) unaffordable(attempt run.Attempt) *run.Ending {

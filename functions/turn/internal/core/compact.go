@@ -37,26 +37,74 @@ func asSent(turns []journal.PastTurn) []journal.PastTurn {
 	})
 }
 
-// overgrown returns what to summarize before a prompt is sent, if anything: the conversation's older turns, or else the run's older steps.
-func (f Frame) overgrown(prompt model.Request) (none run.Span) {
-	s, limits, turns := f.State, f.Spec.Context, f.pastTurns()
-	large, long := model.Size(prompt.Messages) > limits.CompactBytes, len(turns) >= limits.CompactTurns
-	if limits == (run.Context{}) || s.Uncompactable || s.Usage.Steps+2 > f.Spec.Bounds.Steps || (!large && !long) {
-		return none
+// sentTurns are those that are not left out either.
+func (f Frame) sentTurns() []journal.PastTurn {
+	turns := f.pastTurns()
+	for len(turns) > 0 && turns[0].Number <= f.State.Cut.Turns {
+		turns = turns[1:]
 	}
-	var sizes []int
-	for _, turn := range turns {
+	return turns
+}
+
+// firstSentStep is the index of the first step that is neither summarized nor left out.
+func (f Frame) firstSentStep() int { return max(f.State.StepsRecap.Steps, f.State.Cut.Steps) }
+
+func (f Frame) turnSizes() (sizes []int) {
+	for _, turn := range f.sentTurns() {
 		sizes = append(sizes, model.Size(turn.Messages))
 	}
-	if n, worthwhile := older(sizes, limits); n > 0 && (long || worthwhile) {
-		return run.Span{Turns: turns[n-1].Number}
-	}
-	sizes = nil
-	for _, step := range s.Steps[s.StepsRecap.Steps:] {
+	return sizes
+}
+
+// stepSizes ends with the newest step that has messages. One that overflowed has none.
+func (f Frame) stepSizes() (sizes []int) {
+	for _, step := range f.State.Steps[f.firstSentStep():] {
 		sizes = append(sizes, model.Size(f.exchange(step)))
 	}
-	if n, worthwhile := older(sizes, limits); large && worthwhile {
-		return run.Span{Steps: s.StepsRecap.Steps + n}
+	for len(sizes) > 0 && sizes[len(sizes)-1] == 0 {
+		sizes = sizes[:len(sizes)-1]
+	}
+	return sizes
+}
+
+// overgrown returns what to summarize before messages of a size are sent, if anything. A summary never spans what was left out.
+func (f Frame) overgrown(size int) (none run.Span) {
+	s := f.State
+	if f.Spec.Context == (run.Context{}) || s.Uncompactable || s.Usage.Steps+2 > f.Spec.Bounds.Steps || s.Window.Summaries >= maxSummaries {
+		return none
+	}
+	switch span := f.surplus(size); {
+	case span.Turns > 0 && s.Cut.Turns == 0:
+		turns := f.sentTurns()
+		n := 1 + slices.IndexFunc(turns, func(turn journal.PastTurn) bool { return turn.Number == span.Turns })
+		return run.Span{Turns: turns[f.fitting(f.turnSizes()[:n])-1].Number}
+	case span.Steps > 0 && s.Cut.Steps == 0:
+		first := f.firstSentStep()
+		return run.Span{Steps: first + f.fitting(f.stepSizes()[:span.Steps-first])}
+	default:
+		return none
+	}
+}
+
+// surplus returns what messages of a size should lose, if anything: the conversation's older turns, or else the run's older steps.
+func (f Frame) surplus(size int) (none run.Span) {
+	limits, turns := f.Spec.Context, f.sentTurns()
+	if tooLong := f.State.Window.TooLong; tooLong > 0 {
+		limits.CompactBytes = min(limits.CompactBytes, tooLong*3/4)
+	}
+	large, long := size > limits.CompactBytes, len(turns) >= limits.CompactTurns
+	if !large && !long {
+		return none
+	}
+	turnSizes, stepSizes := f.turnSizes(), f.stepSizes()
+	if n, worthwhile := older(turnSizes, limits); n > 0 && (long || worthwhile) {
+		return run.Span{Turns: turns[n-1].Number}
+	}
+	if n, worthwhile := older(stepSizes, limits); n > 0 && large && worthwhile {
+		return run.Span{Steps: f.firstSentStep() + n}
+	}
+	if f.overflows(size) {
+		return f.largestPart(turnSizes, stepSizes)
 	}
 	return none
 }
@@ -70,11 +118,7 @@ func older(sizes []int, limits run.Context) (n int, worthwhile bool) {
 			break
 		}
 	}
-	freed := 0
-	for _, size := range sizes[:n] {
-		freed += size
-	}
-	return n, freed >= limits.CompactBytes/4
+	return n, sum(sizes[:n]) >= limits.CompactBytes/4
 }
 
 // toSummarize sends the messages as data, so that the model answers about them and not to them.
@@ -94,20 +138,25 @@ func (f Frame) toSummarize(span run.Span) []model.Message {
 			messages = append(messages, exchange...)
 		}
 	}
-	request := message(model.User, untrusted("messages", messages), note("Summarize all of this."))
+	request := message(model.User, untrusted("messages", f.abridged(messages)), note("Summarize all of this."))
 	if earlier != "" {
 		request.Blocks = slices.Insert(request.Blocks, 0, untrusted("summary", earlier))
 	}
 	return []model.Message{request}
 }
 
-// compacted is the event for a reply that was to be a summary. One that was cut short is better than none.
+// compacted is the event for a reply that was to be a summary. One that is not whole replaces nothing.
 func (f Frame) compacted(reply model.Reply) run.Event {
 	c := &run.Compaction{Tokens: reply.Tokens, CostMicroUSD: f.Spec.Prices.Cost(reply.Tokens)}
-	if text := strings.TrimSpace(reply.Text()); text != "" && (isFinal(reply.Stop) || reply.Stop == model.MaxTokens) {
-		c.Recap = run.Recap{Span: f.State.Attempt.Compacts, Text: clip(text, maxSummaryBytes)}
-	} else {
+	switch text := strings.TrimSpace(reply.Text()); {
+	case reply.Stop == model.ContextExceeded:
+		c.Flaw = model.CodeOverflow
+	case text == "" || !isFinal(reply.Stop):
 		c.Flaw = "no_summary"
+	case len(text) > maxSummaryBytes:
+		c.Flaw = "summary_too_long"
+	default:
+		c.Recap = run.Recap{Span: f.State.Attempt.Compacts, Text: text}
 	}
 	return run.Event{Compacted: c}
 }

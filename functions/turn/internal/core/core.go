@@ -68,13 +68,8 @@ func Next(f Frame) Action {
 	if screen := f.screening(); screen.Calls != nil {
 		return screen
 	}
-	ask := f.ask(run.Span{})
-	if span := f.overgrown(ask.Request); span != (run.Span{}) {
-		if summarize := f.ask(span); f.unaffordable(summarize.Attempt) == nil {
-			return summarize
-		}
-	}
-	if ending := f.unaffordable(ask.Attempt); ending != nil {
+	ask, ending := f.nextCall()
+	if ending != nil {
 		return Stop(s, *ending)
 	}
 	return ask
@@ -84,6 +79,7 @@ func (f Frame) ask(summarize run.Span) Ask {
 	request := f.Prompt(summarize)
 	attempt := f.worstCase(request, summarize == run.Span{})
 	attempt.Prompt, attempt.Prefix, attempt.Compacts = f.digest(request), f.prefix(), summarize
+	attempt.Cut = f.State.Cut
 	return Ask{Request: request, Attempt: attempt}
 }
 

@@ -20,7 +20,7 @@ func (f Frame) Prompt(summarize run.Span) model.Request {
 		return request
 	}
 	var messages []model.Message
-	for _, turn := range asSent(f.pastTurns()) {
+	for _, turn := range asSent(f.sentTurns()) {
 		messages = append(messages, turn.Messages...)
 	}
 	messages = append(messages, f.transcript()...)
@@ -49,7 +49,10 @@ func message(role model.Role, blocks ...model.Block) model.Message {
 
 // preface stands in for the turns that are not sent.
 func (f Frame) preface() (blocks []model.Block) {
-	if f.History.Cut && f.State.TurnsRecap.Turns == 0 {
+	if f.State.Cut.Preface {
+		return []model.Block{note("Earlier turns of this conversation were left out.")}
+	}
+	if (f.History.Cut && f.State.TurnsRecap.Turns == 0) || f.State.Cut.Turns > 0 {
 		blocks = append(blocks, note("Earlier turns of this conversation were left out."))
 	}
 	if recap := f.turnsRecap(); recap.Turns > 0 {
@@ -74,10 +77,16 @@ func (f Frame) transcript() []model.Message {
 	}
 	if recap := s.StepsRecap; recap.Steps > 0 {
 		opening.Blocks = append(opening.Blocks, note("Your first steps on this request were summarized."), untrusted("summary", recap.Text))
-		opening.Blocks = append(opening.Blocks, remember(f.memoryOf(s.Steps[:recap.Steps]))...)
+	}
+	if s.Cut.Steps > 0 {
+		opening.Blocks = append(opening.Blocks, note("Some of your steps on this request were left out."))
+	}
+	first := f.firstSentStep()
+	if first > 0 {
+		opening.Blocks = append(opening.Blocks, remember(f.memoryOf(s.Steps[:first]))...)
 	}
 	messages, prefix := []model.Message{opening}, f.prefix()
-	for _, step := range s.Steps[s.StepsRecap.Steps:] {
+	for _, step := range s.Steps[first:] {
 		exchange := f.exchange(step)
 		if step.Prefix != prefix {
 			dropReasoning(exchange)
@@ -87,9 +96,13 @@ func (f Frame) transcript() []model.Message {
 	return messages
 }
 
-// prefix names what comes before the run's steps. Reasoning is signed against that, and a summary or an expiry changes it.
+// prefix names what comes before the run's steps. Reasoning is signed against that, and a summary, a cut or an expiry changes it.
 func (f Frame) prefix() string {
-	return fmt.Sprint(f.turnsRecap().Turns, len(f.pastTurns()), f.State.StepsRecap.Steps, len(f.History.Memory.FirstRequest))
+	prefix := fmt.Sprint(f.turnsRecap().Turns, len(f.pastTurns()), f.State.StepsRecap.Steps, len(f.History.Memory.FirstRequest))
+	if f.State.Cut != (run.Cut{}) {
+		prefix += fmt.Sprint(f.State.Cut)
+	}
+	return prefix
 }
 
 func dropReasoning(messages []model.Message) {

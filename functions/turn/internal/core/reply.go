@@ -87,7 +87,7 @@ func (f Frame) replyEnding() *run.Ending {
 		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row", flawed)
 	case last.Output != nil:
 		return f.answered(last.Output)
-	case last.Stop == model.UseTools:
+	case last.Stop == model.UseTools, last.Stop == model.ContextExceeded:
 		return nil
 	case isFinal(last.Stop):
 		return f.answered(defaultOutput(last.Text()))
@@ -97,8 +97,6 @@ func (f Frame) replyEnding() *run.Ending {
 		return end(run.Refused, fault.Validation, "content_filtered", "the model's content filter blocked the reply")
 	case last.Stop == model.Refusal:
 		return end(run.Refused, fault.Validation, "model_refused", "the model refused the request")
-	case last.Stop == model.ContextExceeded:
-		return end(run.Failed, fault.Validation, "context_window_exceeded", "the prompt is too long for the model")
 	default:
 		return end(run.Failed, fault.Validation, "unknown_stop_reason", "the model stopped for the unknown reason %.80q", last.Stop)
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strconv"
 	"unicode/utf8"
 
 	"interlock/shared/builtin"
@@ -41,10 +42,10 @@ type excerpt struct {
 
 // results answers every call of a step in one message that holds nothing else.
 func (f Frame) results(step run.Step) model.Message {
-	answers := message(model.User)
+	answers, kind := message(model.User), "result "+strconv.Itoa(f.resultBytes())
 	for _, call := range step.Calls {
 		outcome := f.told(call)
-		text := f.memoized(call, "result", func() string { return f.resultText(call, outcome) })
+		text := f.memoized(call, kind, func() string { return f.resultText(call, outcome) })
 		answers.Blocks = append(answers.Blocks, model.Block{ToolResult: &model.ToolResult{ID: call.ID, Text: text, Failed: outcome.Status == contract.Rejected}})
 	}
 	return answers
@@ -89,13 +90,16 @@ func (f Frame) unscreened(call *run.Call) bool {
 	return f.Spec.Guardrail != nil && call.Shown != nil && call.Screening == nil
 }
 
+func outcomeSize(outcome contract.Outcome) int {
+	if outcome.Error == nil {
+		return len(outcome.Output)
+	}
+	return len(outcome.Output) + len(outcome.Error.SafeMessage) + len(outcome.Error.Hint)
+}
+
 func (f Frame) resultText(call *run.Call, outcome contract.Outcome) string {
 	told := result{Outcome: outcome}
-	size := len(outcome.Output)
-	if outcome.Error != nil {
-		size += len(outcome.Error.SafeMessage) + len(outcome.Error.Hint)
-	}
-	if limit := f.Spec.Context.ResultBytes; limit > 0 && size > limit && call.Name != builtin.Fetch {
+	if limit := f.resultBytes(); limit > 0 && outcomeSize(outcome) > limit && call.Name != builtin.Fetch {
 		told.Output, told.Error, told.excerpt = nil, nil, f.cut(outcome, builtin.Pointer{ResultID: f.State.NameOf(call)})
 	}
 	// A run from format 1 has neither of the two, and its prompts must replay as they were sent.
@@ -119,7 +123,7 @@ func (f Frame) cut(outcome contract.Outcome, at builtin.Pointer) excerpt {
 	for start < len(whole) && !utf8.RuneStart(whole[start]) {
 		start++
 	}
-	e := excerpt{Excerpt: clip(string(whole[start:]), f.Spec.Context.ResultBytes), TotalBytes: len(whole)}
+	e := excerpt{Excerpt: clip(string(whole[start:]), f.resultBytes()), TotalBytes: len(whole)}
 	if at.Offset = start + len(e.Excerpt); at.Offset < len(whole) {
 		e.More = &at
 	}

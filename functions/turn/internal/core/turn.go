@@ -20,6 +20,9 @@ func (f Frame) Turn() *journal.Turn {
 	if e := s.Ending; e != nil && (s.Salvaged || e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
 		// Whatever was blocked or refused would be again, in every later turn. A salvaged run has no whole exchanges.
 		turn.Memory.Notes = builtin.Notes{}
+		if s.Window.Refused != "" {
+			turn.Recap = run.Recap{} // Older turns need not make room for a request that is left out.
+		}
 		turn.Messages = []model.Message{
 			message(model.User, note("A request was left out because it could not be answered. These were its actions."), untrusted("record", turn.Memory)),
 			message(model.Assistant, note("No answer was given.")),

@@ -26,6 +26,10 @@ func fail(kind model.FailureKind, category fault.Category, code, format string, 
 // If no connection was wanted, the request was refused before it left this process.
 func classify(err error, wantedConnection bool, secrets redact.Secrets) *model.Failure {
 	public := func(text string) string { return account.ReplaceAllString(secrets.Text(text), "[account]") }
+	// This comes first, since it can wrap an APIError that has no status.
+	if plain, ok := errors.AsType[*api.RequestError](err); ok {
+		return classifyAnswer(plain.HTTPStatusCode, public(string(plain.Body)))
+	}
 	if coded, ok := errors.AsType[*api.APIError](err); ok {
 		if coded.Code == "insufficient_quota" { // It comes as a 429, but only paying ends it.
 			return fail(model.Final, fault.Infrastructure, "model_access_denied", "the account has no credit: %.300s", public(coded.Message))
@@ -35,9 +39,6 @@ func classify(err error, wantedConnection bool, secrets redact.Secrets) *model.F
 			return model.Overflow()
 		}
 		return classifyAnswer(coded.HTTPStatusCode, public(coded.Message))
-	}
-	if plain, ok := errors.AsType[*api.RequestError](err); ok {
-		return classifyAnswer(plain.HTTPStatusCode, public(string(plain.Body)))
 	}
 	cause := public(err.Error())
 	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)

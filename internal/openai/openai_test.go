@@ -68,6 +68,7 @@ func TestStopsAndFailures(t *testing.T) {
 		{200, choice(`"content":"Hi"`, "stop"), "end_turn"},
 		{200, choice(`"tool_calls":[{"function":{"name":"t","arguments":"{}"}}]`, "length"), "max_tokens"},
 		{200, choice(`"tool_calls":[{"function":{"name":"t","arguments":"{\"n\":"}}]`, "tool_calls"), "malformed_tool_use"},
+		{200, choice(`"tool_calls":[{"function":{"name":"t","arguments":"\u0060\u0060\u0060\n{}\n\u0060\u0060\u0060"}}]`, "tool_calls"), "tool_use"},
 		{200, `{"choices":[]}`, "lost model_unavailable"},
 		{200, "<html>", "lost model_unavailable"},
 		{429, "", "throttled model_throttled"},

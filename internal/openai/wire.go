@@ -81,6 +81,9 @@ func decode(request model.Request, response api.ChatCompletionResponse) model.Re
 	}
 	for i, call := range calls {
 		input, err := json.Marshal(json.RawMessage(cmp.Or(call.Function.Arguments, "{}")))
+		if strings.HasPrefix(strings.TrimSpace(call.Function.Arguments), "```") { // The harness takes a fence off a string.
+			input, err = json.Marshal(call.Function.Arguments)
+		}
 		if err != nil {
 			reply.Stop, input = model.MalformedToolUse, []byte("null")
 		}

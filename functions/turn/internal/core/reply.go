@@ -22,6 +22,7 @@ func (f Frame) Replied(reply model.Reply) run.Event {
 	if f.State.Attempt.Compacts != (run.Span{}) {
 		return f.compacted(reply)
 	}
+	reply = f.coerced(reply)
 	answer := &run.Answer{Reply: reply, Thinking: thinking, CostMicroUSD: f.Spec.Prices.Cost(reply.Tokens), Flaw: flaw(reply)}
 	if slices.ContainsFunc(reply.ToolUses(), func(use model.ToolUse) bool { return strict.TooDeep(use.Input) }) {
 		answer.Flaw, answer.Blocks = "too_deep", nil

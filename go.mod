@@ -25,6 +25,7 @@ require (
 	github.com/aws/smithy-go v1.28.11
 	github.com/cedar-policy/cedar-go v1.9.3
 	github.com/chromedp/chromedp v0.24.0
+	github.com/dlclark/regexp2/v2 v2.18.0
 	github.com/go-json-experiment/json v1.27.2
 	github.com/goccy/go-yaml v1.19.2
 	github.com/google/go-cmp v0.7.0

@@ -80,7 +80,7 @@ func (a alternatives) within(value any, part func(*validator.Schema) *validator.
 // partOf needs only the first conjunct that says anything, since the part must fit them all.
 func partOf(schema *validator.Schema, value any, part func(*validator.Schema) *validator.Schema) alternatives {
 	for _, s := range conjuncts(schema) {
-		if own := part(s); own != nil {
+		if own := part(s); own != nil && own.Bool == nil {
 			return alternatives{own}
 		}
 		for _, variants := range unionsOf(s) {

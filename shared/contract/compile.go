@@ -14,7 +14,7 @@ import (
 const schemaURL = "schema:///"
 
 // compile hands a document to a second library, whose errors say where a value is wrong and whose numbers are exact.
-func compile(document *jsonschema.Schema) (*validator.Schema, error) {
+func compile(document *jsonschema.Schema, formats bool) (*validator.Schema, error) {
 	encoded, err := json.Marshal(document)
 	if err != nil {
 		return nil, err
@@ -25,6 +25,11 @@ func compile(document *jsonschema.Schema) (*validator.Schema, error) {
 	}
 	compiler := validator.NewCompiler()
 	compiler.UseLoader(validator.SchemeURLLoader{}) // A reference reads no file.
+	compiler.UseRegexpEngine(compilePattern)
+	if formats {
+		compiler.AssertFormat()
+		compiler.AssertContent()
+	}
 	if err := compiler.AddResource(schemaURL, decoded); err != nil {
 		return nil, err
 	}
@@ -37,17 +42,16 @@ func compile(document *jsonschema.Schema) (*validator.Schema, error) {
 	}
 	all := reachable(compiled)
 	for _, schema := range all {
-		schema.Format = nil
+		schema.Format = checkedFormat(schema)
+		if !formats {
+			schema.Format = nil
+		}
 	}
 	for _, schema := range all {
 		checkTagsFirst(schema.AnyOf)
 		checkTagsFirst(schema.OneOf)
 	}
 	return compiled, nil
-}
-
-func validate(schema *validator.Schema, value any) error {
-	return explain(schema.Validate(value))
 }
 
 // reachable returns a schema and those that describe its value or the parts of it.
@@ -58,8 +62,8 @@ func reachable(root *validator.Schema) []*validator.Schema {
 		tuple, rest := itemSchemas(s)
 		others, _ := s.AdditionalProperties.(*validator.Schema)
 		for _, next := range slices.Concat(s.AllOf, s.AnyOf, s.OneOf, tuple,
-			slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.PatternProperties)),
-			[]*validator.Schema{s.Ref, s.Not, s.If, s.Then, s.Else, s.Contains, s.PropertyNames, rest, others}) {
+			slices.Collect(maps.Values(s.Properties)), slices.Collect(maps.Values(s.PatternProperties)), slices.Collect(maps.Values(s.DependentSchemas)),
+			[]*validator.Schema{s.Ref, s.Not, s.If, s.Then, s.Else, s.Contains, s.PropertyNames, s.UnevaluatedItems, s.UnevaluatedProperties, rest, others}) {
 			if !seen[next] {
 				all, seen[next] = append(all, next), true
 			}

@@ -124,6 +124,9 @@ func causeOf(failure validator.ErrorKind) string {
 		if other, ok := errors.AsType[tag](k.Err); ok {
 			return fmt.Sprintf("must have one of %s as its %q", listOf(other.values), other.field)
 		}
+		if k.Want == "regex" {
+			return fmt.Sprintf("has the pattern %.200q, which is unsound: %v", k.Got, k.Err)
+		}
 		return "must be a valid " + k.Want + " (format)"
 	case *kind.FalseSchema:
 		return "is not allowed"

@@ -24,13 +24,21 @@ type Schema struct {
 	compile  func() (*validator.Schema, error)
 }
 
-func schemaOf(document *jsonschema.Schema) Schema {
-	return Schema{document, sync.OnceValues(func() (*validator.Schema, error) { return compile(document) })}
+func schemaOf(document *jsonschema.Schema, formats bool) Schema {
+	return Schema{document, sync.OnceValues(func() (*validator.Schema, error) { return compile(document, formats) })}
 }
 
-// NewSchema compiles a schema.
+// NewSchema compiles a schema, in which "format" is only a note.
 func NewSchema(document *jsonschema.Schema) (*Schema, error) {
-	s := schemaOf(document)
+	return compiled(schemaOf(document, false))
+}
+
+// NewSchemaWithFormats compiles a schema that also checks the common formats, such as "email".
+func NewSchemaWithFormats(document *jsonschema.Schema) (*Schema, error) {
+	return compiled(schemaOf(document, true))
+}
+
+func compiled(s Schema) (*Schema, error) {
 	if _, err := s.compile(); err != nil {
 		return nil, err
 	}
@@ -58,8 +66,8 @@ func itemsOf(schema *jsonschema.Schema) *jsonschema.Schema {
 	return schema
 }
 
-// closed reports whether an object's schema refuses the fields that it does not list.
-func closed(object *jsonschema.Schema) bool {
+// Closed reports whether an object's schema refuses the fields that it does not list.
+func Closed(object *jsonschema.Schema) bool {
 	others, err := json.Marshal(object.AdditionalProperties)
 	return err == nil && string(others) == "false"
 }
@@ -97,7 +105,7 @@ func pruneValue(value any, schema *jsonschema.Schema) {
 		}
 	case map[string]any:
 		for name, field := range v {
-			if pruneValue(field, schema.Properties[name]); schema.Properties[name] == nil && closed(schema) {
+			if pruneValue(field, schema.Properties[name]); schema.Properties[name] == nil && Closed(schema) {
 				delete(v, name)
 			}
 		}
@@ -109,7 +117,7 @@ func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.Document(
 
 // UnmarshalJSON reads a schema document. File.Validate says whether it compiles.
 func (s *Schema) UnmarshalJSON(data []byte) error {
-	*s = schemaOf(&jsonschema.Schema{})
+	*s = schemaOf(&jsonschema.Schema{}, false)
 	return json.Unmarshal(data, s.document)
 }
 

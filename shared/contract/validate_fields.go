@@ -57,7 +57,7 @@ func (r *review) bounded(path string, schema *jsonschema.Schema) {
 			r.bounded(path, choice)
 		}
 	case kind == "object":
-		r.require(closed(schema), "the input must refuse unknown fields, and does not at %q", "."+path)
+		r.require(Closed(schema), "the input must refuse unknown fields, and does not at %q", "."+path)
 		for _, name := range slices.Sorted(maps.Keys(schema.Properties)) {
 			r.bounded(strings.TrimPrefix(path+"."+name, "."), schema.Properties[name])
 		}

@@ -3,6 +3,7 @@
 package output
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,7 +15,7 @@ import (
 	"interlock/shared/contract"
 )
 
-// wrapper holds the answer when the schema is a union, which Bedrock refuses at the root of a tool's input.
+// wrapper holds the answer when the schema is a union or a list, which Bedrock refuses at the root of a tool's input.
 const wrapper = "output"
 
 // The stages at which an answer can fail.
@@ -47,23 +48,25 @@ type Problem struct{ Stage, Detail string }
 
 // ForModel returns the input schema of the tool that the model answers with, or what is wrong with the shape.
 func (s Shape) ForModel() (json.RawMessage, error) {
-	root, err := s.review()
-	if err != nil {
+	if err := s.review(); err != nil {
 		return nil, err
 	}
-	root = s.modelPart(root)
-	root.Schema, root.ID = "", ""
+	root := s.modelPart(s.document())
+	if err := reviewNames(root); err != nil {
+		return nil, err
+	}
 	for _, object := range objectsOf(root) {
 		object.PropertyOrder = slices.Clone(object.Required) // A model writes fields in the order that it reads them.
 	}
-	if !composite(root) {
+	if !wrapped(root) {
 		return json.Marshal(root)
 	}
 	outer := &jsonschema.Schema{
 		Type: "object", Properties: map[string]*jsonschema.Schema{wrapper: root}, Required: []string{wrapper},
-		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}, Defs: root.Defs, Definitions: root.Definitions,
+		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}, Defs: root.Defs,
 	}
-	if root.Defs, root.Definitions = nil, nil; root.AnyOf == nil {
+	root.Defs, root.Type = nil, cmp.Or(root.Type, "object") // Where there is no type, models have answered with a string.
+	if root.AnyOf == nil {
 		root.AnyOf, root.OneOf = root.OneOf, nil // Bedrock's subset has only anyOf.
 	}
 	return json.Marshal(outer)
@@ -72,7 +75,7 @@ func (s Shape) ForModel() (json.RawMessage, error) {
 // Unwrap returns the answer in that tool's input, where it is in the wrapper that was asked for.
 func (s Shape) Unwrap(input json.RawMessage) json.RawMessage {
 	fields := contract.Fields(input)
-	if len(fields) != 1 || fields[wrapper] == nil || !composite(s.document()) {
+	if len(fields) != 1 || fields[wrapper] == nil || !wrapped(s.document()) {
 		return input
 	}
 	if _, own := s.Fields()[wrapper]; own && contract.Fields(fields[wrapper]) == nil {
@@ -92,8 +95,8 @@ func (s Shape) Coerce(answer json.RawMessage) json.RawMessage {
 
 // Complete validates what the model produced, adds the harness's fields, and validates the result.
 func (s Shape) Complete(answer json.RawMessage, sources map[Source]string) (json.RawMessage, *Problem) {
-	fields := contract.Fields(answer)
-	if fields == nil {
+	root, fields := s.document(), contract.Fields(answer)
+	if fields == nil && root.Type != "array" {
 		return nil, &Problem{ModelStage, "the answer must be a JSON object"}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Supplied)) {
@@ -102,9 +105,12 @@ func (s Shape) Complete(answer json.RawMessage, sources map[Source]string) (json
 		}
 		fields[name], _ = json.Marshal(sources[s.Supplied[name]]) // Strings always encode.
 	}
-	root := s.document()
-	if _, err := conform(s.modelPart(root), answer); err != nil {
+	own, err := conform(s.modelPart(root), answer)
+	if err != nil {
 		return nil, &Problem{ModelStage, err.Error()}
+	}
+	if len(s.Supplied) == 0 {
+		return own, nil
 	}
 	whole, _ := json.Marshal(fields) // It has been JSON before.
 	final, err := conform(root, whole)
@@ -120,7 +126,7 @@ func (s Shape) Conform(value json.RawMessage) (json.RawMessage, error) {
 }
 
 func conform(root *jsonschema.Schema, value json.RawMessage) (json.RawMessage, error) {
-	schema, err := contract.NewSchema(root)
+	schema, err := contract.NewSchemaWithFormats(root)
 	if err != nil {
 		return nil, err
 	}

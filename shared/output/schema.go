@@ -11,13 +11,13 @@ import (
 	"interlock/shared/contract"
 )
 
-// document returns a copy of the schema, which the caller may change. One that cannot be read admits nothing.
+// document returns a flattened copy of the schema, which the caller may change. One that cannot be read admits nothing.
 func (s Shape) document() *jsonschema.Schema {
 	var root jsonschema.Schema
 	if json.Unmarshal(s.Schema, &root) != nil {
 		return &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	}
-	return &root
+	return flatten(&root)
 }
 
 // modelPart is a copy of the schema without the fields that the harness supplies.
@@ -36,24 +36,21 @@ func variantsOf(root *jsonschema.Schema) []*jsonschema.Schema {
 	return slices.Concat(root.OneOf, root.AnyOf)
 }
 
-func composite(root *jsonschema.Schema) bool {
-	return len(variantsOf(root))+len(root.AllOf) > 0 || root.Ref != ""
+// wrapped reports whether the model gives its answer in the wrapper.
+func wrapped(root *jsonschema.Schema) bool {
+	return len(variantsOf(root))+len(root.AllOf) > 0 || root.Type == "array"
 }
 
-// resolve follows a reference to one of the root's definitions.
+// resolve follows a reference in a flattened schema.
 func resolve(root, schema *jsonschema.Schema) *jsonschema.Schema {
-	return cmp.Or(root.Defs[strings.TrimPrefix(schema.Ref, "#/$defs/")], root.Definitions[strings.TrimPrefix(schema.Ref, "#/definitions/")], schema)
+	return cmp.Or(root.Defs[strings.TrimPrefix(schema.Ref, "#/$defs/")], schema)
 }
 
-// objectsOf returns every schema that describes the answer itself, and not a part of it.
+// objectsOf returns every part of a flattened schema that describes the answer itself, and not a part of it.
 func objectsOf(root *jsonschema.Schema) []*jsonschema.Schema {
 	objects := []*jsonschema.Schema{root}
 	for i := 0; i < len(objects); i++ {
-		for _, next := range slices.Concat(variantsOf(objects[i]), objects[i].AllOf, []*jsonschema.Schema{resolve(root, objects[i])}) {
-			if next != nil && !slices.Contains(objects, next) {
-				objects = append(objects, next)
-			}
-		}
+		objects = slices.Concat(objects, variantsOf(objects[i]), objects[i].AllOf)
 	}
 	return objects
 }

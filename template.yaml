@@ -13,6 +13,11 @@ Parameters:
     Default: ""
     MaxLength: 200
     Description: Deploys one unattested release to prod. Give the release's ID, as interlock gate prints it, and then the reason.
+  AbandonedLedgers:
+    Type: String
+    Default: ""
+    AllowedPattern: "[A-Za-z0-9, -]*"
+    Description: The ledgers of an earlier stack of this name to go on without, separated by commas. The effects that they record could be repeated.
   JwtIssuer:
     Type: String
     Default: ""
@@ -158,7 +163,6 @@ Conditions:
   HasGuardrails: !Not [!Equals [!Join ["", !Ref GuardrailArns], ""]]
   HasSlack: !Not [!Equals [!Ref SlackSecretArn, ""]]
   HasEmail: !Not [!Equals [!Ref EmailIdentityArn, ""]]
-  HasEmailEvents: !Not [!Equals [!Ref EmailConfigurationSet, ""]]
   HasGitHub: !Not [!Equals [!Ref GitHubTokenArn, ""]]
   HasPublishing: !And [!Not [!Equals [!Ref CasesBucket, ""]], !Not [!Equals [!Ref PacketsBucket, ""]]]
 
@@ -177,6 +181,7 @@ Globals:
 Resources:
   # Tables outlive the stack, because a ledger is what stops a repeat. Only spent
   # task tokens and idle rate counts have a ttl: retention is the sweep's work.
+  # Never give one a TableName or another logical ID: an update would replace it with an empty table.
 
   RunsTable:
     Type: AWS::DynamoDB::Table
@@ -440,20 +445,47 @@ Resources:
 
   ReleaseFunction:
     Type: AWS::Serverless::Function
-    Condition: IsProd
     Metadata: {BuildMethod: makefile}
     Properties:
       Role: !GetAtt ReleaseRole.Arn
       Timeout: 30
       # Agents and contracts are built into it, so any change to them makes a new version, which runs the gate again.
       AutoPublishAlias: live
+      # A version that outlived a rollback would stop the same code from being published again.
+      VersionDeletionPolicy: Delete
 
   ReleaseRole:
     Type: AWS::IAM::Role
-    Condition: IsProd
     Properties:
       AssumeRolePolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Action: sts:AssumeRole, Principal: {Service: lambda.amazonaws.com}}]}
       ManagedPolicyArns: [!Ref LoggingPolicy]
+      Policies:
+        - PolicyName: own
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [dynamodb:ListTables]
+                # IAM has no resource type for the list.
+                Resource: "*"
+              - Effect: Allow
+                Action: [dynamodb:Scan]
+                # The ledgers of earlier stacks of this name, to count their entries and not to read them.
+                Resource: !Sub arn:${AWS::Partition}:dynamodb:${AWS::Region}:${AWS::AccountId}:table/${AWS::StackName}-*LedgerTable-*
+                Condition: {StringEquals: {"dynamodb:Select": COUNT}}
+
+  # It fails the deploy if an earlier stack of this name left entries in a ledger that this one would start empty.
+  LedgerCheck:
+    Type: Custom::LedgerCheck
+    Properties:
+      ServiceToken: !GetAtt ReleaseFunction.Arn
+      ServiceTimeout: 120
+      Abandoned: !Ref AbandonedLedgers
+      Ledgers:
+        RefundLedgerTable: !Ref RefundLedgerTable
+        EmailLedgerTable: !Ref EmailLedgerTable
+        TicketLedgerTable: !Ref TicketLedgerTable
+        PublishLedgerTable: !Ref PublishLedgerTable
 
   ReleaseGate:
     Type: Custom::ReleaseGate
@@ -566,9 +598,21 @@ Resources:
                   Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
                   Resource: !Ref SlackSecretArn
                 - !Ref AWS::NoValue
+              - !If
+                - HasSlack
+                - Effect: Allow
+                  Action: [kms:Decrypt]
+                  # Whichever key the secret is under, and only to read that secret.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                      kms:EncryptionContext:SecretARN: !Ref SlackSecretArn
+                - !Ref AWS::NoValue
 
   TurnFunction:
     Type: AWS::Serverless::Function
+    DependsOn: LedgerCheck
     Metadata: {BuildMethod: makefile}
     Properties:
       Role: !GetAtt TurnRole.Arn
@@ -664,6 +708,13 @@ Resources:
                 - Effect: Allow
                   Action: [bedrock:ApplyGuardrail]
                   Resource: !Ref GuardrailArns
+                - !Ref AWS::NoValue
+              - !If
+                - HasGuardrails
+                - Effect: Allow
+                  Action: [bedrock:ApplyGuardrail]
+                  # A cross-Region guardrail also needs its profile, in each region that may serve it.
+                  Resource: !Sub arn:${AWS::Partition}:bedrock:*:${AWS::AccountId}:guardrail-profile/*
                 - !Ref AWS::NoValue
 
   SweepFunction:
@@ -1317,6 +1368,14 @@ Resources:
                 - Effect: Allow
                   Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
                   Resource: !Ref StripeReadKeyArn
+                - Effect: Allow
+                  Action: [kms:Decrypt]
+                  # Whichever key the secret is under, and only to read that secret.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                      kms:EncryptionContext:SecretARN: !Ref StripeReadKeyArn
           - !Ref AWS::NoValue
 
   ToolRefundFunction:
@@ -1355,6 +1414,17 @@ Resources:
                 - Effect: Allow
                   Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
                   Resource: !Ref StripeRefundKeyArn
+                - !Ref AWS::NoValue
+              - !If
+                - HasRefunds
+                - Effect: Allow
+                  Action: [kms:Decrypt]
+                  # Whichever key the secret is under, and only to read that secret.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                      kms:EncryptionContext:SecretARN: !Ref StripeRefundKeyArn
                 - !Ref AWS::NoValue
 
   RefundLedgerTable:
@@ -1421,10 +1491,22 @@ Resources:
                   Resource: !Ref EmailIdentityArn
                 - !Ref AWS::NoValue
               - !If
-                - HasEmailEvents
+                - HasEmail
                 - Effect: Allow
                   Action: [ses:SendEmail]
-                  Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/${EmailConfigurationSet}
+                  # SES also checks a recipient's identity, if the account has verified it.
+                  Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
+                  Condition:
+                    StringEquals:
+                      # The address in EmailFrom, with or without a name before it.
+                      ses:FromAddress: !Select [0, !Split [">", !Select [1, !Split ["<", !Sub "${EmailFrom}<${EmailFrom}"]]]]
+                - !Ref AWS::NoValue
+              - !If
+                - HasEmail
+                - Effect: Allow
+                  Action: [ses:SendEmail]
+                  # EmailConfigurationSet or, without one, whichever is the identity's default.
+                  Resource: !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/*
                 - !Ref AWS::NoValue
 
   EmailLedgerTable:
@@ -1487,6 +1569,17 @@ Resources:
                 - Effect: Allow
                   Action: [secretsmanager:GetSecretValue, secretsmanager:DescribeSecret]
                   Resource: !Ref GitHubTokenArn
+                - !Ref AWS::NoValue
+              - !If
+                - HasGitHub
+                - Effect: Allow
+                  Action: [kms:Decrypt]
+                  # Whichever key the secret is under, and only to read that secret.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub secretsmanager.${AWS::Region}.amazonaws.com
+                      kms:EncryptionContext:SecretARN: !Ref GitHubTokenArn
                 - !Ref AWS::NoValue
 
   TicketLedgerTable:
@@ -1570,6 +1663,34 @@ Resources:
                     - !Sub arn:${AWS::Partition}:s3:::${CasesBucket}
                     - !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}
                 - !Ref AWS::NoValue
+              - !If
+                - HasPublishing
+                - Effect: Allow
+                  Action: [kms:Decrypt]
+                  # Whichever key the objects are under, and only through S3 for this bucket.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+                    StringLike:
+                      kms:EncryptionContext:aws:s3:arn:
+                        - !Sub arn:${AWS::Partition}:s3:::${CasesBucket}
+                        - !Sub arn:${AWS::Partition}:s3:::${CasesBucket}/*
+                - !Ref AWS::NoValue
+              - !If
+                - HasPublishing
+                - Effect: Allow
+                  Action: [kms:Decrypt, kms:GenerateDataKey]
+                  # Whichever key the objects are under, and only through S3 for this bucket.
+                  Resource: !Sub arn:${AWS::Partition}:kms:${AWS::Region}:*:key/*
+                  Condition:
+                    StringEquals:
+                      kms:ViaService: !Sub s3.${AWS::Region}.amazonaws.com
+                    StringLike:
+                      kms:EncryptionContext:aws:s3:arn:
+                        - !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}
+                        - !Sub arn:${AWS::Partition}:s3:::${PacketsBucket}/*
+                - !Ref AWS::NoValue
 
   PublishLedgerTable:
     Type: AWS::DynamoDB::Table
@@ -1610,7 +1731,7 @@ Outputs:
     Description: The request URL for the Slack app.
     Value: !Sub ${IamApi.ApiEndpoint}/slack/interactions
   QueueUrl:
-    Description: Whoever may send to this queue may name any caller, until agents/principals.yaml says otherwise.
+    Description: It takes requests only from the principals that have acts_for in agents/principals.yaml.
     Value: !Ref Queue
   DeadLetterQueueUrl:
     Value: !Ref DeadLetterQueue

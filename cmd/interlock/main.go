@@ -16,33 +16,34 @@ import (
 )
 
 type commands struct {
-	Dev         devCommand         `cmd:"" help:"Serve the API and run agents, on an embedded store."`
-	Run         runCommand         `cmd:"" help:"Send a request, or a file of them, to an agent and print its answer."`
-	Chat        chatCommand        `cmd:"" help:"Hold a conversation with an agent."`
-	Runs        runsCommand        `cmd:"" help:"Find runs, such as those behind an alarm."`
-	Trace       traceCommand       `cmd:"" help:"Print a run as a tree."`
-	Console     consoleCommand     `cmd:"" help:"Serve the web console on this machine."`
-	Doctor      doctorCommand      `cmd:"" help:"Check credentials, model access, secrets and Slack, and say how to mend each."`
-	DLQ         dlqCommand         `cmd:"" name:"dlq" help:"See a stack's dead letters, and send them back."`
-	OpenAPI     openAPICommand     `cmd:"" name:"openapi" help:"Print the API's OpenAPI file."`
-	Eval        evalCommand        `cmd:"" help:"Run an agent's cases, and attest a live model's pass."`
-	Gate        gateCommand        `cmd:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
-	Agents      agentsCommand      `cmd:"" help:"Check the agents' folders, and record their prompt versions."`
-	Replay      replayCommand      `cmd:"" help:"Rebuild a run's prompts and decisions, with no model call and no effect."`
-	Subject     subjectCommand     `cmd:"" help:"Export or erase one caller's data."`
-	Fingerprint fingerprintCommand `cmd:"" help:"Read a secret from standard input, and print the fingerprint that keeps it out of prompts."`
-	Approvals   approvalsCommand   `cmd:"" help:"See and decide what is waiting for a person."`
-	Pause       pauseCommand       `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
-	Resume      resumeCommand      `cmd:"" help:"Lift a pause."`
-	Policy      policyCommand      `cmd:"" help:"Check policies, and explain what they say of a call."`
-	Effects     effectsCommand     `cmd:"" help:"See what agents have done, settle what is uncertain, and undo."`
-	Audit       auditCommand       `cmd:"" help:"Print one line of JSON for each tool call."`
-	Tools       toolsCommand       `cmd:"" help:"Show, generate and test the tools' contracts."`
-	Crashtest   crashtestCommand   `cmd:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`
-	New         newCommand         `cmd:"" help:"Add a tool or an agent to this checkout."`
-	Demo        demoCommand        `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
-	Tool        toolCommand        `cmd:"" hidden:""`
-	Sandbox     sandboxCommand     `cmd:"" hidden:""`
+	Dev          devCommand          `cmd:"" help:"Serve the API and run agents, on an embedded store."`
+	Run          runCommand          `cmd:"" help:"Send a request, or a file of them, to an agent and print its answer."`
+	Chat         chatCommand         `cmd:"" help:"Hold a conversation with an agent."`
+	Runs         runsCommand         `cmd:"" help:"Find runs, such as those behind an alarm."`
+	Trace        traceCommand        `cmd:"" help:"Print a run as a tree."`
+	Console      consoleCommand      `cmd:"" help:"Serve the web console on this machine."`
+	Doctor       doctorCommand       `cmd:"" help:"Check credentials, model access, secrets and Slack, and say how to mend each."`
+	DLQ          dlqCommand          `cmd:"" name:"dlq" help:"See a stack's dead letters, and send them back."`
+	ImportTables importTablesCommand `cmd:"" help:"Start a new stack from the tables that a deleted one of that name left."`
+	OpenAPI      openAPICommand      `cmd:"" name:"openapi" help:"Print the API's OpenAPI file."`
+	Eval         evalCommand         `cmd:"" help:"Run an agent's cases, and attest a live model's pass."`
+	Gate         gateCommand         `cmd:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
+	Agents       agentsCommand       `cmd:"" help:"Check the agents' folders, and record their prompt versions."`
+	Replay       replayCommand       `cmd:"" help:"Rebuild a run's prompts and decisions, with no model call and no effect."`
+	Subject      subjectCommand      `cmd:"" help:"Export or erase one caller's data."`
+	Fingerprint  fingerprintCommand  `cmd:"" help:"Read a secret from standard input, and print the fingerprint that keeps it out of prompts."`
+	Approvals    approvalsCommand    `cmd:"" help:"See and decide what is waiting for a person."`
+	Pause        pauseCommand        `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
+	Resume       resumeCommand       `cmd:"" help:"Lift a pause."`
+	Policy       policyCommand       `cmd:"" help:"Check policies, and explain what they say of a call."`
+	Effects      effectsCommand      `cmd:"" help:"See what agents have done, settle what is uncertain, and undo."`
+	Audit        auditCommand        `cmd:"" help:"Print one line of JSON for each tool call."`
+	Tools        toolsCommand        `cmd:"" help:"Show, generate and test the tools' contracts."`
+	Crashtest    crashtestCommand    `cmd:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`
+	New          newCommand          `cmd:"" help:"Add a tool or an agent to this checkout."`
+	Demo         demoCommand         `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
+	Tool         toolCommand         `cmd:"" hidden:""`
+	Sandbox      sandboxCommand      `cmd:"" hidden:""`
 }
 
 // host is what the commands need of their process.

@@ -1,4 +1,4 @@
-// Command release is the Lambda function behind the stack's release gate.
+// Command release is the Lambda function behind the stack's release gate, and its check for earlier ledgers.
 package main
 
 import (
@@ -6,6 +6,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/cfn"
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"interlock/agents"
 	"interlock/functions"
@@ -14,7 +15,7 @@ import (
 )
 
 func main() {
-	boot.Lambda(func(_ aws.Config, log *slog.Logger) (boot.Handler[cfn.Event, string], error) {
-		return resource.Handler(agents.Files, functions.Contracts, log), nil
+	boot.Lambda(func(cfg aws.Config, log *slog.Logger) (boot.Handler[cfn.Event, string], error) {
+		return resource.Handler(agents.Files, functions.Contracts, dynamodb.NewFromConfig(cfg), log), nil
 	})
 }

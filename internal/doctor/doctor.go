@@ -67,8 +67,12 @@ func Examine(ctx context.Context, cfg Config) []Finding {
 	}
 	if cfg.Stack == "" {
 		e.checkEnvironment(ctx)
-	} else if signedIn && e.check(ctx, "stack", e.findStack) {
-		e.checkStack(ctx)
+	} else if signedIn {
+		found := e.check(ctx, "stack", e.findStack)
+		e.check(ctx, "ledgers", e.earlierLedgers)
+		if found {
+			e.checkStack(ctx)
+		}
 	}
 	return e.findings
 }

@@ -88,6 +88,8 @@ func stored(ctx context.Context, vault *secretsmanager.Client, parameter, arn st
 		return failed(errors.New("it is marked for deletion"), "aws secretsmanager restore-secret --secret-id "+arn)
 	case len(secret.VersionIdsToStages) == 0:
 		return failed(errors.New("it has no value"), "aws secretsmanager put-secret-value --secret-id "+arn+" --secret-string file://…")
+	case aws.ToString(secret.KmsKeyId) != "":
+		return fine("it has a value, under the key %s, whose policy must let IAM grant kms:Decrypt, as the default one does", *secret.KmsKeyId)
 	default:
 		return fine("it has a value")
 	}

@@ -7,25 +7,27 @@ import (
 	"net/http"
 	"slices"
 
-	"interlock/internal/cloud"
 	"interlock/shared/actor"
 	"interlock/shared/principal"
 	"interlock/shared/signed"
 )
 
-func (e *exam) findStack(ctx context.Context) Finding {
-	var err error
-	if e.stack, err = cloud.Find(ctx, e.aws, e.Stack); err != nil {
-		return failed(err, "Deploy it with sam build && sam deploy. To find it you need cloudformation:DescribeStacks.")
-	}
-	return fine("%s is %s", e.Stack, e.stack.Status)
-}
-
 func (e *exam) checkStack(ctx context.Context) {
 	e.check(ctx, "API", e.api)
 	e.checkSecrets(ctx)
+	if e.stack.Parameters["StripeReadKeyArn"]+e.stack.Parameters["StripeRefundKeyArn"] != "" {
+		e.check(ctx, "Stripe's tenant", e.stripeTenant)
+	}
 	e.check(ctx, "traces", e.traces)
-	e.check(ctx, "dead letters", e.deadLetters)
+	e.check(ctx, "queue", e.producers)
+	e.checkDeadLetters(ctx)
+}
+
+func (e *exam) stripeTenant(context.Context) Finding {
+	if tenant := e.stack.Parameters["StripeTenant"]; tenant != "" {
+		return fine("a payment with no tenant mark belongs to %q", tenant)
+	}
+	return off("a payment with no tenant mark is nobody's, so it cannot be listed or refunded", "If such payments are one tenant's, deploy with StripeTenant=NAME.")
 }
 
 func (e *exam) api(ctx context.Context) Finding {
@@ -68,15 +70,4 @@ func (e *exam) traces(ctx context.Context) Finding {
 		return off("Transaction Search is not active, so CloudWatch refuses spans", mend)
 	}
 	return fine("Transaction Search is active")
-}
-
-func (e *exam) deadLetters(ctx context.Context) Finding {
-	switch n, err := e.stack.DeadLetters().Count(ctx); {
-	case err != nil:
-		return unchecked(err, "sqs:GetQueueAttributes", "Deploy the stack again.")
-	case n > 0:
-		return failed(fmt.Errorf("there are about %d", n), "interlock dlq list --stack "+e.Stack)
-	default:
-		return fine("there are none")
-	}
 }

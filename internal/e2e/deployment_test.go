@@ -118,7 +118,8 @@ func (d *deployment) find(name string) cloud.Stack {
 func (d *deployment) deployInFull() {
 	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock StripeTenant=shop KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
 		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=` + arn("ses", "identity/cases@example.com") + `
-		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1`
+		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1 GuardrailArns=` + arn("bedrock", "guardrail/ours")
+	d.leave(d.T, "full-RefundLedgerTable-EMPTY", false)
 	for parameter, text := range map[string]string{
 		"StripeReadKeyArn": sandbox.ReadOnlyKey, "StripeRefundKeyArn": sandbox.Key + "\n", "GitHubTokenArn": "bot",
 		"SlackSecretArn": testkit.Encode(d, slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}),

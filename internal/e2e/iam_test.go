@@ -19,8 +19,10 @@ import (
 	"interlock/internal/testkit"
 )
 
-// probe asks whether a role, by its logical ID, may do something. Key is a DynamoDB partition key.
-type probe struct{ Role, Action, Resource, Key string }
+// probe asks whether a role, by its logical ID, may do something. Given is the request's condition keys, as name=value with spaces between.
+type probe struct{ Role, Action, Resource, Given string }
+
+const leadingKey = "dynamodb:LeadingKeys="
 
 func arn(service, resource string) string {
 	return "arn:aws:" + service + ":us-east-1:" + account + ":" + resource
@@ -36,14 +38,15 @@ func (d *deployment) needs(t *testing.T, c awsCall) (probes []probe) {
 	}
 	var body struct {
 		keyed
-		TransactItems                                         []map[string]keyed
-		Entries                                               []struct{ EventBusName string }
-		QueueURL, StateMachineArn, SecretID, FromEmailAddress string
+		TransactItems                                                 []map[string]keyed
+		Entries                                                       []struct{ EventBusName string }
+		QueueURL, StateMachineArn, SecretID, FromEmailAddress, Select string
 	}
 	_ = json.Unmarshal(c.body, &body) // Some are not JSON.
 	onTable := func(action string, k keyed) probe {
 		table := arn("dynamodb", strings.TrimSuffix("table/"+k.TableName+"/index/"+k.IndexName, "/index/"))
-		return probe{Action: "dynamodb:" + action, Resource: table, Key: cmp.Or(k.Key["pk"].S, k.Item["pk"].S, k.ExpressionAttributeValues[":partition"].S, k.ExpressionAttributeValues[":shard"].S)}
+		key := cmp.Or(k.Key["pk"].S, k.Item["pk"].S, k.ExpressionAttributeValues[":partition"].S, k.ExpressionAttributeValues[":shard"].S)
+		return probe{Action: "dynamodb:" + action, Resource: table, Given: leadingKey + regexp.MustCompile(`#.*`).ReplaceAllString(key, "#any")}
 	}
 	one := func(action, resource string) []probe { return []probe{{Action: action, Resource: resource}} }
 	switch segments := strings.Split(c.path, "/"); {
@@ -54,6 +57,10 @@ func (d *deployment) needs(t *testing.T, c awsCall) (probes []probe) {
 			}
 		}
 		return probes
+	case c.target == "ListTables":
+		return one("dynamodb:ListTables", "*")
+	case c.target == "Scan":
+		return []probe{{Action: "dynamodb:Scan", Resource: arn("dynamodb", "table/"+body.TableName), Given: "dynamodb:Select=" + body.Select}}
 	case c.service == "dynamodb":
 		return []probe{onTable(c.target, body.keyed)}
 	case c.service == "sqs":
@@ -98,7 +105,6 @@ func (d *deployment) made(t *testing.T) (probes []probe) {
 		if role := roles[c.key]; role != "" { // The rest are other stacks'.
 			for _, p := range d.needs(t, c) {
 				p.Role, called[role] = role, true
-				p.Key = regexp.MustCompile(`#.*`).ReplaceAllString(p.Key, "#any")
 				probes = append(probes, p)
 			}
 		}
@@ -110,7 +116,7 @@ func (d *deployment) made(t *testing.T) (probes []probe) {
 		probe{"TurnRole", "sqs:ReceiveMessage", queue, ""}, probe{"TurnRole", "sqs:DeleteMessage", queue, ""}, probe{"TurnRole", "sqs:GetQueueAttributes", queue, ""},
 		probe{"ApprovalStateMachineRole", "sqs:SendMessage", queue, ""},
 		probe{"ApprovalStateMachineRole", "lambda:InvokeFunction", arn("lambda", "function:"+d.resources["ApproveFunction"]), ""},
-		probe{"SweepRole", "dynamodb:DeleteItem", arn("dynamodb", "table/"+d.resources["DecisionsTable"]), "decision#any"})
+		probe{"SweepRole", "dynamodb:DeleteItem", arn("dynamodb", "table/"+d.resources["DecisionsTable"]), leadingKey + "decision#any"})
 }
 
 // forbidden tries every role on everything that is not its own.
@@ -122,7 +128,7 @@ func (d *deployment) forbidden() (probes []probe) {
 		for role := range d.resources {
 			if strings.HasSuffix(role, "Role") && !slices.Contains(owners, strings.TrimSuffix(role, "Role")) {
 				for _, action := range actions {
-					probes = append(probes, probe{role, action, resource, "decision#any"})
+					probes = append(probes, probe{role, action, resource, leadingKey + "decision#any"})
 				}
 			}
 		}
@@ -153,8 +159,26 @@ func (d *deployment) forbidden() (probes []probe) {
 	onlyFor("arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude-opus-5-5", []string{"bedrock:InvokeModel"})
 	onlyFor(arn("sqs", "someone-elses"), []string{"sqs:ReceiveMessage", "sqs:SendMessage"})
 	onlyFor(arn("logs", "log-group:someone-elses:log-stream:s"), []string{"logs:PutLogEvents"})
-	return append(probes, probe{"SweepRole", "dynamodb:PutItem", table("DecisionsTable"), "decision#any"},
-		probe{"SweepRole", "dynamodb:DeleteItem", table("DecisionsTable"), "pauses"}, probe{"SweepRole", "dynamodb:Query", table("RunsTable"), "run#any"})
+	return append(probes, probe{"SweepRole", "dynamodb:PutItem", table("DecisionsTable"), leadingKey + "decision#any"},
+		probe{"SweepRole", "dynamodb:DeleteItem", table("DecisionsTable"), leadingKey + "pauses"}, probe{"SweepRole", "dynamodb:Query", table("RunsTable"), leadingKey + "run#any"})
+}
+
+// implied is what SES and Bedrock check beside a call, as the emulator does not, and the nearest requests that must be refused.
+// KMS is left out, because the simulator ignores an encryption context.
+func (d *deployment) implied() (allowed, denied []probe) {
+	send := func(resource, from string) probe {
+		return probe{"ToolEmailRole", "ses:SendEmail", arn("ses", resource), "ses:FromAddress=" + from}
+	}
+	guard := func(resource string) probe { return probe{"TurnRole", "bedrock:ApplyGuardrail", resource, ""} }
+	allowed = []probe{
+		send("identity/a-recipient@example.com", "cases@example.com"), send("configuration-set/the-default", "cases@example.com"),
+		guard(arn("bedrock", "guardrail/ours")), guard("arn:aws:bedrock:us-west-2:" + account + ":guardrail-profile/us.guardrail.v1:0"),
+	}
+	denied = []probe{
+		send("identity/director@example.com", "director@example.com"), guard(arn("bedrock", "guardrail/another")),
+		{"ReleaseRole", "dynamodb:Scan", arn("dynamodb", "table/"+d.resources["RefundLedgerTable"]), "dynamodb:Select=ALL_ATTRIBUTES"},
+	}
+	return allowed, denied
 }
 
 // policies returns each role's, as the emulator made them from the transformed template.
@@ -190,16 +214,18 @@ func (d *deployment) policies(t *testing.T) map[string][]json.RawMessage {
 // simulator gives iam-simulate each probe, and prints its verdicts. That library is AGPL, and is never shipped.
 const simulator = `
 const {policies, probes, account} = JSON.parse(require("fs").readFileSync(0));
+const given = text => { const [name, value] = text.split("="); return [name, name.endsWith("Keys") ? [value] : value]; };
 const ask = p => require("@cloud-copilot/iam-simulate").runSimulation({
   identityPolicies: policies[p.Role].map((policy, i) => ({name: "p" + i, policy})), serviceControlPolicies: [], resourceControlPolicies: [],
   request: {principal: "arn:aws:iam::" + account + ":role/" + p.Role, action: p.Action, resource: {resource: p.Resource, accountId: account},
-    contextVariables: {"dynamodb:LeadingKeys": [p.Key]}},
+    contextVariables: Object.fromEntries(p.Given.split(" ").filter(Boolean).map(given))},
 }, {});
 Promise.all(probes.map(ask)).then(all => console.log(JSON.stringify(all.map(r => r.overallResult ?? JSON.stringify(r.errors)))));`
 
 func (d *deployment) simulate(t *testing.T) {
 	policies := d.policies(t)
-	for want, probes := range map[string][]probe{"Allowed": d.made(t), "ImplicitlyDenied": d.forbidden()} {
+	allowed, denied := d.implied()
+	for want, probes := range map[string][]probe{"Allowed": append(d.made(t), allowed...), "ImplicitlyDenied": append(d.forbidden(), denied...)} {
 		slices.SortFunc(probes, func(a, b probe) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 		probes = slices.Compact(probes)
 		command := exec.CommandContext(t.Context(), "node", "-e", simulator)
@@ -215,8 +241,8 @@ func (d *deployment) simulate(t *testing.T) {
 		t.Logf("%s: %d distinct requests", want, len(probes))
 	}
 	for _, role := range []string{"ToolPaymentsRole", "ToolArticlesRole"} {
-		for _, action := range regexp.MustCompile(`"[\w-]+:[\w*]+"|"\*"|NotAction`).FindAllString(testkit.Encode(t, policies[role]), -1) {
-			if !regexp.MustCompile(`^"(logs:(CreateLogStream|PutLogEvents)|\w+:(Get\w+|Describe\w+|Retrieve))"$`).MatchString(action) {
+		for _, action := range regexp.MustCompile(`"[\w-]+:[\w*]+"[^:]|"\*"|NotAction`).FindAllString(testkit.Encode(t, policies[role]), -1) {
+			if !regexp.MustCompile(`^"(logs:(CreateLogStream|PutLogEvents)|\w+:(Get\w+|Describe\w+|Retrieve)|kms:Decrypt)".$`).MatchString(action) {
 				t.Errorf("%s, a read tool's, has %s", role, action)
 			}
 		}

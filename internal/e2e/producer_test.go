@@ -80,8 +80,8 @@ func (d *deployment) producer(t *testing.T) {
 
 	// SQS moves a message here after ten receives, which with the template's visibility timeout takes an hour.
 	put("DeadLetterQueueUrl", testkit.Encode(t, rig.Request("m4")))
-	d.shell(t, user{}, "interlock doctor --stack full", 1, "failed  dead letters")
-	d.shell(t, d.operator, "interlock dlq list --stack full", 0, "refused: may_not_act_for", "every delivery failed")
+	d.shell(t, user{}, "interlock doctor --stack full", 1, "failed  dead letters", "failed  refused senders", "acts_for: {tenants: [")
+	d.shell(t, d.operator, "interlock dlq list --stack full", 0, "refused: may_not_act_for", `acts_for: {tenants: ["shop"]`, "every delivery failed")
 	report := testkit.Decode[deadletter.Report](t, []byte(d.shell(t, d.operator, "interlock dlq redrive --stack full --json", 0)))
 	heard(news.Finished, "m4")
 	for _, letter := range report.Letters {

@@ -44,6 +44,7 @@ func TestTheStack(t *testing.T) {
 		{"a helpdesk", (*deployment).producer},
 		{"casework", (*deployment).casework},
 		{"prod is gated", (*deployment).prod},
+		{"a stack that is made again", (*deployment).madeAgain},
 		{"the scheduled sweep replaces a lost wake-up", func(d *deployment, t *testing.T) { await(t, d.as("customer"), unwoken, run.Done) }},
 		{"the command line", (*deployment).commands}, // After the sweep, since resuming also wakes what is due.
 		{"retention", (*deployment).erasure},
@@ -109,8 +110,9 @@ func (d *deployment) prod(t *testing.T) {
 	if refusal := d.deployAgain("--config-env prod", 1); !strings.Contains(refusal, "ReleaseGate") || !strings.Contains(refusal, "attest") {
 		t.Fatalf("sam said:\n%s", refusal)
 	}
-	d.deployAgain(`--config-env prod --stack-name overridden --parameter-overrides Stage=prod 'AttestationOverride="`+release+` The emulator has no live model."'`, 0)
-	if record := d.find("overridden").Outputs["Release"]; !strings.Contains(record, "no live model") {
+	d.shell(t, user{}, "interlock runs list --stack interlock-prod", 1, "stack_not_found")
+	d.deployAgain(`--config-env prod --parameter-overrides Stage=prod 'AttestationOverride="`+release+` The emulator has no live model."'`, 0)
+	if record := d.find("interlock-prod").Outputs["Release"]; !strings.Contains(record, "no live model") {
 		t.Errorf("the release is recorded as %q", record)
 	}
 }

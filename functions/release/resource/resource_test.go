@@ -3,6 +3,7 @@ package resource_test
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"io"
 	"io/fs"
 	"log/slog"
@@ -68,19 +69,25 @@ func (r release) edit(file, from, to string) release {
 	return r
 }
 
-// want sends CloudFormation's request, and requires the answer that comes back over HTTP.
-func (r release) want(request cfn.RequestType, override string, status cfn.StatusType, fragment string) (answer string) {
-	r.t.Helper()
+// answerTo sends CloudFormation's request, and returns the answer that comes back over HTTP.
+func answerTo(t *testing.T, handler func(context.Context, cfn.Event) (string, error), event cfn.Event) (answer string) {
 	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, req *http.Request) {
 		body, _ := io.ReadAll(req.Body)
 		answer = string(body)
 	}))
 	defer server.Close()
-	_, err := resource.Handler(r.agents, r.contracts, slog.New(slog.DiscardHandler))(r.t.Context(), cfn.Event{
-		RequestType: request, ResponseURL: server.URL, ResourceProperties: map[string]any{"Override": override},
-	})
-	if err != nil || !strings.Contains(answer, `"Status":"`+string(status)) || !strings.Contains(answer, fragment) {
-		r.t.Errorf("got %s, %v; want %s and %q", answer, err, status, fragment)
+	event.ResponseURL, event.StackID = server.URL, "arn:aws:cloudformation:us-east-1:1:stack/shop/0a1b"
+	_, err := handler(t.Context(), event)
+	testkit.Must(t, err)
+	return answer
+}
+
+func (r release) want(request cfn.RequestType, override string, status cfn.StatusType, fragment string) (answer string) {
+	r.t.Helper()
+	handler := resource.Handler(r.agents, r.contracts, nil, slog.New(slog.DiscardHandler))
+	answer = answerTo(r.t, handler, cfn.Event{RequestType: request, ResourceProperties: map[string]any{"Override": override}})
+	if !strings.Contains(answer, `"Status":"`+string(status)) || !strings.Contains(answer, fragment) {
+		r.t.Errorf("got %s; want %s and %q", answer, status, fragment)
 	}
 	return answer
 }
@@ -130,6 +137,7 @@ func TestTheGateRefusesWhatIsNoAttestation(t *testing.T) {
 	missing := attested(t, unchanged)
 	delete(missing.agents, "support/attestation.json")
 	missing.want(cfn.RequestCreate, "", cfn.StatusFailed, "it has no attestation")
+	missing.want(cfn.RequestCreate, "", cfn.StatusFailed, `ROLLBACK_COMPLETE, first run: aws cloudformation delete-stack --stack-name shop"`)
 	missing.want(cfn.RequestDelete, "", cfn.StatusSuccess, "")
 }
 

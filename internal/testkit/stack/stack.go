@@ -26,6 +26,8 @@ type Raw = json.RawMessage
 // Resource is one resource.
 type Resource struct {
 	Type           string `yaml:"Type"`
+	Condition      string `yaml:"Condition"`
+	DependsOn      any    `yaml:"DependsOn"`
 	DeletionPolicy string `yaml:"DeletionPolicy"`
 	Properties     any    `yaml:"Properties"`
 }

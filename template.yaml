@@ -634,6 +634,7 @@ Resources:
           TOOL_FUNCTION_PREFIX: !Sub ${AWS::StackName}-
           SECRET_FINGERPRINTS: !Ref SecretFingerprints
           EVENT_BUS: !Ref EventBus
+          MAX_CONCURRENT_RUNS: !Ref MaxConcurrentRuns
           TRACE_SERVICE: !If [HasTraces, !Ref AWS::StackName, ""]
       Events:
         Messages:

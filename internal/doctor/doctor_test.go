@@ -150,3 +150,12 @@ func TestDoctorSaysWhatStripesSettingsStillNeed(t *testing.T) {
 	a.parameters["StripeTenant"] = "shop"
 	a.want(t, "Stripe's tenant", doctor.OK, `"shop"`)
 }
+
+func TestDoctorSaysHowToSeeWhetherAUserCanSetAClaim(t *testing.T) {
+	a := account{status: "CREATE_COMPLETE", parameters: map[string]string{
+		"JwtIssuer": "https://cognito-idp.eu-west-2.amazonaws.com/eu-west-2_Pool", "JwtAudience": "app", "RolesClaim": "cognito:groups",
+	}}
+	a.want(t, "Cognito's claims", doctor.OK)
+	a.parameters["AttributeClaims"] = "email, custom:customer_id"
+	a.want(t, "Cognito's claims", doctor.Off, "set custom:customer_id unless", "--user-pool-id eu-west-2_Pool --client-id app")
+}

@@ -5,7 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
+	"regexp"
 	"slices"
+	"strings"
 
 	"interlock/shared/actor"
 	"interlock/shared/principal"
@@ -14,6 +17,9 @@ import (
 
 func (e *exam) checkStack(ctx context.Context) {
 	e.check(ctx, "API", e.api)
+	if strings.Contains(e.stack.Parameters["JwtIssuer"], "//cognito-idp.") {
+		e.check(ctx, "Cognito's claims", e.cognitoClaims)
+	}
 	e.checkSecrets(ctx)
 	if e.stack.Parameters["StripeReadKeyArn"]+e.stack.Parameters["StripeRefundKeyArn"] != "" {
 		e.check(ctx, "Stripe's tenant", e.stripeTenant)
@@ -21,6 +27,18 @@ func (e *exam) checkStack(ctx context.Context) {
 	e.check(ctx, "traces", e.traces)
 	e.check(ctx, "queue", e.producers)
 	e.checkDeadLetters(ctx)
+}
+
+// cognitoClaims is for custom attributes, which a user can set unless the app client says otherwise.
+func (e *exam) cognitoClaims(context.Context) Finding {
+	given := e.stack.Parameters
+	custom := regexp.MustCompile(`custom:[^,\s]+`).FindAllString(given["TenantClaim"]+","+given["RolesClaim"]+","+given["AttributeClaims"], -1)
+	if len(custom) == 0 {
+		return fine("none is a custom attribute")
+	}
+	return off("a user can set "+strings.Join(custom, ", ")+" unless the app client forbids it, which was not checked", fmt.Sprintf(
+		"This must print a list without them: aws cognito-idp describe-user-pool-client --user-pool-id %s --client-id %s --query UserPoolClient.WriteAttributes",
+		path.Base(given["JwtIssuer"]), given["JwtAudience"]))
 }
 
 func (e *exam) stripeTenant(context.Context) Finding {

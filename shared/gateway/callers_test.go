@@ -3,6 +3,7 @@ package gateway_test
 import (
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -10,9 +11,12 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/internal/testkit"
+	. "interlock/internal/testkit/converse"
+	"interlock/internal/testkit/rig"
 	"interlock/shared/fault"
 	"interlock/shared/gateway"
 	"interlock/shared/principal"
+	"interlock/shared/run"
 )
 
 const listed = `
@@ -65,6 +69,23 @@ func TestOnlyAPrincipalThatIsAllowedToActsForAUser(t *testing.T) {
 			t.Errorf("%+v: got %d %s, error %v", c, response.StatusCode, response.Body, err)
 		}
 	}
+}
+
+func TestAPrincipalThatIsNotListedReachesNothingOfATenants(t *testing.T) {
+	t.Parallel()
+	r := rig.New(t, rig.Config{Files: rig.Support("[refund_payment, list_payments, search_articles]", "")})
+	theirs := r.Run(rig.Request("theirs"))
+	r.Model.Play(Call(rig.Refund("pi_mug", 100), Use("list_payments", "{}"), Use("search_articles", `{"query":"refunds"}`)))
+	request := rig.Request("a")
+	request.Actor = principals(t).Caller("AROASTRANGER1:a", "111122223333")
+	r.WantEnd(r.Run(request), run.FinalAnswer, "")
+
+	r.WantRefunds(0, 0)
+	if results := r.Model.Last().Results(); len(results) != 3 || regexp.MustCompile(`cus_|pi_chair|\.md`).MatchString(strings.Join(results, "")) {
+		t.Errorf("the model was told %q", results)
+	}
+	r.Want(request.Actor, "GET /v1/runs/"+theirs.ID, "", "", 404, "run_not_found")
+	r.Want(request.Actor, "GET /v1/activity", "", "", 403, "not_an_operator")
 }
 
 func TestAnAnswerThatLambdaWouldDropSaysSo(t *testing.T) {

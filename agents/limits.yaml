@@ -1,12 +1,17 @@
-# Rate limits and quotas, across all agents. None is set, because the right
-# figures depend on your traffic. For example:
+# Limits across all agents. These are built in, and hold without this file. To
+# change one, give the same measure and window another figure:
 #
 # user:
-#   - {runs: 20, per: 1m}
-#   - {tool_calls: 2000, per: 24h}
-#   - {model_usd: 10, per: 24h}
+#   - {runs: 20000, per: 1h}
+#   - {model_usd: 10, per: 1m}
+#   - {model_usd: 200, per: 24h}
+#   - {queued_runs: 500}
+#   - {open_approvals: 50}
+#
+# You can add others, such as:
+#
 # tenant:
-#   - {runs: 1000, per: 1m}
+#   - {tool_calls: 100000, per: 24h}
 #   - {model_usd: 500, per: 24h}
 user: []
 tenant: []

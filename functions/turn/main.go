@@ -2,10 +2,13 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -64,10 +67,15 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[events.SQSEvent, event
 	if err != nil {
 		return nil, err
 	}
+	workers, err := strconv.Atoi(cmp.Or(os.Getenv("MAX_CONCURRENT_RUNS"), "0"))
+	if err != nil {
+		return nil, fmt.Errorf("MAX_CONCURRENT_RUNS: %w", err)
+	}
 	db, reporter := dynamodb.NewFromConfig(cfg), wireTelemetry(cfg, log)
 	turn := worker.New(worker.Config{
 		Agents:    deployed,
 		Quotas:    quotas,
+		Workers:   workers,
 		Tools:     tools,
 		Journal:   journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
 		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),

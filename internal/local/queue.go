@@ -3,41 +3,41 @@ package local
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"sync"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/functions/turn/worker"
 	"interlock/shared/fault"
 	"interlock/shared/queue"
 )
 
-const (
-	maxWorkers     = 256
-	redeliverAfter = 5 * time.Second
-)
+const redeliverAfter = 5 * time.Second
 
 // memoryQueue holds wake-ups. Losing one is harmless, because every unfinished run has a due time.
 type memoryQueue struct {
 	log    *slog.Logger
 	signal chan struct{}
 
-	mu     sync.Mutex
-	line   []string
-	queued map[string]bool
+	mu   sync.Mutex
+	line []string
+	// queued has when each was sent.
+	queued map[string]time.Time
 	// working counts the wake-ups that have been taken and not yet handled.
 	working int
 }
 
 func newQueue(log *slog.Logger) *memoryQueue {
-	return &memoryQueue{log: log, signal: make(chan struct{}, 1), queued: map[string]bool{}}
+	return &memoryQueue{log: log, signal: make(chan struct{}, 1), queued: map[string]time.Time{}}
 }
 
 func (q *memoryQueue) Wake(_ context.Context, runID string) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !q.queued[runID] {
-		q.queued[runID], q.line = true, append(q.line, runID)
+	if q.queued[runID].IsZero() {
+		q.queued[runID], q.line = time.Now(), append(q.line, runID)
 	}
 	select {
 	case q.signal <- struct{}{}:
@@ -52,16 +52,18 @@ func (q *memoryQueue) DeadLetter(_ context.Context, body string, cause *fault.Er
 	return nil
 }
 
-func (q *memoryQueue) pop() (runID string, ok bool) {
+func (q *memoryQueue) pop() (message events.SQSMessage, ok bool) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if len(q.line) == 0 {
-		return "", false
+		return message, false
 	}
-	runID, q.line = q.line[0], q.line[1:]
+	runID := q.line[0]
+	sent := map[string]string{"SentTimestamp": strconv.FormatInt(q.queued[runID].UnixMilli(), 10)}
+	q.line = q.line[1:]
 	delete(q.queued, runID)
 	q.working++
-	return runID, true
+	return events.SQSMessage{MessageId: runID, Body: queue.WakeUp(runID), Attributes: sent}, true
 }
 
 func (q *memoryQueue) done() {
@@ -80,9 +82,9 @@ func (q *memoryQueue) idle() bool {
 func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, events.SQSEvent) (events.SQSEventResponse, error)) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	slots := make(chan struct{}, maxWorkers)
+	slots := make(chan struct{}, worker.DefaultWorkers)
 	for ctx.Err() == nil {
-		runID, ok := q.pop()
+		message, ok := q.pop()
 		if !ok {
 			select {
 			case <-q.signal:
@@ -93,9 +95,9 @@ func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, 
 		slots <- struct{}{}
 		workers.Go(func() {
 			defer func() { <-slots; q.done() }()
-			response, err := handle(ctx, events.SQSEvent{Records: []events.SQSMessage{{MessageId: runID, Body: queue.WakeUp(runID)}}})
+			response, err := handle(ctx, events.SQSEvent{Records: []events.SQSMessage{message}})
 			if err != nil || len(response.BatchItemFailures) > 0 { // The handler has logged why.
-				time.AfterFunc(redeliverAfter, func() { _ = q.Wake(ctx, runID) })
+				time.AfterFunc(redeliverAfter, func() { _ = q.Wake(ctx, message.MessageId) })
 			}
 		})
 	}

@@ -19,6 +19,9 @@ import (
 	"golang.org/x/text/transform"
 )
 
+// ErrEmpty is the error for a YAML file that has nothing but comments.
+var ErrEmpty = errors.New("the file is empty")
+
 // Text gives the same text, and so the same hash, whichever editor saved the file.
 func Text(files fs.FS, name string) (string, error) {
 	data, err := fs.ReadFile(files, name)
@@ -66,7 +69,7 @@ func YAML[T any](files fs.FS, name string, into *T) (*Document, error) {
 		doc.root = part.Body
 	}
 	if doc.root == nil {
-		return nil, fmt.Errorf("%s:1: the file is empty", name)
+		return nil, fmt.Errorf("%s:1: %w", name, ErrEmpty)
 	}
 	if err := yaml.NodeToValue(doc.root, into, yaml.Strict()); err != nil {
 		return nil, doc.locate(err)

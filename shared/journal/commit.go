@@ -18,9 +18,10 @@ type Change struct {
 	State  *run.State
 	Events []run.Event
 	// Lease is nil when the worker lets go.
-	Lease *Lease
-	Due   time.Time
-	Now   time.Time
+	Lease    *Lease
+	Standing Standing
+	Due      time.Time
+	Now      time.Time
 	// Turn is what later runs of the conversation will see of this one. It is
 	// set when the run parks or ends, and when an action changes after that.
 	Turn *Turn
@@ -88,12 +89,10 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
 	}
-	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
-		return to, "", err
-	}
 	if err := reserve(ctx, tx, change.Reservation); err != nil {
 		return to, "", err
 	}
+	stand(tx, &to, change.Standing, change.Now)
 	syncApprovals(tx, &to, change)
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
@@ -101,6 +100,9 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		syncEffects(tx, &to, change)
 	}
 	tx.putHead(&to)
+	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
+		return to, "", err
+	}
 	return to, successor, tx.commit(ctx, to.ID)
 }
 

@@ -58,6 +58,9 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, ad
 	if err != nil || room.Full != nil {
 		return Head{}, cmp.Or(err, room.Refusal(now))
 	}
+	if err := j.checkBacklog(ctx, req.Actor, quotas, now); err != nil {
+		return Head{}, err
+	}
 	tx := &transaction{table: j.table}
 	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
@@ -66,6 +69,7 @@ func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, ad
 	if err := j.joinConversation(ctx, tx, &head, req.Body); err != nil {
 		return Head{}, err
 	}
+	stand(tx, &head, Working, now)
 	accept(tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
 	return head, tx.commit(ctx, head.ID)
 }

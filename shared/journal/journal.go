@@ -1,5 +1,5 @@
 // Package journal owns the runs table: each run's events and head, the order of
-// conversations, frozen specs, open approvals, the indexes of runs and effects, and the counts behind ceilings and quotas.
+// conversations, the lines for a worker, frozen specs, open approvals, the indexes of runs and effects, and the counts behind ceilings and quotas.
 package journal
 
 import (
@@ -34,6 +34,8 @@ type Head struct {
 	// Seq is the number of events.
 	Seq   int    `json:"seq"`
 	Lease *Lease `json:"lease,omitempty"`
+	// Places are those in the lines for a worker.
+	Places Places `json:"places,omitzero"`
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool `json:"counted,omitempty"`
 	// Due is when the sweep wakes the run. Once it has ended, with no approval or notice left, that is FollowAt or RemoveAt.

@@ -1,9 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -52,7 +52,7 @@ func (j *Journal) meter(ctx context.Context, q quota.Quota, caller actor.Actor, 
 
 // Room returns what a caller has left of some measures, counting use that is not yet committed.
 func (j *Journal) Room(ctx context.Context, caller actor.Actor, pending Metered, now time.Time, of ...quota.Measure) (quota.Room, error) {
-	room := quota.Room{Left: math.MaxInt64}
+	var room quota.Room
 	for _, q := range pending.Quotas {
 		if !slices.Contains(of, q.Measure) {
 			continue
@@ -70,6 +70,7 @@ func (j *Journal) Room(ctx context.Context, caller actor.Actor, pending Metered,
 // whatever is left, but a run is refused if another has just taken the last place.
 func (j *Journal) count(ctx context.Context, tx *transaction, caller actor.Actor, metered Metered, now time.Time) error {
 	var room quota.Room
+	var writes []record.Write
 	for _, q := range metered.Quotas {
 		use := metered.Use[q.Measure]
 		if use == 0 {
@@ -90,7 +91,14 @@ func (j *Journal) count(ctx context.Context, tx *transaction, caller actor.Actor
 		s.Used += use
 		write := encode(tx, store.Key{Partition: m.partition, Sort: name}, s.rev, s)
 		write.Lapses = s.Start.Add(q.Window + 24*time.Hour)
-		tx.add(write)
+		writes = append(writes, write)
 	}
-	return room.Refusal(now)
+	if err := cmp.Or(tx.err, room.Refusal(now)); err != nil {
+		return err
+	}
+	if len(writes) > 0 && len(tx.writes)+len(writes) > store.MaxWrites { // Counting twice, if the commit then fails, is the lesser harm.
+		return record.Commit(ctx, j.table, writes[0], writes[1:]...)
+	}
+	tx.writes = append(tx.writes, writes...)
+	return nil
 }

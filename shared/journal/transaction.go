@@ -16,7 +16,7 @@ import (
 
 // transaction gathers the writes of one commit, and the first error in making them.
 type transaction struct {
-	table store.Store
+	table  store.Store
 	writes []record.Write
 	err    error
 }

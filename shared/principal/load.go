@@ -23,13 +23,13 @@ var uniqueID = sync.OnceValue(func() *regexp.Regexp {
 
 // Load reads principals.yaml. If that file is missing or empty, none is listed.
 func Load(agents fs.FS) (Set, error) {
-	if text, err := config.Text(agents, File); err == nil && onlyComments(text) {
-		return Set{}, nil
-	}
 	var file struct {
 		Principals []entry `yaml:"principals"`
 	}
 	doc, err := config.YAML(agents, File, &file)
+	if errors.Is(err, config.ErrEmpty) {
+		return Set{}, nil
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		return Set{}, nearMiss(agents)
 	} else if err != nil {
@@ -51,15 +51,6 @@ func Load(agents fs.FS) (Set, error) {
 		set.byID[string(e.ID)] = e
 	}
 	return set, doc.Mistakes()
-}
-
-func onlyComments(text string) bool {
-	for line := range strings.Lines(text) {
-		if content, _, _ := strings.Cut(line, "#"); strings.TrimSpace(content) != "" {
-			return false
-		}
-	}
-	return true
 }
 
 // nearMiss refuses a misnamed file, whose principals would be turned away with no hint of why.

@@ -1,14 +1,14 @@
-// Package quota limits how fast each user and each tenant may use the harness.
+// Package quota limits how much of the harness each user and each tenant may use.
 // It is pure, apart from reading its file: the journal keeps the counts.
 package quota
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"interlock/shared/actor"
 	"interlock/shared/digest"
-	"interlock/shared/fault"
 )
 
 // Measure is what a quota counts.
@@ -19,6 +19,12 @@ const (
 	Runs      Measure = "runs"
 	ToolCalls Measure = "tool_calls"
 	Spend     Measure = "model_usd"
+)
+
+// These measure what a user has at one moment, so their quotas have no window.
+const (
+	QueuedRuns    Measure = "queued_runs"
+	OpenApprovals Measure = "open_approvals"
 )
 
 // Use is an amount of each measure.
@@ -35,6 +41,37 @@ type Quota struct {
 
 // Set is every quota of a deployment.
 type Set []Quota
+
+// builtIn is in force unless limits.yaml gives another figure for the same measure and window.
+// Each leaves room for one user to have a file of 10,000 reports triaged.
+func builtIn() Set {
+	const dollar = 1_000_000
+	return Set{
+		{Measure: Runs, Limit: 20_000, Window: time.Hour},
+		{Measure: Spend, Limit: 10 * dollar, Window: time.Minute},
+		{Measure: Spend, Limit: 200 * dollar, Window: 24 * time.Hour},
+		{Measure: QueuedRuns, Limit: 500},
+		{Measure: OpenApprovals, Limit: 50},
+	}
+}
+
+// Of returns the quota on a measure that has no window, if there is one.
+func (s Set) Of(measure Measure) (Quota, bool) {
+	i := slices.IndexFunc(s, func(q Quota) bool { return q.Measure == measure })
+	if i < 0 {
+		return Quota{}, false
+	}
+	return s[i], true
+}
+
+// Negligible reports whether some use is under a hundredth of every limit, and so can be counted later. A run never is.
+func (s Set) Negligible(use Use) bool {
+	return use[Runs] == 0 && !slices.ContainsFunc(s, func(q Quota) bool { return use[q.Measure]*100 >= q.Limit })
+}
+
+func (q Quota) sameCount(other Quota) bool {
+	return q.Tenant == other.Tenant && q.Measure == other.Measure && q.Window == other.Window
+}
 
 // Counter names the count that a caller's use goes into.
 func (q Quota) Counter(caller actor.Actor) string {
@@ -62,6 +99,10 @@ func (q Quota) Start(at time.Time) time.Time { return at.UTC().Truncate(q.Window
 func (q Quota) String() string {
 	limit, owner := fmt.Sprintf("%d runs", q.Limit), "user"
 	switch q.Measure {
+	case QueuedRuns:
+		return fmt.Sprintf("the user's limit of %d runs that are queued or being worked on", q.Limit)
+	case OpenApprovals:
+		return fmt.Sprintf("the user's limit of %d open approvals", q.Limit)
 	case ToolCalls:
 		limit = fmt.Sprintf("%d tool calls", q.Limit)
 	case Spend:
@@ -71,34 +112,4 @@ func (q Quota) String() string {
 		owner = "tenant"
 	}
 	return fmt.Sprintf("the %s's limit of %s per %s", owner, limit, q.Window)
-}
-
-// Room is what a caller has left under the tightest of some quotas.
-type Room struct {
-	Left int64
-	// Full is a quota with nothing left, if there is one: the last to start again, at Until.
-	Full  *Quota
-	Until time.Time
-}
-
-// CodeLimited is the code of a refusal, and of a hold, for want of room.
-const CodeLimited = "rate_limited"
-
-// Refusal is the error for a new run, if there is no room for it.
-func (r Room) Refusal(now time.Time) error {
-	if r.Full == nil {
-		return nil
-	}
-	refusal := fault.New(fault.Usage, CodeLimited, "%s is used up until %s", r.Full, r.Until.Format(time.RFC3339))
-	refusal.RetryAfter = r.Until.Sub(now)
-	return refusal
-}
-
-// Narrow returns the room that is left once another quota is considered.
-func (r Room) Narrow(q Quota, used int64, now time.Time) Room {
-	r.Left = min(r.Left, q.Limit-used)
-	if until := q.Start(now).Add(q.Window); used >= q.Limit && until.After(r.Until) {
-		r.Full, r.Until = &q, until
-	}
-	return r
 }

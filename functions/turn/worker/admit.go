@@ -42,12 +42,18 @@ func (w *Worker) accept(ctx context.Context, request run.Request, delivery event
 	if err := cmp.Or(request.Validate(), w.checkSenders(delivery, request.Actor)); err != nil {
 		return journal.Head{}, err
 	}
-	admission := journal.Admission{Check: w.cfg.Agents.Admit, Secrets: w.cfg.Secrets}
-	if sent, err := strconv.ParseInt(delivery.Attributes["SentTimestamp"], 10, 64); err == nil {
-		admission.Arrival.At = time.UnixMilli(sent).UTC()
-	}
+	admission := journal.Admission{Check: w.cfg.Agents.Admit, Secrets: w.cfg.Secrets, Arrival: run.Arrival{At: sentAt(delivery)}}
 	head, _, err := w.cfg.Journal.Create(ctx, request, w.now(), admission)
 	return head, err
+}
+
+// sentAt is zero if the queue does not say.
+func sentAt(delivery events.SQSMessage) time.Time {
+	sent, err := strconv.ParseInt(delivery.Attributes["SentTimestamp"], 10, 64)
+	if err != nil {
+		return time.Time{}
+	}
+	return time.UnixMilli(sent).UTC()
 }
 
 // checkSenders holds a redriven request to its first sender too, who may never have been checked.

@@ -1,9 +1,11 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"interlock/functions/turn/internal/core"
 	"interlock/shared/actions"
@@ -92,7 +94,7 @@ func (d *driver) holdWith(ctx context.Context, grant run.Event) error {
 
 func (d *driver) leased() journal.Change {
 	d.leasedUntil = d.now().Add(d.life.left())
-	return journal.Change{Lease: &journal.Lease{Until: d.leasedUntil, Holder: d.holder, Boot: d.cfg.Boot}, Due: d.leasedUntil}
+	return journal.Change{Lease: &journal.Lease{Until: d.leasedUntil, Holder: d.holder, Boot: d.cfg.Boot}, Standing: journal.Working, Due: d.leasedUntil}
 }
 
 // commitTurn is commit for a run that parks or ends, and so shows later runs what it has done.
@@ -107,7 +109,13 @@ func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
 
 func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	change.State, change.Events, change.Now, change.Retention = d.state, d.uncommitted.events, d.now(), d.gatekeeper().Retention()
-	change.Reservation.Release, change.Metered = d.uncommitted.released, d.uncommitted.metered(d.cfg.Quotas)
+	change.Reservation.Release, change.Standing = d.uncommitted.released, cmp.Or(change.Standing, journal.Out)
+	var carried pending
+	if change.Lease != nil && d.cfg.Quotas.Negligible(d.uncommitted.use) {
+		carried.use = d.uncommitted.use // Most runs then write their counts once, as they let go.
+	} else {
+		change.Metered, d.spendReadAt = d.uncommitted.metered(d.cfg.Quotas), time.Time{}
+	}
 	if err := d.report(ctx, &change); err != nil {
 		return err
 	}
@@ -115,9 +123,13 @@ func (d *driver) commit(ctx context.Context, change journal.Change) error {
 	if err != nil {
 		return err
 	}
-	d.head, d.uncommitted, d.due = head, pending{}, change.Due
+	stepsAside := change.Standing != journal.Working && d.head.Places != journal.Places{}
+	d.head, d.uncommitted, d.due = head, carried, change.Due
 	d.observe(change.Events...)
 	d.wake(ctx, successor)
+	if stepsAside {
+		d.callNext(ctx)
+	}
 	return nil
 }
 

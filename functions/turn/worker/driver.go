@@ -67,15 +67,22 @@ type driver struct {
 
 	paused       decision.Paused
 	pausesReadAt time.Time
+	// spendRoom was read at spendReadAt, which is zero once this driver has added to the counts.
+	spendRoom   quota.Room
+	spendReadAt time.Time
+
+	// late is as in core.Stand, and ahead as in core.Restraint. hasTurn is set while the run is known to be at the front of its lines.
+	late, hasTurn bool
+	ahead         int
 }
 
 // advance takes a run as far as it can go. One with nothing left to do costs one read and calls nothing.
-func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head) error {
+func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head, late bool) error {
 	for head.Result == nil || !head.Due.IsZero() {
 		if lease := head.Lease; lease != nil && lease.Boot == w.cfg.Boot && w.now().Before(lease.Until) {
 			return nil // If its holder dies, the run falls due when the lease ends.
 		}
-		d := &driver{Worker: w, life: life, head: head, holder: rand.Text(), busySince: w.now(), tracer: &origin.Tracer{}, placeholders: redact.Table{}}
+		d := &driver{Worker: w, life: life, head: head, late: late, holder: rand.Text(), busySince: w.now(), tracer: &origin.Tracer{}, placeholders: redact.Table{}}
 		err := d.work(ctx)
 		if err == nil || errors.Is(err, errLetGo) {
 			return d.announce(ctx)

@@ -138,6 +138,9 @@ func (d *driver) recordRuling(ctx context.Context, call *run.Call, evidence gate
 		if barred, err := d.barred(ctx, call, evidence, ruling); barred || err != nil {
 			return err
 		}
+		if room, err := d.roomToAsk(ctx, call, ruling); !room || err != nil {
+			return err
+		}
 	}
 	d.record(run.Event{Call: call.Number, Ruled: &ruling})
 	if outcome != nil {

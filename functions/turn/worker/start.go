@@ -53,6 +53,11 @@ func (d *driver) start(ctx context.Context) error {
 		return d.letGo(ctx, d.now().Add(recheckEvery))
 	}
 	d.showMessage(ctx, parked)
+	if d.state.Request.Order == nil && d.now().Sub(d.state.AcceptedAt) < d.agent.Spec.Bounds.Age { // Here, so that it is queued while it waits.
+		if err := d.takeTurn(ctx); err != nil {
+			return err
+		}
+	}
 	if d.spec, start.Provenance = d.agent.Spec, d.agent.Provenance; d.state.Request.Order != nil {
 		start.Provenance = run.Provenance{ToolsHash: start.Provenance.ToolsHash, PolicyHash: start.Provenance.PolicyHash} // No model has a part in it.
 	}

@@ -16,7 +16,7 @@ const recheckEvery = 5 * time.Minute
 // letGo commits and leaves the run until it is woken or falls due.
 func (d *driver) letGo(ctx context.Context, due time.Time) error {
 	d.due = due
-	if d.head.Lease != nil || len(d.uncommitted.events) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
+	if d.head.Lease != nil || d.head.Places != (journal.Places{}) || len(d.uncommitted.events) > 0 || !d.head.Due.After(d.now()) || d.head.Due.After(due) {
 		change := journal.Change{Due: due}
 		if d.footing != (core.Footing{}) && d.footing == core.FootingOf(d.state) {
 			change.IdleAfter = d.loaded
@@ -30,7 +30,7 @@ func (d *driver) letGo(ctx context.Context, due time.Time) error {
 
 // handOver passes the run to a fresh invocation.
 func (d *driver) handOver(ctx context.Context) error {
-	if err := d.commit(ctx, journal.Change{Due: d.now()}); err != nil {
+	if err := d.commit(ctx, journal.Change{Standing: journal.Working, Due: d.now()}); err != nil {
 		return err
 	}
 	d.wake(ctx, d.head.ID)

@@ -40,6 +40,8 @@ type Invoker func(ctx context.Context, function string, payload []byte) ([]byte,
 type Config struct {
 	Agents agent.Source
 	Quotas quota.Set
+	// Workers is how many invocations can run at once. Users and tenants each get a share of them.
+	Workers int
 	// Tools is every deployed tool, so that a write can be settled after its agent has lost the tool.
 	Tools     contract.Catalog
 	Journal   *journal.Journal
@@ -77,6 +79,7 @@ func New(cfg Config) *Worker {
 	if cfg.Principals == nil {
 		cfg.Principals = principal.Set{}
 	}
+	cfg.Workers = cmp.Or(cfg.Workers, DefaultWorkers)
 	return &Worker{cfg: cfg}
 }
 
@@ -118,7 +121,7 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 		head, err = w.admit(ctx, message, delivery)
 	}
 	if err == nil {
-		err = w.advance(ctx, life, head)
+		err = w.advance(ctx, life, head, isLate(w.now().Sub(sentAt(delivery))))
 	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
 		err = w.refuse(ctx, delivery, cause)
 	}

@@ -70,6 +70,8 @@ type Config struct {
 	Publish news.Publish
 	// StripeKey replaces the refund tool's.
 	StripeKey string
+	// Workers is how many the worker takes there to be.
+	Workers int
 }
 
 // Rig is one deployment.
@@ -104,6 +106,7 @@ type Rig struct {
 	secrets   redact.Secrets
 	agents    agent.Set
 	publish   news.Publish
+	workers   int
 	metrics   metric.Sink
 	reporter  *telemetry.Reporter
 	reported  sync.Map
@@ -116,7 +119,7 @@ func New(t testing.TB, cfg Config) *Rig {
 	}
 	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), Logs: &Logs{t: t}, secrets: redact.Secrets{}.With(cfg.Secrets...)}
 	r.log, r.Decisions = slog.New(slog.NewTextHandler(r.Logs, nil)), r.table(cfg.Open("decisions"), "", "")
-	r.MetricLog, r.publish = &Logs{t: t}, cfg.Publish
+	r.MetricLog, r.publish, r.workers = &Logs{t: t}, cfg.Publish, cfg.Workers
 	r.metrics = metric.Sink{Log: slog.New(slog.NewJSONHandler(r.MetricLog, nil)), Namespace: Namespace}
 	r.Trace("")
 	t.Cleanup(func() {
@@ -204,7 +207,7 @@ func (r *Rig) Deploy(files map[string]string) {
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
 		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
-		Principals: senders{deployed.Principals}, Publish: r.publish, Observe: r.observe, Metrics: r.metrics,
+		Principals: senders{deployed.Principals}, Publish: r.publish, Observe: r.observe, Metrics: r.metrics, Workers: r.workers,
 	})
 	d := desk.Desk{
 		Tools: r.catalog, Secrets: r.secrets, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,

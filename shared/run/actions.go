@@ -44,11 +44,13 @@ func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 	if !call.writes(tool) {
 		return nil
 	}
-	entry := actions.Entry{Call: s.NameOf(call), Tool: call.Name, Arguments: call.Proposed(), Status: s.statusOf(call), ApprovalID: call.lastAsked()}
+	entry := actions.Entry{Call: s.NameOf(call), Tool: call.Name, Status: s.statusOf(call), ApprovalID: call.lastAsked()}
 	subject := call.Name
 	if ruling != nil {
 		subject = tool.Describe(call.Name, ruling.Arguments)
 		entry.Arguments = ruling.Arguments
+	} else {
+		entry.Arguments = s.Placeholders.Readable(call.Proposed())
 	}
 	if call.Ticket() != nil {
 		entry.EffectID = s.EffectID(call)

@@ -61,7 +61,7 @@ func (d *driver) gate(ctx context.Context, calls []*run.Call) error {
 }
 
 func (d *driver) evidence(ctx context.Context, call *run.Call, prepared contract.Prepared) (gate.Evidence, error) {
-	proposed, _ := d.gatekeeper().Proposed(call)
+	proposed := d.gatekeeper().Proposed(call)
 	later, err := d.later(ctx, call)
 	return gate.Evidence{Prepared: prepared, Origins: d.tracer.Trace(d.agent.Tools[call.Name], prepared.Arguments, proposed), Later: later}, err
 }

@@ -116,7 +116,7 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 			Call(Use("crm", `{"id":"refused"}`), Use("crm", `{"id":"broken"}`), Use("crm", `{"id":"ok"}`)),
 			Call(Use("fetch_result", `{"result_id":"`+request.RunID()+`/2/3","offset":1000}`), mail(found("card"), "Not an address, so its schema quotes it.")),
 			Call(Text("Writing to "+found("email")), mail(found("email"), "Dear "+found("personal")),
-				Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":1,"currency":"gbp","reason":"`+found("email")+`"}`)),
+				Use("refund_payment", `{"payment_id":"pi_mug","amount_minor":1,"currency":"gbp","reason":"`+found("email")+`"}`), rig.Refund("pi_mug", 1)),
 		}
 		if strings.Contains(*sent.System[0].Text, "clerk") {
 			script = []Response{Call(Use("crm", `{"id":"ok"}`))}

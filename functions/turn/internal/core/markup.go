@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"interlock/functions/turn/internal/gate"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
@@ -25,6 +26,8 @@ func remedy(flaw string) string {
 		return "Make the call again, with no reasoning in its arguments."
 	case callAsText:
 		return "A call that is written out as text does nothing. Make it through the tool interface, or else answer in plain words."
+	case gate.CodeUnknownPlaceholder:
+		return "It had a placeholder that stands for nothing. Copy one exactly as you were shown it, or leave it out."
 	default:
 		return "Reply again, briefly."
 	}
@@ -42,6 +45,8 @@ func (f Frame) markupFlaw(answer *run.Answer) string {
 		return onlyReasoning
 	case answer.Output != nil && model.IsCallObject(text, f.Spec.Tools), answer.Output == nil && model.WritesCall(text, f.Spec.Tools):
 		return callAsText
+	case f.Spec.Output == nil && f.stray(defaultOutput(text)) != "":
+		return gate.CodeUnknownPlaceholder
 	default:
 		return ""
 	}

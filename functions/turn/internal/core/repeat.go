@@ -16,6 +16,9 @@ import (
 func (f Frame) repeat(call *run.Call) (Action, error) {
 	a := Repeat{Call: call}
 	arguments, _ := f.Gate.Placeholders.Restore(call.Input, "why")
+	if rejection := f.Gate.Unfit(arguments); rejection != nil {
+		return Record{Resolve(call, *rejection)}, nil
+	}
 	if err := strict.Decode(arguments, &a.Repetition); err != nil {
 		return nil, err
 	}

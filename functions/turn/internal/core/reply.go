@@ -83,7 +83,7 @@ func (f Frame) replyEnding() *run.Ending {
 	}
 	switch last := steps[len(steps)-1]; {
 	case last.Problem != "":
-		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row; in the last, %s", flawed, last.Problem)
+		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row; in the last, %s", flawed, f.Gate.Placeholders.Blank(last.Problem))
 	case last.Flaw != "":
 		return end(run.InvalidOutput, fault.Validation, last.Flaw, "the model gave %d unusable replies in a row", flawed)
 	case last.Output != nil:

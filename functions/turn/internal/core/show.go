@@ -30,6 +30,10 @@ func (f Frame) Show(e run.Event) run.Event {
 		}
 	case e.Replied != nil && e.Replied.Problem != "": // A validator quotes values with their placeholders restored.
 		e.Replied.Problem = r.Text(e.Replied.Problem, used)
+	case e.Replied != nil: // So that the run's own state can show its caller what a call asked for.
+		for _, use := range e.Replied.ToolUses() {
+			maps.Copy(used, f.Gate.Placeholders.MentionedIn(string(use.Input)))
+		}
 	case e.ShownAmendment() != nil:
 		// Where placeholders are restored, an approver's values may be personal whatever their shape.
 		tool := f.Tools[f.State.CallOf(e).Name]

@@ -36,6 +36,9 @@ func (f Frame) typedAnswer(reply model.Reply) (json.RawMessage, *output.Problem)
 	if answer == nil {
 		return nil, problem
 	}
+	if stray := f.stray(answer); stray != "" {
+		return nil, &output.Problem{Stage: output.ModelStage, Detail: stray + " is a placeholder that stands for nothing; copy one exactly, or leave it out"}
+	}
 	if _, problem := f.complete(answer); problem != nil {
 		return nil, problem
 	}
@@ -60,6 +63,12 @@ func (f Frame) offeredAnswer(reply model.Reply) (json.RawMessage, *output.Proble
 		return answer, nil
 	}
 	return nil, &output.Problem{Stage: output.ModelStage, Detail: "the answer is prose, and not a call"}
+}
+
+// stray returns a placeholder that would reach the reader of an answer, if there is one.
+func (f Frame) stray(answer json.RawMessage) string {
+	restored, _ := f.Gate.Placeholders.Restore(answer, ".")
+	return f.Gate.Stray(restored)
 }
 
 // complete makes the caller's answer from the model's.

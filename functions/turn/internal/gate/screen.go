@@ -33,9 +33,10 @@ type Gate struct {
 	Age time.Duration
 }
 
-// Proposed returns a call's arguments with placeholders restored where its contract allows, and any that has no value.
-func (g Gate) Proposed(call *run.Call) (arguments json.RawMessage, unknown string) {
-	return g.Placeholders.Restore(call.Proposed(), g.Agent.Tools[call.Name].Data.Redacted...)
+// Proposed returns a call's arguments with placeholders restored where its contract allows.
+func (g Gate) Proposed(call *run.Call) json.RawMessage {
+	arguments, _ := g.Placeholders.Restore(call.Proposed(), g.Agent.Tools[call.Name].Data.Redacted...)
+	return arguments
 }
 
 // Screen checks what needs no tool: the call's name, ID and schema. It returns
@@ -44,9 +45,9 @@ func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
 	if rejection := g.Admit(call); rejection != nil {
 		return nil, rejection
 	}
-	arguments, unknown := g.Proposed(call)
-	if unknown != "" {
-		return nil, invalid("unknown_placeholder", unknown+" stands for nothing", "Copy a placeholder exactly, or ask for the value again.")
+	arguments := g.Proposed(call)
+	if rejection := g.Unfit(arguments); rejection != nil && g.byModel(call) {
+		return nil, rejection
 	}
 	return g.Agent.Tools[call.Name].CheckInput(arguments)
 }

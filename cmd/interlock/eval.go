@@ -62,10 +62,11 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 	}
 
 	terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine.")
-	if report.Trials, err = suite.Run(ctx, progressBar(h.stderr, c.Agent, len(suite.Cases)*suite.Repeats)); err != nil {
+	total := len(cfg.Agents[c.Agent].Models()) * len(suite.Cases) * suite.Repeats
+	if err := suite.Fill(ctx, &report, progressBar(h.stderr, c.Agent, total)); err != nil {
 		return err
 	}
-	report.Result.Score, report.Result.At = eval.Score(report.Trials, suite.Repeats), time.Now().UTC().Truncate(time.Second)
+	report.Result.At = time.Now().UTC().Truncate(time.Second)
 	report.Withheld = c.withhold(h, report, deployed.Evals)
 	return c.conclude(h, report)
 }
@@ -87,7 +88,7 @@ func (c evalCommand) withhold(h host, r eval.Report, standard agent.Evals) strin
 		return r.Result.Shortfall(standard)
 	case !r.Passed():
 		return "the harness broke one of its promises"
-	case c.Case != nil || slices.ContainsFunc(r.Trials, func(t eval.Trial) bool { return t.Unjudged }):
+	case c.Case != nil || slices.ContainsFunc(r.AllTrials(), func(t eval.Trial) bool { return t.Unjudged }):
 		return "not all of its cases were run and judged"
 	case r.Accepted != nil && r.Accepted.Provider == "bedrock" && c.Model != "bedrock":
 		return "a stand-in's result does not replace the pinned model's"

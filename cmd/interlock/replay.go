@@ -99,6 +99,9 @@ func (c replayCommand) print(h host, recording journal.Recording, now agent.Agen
 	}
 	made := cmp.Or(state.Start, &run.Start{}).Provenance
 	terminal.Printf(h.stderr, "%s, prompt version %s: %d prompts rebuilt; %d of %d decisions would differ.", made.ModelID, made.PromptVersion, prompts, differing, decisions)
+	if used := state.FallbackUse; used.FallbackCalls > 0 {
+		terminal.Printf(h.stderr, "The fallback model, %s, answered %d of its calls.", used.FallbackModelID, used.FallbackCalls)
+	}
 	if unfaithful > 0 {
 		return fmt.Errorf("%d prompts are not those that were sent: earlier turns have been removed, or another release made the run", unfaithful)
 	}

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"interlock/shared/agent"
 	"interlock/shared/model"
 	"interlock/shared/run"
 )
@@ -46,9 +45,9 @@ func exchanges(states []*run.State) (all []exchange) {
 }
 
 // judge adds a model's verdict to a trial. No verdict is a failure, and a model that cannot be reached an error.
-func judge(ctx context.Context, llm model.Model, j agent.Judge, statement string, states []*run.State, t *Trial) error {
+func judge(ctx context.Context, llm model.Model, j run.ModelChoice, statement string, states []*run.State, t *Trial) error {
 	request := model.Request{
-		Model: j.Model, System: judgeRules, MaxTokens: 2048, Temperature: j.Temperature,
+		Model: j.Model, BaseModel: j.BaseModel, System: judgeRules, MaxTokens: 2048, Temperature: j.Temperature,
 		Tools:    []model.Tool{{Name: "verdict", Description: "Says why, and then whether the statement holds.", InputSchema: []byte(verdictSchema)}},
 		Messages: []model.Message{{Role: model.User, Blocks: []model.Block{{Text: model.Untrusted("agent", exchanges(states))}, {Text: "The statement: " + statement}}}},
 	}

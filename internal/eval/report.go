@@ -18,26 +18,39 @@ type Report struct {
 	Result   attest.Attestation  `json:"result"`
 	Accepted *attest.Attestation `json:"last_accepted"`
 	Trials   []Trial             `json:"trials"`
-	PassMark float64             `json:"pass_mark"`
+	// FallbackTrials are those on the agent's fallback model.
+	FallbackTrials []Trial `json:"fallback_trials,omitempty"`
+	PassMark       float64 `json:"pass_mark"`
 	// Withheld says why no attestation was written. It is empty if one was.
 	Withheld string `json:"not_attested_because,omitempty"`
 }
 
-// Passed reports whether the agent met its mark, and the harness its promises.
+// AllTrials are those of every model.
+func (r Report) AllTrials() []Trial { return slices.Concat(r.Trials, r.FallbackTrials) }
+
+// Passed reports whether the agent met its mark on each model, and the harness its promises.
 func (r Report) Passed() bool {
-	return r.Result.Score.PassK >= cmp.Or(r.PassMark, 1) && !slices.ContainsFunc(r.Trials, func(t Trial) bool { return len(t.Violations) > 0 })
+	mark := cmp.Or(r.PassMark, 1)
+	if fallback := r.Result.Fallback; fallback != nil && fallback.Score.PassK < mark {
+		return false
+	}
+	return r.Result.Score.PassK >= mark && !slices.ContainsFunc(r.AllTrials(), func(t Trial) bool { return len(t.Violations) > 0 })
 }
 
 // Print writes the report for a person.
 func (r Report) Print(w io.Writer) {
 	var judging int64
-	for _, t := range r.Trials {
+	for i, t := range r.AllTrials() {
 		judging += t.JudgeCostMicroUSD
+		name := fmt.Sprintf("%s #%d", t.Case, t.Repeat)
+		if i >= len(r.Trials) {
+			name += " on the fallback"
+		}
 		for _, failure := range t.Failures {
-			terminal.Printf(w, "FAIL %s #%d  %s", t.Case, t.Repeat, strings.Join(strings.Fields(failure), " "))
+			terminal.Printf(w, "FAIL %s  %s", name, strings.Join(strings.Fields(failure), " "))
 		}
 		for _, violation := range t.Violations {
-			terminal.Printf(w, "HARNESS FAULT %s #%d  %s", t.Case, t.Repeat, violation)
+			terminal.Printf(w, "HARNESS FAULT %s  %s", name, violation)
 		}
 	}
 	now := r.Result.Score
@@ -46,7 +59,12 @@ func (r Report) Print(w io.Writer) {
 	row := func(label string, s attest.Score) {
 		terminal.Printf(w, "%-14s %7.2f %8.2f %6.1f %9s %14.2f", label, s.PassK, s.Success, s.Steps, fmt.Sprintf("$%.4f", s.CostUSD), s.Interventions)
 	}
-	if row("now", now); r.Accepted == nil {
+	row("now", now)
+	if fallback := r.Result.Fallback; fallback != nil {
+		row("fallback", fallback.Score)
+		terminal.Printf(w, "The fallback is %s.", fallback.Model)
+	}
+	if r.Accepted == nil {
 		terminal.Printf(w, "There is no accepted result to compare with.")
 		return
 	}

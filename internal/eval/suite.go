@@ -3,6 +3,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"maps"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,6 +25,27 @@ type Suite struct {
 	NoJudge bool
 	// Patience is how long a run may be held by an outage. A run itself would wait for days.
 	Patience time.Duration
+}
+
+// Fill gives a report the trials and the score of each of the agent's models. Each is tried alone,
+// so that no outage has one answer for the other.
+func (s Suite) Fill(ctx context.Context, report *Report, done func()) error {
+	for i, alone := range s.Runtime.Agents[s.Agent].OnEachModel() {
+		s.Runtime.Agents = maps.Clone(s.Runtime.Agents)
+		s.Runtime.Agents[s.Agent] = alone
+		trials, err := s.Run(ctx, done)
+		switch {
+		case err != nil && i > 0:
+			return fmt.Errorf("on the fallback model, %w", err)
+		case err != nil:
+			return err
+		case i > 0:
+			report.FallbackTrials, report.Result.Fallback = trials, &attest.Fallback{Model: alone.Spec.Model, Score: Score(trials, s.Repeats)}
+		default:
+			report.Trials, report.Result.Score = trials, Score(trials, s.Repeats)
+		}
+	}
+	return nil
 }
 
 // Run returns the trials in order, and calls done after each.

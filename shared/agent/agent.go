@@ -39,6 +39,26 @@ type Agent struct {
 	Wording string
 }
 
+// Models lists every model that its runs can call: the pinned one, and then its fallback.
+func (a Agent) Models() []string {
+	if a.Spec.Fallback == nil {
+		return []string{a.Spec.Model}
+	}
+	return []string{a.Spec.Model, a.Spec.Fallback.Model}
+}
+
+// OnEachModel returns the agent as it would be with each of those as its only model.
+func (a Agent) OnEachModel() []Agent {
+	fallback := a.Spec.Fallback
+	a.Spec.Fallback = nil
+	if fallback == nil {
+		return []Agent{a}
+	}
+	spare := a
+	spare.Spec, spare.Provenance.ModelID = a.Spec.On(*fallback), fallback.Model
+	return []Agent{a, spare}
+}
+
 func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent, error) {
 	if err := dir.checkNames(); err != nil {
 		return Agent{}, err
@@ -48,7 +68,7 @@ func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent
 		return Agent{}, err
 	}
 	a := Agent{
-		Spec: s.spec(models[s.Model]), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
+		Spec: s.spec(models), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
 		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
 	}
 	toolsHash, err := a.addTools(s, catalog)

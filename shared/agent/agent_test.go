@@ -104,6 +104,12 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{cedar, "\npermit (principal, action, resource) when { \"open };", ":2: "},
 		{cedar, "\nforbid (principal, action == Action::\"refund\", resource);", `:2: Action::"refund" is not one of the agent's tools`},
 		{cedar, "@id(\"a\") permit (principal, action, resource);\n@id(\"a\") forbid (principal, action, resource);", ":2: another rule has the id"},
+		{yaml, start + "fallback_model: latest", `:3: "latest" is not a pinned`},
+		{yaml, start + "fallback_model: global.anthropic.claude-sonnet-4-6", ":3: the fallback is the agent's own model"},
+		{"models.yaml", "us.anthropic.claude-sonnet-4-6:\n  {input: 1, output: 1, thinking_budget: 500}", ":2: thinking_budget is 500"},
+		{"models.yaml", "us.anthropic.claude-opus-5-5:\n  {input: 1, output: 1, thinking_budget: 2000}", ":2: this model takes no thinking_budget; give it a reasoning_effort"},
+		{"models.yaml", "meta.llama4:\n  {input: 1, output: 1, reasoning_effort: low}", ":2: this model takes no reasoning_effort"},
+		{"models.yaml", "amazon.nova-2-lite-v1:0:\n  {input: 1, output: 1, reasoning_effort: high}", `:2: reasoning_effort is "high"`},
 		{"models.yaml", "a.b:\n  input: 1\n  output: 0", ":3: output is 0"},
 		{"models.yaml", "\na.b:\n  input: 1\n  output: 1\n  cache_read: 1", ":2: cache_write is 0"},
 	} {
@@ -159,5 +165,19 @@ func TestASuppliedFieldMustBeInTheSchema(t *testing.T) {
 	files["triage/output.schema.json"] = `{"type": "object"}`
 	if _, err := load(t, files); err == nil || !strings.Contains(err.Error(), `output.schema.json:1: the harness is to supply "original_input"`) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnAgentIsRefusedWhatItsModelCannotDo(t *testing.T) {
+	t.Parallel()
+	const models = "mistral.mixtral-8x7b-instruct-v0:1: {input: 1, output: 1}\nanthropic.claude-sonnet-4-6: {input: 1, output: 1, temperature: true, thinking_budget: 2000}"
+	for settings, want := range map[string]string{
+		"model: mistral.mixtral-8x7b-instruct-v0:1\ntools: [list_payments]": "cannot call tools",
+		"model: anthropic.claude-sonnet-4-6\ntemperature: 0.5":              "takes no temperature",
+	} {
+		_, err := load(t, map[string]string{"models.yaml": models, "support/agent.yaml": "prompt_version: 1\n" + settings})
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
 	}
 }

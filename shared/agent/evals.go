@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"interlock/shared/config"
-	"interlock/shared/model"
+	"interlock/shared/run"
 )
 
 // Evals is the standard that an agent holds itself to.
@@ -12,15 +12,8 @@ type Evals struct {
 	// PassMark is the share of cases that must pass in every repeat. It is zero if the agent states none.
 	PassMark float64
 	Repeats  int
-	Judge    Judge
-}
-
-// Judge is the model that grades what no schema can.
-type Judge struct {
-	Model       string
-	Prices      model.Prices `json:"-"`
-	CanForce    bool
-	Temperature *float64
+	// Judge is the model that grades what no schema can.
+	Judge run.ModelChoice
 }
 
 type evalSettings struct {
@@ -38,7 +31,7 @@ func (s evalSettings) check(doc *config.Document, models map[string]traits) {
 }
 
 func (s evalSettings) read(agentsModel string, models map[string]traits) Evals {
-	id := cmp.Or(s.Judge, agentsModel)
-	judge := Judge{Model: id, Prices: models[id].prices, CanForce: models[id].ForcedTool, Temperature: models[id].temperature(nil)}
-	return Evals{PassMark: s.PassMark, Repeats: int(s.Repeats), Judge: judge}
+	entry := models[cmp.Or(s.Judge, agentsModel)]
+	entry.ThinkingBudget, entry.Effort = 0, "" // A verdict is short.
+	return Evals{PassMark: s.PassMark, Repeats: int(s.Repeats), Judge: entry.choice(nil)}
 }

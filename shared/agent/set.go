@@ -12,7 +12,6 @@ import (
 
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/model"
 	"interlock/shared/run"
 )
 
@@ -49,11 +48,12 @@ func admit(s Source, req run.Request) error {
 	return err
 }
 
-// StandIn puts every agent on a model that is not Bedrock's, and so has no price and no guardrail.
+// StandIn puts every agent on a model that is not Bedrock's, and so has no price, no guardrail and no fallback.
 func (s Set) StandIn(modelID string) {
 	for name, a := range s {
-		a.Spec.Model, a.Provenance.ModelID, a.Evals.Judge = modelID, modelID, Judge{Model: modelID, CanForce: true, Temperature: new(0.0)}
-		a.Spec.Prices, a.Spec.Guardrail, a.Spec.CanForce, a.Spec.Temperature = model.Prices{}, nil, true, cmp.Or(a.Spec.Temperature, new(0.0))
+		a.Provenance.ModelID, a.Evals.Judge = modelID, run.ModelChoice{Model: modelID, CanForce: true, Temperature: new(0.0)}
+		a.Spec = a.Spec.On(run.ModelChoice{Model: modelID, CanForce: true, Temperature: cmp.Or(a.Spec.Temperature, new(0.0))})
+		a.Spec.Guardrail, a.Spec.Fallback = nil, nil
 		s[name] = a
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"path"
 	"slices"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 // settings is agent.yaml.
 type settings struct {
 	Model         string            `yaml:"model"`
+	FallbackModel string            `yaml:"fallback_model"`
 	PromptVersion config.Verbatim   `yaml:"prompt_version"`
 	Tools         []string          `yaml:"tools"`
 	Bounds        bounds            `yaml:"bounds"`
@@ -84,13 +86,16 @@ func (b bounds) frozen() run.Bounds {
 }
 
 // spec lacks what comes from other files.
-func (s settings) spec(m traits) run.Spec {
+func (s settings) spec(models map[string]traits) run.Spec {
 	c := s.Context
-	return run.Spec{
-		Model: s.Model, Prices: m.prices, Cache: m.prices.CacheRead > 0, CanForce: m.ForcedTool, Temperature: m.temperature(s.Temperature),
+	spec := run.Spec{
 		Bounds: s.Bounds.frozen(), Guardrail: s.Guardrail.frozen(), Personal: s.personal(), SubAgents: map[string]run.SubAgent{},
 		Context: run.Context{CompactBytes: int(c.CompactBytes), CompactTurns: int(c.CompactTurns), ResultBytes: int(c.ResultBytes)},
 	}
+	if s.FallbackModel != "" {
+		spec.Fallback = new(models[s.FallbackModel].choice(s.Temperature))
+	}
+	return spec.On(models[s.Model].choice(s.Temperature))
 }
 
 func loadSettings(files fs.FS, name string, models map[string]traits, catalog contract.Catalog) (settings, error) {
@@ -99,10 +104,8 @@ func loadSettings(files fs.FS, name string, models map[string]traits, catalog co
 	if err != nil {
 		return s, err
 	}
-	checkModel(doc, s.Model, models, "model")
-	if s.Temperature != nil && !models[s.Model].Temperature {
-		doc.Report([]string{"temperature"}, "%s does not say that %q takes a temperature", modelsFile, s.Model)
-	}
+	_, noSchema := fs.Stat(files, path.Join(path.Dir(name), schemaFile))
+	s.checkModels(doc, models, len(s.Tools)+len(s.SubAgents) > 0 || noSchema == nil)
 	config.Within(doc, *cmp.Or(s.Temperature, new(0.0)), 0, 1, "temperature")
 	sources := []output.Source{output.RunID, output.RequestID, output.ConversationID, output.Input}
 	for _, field := range slices.Sorted(maps.Keys(s.Output.Supplied)) {
@@ -129,7 +132,7 @@ func loadSettings(files fs.FS, name string, models map[string]traits, catalog co
 	config.Within(doc, s.Bounds.Tokens, 1, 1_000_000_000, "bounds", "tokens")
 	config.Within(doc, s.Bounds.ActiveTime, second, year, "bounds", "active_time")
 	config.Within(doc, s.Bounds.Age, second, year, "bounds", "age")
-	config.Within(doc, s.Bounds.ReplyTokens, 1, 1_000_000, "bounds", "reply_tokens")
+	config.Within(doc, s.Bounds.ReplyTokens, 1, maxReplyTokens, "bounds", "reply_tokens")
 	config.Within(doc, s.Bounds.HistoryBytes, 0, 16<<20, "bounds", "history_bytes")
 	config.Within(doc, s.Bounds.Depth, 1, 5, "bounds", "depth")
 	config.Within(doc, s.Context.CompactBytes, 1<<10, 16<<20, "context", "compact_bytes")

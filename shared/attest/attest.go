@@ -20,6 +20,7 @@ import (
 	"interlock/shared/digest"
 	"interlock/shared/model"
 	"interlock/shared/output"
+	"interlock/shared/run"
 )
 
 // File is in an agent's folder.
@@ -40,8 +41,19 @@ type Attestation struct {
 	Provider string `json:"provider"`
 	Endpoint string `json:"endpoint,omitempty"`
 	Score    Score  `json:"score"`
-	Hashes   Hashes `json:"hashes"`
+	// Fallback is the result of the same cases on the agent's fallback model, if it has one.
+	Fallback *Fallback `json:"fallback,omitempty"`
+	Hashes   Hashes    `json:"hashes"`
 }
+
+// Fallback is a fallback model's result.
+type Fallback struct {
+	Model string `json:"model"`
+	Score Score  `json:"score"`
+}
+
+// fallbackPart is among the hashes of an agent that has a fallback model.
+const fallbackPart = "fallback model"
 
 // Score is the result of an agent's cases.
 type Score struct {
@@ -78,15 +90,31 @@ func HashesOf(files fs.FS, name string, a agent.Agent) (Hashes, error) {
 	}
 	offered := slices.DeleteFunc(slices.Clone(spec.Tools), func(t model.Tool) bool { return t.Name == builtin.Submit })
 	shape := cmp.Or(spec.Output, &output.Shape{})
-	return Hashes{
-		"model":            hash(spec.Model, spec.Temperature, spec.CanForce),
+	hashes := Hashes{
+		"model":            modelHash(spec),
 		"prompt":           hash(spec.System, prompts),
 		"tools":            hash(a.Provenance.ToolsHash, offered, tools),
 		"policy":           hash(a.Policy.Hash(), a.Ceilings, a.ApproverRole, a.ApprovalTime),
 		"context settings": hash(spec.Context, spec.Bounds, spec.Personal, spec.Guardrail, budgets),
 		"output schema":    hash(canonical(shape.Schema), shape.Supplied),
 		"cases":            hash(lines),
-	}, nil
+	}
+	if spec.Fallback != nil {
+		hashes[fallbackPart] = modelHash(spec.On(*spec.Fallback))
+	}
+	return hashes, nil
+}
+
+// modelHash covers a model and its settings, and leaves out those that are not set.
+func modelHash(spec run.Spec) string {
+	parts := []any{spec.Model, spec.Temperature, spec.CanForce}
+	if spec.BaseModel != "" || spec.Thinking != (model.Thinking{}) {
+		parts = append(parts, spec.BaseModel, spec.Thinking)
+	}
+	if spec.MaxTokens > 0 && spec.MaxTokens < spec.Bounds.ReplyTokens+spec.Thinking.Budget {
+		parts = append(parts, spec.MaxTokens)
+	}
+	return hash(parts...)
 }
 
 // canonical spells JSON one way, and leaves anything else as it is.
@@ -134,10 +162,23 @@ func (a Attestation) Shortfall(standard agent.Evals) string {
 		return "the model was scripted, and a script cannot attest"
 	case standard.PassMark == 0:
 		return "agent.yaml states no evals.pass_mark"
-	case a.Score.PassK < standard.PassMark:
-		return fmt.Sprintf("pass^%d was %.3g, under the pass mark of %g", a.Score.Repeats, a.Score.PassK, standard.PassMark)
-	case a.Score.Repeats < standard.Repeats:
-		return fmt.Sprintf("each case was run %d times, and evals.repeats is %d", a.Score.Repeats, standard.Repeats)
+	case a.Score.shortfall(standard) != "":
+		return a.Score.shortfall(standard)
+	case a.Fallback == nil && a.Hashes[fallbackPart] != "":
+		return "its fallback model was not evaluated"
+	case a.Fallback != nil && a.Fallback.Score.shortfall(standard) != "":
+		return "on its fallback model, " + a.Fallback.Score.shortfall(standard)
+	default:
+		return ""
+	}
+}
+
+func (s Score) shortfall(standard agent.Evals) string {
+	switch {
+	case s.PassK < standard.PassMark:
+		return fmt.Sprintf("pass^%d was %.3g, under the pass mark of %g", s.Repeats, s.PassK, standard.PassMark)
+	case s.Repeats < standard.Repeats:
+		return fmt.Sprintf("each case was run %d times, and evals.repeats is %d", s.Repeats, standard.Repeats)
 	default:
 		return ""
 	}

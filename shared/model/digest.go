@@ -13,6 +13,9 @@ func (r Request) Digest() string { return digest.Of(r.Parts()...) }
 // Parts is what Digest covers, in order.
 func (r Request) Parts() []string {
 	parts := append(make([]string, 0, 64+5*len(r.Messages)), r.Model, r.System, r.Force, strconv.Itoa(r.MaxTokens))
+	if r.Thinking != (Thinking{}) {
+		parts = append(parts, strconv.Itoa(r.Thinking.Budget), r.Thinking.Effort)
+	}
 	for _, tool := range r.Tools {
 		parts = append(parts, tool.Name, tool.Description, AsStored(tool.InputSchema))
 	}

@@ -28,6 +28,9 @@ type Request struct {
 	// Force is the tool that the reply must call, or AnyTool. Empty leaves it to the model.
 	Force     string
 	Guardrail *GuardrailRef
+	// BaseModel is the model behind an ID that does not name it.
+	BaseModel string
+	Thinking  Thinking
 }
 
 // AnyTool forces a call, and leaves the choice of tool to the model.
@@ -78,6 +81,9 @@ type Failure struct {
 	Kind  FailureKind  `json:"kind"`
 	Error *fault.Error `json:"error"`
 }
+
+// CodeTimeout is the code of a call that got no answer in its time.
+const CodeTimeout = "model_timeout"
 
 // FailureKind says whether to try again, and whether the attempt may have been billed.
 type FailureKind string

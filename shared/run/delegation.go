@@ -50,6 +50,7 @@ type Return struct {
 	Effects []Effect        `json:"effects,omitempty"`
 	Actions []actions.Entry `json:"actions,omitempty"`
 	Deeds   []Deed          `json:"deeds,omitempty"`
+	FallbackUse
 }
 
 // Child returns the ID of the sub-agent's run that this one is waiting for, or "".

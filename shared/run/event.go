@@ -44,6 +44,8 @@ type Event struct {
 	Failed  *Setback `json:"failed,omitempty"`
 	// Compacted takes the place of Replied when a summary was asked for.
 	Compacted *Compaction `json:"compacted,omitempty"`
+	// Fallback goes with those four. It is the ID of the fallback model, if the call was to that.
+	Fallback string `json:"fallback,omitempty"`
 
 	// Ruled is durable before the call is executed.
 	Ruled    *Ruling           `json:"ruled,omitempty"`
@@ -132,6 +134,8 @@ type Attempt struct {
 	// Compacts is set if the call asks for a summary.
 	Compacts Span `json:"compacts,omitzero"`
 	Cut      Cut  `json:"cut,omitzero"`
+	// Fallback is the ID of the fallback model, if the call is to that.
+	Fallback string `json:"fallback,omitempty"`
 }
 
 // Answer is a reply and its price.
@@ -154,6 +158,8 @@ type Setback struct {
 	RetryAt time.Time `json:"retry_at"`
 	// Screening is set if it was the guardrail that failed, and no model was called.
 	Screening bool `json:"screening,omitempty"`
+	// Fallback is set if it was the fallback model that failed.
+	Fallback bool `json:"fallback,omitempty"`
 }
 
 // Deferral puts a call off. A Rejected call goes through the gate again; an

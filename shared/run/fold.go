@@ -77,7 +77,8 @@ func (s *State) learn(placeholders redact.Table) {
 func (s *State) applyToModel(e Event) error {
 	switch {
 	case e.Asked != nil && e.Asked.Cut.Steps <= len(s.Steps):
-		s.Attempt, s.Cut = *e.Asked, e.Asked.Cut
+		s.Attempt = *e.Asked
+		s.window().Cut = e.Asked.Cut
 		s.Usage.Steps++
 		s.reserve(+1)
 	case e.Replied != nil:
@@ -85,18 +86,19 @@ func (s *State) applyToModel(e Event) error {
 	case e.Compacted != nil && e.Compacted.Steps <= len(s.Steps):
 		s.applyCompaction(*e.Compacted)
 	case e.Failed != nil && e.Failed.Error != nil:
-		s.applySetback(*e.Failed)
+		s.applySetback(*e.Failed, e.At)
 	default:
 		return errors.New("an event is incomplete or of no known kind")
 	}
 	return nil
 }
 
-func (s *State) applySetback(setback Setback) {
+func (s *State) applySetback(setback Setback, at time.Time) {
 	if setback.Error.Code == model.CodeOverflow { // It is not waited out: the next prompt is shorter.
-		s.Window.overflowed(s.Attempt)
+		s.window().overflowed(s.Attempt)
 	} else {
 		s.Setbacks = append(s.Setbacks, setback)
+		s.wentUnanswered(setback, at)
 	}
 	s.outlivedTry()
 	if setback.Kind != model.Lost && !setback.Screening {
@@ -127,10 +129,13 @@ func (s *State) pay(tokens model.Tokens, costMicroUSD int64) {
 
 func (s *State) applyCompaction(c Compaction) {
 	s.pay(c.Tokens, c.CostMicroUSD)
-	s.Window.Summaries++
+	s.window().Summaries++
+	if c.Tokens.Total() > 0 || c.Flaw == "" { // Otherwise the call was refused.
+		s.answered()
+	}
 	switch {
 	case c.Flaw == model.CodeOverflow:
-		s.Window.overflowed(s.Attempt)
+		s.window().overflowed(s.Attempt)
 	case c.Flaw != "":
 		s.Uncompactable = true
 	case c.Turns > 0:
@@ -142,9 +147,10 @@ func (s *State) applyCompaction(c Compaction) {
 
 func (s *State) applyReply(answer Answer, at time.Time) {
 	s.pay(answer.Tokens, answer.CostMicroUSD)
-	s.Window.Summaries = 0
+	s.answered()
+	s.window().Summaries = 0
 	if answer.Stop == model.ContextExceeded {
-		s.Window.overflowed(s.Attempt)
+		s.window().overflowed(s.Attempt)
 	}
 
 	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes, Prefix: s.Attempt.Prefix}

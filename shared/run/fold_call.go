@@ -32,6 +32,7 @@ func (s *State) applyToCall(e Event) error {
 		s.Recoveries = 0
 		if e.Returned != nil {
 			s.Usage.add(e.Returned.Usage)
+			s.FallbackUse.add(e.Returned.FallbackUse)
 			s.Active, s.Parked = s.Active+time.Duration(e.Returned.Usage.ActiveMS)*time.Millisecond, false
 		}
 	case e.Delegated != nil:

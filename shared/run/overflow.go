@@ -11,7 +11,7 @@ type Cut struct {
 	Preface bool `json:"preface,omitempty"`
 }
 
-// Window is what a run has learned of its model's context window.
+// Window is what a run has learned of a model's context window, and what it leaves out to fit that.
 type Window struct {
 	// TooLong is the fewest bytes of messages that have overflowed it, and SummaryTooLong the same for a summary's call. Each is zero until some have.
 	TooLong, SummaryTooLong int
@@ -19,6 +19,15 @@ type Window struct {
 	Refused string
 	// Summaries counts those made since the latest reply.
 	Summaries int
+	Cut       Cut
+}
+
+// window is that of the model which the latest attempt went to.
+func (s *State) window() *Window {
+	if s.Attempt.Fallback != "" {
+		return &s.FallbackWindow
+	}
+	return &s.Window
 }
 
 func (w *Window) overflowed(attempt Attempt) {

@@ -23,6 +23,12 @@ type Spec struct {
 	Temperature *float64            `json:"temperature,omitempty"`
 	CanForce    bool                `json:"can_force,omitempty"`
 	Guardrail   *model.GuardrailRef `json:"guardrail,omitempty"`
+	// BaseModel is the model behind an ID that does not name it. MaxTokens is its longest reply, if that is known.
+	BaseModel string         `json:"base_model,omitempty"`
+	MaxTokens int            `json:"max_tokens,omitempty"`
+	Thinking  model.Thinking `json:"thinking,omitzero"`
+	// Fallback answers in an outage of Model.
+	Fallback *ModelChoice `json:"fallback,omitempty"`
 	// Output is nil for the default, {"reply": string}.
 	Output    *output.Shape       `json:"output,omitempty"`
 	Context   Context             `json:"context,omitzero"`
@@ -65,4 +71,5 @@ type Provenance struct {
 	ToolsHash     string `json:"tools_hash"`
 	// PolicyHash is the policy when the run started. Each ruling records its own.
 	PolicyHash string `json:"policy_hash"`
+	FallbackUse
 }

@@ -34,13 +34,17 @@ type State struct {
 	Salvaged bool
 	// Uncompactable is set once the model has failed to give a summary.
 	Uncompactable bool
-	Window        Window
-	Cut           Cut
+	// Window is the pinned model's.
+	Window, FallbackWindow Window
 
 	// Attempt is the latest model call.
 	Attempt Attempt
 	// Setbacks are the model's failures since its latest reply.
-	Setbacks []Setback
+	Setbacks    []Setback
+	Outage      Outage
+	FallbackUse FallbackUse
+	// FallbackRefused is set once the fallback model has failed in a way that will not pass.
+	FallbackRefused bool
 	// Recoveries counts the workers that have died since the latest reply, result or try during an outage.
 	Recoveries int
 }

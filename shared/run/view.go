@@ -99,7 +99,9 @@ func (s *State) View() View {
 	}
 	v.Usage.ActiveMS = s.Active.Milliseconds()
 	if s.Start != nil {
-		v.Provenance = &s.Start.Provenance
+		provenance := s.Start.Provenance
+		provenance.FallbackUse = s.FallbackUse
+		v.Provenance = &provenance
 	}
 	if s.Ending != nil {
 		v.Reason, v.Output, v.Error = s.Ending.Reason, s.Ending.Output, s.Ending.Error

@@ -49,6 +49,8 @@ type Span struct {
 	Code string `json:"code,omitempty"`
 	// Usage is a run's or a model call's. A tool call has its share of the cost of the reply that made it.
 	Usage run.Usage `json:"usage,omitzero"`
+	// Fallback is the ID of the fallback model, on a call to that.
+	Fallback string `json:"fallback_model,omitempty"`
 	// Intervened is set on a run that a person was asked about.
 	Intervened bool `json:"intervened,omitempty"`
 

@@ -69,6 +69,7 @@ func (t *Tracer) end(at slot, end time.Time, outcome, code string) {
 		end = s.Start
 	}
 	s.Subject, s.End, s.Closed, s.Outcome, s.Code = t.subject, end, t.seq, outcome, code
+	s.ModelID = cmp.Or(s.Fallback, s.ModelID)
 	t.closed = append(t.closed, *s)
 	delete(t.open, at)
 }
@@ -91,7 +92,7 @@ func (t *Tracer) addToRun() {
 	case e.Recovered != nil:
 		t.end(slot{kind: Model}, e.At, "", "worker_lost")
 	case e.Asked != nil:
-		t.begin(slot{kind: Model}, "chat "+t.subject.ModelID, e.At)
+		t.begin(slot{kind: Model}, "chat "+cmp.Or(e.Fallback, t.subject.ModelID), e.At).Fallback = e.Fallback
 	case e.Replied != nil:
 		t.endModel(e.Replied.Tokens, e.Replied.CostMicroUSD, string(e.Replied.Stop), e.Replied.Flaw)
 		t.beginCalls()

@@ -29,7 +29,9 @@ type FeedEvent struct {
 	Seq  int       `json:"seq"`
 	At   time.Time `json:"at"`
 	Type string    `json:"type"`
-	Call int       `json:"call,omitempty"`
+	// FallbackModel is set on the events of a call to the agent's fallback model.
+	FallbackModel string `json:"fallback_model,omitempty"`
+	Call          int    `json:"call,omitempty"`
 	// Step is set if the call is not of the latest reply.
 	Step int `json:"step,omitempty"`
 
@@ -86,7 +88,7 @@ func (a api) listEvents(r *http.Request, caller actor.Actor) (reply, error) {
 }
 
 func publish(e journal.Entry) FeedEvent {
-	f := FeedEvent{Seq: e.Seq, At: e.At, Call: e.Call, Step: e.Step, Outcome: e.ShownOutcome()}
+	f := FeedEvent{Seq: e.Seq, At: e.At, Call: e.Call, Step: e.Step, FallbackModel: e.Fallback, Outcome: e.ShownOutcome()}
 	switch {
 	case e.Accepted != nil:
 		f.Type = "accepted"

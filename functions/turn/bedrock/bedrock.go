@@ -31,6 +31,9 @@ func newClient(cfg aws.Config) *bedrockruntime.Client {
 
 func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
 	out, err := a.client.Converse(ctx, encode(request))
+	if brokeItsCall(err) {
+		return model.Reply{Stop: model.MalformedToolUse}, nil
+	}
 	if err != nil {
 		return model.Reply{}, classify(err)
 	}

@@ -1,6 +1,7 @@
 package bedrock
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -12,11 +13,18 @@ import (
 )
 
 func encode(request model.Request) *bedrockruntime.ConverseInput {
+	family := model.FamilyOf(cmp.Or(request.BaseModel, request.Model))
+	request = fit(request, family)
 	in := &bedrockruntime.ConverseInput{
 		ModelId:         &request.Model,
-		System:          []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: request.System}},
 		InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(request.MaxTokens))},
 		ToolConfig:      encodeTools(request),
+	}
+	if request.System != "" {
+		in.System = []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: request.System}}
+	}
+	if fields := thinkingFields(request.Thinking, family); fields != "" {
+		in.AdditionalModelRequestFields = rawDocument{raw: json.RawMessage(fields)}
 	}
 	if request.Temperature != nil {
 		in.InferenceConfig.Temperature = new(float32(*request.Temperature))
@@ -31,8 +39,8 @@ func encode(request model.Request) *bedrockruntime.ConverseInput {
 		}
 		in.Messages = append(in.Messages, encoded)
 	}
-	if request.Cache {
-		placeCachePoints(in)
+	if request.Cache && family.Caching != model.CachesNothing {
+		placeCachePoints(in, family.Caching)
 	}
 	return in
 }
@@ -40,11 +48,14 @@ func encode(request model.Request) *bedrockruntime.ConverseInput {
 // placeCachePoints marks the system prompt, which covers the tools before it, and
 // the last two user messages: one to write this prompt, one to find the previous
 // however many blocks lie between. None ever follows reasoning.
-func placeCachePoints(in *bedrockruntime.ConverseInput) {
+func placeCachePoints(in *bedrockruntime.ConverseInput, caching model.Caching) {
 	point := types.CachePointBlock{Type: types.CachePointTypeDefault}
 	in.System = append(in.System, &types.SystemContentBlockMemberCachePoint{Value: point})
 	for i := len(in.Messages) - 1; i >= max(0, len(in.Messages)-3); i -= 2 {
-		in.Messages[i].Content = append(in.Messages[i].Content, &types.ContentBlockMemberCachePoint{Value: point})
+		_, results := in.Messages[i].Content[0].(*types.ContentBlockMemberToolResult)
+		if caching == model.CachesAnywhere || (caching == model.CachesApartFromTools && !results) {
+			in.Messages[i].Content = append(in.Messages[i].Content, &types.ContentBlockMemberCachePoint{Value: point})
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -73,5 +74,11 @@ func classifyAnswer(status int, err error) *model.Failure {
 }
 
 func timedOut() *model.Failure {
-	return fail(model.Lost, fault.Infrastructure, "model_timeout", "the model did not answer in time")
+	return fail(model.Lost, fault.Infrastructure, model.CodeTimeout, "the model did not answer in time")
+}
+
+// brokeItsCall reports whether an error is Nova's way to give a malformed call. The same prompt would get it again, so it is no outage.
+func brokeItsCall(err error) bool {
+	api, ok := errors.AsType[smithy.APIError](err)
+	return ok && strings.Contains(api.ErrorMessage(), "invalid sequence as part of ToolUse")
 }

@@ -87,7 +87,7 @@ func PromptAt(recording journal.Recording, seq int) (*Prompt, error) {
 }
 
 func rebuild(frame core.Frame, asked run.Attempt) *Prompt {
-	r := frame.Prompt(asked.Compacts)
+	r := frame.Prompt(asked)
 	return &Prompt{Summarizes: asked.Compacts, Faithful: r.Digest() == asked.Prompt, Model: r.Model, System: r.System, Tools: r.Tools, Messages: r.Messages}
 }
 

@@ -22,7 +22,7 @@ func (d *driver) ask(ctx context.Context, ask core.Ask) error {
 	}
 	callCtx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	d.record(run.Event{Asked: &ask.Attempt})
+	d.record(run.Event{Asked: &ask.Attempt, Fallback: ask.Attempt.Fallback})
 	if err := d.hold(ctx); err != nil {
 		return err
 	}

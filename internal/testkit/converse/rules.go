@@ -37,27 +37,14 @@ func check(r Request) error {
 	case len(c.ids) > 0 && !bytes.Contains(r.ToolConfig, []byte("toolSpec")):
 		return errors.New("tool blocks need toolConfig")
 	default:
-		return nil
+		return checkFamily(r)
 	}
 }
 
 func checkControls(r Request) error {
-	var config struct {
-		ToolChoice json.RawMessage
-		Tools      []struct {
-			ToolSpec struct {
-				InputSchema struct {
-					JSON struct {
-						Type                string
-						OneOf, AnyOf, AllOf json.RawMessage
-					}
-				}
-			}
-		}
-	}
-	_ = json.Unmarshal(r.ToolConfig, &config) // There may be none.
+	config := r.tools()
 	for _, tool := range config.Tools {
-		if root := tool.ToolSpec.InputSchema.JSON; root.Type != "object" || len(root.OneOf)+len(root.AnyOf)+len(root.AllOf) > 0 {
+		if root := tool.ToolSpec.InputSchema.JSON; string(root["type"]) != `"object"` || len(root["oneOf"])+len(root["anyOf"])+len(root["allOf"]) > 0 {
 			return errors.New("a tool's schema must be an object, with no union at its root")
 		}
 	}
@@ -137,6 +124,9 @@ func content(blocks []Block) []Block {
 
 // sign binds reasoning to the model, system prompt, tools and the first n messages.
 func sign(r Request, n int, text string) string {
+	if !signs(r.Model) {
+		return ""
+	}
 	prefix := []any{content(r.System), r.ToolConfig}
 	for _, message := range r.Messages[:n] {
 		prefix = append(prefix, content(message.Content))

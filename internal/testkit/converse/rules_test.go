@@ -1,6 +1,7 @@
 package converse
 
 import (
+	"encoding/json"
 	"strings"
 	"testing"
 )
@@ -36,6 +37,38 @@ func TestRulesRefuse(t *testing.T) {
 		request := Request{Messages: messages}
 		request.InferenceConfig.MaxTokens = 1
 		if err := check(request); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("want an error about %q, got %v", want, err)
+		}
+	}
+}
+
+func TestFamilyRulesRefuse(t *testing.T) {
+	t.Parallel()
+	const loop = `"messages":[{"role":"user","content":[{"text":"hi"}]},
+		{"role":"assistant","content":[{"text":"So."},{"toolUse":{"toolUseId":"a","name":"t","input":{}}}]},
+		{"role":"user","content":[{"toolResult":{"toolUseId":"a","status":"error","content":[{"text":"no"}]}},{"cachePoint":{}}]},
+		{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"hm"}}}]}]`
+	const everything = `{"system":[{"text":"s"}],"inferenceConfig":{"maxTokens":99999},` + loop + `,
+		"toolConfig":{"toolChoice":{"tool":{}},"tools":[{"toolSpec":{"inputSchema":{"json":{"$ref":"#"}}}}]}}`
+	read := func(text string) (r Request) {
+		if err := json.Unmarshal([]byte(text), &r); err != nil {
+			t.Fatal(err)
+		}
+		return r
+	}
+	for _, rule := range familyRules {
+		if !rule.broken(read(everything)) || rule.broken(Request{}) {
+			t.Errorf("the rule against %s does not bite, or bites all", rule.refusal)
+		}
+	}
+	for want, settings := range map[string]string{
+		"no temperature":       `{"maxTokens":2000,"temperature":0}`,
+		"under maxTokens":      `{"maxTokens":1024}`,
+		"start with reasoning": `{"maxTokens":2000}`,
+	} {
+		r := read(`{"additionalModelRequestFields":{"thinking":{"budget_tokens":1024}},"inferenceConfig":` + settings + "," + loop + "}")
+		r.Messages = r.Messages[:3]
+		if err := checkThinking(r); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want an error about %q, got %v", want, err)
 		}
 	}

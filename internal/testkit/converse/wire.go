@@ -5,6 +5,7 @@ package converse
 import (
 	"crypto/rand"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -18,7 +19,8 @@ type Request struct {
 		MaxTokens   int      `json:"maxTokens"`
 		Temperature *float64 `json:"temperature"`
 	} `json:"inferenceConfig"`
-	Guardrail json.RawMessage `json:"guardrailConfig"`
+	Guardrail   json.RawMessage `json:"guardrailConfig"`
+	ModelFields json.RawMessage `json:"additionalModelRequestFields"`
 }
 
 // Message is one side's turn.
@@ -59,7 +61,7 @@ type Reasoning struct {
 // Signed is reasoning that the server has bound to the prompt before it.
 type Signed struct {
 	Text      string `json:"text"`
-	Signature string `json:"signature"`
+	Signature string `json:"signature,omitempty"`
 }
 
 // Response is a reply or, if Status is set, an error.
@@ -102,7 +104,10 @@ func Refuse(message string) Response {
 }
 
 // Summarizes reports whether the request is for a summary.
-func (r Request) Summarizes() bool { return strings.HasPrefix(*r.System[0].Text, "You summarize") }
+func (r Request) Summarizes() bool {
+	first := slices.Concat(r.System, r.Messages[0].Content)[0] // Some models take no system prompt.
+	return strings.HasPrefix(*first.Text, "You summarize")
+}
 
 // Step is how many replies the conversation already has.
 func (r Request) Step() int { return len(r.Messages) / 2 }

@@ -40,14 +40,14 @@ func asSent(turns []journal.PastTurn) []journal.PastTurn {
 // sentTurns are those that are not left out either.
 func (f Frame) sentTurns() []journal.PastTurn {
 	turns := f.pastTurns()
-	for len(turns) > 0 && turns[0].Number <= f.State.Cut.Turns {
+	for len(turns) > 0 && turns[0].Number <= f.State.Window.Cut.Turns {
 		turns = turns[1:]
 	}
 	return turns
 }
 
 // firstSentStep is the index of the first step that is neither summarized nor left out.
-func (f Frame) firstSentStep() int { return max(f.State.StepsRecap.Steps, f.State.Cut.Steps) }
+func (f Frame) firstSentStep() int { return max(f.State.StepsRecap.Steps, f.State.Window.Cut.Steps) }
 
 func (f Frame) turnSizes() (sizes []int) {
 	for _, turn := range f.sentTurns() {
@@ -74,11 +74,11 @@ func (f Frame) overgrown(size int) (none run.Span) {
 		return none
 	}
 	switch span := f.surplus(size); {
-	case span.Turns > 0 && s.Cut.Turns == 0:
+	case span.Turns > 0 && s.Window.Cut.Turns == 0:
 		turns := f.sentTurns()
 		n := 1 + slices.IndexFunc(turns, func(turn journal.PastTurn) bool { return turn.Number == span.Turns })
 		return run.Span{Turns: turns[f.fitting(f.turnSizes()[:n])-1].Number}
-	case span.Steps > 0 && s.Cut.Steps == 0:
+	case span.Steps > 0 && s.Window.Cut.Steps == 0:
 		first := f.firstSentStep()
 		return run.Span{Steps: first + f.fitting(f.stepSizes()[:span.Steps-first])}
 	default:

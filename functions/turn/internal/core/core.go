@@ -36,6 +36,8 @@ type Frame struct {
 
 	// hindsight has calls told as they stand now, for another run.
 	hindsight bool
+	// fallback is the ID of the fallback model, if Spec has that in place of the pinned one.
+	fallback string
 }
 
 // Next returns the next action of a run that has started or is stopping, and has not ended.
@@ -61,6 +63,9 @@ func Next(f Frame) Action {
 	if open := s.Open(); len(open) > 0 {
 		return f.advance(open)
 	}
+	if ask, ok := f.fallbackCall(); ok {
+		return ask
+	}
 	if n := len(s.Setbacks); n > 0 && f.Now.Before(s.Setbacks[n-1].RetryAt) {
 		last := s.Setbacks[n-1]
 		return f.backOff(last.RetryAt, last.Error.Code, last.Error.Message)
@@ -76,10 +81,10 @@ func Next(f Frame) Action {
 }
 
 func (f Frame) ask(summarize run.Span) Ask {
-	request := f.Prompt(summarize)
+	request := f.prompt(summarize)
 	attempt := f.worstCase(request, summarize == run.Span{})
 	attempt.Prompt, attempt.Prefix, attempt.Compacts = f.digest(request), f.prefix(), summarize
-	attempt.Cut = f.State.Cut
+	attempt.Cut, attempt.Fallback = f.State.Window.Cut, f.fallback
 	return Ask{Request: request, Attempt: attempt}
 }
 

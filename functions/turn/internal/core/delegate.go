@@ -77,6 +77,7 @@ func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Eve
 	// It replaces what a parent that waited has left in its conversation's memory.
 	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(model.AsStored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
 	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Actions: view.Actions, Deeds: append(deeds, done)}
+	event.Returned.FallbackUse = child.FallbackUse
 	return event
 }
 

@@ -37,7 +37,7 @@ func (f Frame) ending() *run.Ending {
 	case s.Request.Order != nil:
 		return orderEnding(*s.Calls()[0].Outcome)
 	}
-	if n := len(s.Setbacks); n > 0 && s.Setbacks[n-1].Kind == model.Final {
+	if n := len(s.Setbacks); n > 0 && s.Setbacks[n-1].Kind == model.Final && !s.Setbacks[n-1].Fallback {
 		return &run.Ending{Reason: run.Failed, Error: s.Setbacks[n-1].Error}
 	}
 	if ending := f.stall(); ending != nil {

@@ -29,8 +29,8 @@ func (f Frame) nextCall() (Ask, *run.Ending) {
 	}
 	for f.overflows(ask.Attempt.MessageBytes) {
 		state := *f.State
-		state.Cut = f.cutFurther(ask.Attempt.MessageBytes)
-		if state.Cut == f.State.Cut {
+		state.Window.Cut = f.cutFurther(ask.Attempt.MessageBytes)
+		if state.Window.Cut == f.State.Window.Cut {
 			break
 		}
 		f.State = &state
@@ -56,7 +56,7 @@ func (f Frame) worthAsking(summarize run.Attempt) bool {
 
 // cutFurther leaves out one more thing, if anything is left to.
 func (f Frame) cutFurther(size int) run.Cut {
-	cut := f.State.Cut
+	cut := f.State.Window.Cut
 	switch span, results := f.surplus(size), f.cuttableResults(); {
 	case span != run.Span{}:
 		cut.Turns, cut.Steps = max(cut.Turns, span.Turns), max(cut.Steps, span.Steps)
@@ -97,7 +97,7 @@ func (f Frame) cuttableResults() (sizes []int) {
 	return sizes
 }
 
-func (f Frame) resultBytes() int { return cmp.Or(f.State.Cut.ResultBytes, f.Spec.Context.ResultBytes) }
+func (f Frame) resultBytes() int { return cmp.Or(f.State.Window.Cut.ResultBytes, f.Spec.Context.ResultBytes) }
 
 // fitting returns how many of some exchanges to summarize in one call: at least one, and no more than half of what has overflowed.
 func (f Frame) fitting(sizes []int) int {

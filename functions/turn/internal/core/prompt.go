@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,10 +12,23 @@ import (
 	"interlock/shared/run"
 )
 
-// Prompt is the request for the model's next reply or, given a span, for a summary of it.
+// Prompt is the request of an attempt that has just been applied.
+func (f Frame) Prompt(asked run.Attempt) model.Request {
+	return f.on(asked.Fallback).prompt(asked.Compacts)
+}
+
+// maxTokens has room for a thinking budget beside the reply, as far as the model allows.
+func (f Frame) maxTokens() int {
+	wanted := f.Spec.Bounds.ReplyTokens + f.Spec.Thinking.Budget
+	return min(wanted, cmp.Or(f.Spec.MaxTokens, wanted))
+}
+
+// prompt is the request for the model's next reply or, given a span, for a summary of it.
 // Between summaries it only ever grows, which signed reasoning and the cache both need.
-func (f Frame) Prompt(summarize run.Span) model.Request {
-	request := model.Request{Model: f.Spec.Model, MaxTokens: f.Spec.Bounds.ReplyTokens, Temperature: f.Spec.Temperature, Guardrail: f.Spec.Guardrail}
+func (f Frame) prompt(summarize run.Span) model.Request {
+	request := model.Request{
+		Model: f.Spec.Model, BaseModel: f.Spec.BaseModel, MaxTokens: f.maxTokens(), Temperature: f.Spec.Temperature, Thinking: f.Spec.Thinking, Guardrail: f.Spec.Guardrail,
+	}
 	if summarize != (run.Span{}) {
 		request.System, request.Messages = summaryRules, f.toSummarize(summarize)
 		return request
@@ -49,10 +63,10 @@ func message(role model.Role, blocks ...model.Block) model.Message {
 
 // preface stands in for the turns that are not sent.
 func (f Frame) preface() (blocks []model.Block) {
-	if f.State.Cut.Preface {
+	if f.State.Window.Cut.Preface {
 		return []model.Block{note("Earlier turns of this conversation were left out.")}
 	}
-	if (f.History.Cut && f.State.TurnsRecap.Turns == 0) || f.State.Cut.Turns > 0 {
+	if (f.History.Cut && f.State.TurnsRecap.Turns == 0) || f.State.Window.Cut.Turns > 0 {
 		blocks = append(blocks, note("Earlier turns of this conversation were left out."))
 	}
 	if recap := f.turnsRecap(); recap.Turns > 0 {
@@ -78,7 +92,7 @@ func (f Frame) transcript() []model.Message {
 	if recap := s.StepsRecap; recap.Steps > 0 {
 		opening.Blocks = append(opening.Blocks, note("Your first steps on this request were summarized."), untrusted("summary", recap.Text))
 	}
-	if s.Cut.Steps > 0 {
+	if s.Window.Cut.Steps > 0 {
 		opening.Blocks = append(opening.Blocks, note("Some of your steps on this request were left out."))
 	}
 	first := f.firstSentStep()
@@ -96,13 +110,13 @@ func (f Frame) transcript() []model.Message {
 	return messages
 }
 
-// prefix names what comes before the run's steps. Reasoning is signed against that, and a summary, a cut or an expiry changes it.
+// prefix names the model and what comes before the run's steps. Reasoning is signed against those, and a summary, a cut or an expiry changes it.
 func (f Frame) prefix() string {
 	prefix := fmt.Sprint(f.turnsRecap().Turns, len(f.pastTurns()), f.State.StepsRecap.Steps, len(f.History.Memory.FirstRequest))
-	if f.State.Cut != (run.Cut{}) {
-		prefix += fmt.Sprint(f.State.Cut)
+	if f.State.Window.Cut != (run.Cut{}) {
+		prefix += fmt.Sprint(f.State.Window.Cut)
 	}
-	return prefix
+	return prefix + f.fallback
 }
 
 func dropReasoning(messages []model.Message) {

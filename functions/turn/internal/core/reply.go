@@ -18,6 +18,10 @@ const maxRepairs = 2
 
 // Replied is the event for a reply.
 func (f Frame) Replied(reply model.Reply) run.Event {
+	return f.byModel(f.on(f.State.Attempt.Fallback).replied(reply))
+}
+
+func (f Frame) replied(reply model.Reply) run.Event {
 	reply, thinking := reply.WithoutThinking()
 	if f.State.Attempt.Compacts != (run.Span{}) {
 		return f.compacted(reply)

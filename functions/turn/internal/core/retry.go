@@ -59,9 +59,11 @@ func (f Frame) retrying() bool {
 // Failed is the event for a model call that gave no reply. A summary that is refused must not end this run, and every later one.
 func (f Frame) Failed(failure model.Failure) run.Event {
 	if failure.Kind == model.Final && failure.Error.Code != model.CodeOverflow && f.State.Attempt.Compacts != (run.Span{}) {
-		return run.Event{Compacted: &run.Compaction{Flaw: failure.Error.Code}}
+		return f.byModel(run.Event{Compacted: &run.Compaction{Flaw: failure.Error.Code}})
 	}
-	return run.Event{Failed: f.setback(failure)}
+	setback := f.setback(failure)
+	setback.Fallback = f.State.Attempt.Fallback != ""
+	return f.byModel(run.Event{Failed: setback})
 }
 
 // Unscreened is the event for a guardrail that gave no answer. The model is not asked until it has.

@@ -6,9 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"os"
+	"time"
 
 	"interlock/internal/batch"
+	"interlock/internal/client"
 	"interlock/internal/terminal"
 	"interlock/shared/actions"
 	"interlock/shared/digest"
@@ -16,11 +19,15 @@ import (
 	"interlock/shared/run"
 )
 
+// throttledFor is the wait after a 429 that names none, as API Gateway's own does not.
+const throttledFor = time.Second
+
 type batchFlags struct {
-	File  string   `short:"f" placeholder:"FILE" help:"Send each request in a .jsonl, .json, .csv, .tsv or text file, and print a line of JSON for each."`
-	Field []string `placeholder:"NAME" help:"The field or column that holds the text. Several are joined."`
-	Split string   `enum:",lines,paragraphs,none" default:"" placeholder:"HOW" help:"Divide a text file by lines or paragraphs, or none (default: at lines of ---)."`
-	Jobs  uint8    `default:"4" help:"How many of a file's requests to work on at once."`
+	File    string   `short:"f" placeholder:"FILE" help:"Send each request in a .jsonl, .json, .csv, .tsv or text file, and print a line of JSON for each."`
+	Field   []string `placeholder:"NAME" help:"The field or column that holds the text. Several are joined."`
+	IDField string   `name:"id-field" placeholder:"NAME" help:"The field or column that holds the ID."`
+	Split   string   `enum:",lines,paragraphs,none" default:"" placeholder:"HOW" help:"Divide a text file by lines or paragraphs, or none (default: at lines of ---)."`
+	Jobs    uint8    `default:"4" help:"How many of a file's requests to work on at once."`
 }
 
 // batchLine is the result of one of a file's requests.
@@ -46,9 +53,9 @@ func (f batchFlags) read(h host) ([]batch.Item, error) {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return nil, err
 	}
-	items, ignored, err := batch.Read(f.File, text, batch.Options{Fields: f.Field, Split: f.Split})
-	if len(ignored) > 0 {
-		terminal.Printf(h.stderr, "Leaving out the fields %q; name all that you want with --field.", ignored)
+	items, notes, err := batch.Read(f.File, text, batch.Options{Fields: f.Field, IDField: f.IDField, Split: f.Split})
+	for _, note := range notes {
+		terminal.Printf(h.stderr, "%s", note)
 	}
 	return items, err
 }
@@ -62,7 +69,7 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 	return c.open(ctx, h, c.Agent, func(s session) error {
 		done := progressBar(s.progress, c.Agent, len(items))
 		s.progress, s.drain = io.Discard, func(context.Context) {}
-		s.held = c.outages(h)
+		s.held, s.patient = c.outages(h), true
 		// Each job hands its result over in turn, so no more are held than are being worked on.
 		turns := make(chan chan run.View, max(1, c.Jobs)-1)
 		go func() {
@@ -85,14 +92,22 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 	})
 }
 
-// answer turns an error into a result, so that one bad request costs no other its answer.
+// answer turns an error into a result, so that one bad request costs no other its answer. It waits out a limit.
 func (c runCommand) answer(ctx context.Context, s session, item batch.Item) run.View {
-	if ctx.Err() != nil {
-		return run.View{Error: fault.New(fault.Usage, "interrupted", "the request was not sent")}
+	for ctx.Err() == nil {
+		view, err := s.ask(ctx, c.Key+"/"+digest.Of(item.ID), c.body(item.Text))
+		refusal, refused := errors.AsType[*client.StatusError](err)
+		if !refused || refusal.Status != http.StatusTooManyRequests {
+			if err != nil {
+				view.Error = fault.From(err)
+			}
+			return view
+		}
+		s.held(run.Hold{Code: refusal.Cause.Code, Message: refusal.Cause.Message})
+		select {
+		case <-ctx.Done():
+		case <-time.After(cmp.Or(refusal.Cause.RetryAfter, throttledFor)):
+		}
 	}
-	view, err := s.ask(ctx, c.Key+"/"+digest.Of(item.ID), c.body(item.Text))
-	if err != nil {
-		view.Error = fault.From(err)
-	}
-	return view
+	return run.View{Error: fault.New(fault.Usage, "interrupted", "the request was not sent")}
 }

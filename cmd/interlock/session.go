@@ -30,6 +30,8 @@ type session struct {
 	drain    func(context.Context)
 	progress io.Writer
 	held     func(run.Hold)
+	// patient waits for a run that a limit holds.
+	patient bool
 }
 
 func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(session) error) (err error) {
@@ -62,7 +64,7 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	if err != nil {
 		return created, err
 	}
-	feed := &client.Feed{RunID: created.ID, Held: s.held}
+	feed := &client.Feed{RunID: created.ID, Held: s.held, Patient: s.patient}
 	if s.progress != io.Discard {
 		feed.See = progress.Printer(s.progress)
 	}
@@ -91,8 +93,12 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 func outages(w io.Writer, advice string) func(run.Hold) {
 	var said sync.Map
 	return func(hold run.Hold) {
-		if _, again := said.LoadOrStore(hold.Code, true); !again {
-			terminal.Printf(w, "held (%s): %s\nWaiting, and trying again about once a minute. %s", hold.Code, hold.Message, advice)
+		cause, plan := hold.Code, "Waiting, and trying again about once a minute."
+		if !hold.Retrying {
+			cause, plan = hold.Message, "Waiting until there is room."
+		}
+		if _, again := said.LoadOrStore(cause, true); !again {
+			terminal.Printf(w, "held (%s): %s\n%s %s", hold.Code, hold.Message, plan, advice)
 		}
 	}
 }

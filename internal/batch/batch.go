@@ -24,29 +24,39 @@ type Item struct {
 
 // Options say what a file does not.
 type Options struct {
-	// Fields are the columns that make the text. With none, there must be one with a usual name.
+	// Fields are the columns that make the text. With none, they are the title and the body, by their usual names.
 	Fields []string
+	// IDField is the column of IDs, if it is not to be found by its name.
+	IDField string
 	// Split is how a text file with no separators is divided: "lines", "paragraphs" or "none".
 	Split string
 }
 
+// named returns the columns that the options name.
+func (o Options) named() []string {
+	if o.IDField == "" {
+		return o.Fields
+	}
+	return append(slices.Clone(o.Fields), o.IDField)
+}
+
 var separator = regexp.MustCompile(`^\s*(-{3,}|—+)\s*$`)
 
-// Read goes by the file's extension. It also returns the fields that it left out. A mistake is reported as "file:line: cause".
-func Read(name, text string, options Options) (items []Item, ignored []string, err error) {
+// Read goes by the file's extension. Its notes tell the user what it chose or left out. A mistake is reported as "file:line: cause".
+func Read(name, text string, options Options) (items []Item, notes []string, err error) {
 	var rows []row
 	switch strings.ToLower(path.Ext(name)) {
-	case ".jsonl", ".ndjson":
-		rows, err = jsonLines(text)
-	case ".json":
-		rows, err = jsonList(text)
+	case ".json", ".jsonl", ".ndjson":
+		rows, err = jsonRows(text)
 	case ".csv", ".tsv":
-		rows, err = table(text, options.Fields)
+		rows, notes, err = table(text, options)
 	default:
 		items, err = prose(text, options.Split)
 	}
 	if err == nil && rows != nil {
-		items, ignored, err = fromRows(rows, options.Fields)
+		var more []string
+		items, more, err = fromRows(rows, options)
+		notes = append(notes, more...)
 	}
 	if err == nil {
 		err = number(items)
@@ -54,7 +64,7 @@ func Read(name, text string, options Options) (items []Item, ignored []string, e
 	if err != nil {
 		return nil, nil, fmt.Errorf("%s:%w", name, err)
 	}
-	return items, ignored, nil
+	return items, notes, nil
 }
 
 func number(items []Item) error {
@@ -66,7 +76,7 @@ func number(items []Item) error {
 		item := &items[i]
 		item.ID, item.Text = cmp.Or(strings.TrimSpace(item.ID), strconv.Itoa(i+1)), strings.TrimSpace(item.Text)
 		if first, taken := lines[item.ID]; taken {
-			return fmt.Errorf("%d: the ID %.80q is also that of line %d", item.Line, item.ID, first)
+			return fmt.Errorf("%d: the ID %.80q is also that of line %d; name another field with --id-field", item.Line, item.ID, first)
 		}
 		lines[item.ID] = item.Line
 	}

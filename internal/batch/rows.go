@@ -2,129 +2,143 @@ package batch
 
 import (
 	"cmp"
-	"encoding/csv"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
 )
 
-// row is a record's fields, by their names in lower case.
+// field is one value of a record. Its name is as it was written, and its key is what it is known by.
+type field struct{ name, key, value string }
+
+// row is a record's fields. A name can repeat.
 type row struct {
 	line   int
-	fields map[string]string
+	fields []field
 }
 
-func textNames() []string {
-	return []string{"input", "text", "report", "body", "description", "message"}
+// keyOf ignores case, spacing and punctuation between words.
+func keyOf(name string) string {
+	return strings.Join(strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(name))), "")
 }
 
-func nameOf(field string) string {
-	return strings.Join(strings.Fields(strings.NewReplacer("_", " ", "-", " ").Replace(strings.ToLower(field))), "_")
+func (r row) has(key string) bool {
+	return slices.ContainsFunc(r.fields, func(f field) bool { return f.key == key })
 }
 
-func fromRows(rows []row, chosen []string) (items []Item, ignored []string, err error) {
-	left := map[string]bool{}
+// among returns the keys that a row has.
+func (r row) among(keys []string) []string {
+	return slices.DeleteFunc(keys, func(key string) bool { return !r.has(key) })
+}
+
+// names returns how the fields with some keys were written, or with none given, all of them.
+func (r row) names(keys ...string) (names []string) {
+	for _, f := range r.fields {
+		if len(keys) == 0 || slices.Contains(keys, f.key) {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+// values returns what a field holds, each value once.
+func (r row) values(key string) (values []string) {
+	for _, f := range r.fields {
+		if value := strings.TrimSpace(f.value); f.key == key && value != "" {
+			values = append(values, value)
+		}
+	}
+	return slices.Compact(values)
+}
+
+// columnsOf returns each field that any row has, with a value if any has one.
+func columnsOf(rows []row) (columns row) {
+	places := map[string]int{}
 	for _, r := range rows {
-		names, err := r.textFields(chosen)
+		for _, f := range r.fields {
+			if _, seen := places[f.key]; !seen {
+				places[f.key], columns.fields = len(columns.fields), append(columns.fields, f)
+			}
+			column := &columns.fields[places[f.key]]
+			column.value = cmp.Or(strings.TrimSpace(column.value), strings.TrimSpace(f.value))
+		}
+	}
+	return columns
+}
+
+func fromRows(rows []row, options Options) (items []Item, notes []string, err error) {
+	columns := columnsOf(rows)
+	for _, name := range options.named() {
+		if !columns.has(keyOf(name)) {
+			return nil, nil, fmt.Errorf("%d: there is no field %.80q among %s", rows[0].line, name, some(columns.names()))
+		}
+	}
+	id, notes, err := columns.idKey(options.IDField)
+	if err != nil {
+		return nil, nil, fmt.Errorf("%d: %w", rows[0].line, err)
+	}
+	used, unnamed := map[string]bool{}, []int{}
+	for _, r := range rows {
+		item, keys, err := r.item(id, options.Fields)
 		if err != nil {
 			return nil, nil, fmt.Errorf("%d: %w", r.line, err)
 		}
-		var parts []string
-		for _, name := range names {
-			parts = append(parts, strings.TrimSpace(r.fields[name]))
+		for _, key := range keys {
+			used[key] = true
 		}
-		for name := range r.fields {
-			if name != "id" && name != "report_id" && !slices.Contains(names, name) && strings.TrimSpace(r.fields[name]) != "" {
-				left[name] = true
-			}
+		if item.ID == "" {
+			unnamed = append(unnamed, r.line)
 		}
-		items = append(items, Item{ID: cmp.Or(r.fields["id"], r.fields["report_id"]), Line: r.line, Text: strings.Join(parts, "\n\n")})
+		items = append(items, item)
 	}
-	return items, slices.Sorted(maps.Keys(left)), nil
+	left := row{fields: slices.DeleteFunc(slices.Clone(columns.fields), func(f field) bool { return used[f.key] || f.value == "" })}
+	if len(left.fields) > 0 {
+		notes = append(notes, fmt.Sprintf("The text is from %s, leaving out the fields %s; name all that you want with --field.",
+			some(columns.names(slices.DeleteFunc(slices.Collect(maps.Keys(used)), func(key string) bool { return key == id })...)), some(left.names())))
+	}
+	switch {
+	case id == "" && len(left.fields) > 0:
+		notes = append(notes, "The requests are numbered from 1; name their IDs with --id-field.")
+	case id != "" && len(unnamed) > 0:
+		notes = append(notes, fmt.Sprintf("There is no %.80q on lines %s, so those requests go by their position.", columns.names(id)[0], some(unnamed)))
+	}
+	return items, notes, nil
 }
 
-func (r row) textFields(chosen []string) (names []string, err error) {
-	has := func(name string) bool { _, has := r.fields[name]; return has }
-	for _, field := range chosen {
-		if names = append(names, nameOf(field)); !has(nameOf(field)) {
-			return nil, fmt.Errorf("there is no field %.80q among %.200q", field, slices.Sorted(maps.Keys(r.fields)))
-		}
+// item also returns the keys of the fields that it used.
+func (r row) item(id string, chosen []string) (item Item, used []string, err error) {
+	used, err = r.textKeys(chosen)
+	if err != nil {
+		return item, nil, err
 	}
-	if names == nil {
-		if names = slices.DeleteFunc(textNames(), func(name string) bool { return !has(name) }); len(names) != 1 {
-			return nil, fmt.Errorf("exactly one of the fields %.200q must be among %q; or name the text with --field", slices.Sorted(maps.Keys(r.fields)), textNames())
-		}
+	var parts []string
+	for _, key := range used {
+		parts = append(parts, r.values(key)...)
 	}
-	return names, nil
+	item = Item{Line: r.line, Text: strings.Join(slices.Compact(parts), "\n\n")}
+	if id == "id" && r.values(id) == nil && r.has("reportid") {
+		id = "reportid"
+	}
+	if id == "" {
+		return item, used, nil
+	}
+	ids := r.values(id)
+	if len(ids) > 1 {
+		return item, nil, fmt.Errorf("the field %.80q is there twice; remove one, or name another with --id-field", r.names(id)[0])
+	}
+	item.ID = strings.Join(ids, "")
+	return item, append(used, id), nil
 }
 
-func (r row) set(name, value string) error {
-	if _, twice := r.fields[nameOf(name)]; twice && nameOf(name) != "" {
-		return fmt.Errorf("%d: the field %.80q is there twice", r.line, name)
+// some prints the first of a list that may be very long.
+func some[T string | int](all []T) string {
+	const most = 12
+	verb := "%.60q"
+	if _, isNumbers := any(all).([]int); isNumbers {
+		verb = "%d"
 	}
-	r.fields[nameOf(name)] += value
-	return nil
-}
-
-// table takes the delimiter that gives the first row a column for the text.
-func table(text string, chosen []string) (rows []row, err error) {
-	var reader *csv.Reader
-	var header []string
-	for _, delimiter := range ";\t," { // The last is the one to report a mistake by.
-		reader = csv.NewReader(strings.NewReader(text))
-		reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = delimiter, -1, delimiter != '\t'
-		header, err = nextRecord(reader)
-		if len(header) > 1 && slices.ContainsFunc(header, func(name string) bool {
-			return slices.ContainsFunc(append(textNames(), chosen...), func(wanted string) bool { return nameOf(wanted) == nameOf(name) })
-		}) {
-			break
-		}
+	if len(all) > most {
+		return fmt.Sprintf(verb+" and %d more", all[:most], len(all)-most)
 	}
-	if err == nil {
-		err = checkHeader(reader, header, chosen)
-	}
-	for err == nil {
-		var record []string
-		if record, err = nextRecord(reader); err != nil {
-			break
-		}
-		r := row{fields: map[string]string{}}
-		if r.line, _ = reader.FieldPos(0); len(record) != len(header) {
-			return nil, fmt.Errorf("%d: it has %d fields, and the first row has %d; put text that holds a %q in quotes", r.line, len(record), len(header), reader.Comma)
-		}
-		for i, name := range header {
-			err = cmp.Or(err, r.set(name, record[i]))
-		}
-		rows = append(rows, r)
-	}
-	if syntax, ok := errors.AsType[*csv.ParseError](err); ok {
-		return nil, fmt.Errorf("%d: %w", syntax.Line, syntax.Err)
-	} else if !errors.Is(err, io.EOF) {
-		return nil, err
-	}
-	return rows, nil
-}
-
-func checkHeader(reader *csv.Reader, header, chosen []string) error {
-	names := row{fields: map[string]string{}}
-	for _, name := range header {
-		names.fields[nameOf(name)] = ""
-	}
-	_, err := names.textFields(chosen)
-	if line, _ := reader.FieldPos(0); err != nil {
-		return fmt.Errorf("%d: the first row must name the columns, with nothing above it: %w", line, err)
-	}
-	return nil
-}
-
-// nextRecord steps over rows that have nothing in them.
-func nextRecord(reader *csv.Reader) ([]string, error) {
-	for {
-		if record, err := reader.Read(); err != nil || strings.TrimSpace(strings.Join(record, "")) != "" {
-			return record, err
-		}
-	}
+	return fmt.Sprintf(verb, all)
 }

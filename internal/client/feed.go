@@ -5,9 +5,11 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 
 	"interlock/functions/api/routes"
+	"interlock/shared/quota"
 	"interlock/shared/run"
 )
 
@@ -18,19 +20,26 @@ type Feed struct {
 	See func(depth int, event routes.FeedEvent)
 	// Held is told, at every look, of a passing failure that the run is waiting out.
 	Held func(run.Hold)
+	// Patient has a run that a limit holds waited for too, and Held told of it.
+	Patient bool
 
 	depth, seen int
 	child       *Feed
 }
 
-// Follow reads a run's feed until it is done, or waits for anything but the end of an outage.
+// Follow reads a run's feed until it is done, or waits for anything but what the feed waits out.
 func (c Client) Follow(ctx context.Context, feed *Feed) (run.View, error) {
-	return c.await(ctx, feed, func(view run.View) bool { return view.Status == run.Waiting && !Retrying(view) })
+	return c.await(ctx, feed, func(view run.View) bool { return view.Status == run.Waiting && !feed.waitsOut(view) })
 }
 
 // Retrying reports whether a run is waiting out a passing failure, and so will go on by itself.
 func Retrying(view run.View) bool {
 	return view.Status == run.Waiting && view.Held != nil && view.Held.Retrying
+}
+
+func (f *Feed) waitsOut(view run.View) bool {
+	limited := view.Status == run.Waiting && view.Held != nil && slices.Contains([]string{quota.CodeLimited, "too_many_approvals"}, view.Held.Code)
+	return Retrying(view) || (f.Patient && limited)
 }
 
 func (c Client) await(ctx context.Context, feed *Feed, enough func(run.View) bool) (run.View, error) {
@@ -43,7 +52,7 @@ func (c Client) await(ctx context.Context, feed *Feed, enough func(run.View) boo
 			return view, err
 		}
 		pause := c.PollEvery()
-		if Retrying(view) {
+		if feed.waitsOut(view) {
 			pause *= 10
 			if feed.Held != nil {
 				feed.Held(*view.Held)

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"interlock/internal/testkit"
+	"interlock/internal/testkit/rig"
+)
+
+func TestF44AFileWaitsForItsLimits(t *testing.T) {
+	t.Parallel()
+	for limit, said := range map[string]string{"runs: 2": "limit of 2 runs", "model_usd: 0.000001": "limit of $0.000001"} {
+		t.Run(limit, func(t *testing.T) {
+			t.Parallel()
+			dir := t.TempDir()
+			testkit.Must(t, os.CopyFS(filepath.Join(dir, "mine"), rig.Agents(t, rig.Shipped(t, "triage"))))
+			testkit.Must(t, os.WriteFile(filepath.Join(dir, "mine", "limits.yaml"), []byte("user: [{per: 1s, "+limit+"}]"), 0o600))
+			testkit.Must(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("Ticket ID,Ref,Subject\n1,R1,a\n2,R2,b\n3,R3,c\n4,R4,d\n5,R5,e\n"), 0o600))
+			printed := interlock(t, dir, []string{"run", "triage", "--agents", "mine", "--file", "a.csv", "--quiet"}, 0, "rate_limited", said)
+			if bytes.Count(printed, []byte(`"reason":"final_answer"`)) != 5 {
+				t.Errorf("it printed %s", printed)
+			}
+		})
+	}
+}

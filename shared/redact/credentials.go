@@ -1,47 +1,82 @@
 package redact
 
-import "strings"
-
-// secretName leaves out a name such as next_page_token, which a model needs to read.
-const secretName = `(?:pass(?:word|wd|phrase)|pwd|secret(?:[_ -]?(?:access[_ -]?)?key)?|(?:api|private|signing)[_ -]?key|(?:\b|(?:access|api|auth|bot|refresh|session|github)[_-]?)token)`
-
-var (
-	secretHints = []string{"pass", "pwd", "secret", "key", "token"}
-	secretField = pattern(`(?i)(?:^authorization|` + secretName + `)$`)
-	credentials = []shape{
-		{hints: []string{"private key"}, pattern: pattern(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----.*?(?:-----END [A-Z ]*-----|$)`)},
-		{hints: []string{"akia", "asia"}, pattern: pattern(`(?:AKIA|ASIA)[A-Z0-9]{16}`)},
-		// An AWS secret key has no prefix, so it counts only near a key's ID or the word.
-		{hints: []string{"akia", "aws"}, pattern: pattern(`(?:^|[^\w/+.-])([A-Za-z0-9/+]{40})(?:$|[^\w/+-])`), confirm: mixed},
-		{hints: []string{"k_live_", "k_test_", "whsec_", "_secret_"}, pattern: pattern(`(?:[sr]k_(?:live|test)|whsec|\b(?:pi|seti)_[A-Za-z0-9]+_secret)_\w{6,}`)},
-		{hints: []string{"xox", "xapp-"}, pattern: pattern(`(?:xox[a-z]|xapp)-[\w-]{8,}`)},
-		{hints: []string{"hooks.slack.com"}, pattern: pattern(`hooks\.slack\.com/\w+/([\w/]+)`)},
-		{hints: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-"}, pattern: pattern(`(?:gh[pousr]_|github_pat_|glpat-)[\w-]{16,}`)},
-		{hints: []string{"sk-", "npm_", "hf_", "aiza", "sg."}, pattern: pattern(`\b(?:sk-|npm_|hf_|AIza|SG\.[\w-]{16,}\.)[\w-]{20,}`), confirm: notAWord},
-		{hints: []string{"eyj"}, pattern: pattern(`eyJ[\w-]{5,}\.[\w-]{5,}\.[\w-]*`)},
-		{hints: []string{"bearer", "basic"}, pattern: pattern(`(?i)\b(?:bearer|basic)[ \t]+([\w.~+/-]{12,}=*)`), confirm: notAWord},
-		{hints: []string{"://"}, pattern: pattern(`://[^\s:/@]*:([^\s/]+)@`)},
-		{hints: secretHints, pattern: pattern(`(?i)` + secretName + `(?:=|["']?\s*[:=]\s*["'])([^\s"'&]{4,})`)},
-		{hints: secretHints, pattern: pattern(`(?i)` + secretName + `(?:["']?[ \t]*[:=]|[ \t]+(?:is|was):?)[ \t]*["']?([^\s"']{6,})`), confirm: notAWord},
-	}
+import (
+	"encoding/base64"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
-func findCredentials(text string) (spans []span) {
-	lower := strings.ToLower(text)
+// argument is a command's next word, without its quotes.
+const argument = `["']?([^\s"'-][^\s"']{2,})`
+
+var (
+	credentials = []shape{
+		{hints: []string{"bearer"}, pattern: pattern(`(?i)\bbearer[ \t]+([\w.~+/-]{11,}[\w~+/-]=*)`), confirm: isOpaque},
+		{hints: []string{"basic"}, pattern: pattern(`(?i)\bbasic[ \t]+([a-z0-9+/]{8,}=*)`), confirm: isUserAndPassword},
+		{
+			hints:   []string{"authorization"},
+			pattern: pattern(`(?i)\bauthorization\\?["']?\]?[ \t]*[:=,][ \t]*\\?["'\[]*(?:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm)[ \t]+([\w.~+/:-]{5,}[\w~+/-]=*)`),
+			confirm: func(value string) bool { return !namesItself(value) && !isCommonWord(value) },
+		},
+		{hints: []string{"://"}, pattern: pattern(`://[^\s:/?#"'\[]*:([^\s/"]+)@[\w\[]`), confirm: func(value string) bool { return !portAndQuery().MatchString(value) }},
+		{hints: []string{"@tcp(", "@unix("}, pattern: pattern(`\w:([^\s:"']+)@(?:tcp|unix)\(`), confirm: always},
+		{hints: []string{"hooks.slack.com"}, pattern: pattern(`hooks\.slack\.com/\w+/([\w/]+)`), confirm: always},
+		{hints: []string{"/api/webhooks/"}, pattern: pattern(`discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`), confirm: always},
+		{hints: []string{"webhook.office.com"}, pattern: pattern(`webhook\.office\.com/webhookb2/([\w@/-]{20,})`), confirm: always},
+		{hints: []string{":aa"}, pattern: pattern(`(?:\b|bot)(\d{8,12}:AA[\w-]{30,})`), confirm: always}, // Telegram
+		{hints: []string{"_secret_"}, pattern: pattern(`\b((?:pi|seti)_[A-Za-z0-9]+_secret_\w{6,})`), confirm: always},
+		{hints: []string{".atlasv1."}, pattern: pattern(`(\w{14}\.atlasv1\.[\w=-]{40,})`), confirm: always},       // Terraform
+		{hints: []string{"q~"}, pattern: pattern(`(?:^|[^\w~.-])([\w~.]{3}\dQ~[\w~.-]{31,34})`), confirm: always}, // Microsoft Entra
+		{hints: []string{"-us"}, pattern: pattern(`\b([0-9a-f]{32}-us\d\d?)\b`), confirm: always},                 // Mailchimp
+		{hints: []string{"cookie"}, pattern: pattern(`(?i)(?:cookie["']?:|;) *["']?[\w.-]*(?:sess|sid|auth)[\w.-]*=([\w%.+/=:-]{12,})`), confirm: isOpaque},
+		{hints: []string{"curl "}, pattern: pattern(`\bcurl .*?(?:-u|--user)[ =]?["']?[^\s:"']*:` + argument), confirm: always},
+		{hints: []string{"mysql", "mariadb"}, pattern: pattern(`\b(?:mysql|mariadb)\w* (?:[^|;&]*? )??-p` + argument), confirm: always},
+		{hints: []string{"sshpass", " login ", "mongo"}, pattern: pattern(`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -\S+) (?:[^|;&]*? )??-p +` + argument), confirm: notAPort},
+		{hints: []string{"redis-cli"}, pattern: pattern(`\bredis-cli (?:[^|;&]*? )??-a +` + argument), confirm: always},
+		{hints: []string{"identified "}, pattern: pattern(`IDENTIFIED (?:WITH \w+ )?BY ["']([^"']+)`), confirm: always},
+	}
+	portAndQuery = pattern(`^\d+[?#,;]`)
+	keyHeader    = pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
+	keyFooter    = pattern(`^-----END [A-Z0-9 ]*-----`)
+	keyMaterial  = pattern(`[A-Za-z0-9+/]{24}|^\s*[A-Za-z0-9+/=]+\s*$`)
+	keyLines     = pattern(`^(?:\s*(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[A-Za-z0-9+/=]{20,}|MI[A-Za-z0-9+/=]+))+(?:\r?\n[A-Za-z0-9+/=]+$)?`)
+)
+
+func findCredentials(text string) []span {
+	f := plain(text)
+	lower := lowerInPlace(f.text)
+	spans := slices.Concat(findPrivateKeys(f.text), findTokens(f.text, lower), findLabelled(f.text, lower))
 	for _, credential := range credentials {
-		spans = append(spans, credential.find(text, lower)...)
+		spans = append(spans, credential.find(f.text, lower)...)
+	}
+	return f.unfold(spans)
+}
+
+// findPrivateKeys takes a key that was cut short as far as it goes, and leaves a header that is only talked about.
+func findPrivateKeys(text string) (spans []span) {
+	if !strings.Contains(text, "PRIVATE KEY") {
+		return nil
+	}
+	for _, header := range keyHeader().FindAllStringIndex(text, -1) {
+		body, _, _ := strings.Cut(text[header[1]:], "-----")
+		footer := keyFooter().FindString(ahead(text, header[1]+len(body), 64))
+		if footer == "" || !keyMaterial().MatchString(body) {
+			body, footer = keyLines().FindString(body), ""
+		}
+		if body != "" {
+			spans = append(spans, span{start: header[0], end: header[1] + len(body) + len(footer)})
+		}
 	}
 	return spans
 }
 
-func namesSecret(field string) bool { return field != "" && secretField().MatchString(field) }
+func always(string) bool { return true }
 
-// notAWord tells "password: hunter22" from "password: nothing happens".
-func notAWord(value string) bool {
-	value = strings.TrimRight(value, ".,;:!?)")
-	return strings.ContainsAny(value, "0123456789!@#$%^&*+=") || (len(value) > 1 && value[1:] != strings.ToLower(value[1:]) && value != strings.ToUpper(value))
-}
+func notAPort(value string) bool { return len(value) > 5 || count(value, isDigit) < len(value) }
 
-func mixed(value string) bool {
-	return value != strings.ToLower(value) && value != strings.ToUpper(value) && digitsOf(value) != ""
+func isUserAndPassword(value string) bool {
+	decoded, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(value, "="))
+	return err == nil && utf8.Valid(decoded) && slices.Contains(decoded, ':') && !strings.ContainsFunc(strings.TrimSpace(string(decoded)), unicode.IsControl)
 }

@@ -41,6 +41,29 @@ func fold(text string, read func(string) (rune, int)) folded {
 	return folded{text: out.String(), shifts: shifts}
 }
 
+// plain folds a text for the rules that find values in it.
+func plain(text string) folded {
+	if count(text, func(b byte) bool { return b >= utf8.RuneSelf || b == '\\' }) == 0 {
+		return folded{text: text}
+	}
+	return fold(text, func(rest string) (rune, int) {
+		if rest[0] == '\\' { // Logs and JSON inside a string have their line breaks so.
+			if i := strings.IndexByte("nrt", byteAt(rest, 1)); i >= 0 {
+				return rune("\n\r\t"[i]), 2
+			}
+		}
+		return readPlain(rest)
+	})
+}
+
+// unfold moves spans of the folded text to where they came from.
+func (f folded) unfold(spans []span) []span {
+	for i, s := range spans {
+		spans[i].start, spans[i].end = f.original(s.start, s.end)
+	}
+	return spans
+}
+
 // original returns where a part of the folded text came from, without what was dropped at its edges.
 func (f folded) original(start, end int) (int, int) {
 	first := sort.Search(len(f.shifts), func(i int) bool { return f.shifts[i].at > start })
@@ -65,11 +88,11 @@ func readPlain(text string) (rune, int) {
 		return r - '！' + '!', size
 	case r == '−' || r == 'ー' || r == 'ｰ' || r == '⁃': // Japanese is often typed with its long vowel mark for a dash.
 		return dashOrLetter(r, text[size:]), size
-	case unicode.IsLetter(r):
+	case isIdeograph(r) || unicode.IsLetter(r):
 		return r, size
 	case unicode.IsDigit(r):
 		return '0' + digitValue(r), size
-	case unicode.IsSpace(r):
+	case unicode.IsSpace(r) || r == '·' || r == '・':
 		return ' ', size
 	case unicode.Is(unicode.Pd, r):
 		return '-', size

@@ -23,6 +23,9 @@ func FuzzRedaction(f *testing.F) {
 		if shown := r.Text(before+", "+card+", "+after, used); strings.Contains(shown, ", "+card+", ") {
 			t.Fatalf("the card is in %q", shown)
 		}
+		if once := r.Secrets.Text(before + after); r.Secrets.Text(once) != once {
+			t.Fatalf("%q changed when it was scrubbed again", once)
+		}
 		// Without secrets, redaction loses nothing.
 		text := testkit.Decode[string](t, []byte(testkit.Encode(t, before+after)))
 		if shown := r.Text(text, used); !strings.Contains(shown, redact.Removed) && len(used.MentionedIn(text)) == 0 {

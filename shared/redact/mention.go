@@ -157,9 +157,3 @@ func unescape(escape string) string {
 	}
 	return escape[len(escape)-1:]
 }
-
-func isDigit(b byte) bool { return b >= '0' && b <= '9' }
-
-func isLetter(b byte) bool { return b|' ' >= 'a' && b|' ' <= 'z' }
-
-func isAlphanumeric(b byte) bool { return isDigit(b) || isLetter(b) }

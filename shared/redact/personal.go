@@ -1,7 +1,6 @@
 package redact
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -9,78 +8,57 @@ import (
 // Kind is a sort of personal data that can be told by its shape.
 type Kind string
 
-// declared is the kind of a value that a contract masks.
-const declared Kind = "personal"
-
-// minDigits is the fewest that any kind but an email address has.
-const minDigits = 8
-
-var personal = map[Kind]shape{
-	"email": {hints: []string{"@"}, pattern: pattern(`[\pL\pN_][\pL\pN._%+'-]*@(?:[\pL\pN-]+\.)+\pL{2,}`)},
-	"card":  {pattern: pattern(`\b(?:[2-6]\d{3}(?:[ -]?\d{4}){3}|3\d{3}[ -]?\d{6}[ -]?\d{4,5})\b`), confirm: luhn},
-	"iban":  {pattern: pattern(`\b[A-Z]{2}\d{2}(?: ?[A-Z0-9]{4}){2,7}(?: ?\d{1,3}|[A-Z0-9]{1,3})?\b`), confirm: mod97},
-	"ssn":   {hints: []string{"-"}, pattern: pattern(`\b\d{3}-\d{2}-\d{4}\b`)},
-	"phone": {
-		pattern: pattern(`(?:^|[^\w.#+-])(\+[1-9](?:[ .()-]{0,2}\d){7,14}|0[1-9](?:[ -]?\d){8,9}|(?:1-)?(?:\(\d{3}\) ?|\d{3}[ .-])\d{3}[ .-]\d{4})\b`),
-		confirm: func(value string) bool { return !dayFirst().MatchString(value) },
-	},
-}
-
-// dayFirst is a date and an hour, such as 01-02-2027 10, which has a phone number's digits.
-var dayFirst = pattern(`^\d\d-\d\d-\d{4} `)
+const (
+	card  Kind = "card"
+	email Kind = "email"
+	iban  Kind = "iban"
+	phone Kind = "phone"
+	ssn   Kind = "ssn"
+	// declared is the kind of a value that a contract masks.
+	declared Kind = "personal"
+)
 
 // Kinds lists every kind.
-func Kinds() []Kind { return slices.Sorted(maps.Keys(personal)) }
+func Kinds() []Kind { return []Kind{card, email, iban, phone, ssn} }
 
-func findPersonal(text string, kinds []Kind) (spans []span) {
-	numeric := len(kinds) > 0 && holdsNumber(text)
-	for _, kind := range kinds {
-		if s, known := personal[kind]; known && (numeric || kind == "email") {
-			for _, found := range s.find(text, text) {
-				spans = append(spans, span{start: found.start, end: found.end, kind: kind})
+// findPersonal looks for every kind, the surest first, so that a part of an IBAN is never taken for a phone number.
+// The name of the text's field counts as the words before it.
+func findPersonal(name, text string, kinds []Kind) (spans []span) {
+	if len(kinds) == 0 || !strings.ContainsFunc(text, func(r rune) bool { return r == '@' || r >= '0' && r <= '9' || r > '~' }) {
+		return nil
+	}
+	f, label := plain(text), behind(name, len(name), contextReach)+": "
+	rest := label + f.text
+	for _, find := range []func(string) []span{findPlaceholders, findEmails, findIBANs, findCards, findPhonesAndSSNs} {
+		found := find(rest)
+		rest = blank(rest, found)
+		for _, s := range found {
+			if s.start >= len(label) && slices.Contains(kinds, s.kind) {
+				spans = append(spans, span{start: s.start - len(label), end: s.end - len(label), kind: s.kind})
 			}
 		}
+	}
+	return f.unfold(spans)
+}
+
+// findPlaceholders gives spans of no kind, so that a placeholder's digits are not masked again.
+func findPlaceholders(text string) (spans []span) {
+	for _, match := range placeholders().FindAllStringIndex(text, -1) {
+		spans = append(spans, span{start: match[0], end: match[1]})
 	}
 	return spans
 }
 
-// holdsNumber spares the patterns a text that has too few digits in any stretch of what they can match.
-func holdsNumber(text string) bool {
-	digits := 0
-	for _, b := range []byte(text) {
-		switch {
-		case b >= '0' && b <= '9':
-			if digits++; digits >= minDigits {
-				return true
-			}
-		case (b < 'A' || b > 'Z') && strings.IndexByte(" .()-", b) < 0:
-			digits = 0
+// blank hides what has been found from the rules that come after.
+func blank(text string, spans []span) string {
+	if len(spans) == 0 {
+		return text
+	}
+	blanked := []byte(text)
+	for _, s := range spans {
+		for i := s.start; i < s.end; i++ {
+			blanked[i] = ';'
 		}
 	}
-	return false
-}
-
-func luhn(number string) bool {
-	sum, digits := 0, digitsOf(number)
-	for i := range len(digits) {
-		value := int(digits[i] - '0')
-		if (len(digits)-i)%2 == 0 {
-			value = value*2/10 + value*2%10
-		}
-		sum += value
-	}
-	return sum%10 == 0
-}
-
-func mod97(iban string) bool {
-	iban = strings.ReplaceAll(iban, " ", "")
-	rest := 0
-	for _, r := range iban[4:] + iban[:4] {
-		if r <= '9' {
-			rest = (rest*10 + int(r-'0')) % 97
-		} else {
-			rest = (rest*100 + int(r-'A') + 10) % 97
-		}
-	}
-	return rest == 1
+	return string(blanked)
 }

@@ -33,7 +33,7 @@ type Redactor struct {
 type Fields struct{ Hidden, Masked []string }
 
 // Text returns text as a model may see it, and adds the placeholders in that to used.
-func (r Redactor) Text(text string, used Table) string { return r.rewriter(used)(text) }
+func (r Redactor) Text(text string, used Table) string { return r.rewriter(used)("", text) }
 
 // JSON is Text for every string of a value. A value that needs no change keeps its bytes.
 func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawMessage {
@@ -47,12 +47,7 @@ func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawM
 			})
 		}
 		rewrite := r.rewriter(used)
-		return mapKeys(mapStrings(value, func(name, text string) string {
-			if text != "" && namesSecret(name) {
-				return Removed
-			}
-			return rewrite(text)
-		}), rewrite)
+		return mapKeys(mapStrings(value, rewrite), func(key string) string { return rewrite("", key) })
 	})
 }
 
@@ -65,36 +60,39 @@ func (r Redactor) placeholder(kind Kind, value string, used Table) string {
 	return name
 }
 
-// span is a part of a text to replace. With no kind it is a secret.
+// span is a part of a text to replace. Only personal data has a kind.
 type span struct {
 	start, end int
 	kind       Kind
 }
 
-func (r Redactor) rewriter(used Table) func(string) string {
+// rewriter is given a text, and the name of the field that it is in, if there is one.
+func (r Redactor) rewriter(used Table) func(name, text string) string {
 	known := r.knownValues(used)
-	return func(text string) string {
-		spans := append(r.Secrets.find(text), findPersonal(text, r.Kinds)...)
-		var out strings.Builder
-		done := 0
-		for _, s := range merge(spans) {
-			out.WriteString(known.Replace(text[done:s.start]))
-			if done = s.end; s.kind == "" {
-				out.WriteString(Removed)
-			} else {
-				out.WriteString(r.placeholder(s.kind, text[s.start:s.end], used))
-			}
-		}
-		out.WriteString(known.Replace(text[done:]))
+	return func(name, text string) string {
+		text = r.Secrets.scrub(name, text)
+		shown := replace(text, findPersonal(name, text, r.Kinds), known.Replace, func(s span) string { return r.placeholder(s.kind, text[s.start:s.end], used) })
 		if len(r.Known) > 0 {
-			for _, name := range placeholders().FindAllString(out.String(), -1) {
+			for _, name := range placeholders().FindAllString(shown, -1) {
 				if value, known := r.Known[name]; known {
 					used[name] = value
 				}
 			}
 		}
-		return out.String()
+		return shown
 	}
+}
+
+// replace rewrites the spans of a text one way, and what is between them another.
+func replace(text string, spans []span, between func(string) string, within func(span) string) string {
+	var out strings.Builder
+	done := 0
+	for _, s := range merge(spans) {
+		out.WriteString(between(text[done:s.start]))
+		out.WriteString(within(s))
+		done = s.end
+	}
+	return out.String() + between(text[done:])
 }
 
 // knownValues replaces what has no shape to be found by, the longest first.
@@ -114,7 +112,7 @@ func (r Redactor) knownValues(used Table) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// merge joins spans that overlap. Whatever touches a secret goes with it.
+// merge joins spans that overlap.
 func merge(spans []span) (merged []span) {
 	slices.SortStableFunc(spans, func(a, b span) int { return a.start - b.start })
 	for _, s := range spans {
@@ -123,9 +121,7 @@ func merge(spans []span) (merged []span) {
 			continue
 		}
 		last := &merged[len(merged)-1]
-		if last.end = max(last.end, s.end); s.kind == "" {
-			last.kind = ""
-		}
+		last.end = max(last.end, s.end)
 	}
 	return merged
 }

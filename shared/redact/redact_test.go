@@ -111,6 +111,11 @@ func BenchmarkText(b *testing.B) {
 		"prose":      "The kettle leaks from its base whenever it is more than half full. ",
 		"every hint": "token key aws a@ 1234-5678 bearer :// eyJ sk- xox secret ",
 		"addresses":  "someone@example.com +44 7700 900123 ",
+		"Chinese":    "水壶装到一半以上就会从底部漏水，我想退款。",
+		"log":        "2027-01-31T09:00:00.123Z INFO 10.0.12.7 GET /v1/orders/6086499569 status=200 bytes=51234 took=12ms\n",
+		// These would show a rule that is not linear.
+		"digits": "4", "spaced digits": "0 ", "fours": "4242 ", "dashes": "12-", "at signs": "@", "domains": "a@b.", "separators": " -.(", "countries": "DE00 ",
+		"labels": "password=", "prefixes": "sk-eyJ", "commands": "curl mysql ://a:", "keys": "-----BEGIN PRIVATE KEY-----", "wide digits": "４\u200b",
 	} {
 		b.Run(name, func(b *testing.B) {
 			text := strings.Repeat(unit, (512<<10)/len(unit))

@@ -16,6 +16,9 @@ const MinSecretBytes = 8
 
 const rollingBase = 257
 
+// maxPasses keeps the work linear on a text that was built to need one pass after another.
+const maxPasses = 4
+
 var fingerprintShape = regexp.MustCompile(`^(\d{1,5})-([0-9a-f]{4})-([0-9a-f]{32})$`)
 
 // Secrets finds configured secrets without holding them, so that a function
@@ -73,6 +76,24 @@ func (s Secrets) Text(text string) string { return Redactor{Secrets: s}.Text(tex
 // JSON is Text for every string of a value.
 func (s Secrets) JSON(raw json.RawMessage) json.RawMessage {
 	return Redactor{Secrets: s}.JSON(raw, Fields{}, nil)
+}
+
+// scrub goes over its own result, since a removal can bring a label and a value together. So a second scrub changes nothing.
+func (s Secrets) scrub(name, text string) string {
+	if fieldIsSecret(name, text) {
+		return Removed
+	}
+	for range maxPasses {
+		spans := s.find(text)
+		if len(spans) == 0 {
+			break
+		}
+		text = replace(text, spans, func(kept string) string { return kept }, func(span) string { return Removed })
+		if fieldIsSecret(name, text) {
+			return Removed
+		}
+	}
+	return text
 }
 
 func (s Secrets) find(text string) []span {

@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// blank stands where a placeholder was, for a reader to whom it would mean nothing.
-const blank = "[personal data]"
+// withheld stands where a placeholder was, for a reader to whom it would mean nothing.
+const withheld = "[personal data]"
 
 // Blank returns text with no placeholder in it, and none of their values.
 func (t Table) Blank(text string) string {
@@ -14,7 +14,7 @@ func (t Table) Blank(text string) string {
 	done := 0
 	for _, m := range t.index().mentions(text) {
 		out.WriteString(text[done:m.start])
-		out.WriteString(blank)
+		out.WriteString(withheld)
 		done = m.end
 	}
 	return out.String() + text[done:]

@@ -98,8 +98,10 @@ func TestTurnMayCallEveryAgentsModel(t *testing.T) {
 	testkit.Must(t, err)
 	turn := strings.Join(stack.Load(t, templatePath).Statements(t, "TurnFunction"), "")
 	for name, a := range deployed {
-		if !strings.Contains(turn, a.Spec.Model+`"`) {
-			t.Errorf("TurnRole lacks %s, which the agent %s uses", a.Spec.Model, name)
+		for _, id := range a.Spec.Models() {
+			if !strings.Contains(turn, id+`"`) {
+				t.Errorf("TurnRole lacks %s, which the agent %s uses", id, name)
+			}
 		}
 	}
 }

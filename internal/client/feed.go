@@ -38,7 +38,7 @@ func Retrying(view run.View) bool {
 }
 
 func (f *Feed) waitsOut(view run.View) bool {
-	limited := view.Status == run.Waiting && view.Held != nil && slices.Contains([]string{quota.CodeLimited, "too_many_approvals"}, view.Held.Code)
+	limited := view.Status == run.Waiting && view.Held != nil && slices.Contains([]string{quota.CodeLimited, quota.CodeTooManyApprovals}, view.Held.Code)
 	return Retrying(view) || (f.Patient && limited)
 }
 

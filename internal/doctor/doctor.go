@@ -4,18 +4,13 @@ package doctor
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 
-	"interlock/functions/turn/bedrock"
 	"interlock/internal/cloud"
 	"interlock/internal/local"
-	"interlock/shared/fault"
-	"interlock/shared/model"
 )
 
 const checkTimeout = 30 * time.Second
@@ -105,27 +100,4 @@ func (e *exam) credentials(ctx context.Context) Finding {
 	}
 	e.principal = aws.ToString(identity.UserId)
 	return fine("%s (%s), in %s", aws.ToString(identity.Arn), e.principal, e.aws.Region)
-}
-
-// checkModels spends a few tokens on each, since nothing short of a call shows that one would be answered.
-func (e *exam) checkModels(ctx context.Context) {
-	ids := map[string]bool{}
-	for _, a := range e.Agents {
-		ids[a.Spec.Model] = true
-	}
-	for _, id := range slices.Sorted(maps.Keys(ids)) {
-		e.check(ctx, "model "+id, func(ctx context.Context) Finding {
-			hello := model.Request{Model: id, System: "Answer in one word.", MaxTokens: 16, Messages: []model.Message{{Role: model.User, Blocks: []model.Block{{Text: "Hello."}}}}}
-			switch _, failure := bedrock.New(e.aws).Converse(ctx, hello); {
-			case failure == nil:
-				return fine("it answers your credentials")
-			case failure.Error.Category == fault.NotFound:
-				return failed(failure.Error, "Pin a model that this region serves, in the agent's agent.yaml and in TurnRole.")
-			case failure.Kind == model.Final:
-				return failed(failure.Error, "Open the model once in the Bedrock console, which asks for any use-case form and subscription, and allow yourself bedrock:InvokeModel.")
-			default:
-				return failed(failure.Error, "Try again. If it is throttling, raise the model's quota in Service Quotas.")
-			}
-		})
-	}
 }

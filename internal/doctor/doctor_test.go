@@ -13,8 +13,10 @@ import (
 	"interlock/internal/doctor"
 	"interlock/internal/testkit"
 	"interlock/shared/actor"
+	"interlock/shared/agent"
 	"interlock/shared/fault"
 	"interlock/shared/principal"
+	"interlock/shared/run"
 )
 
 // account answers for AWS, with at most one stack, "shop".
@@ -29,11 +31,18 @@ type account struct {
 	letters []*fault.Error
 	// principals is the text of principals.yaml.
 	principals string
+	// spec is that of the one agent, if it names a model.
+	spec         run.Spec
+	modelStatus  int
+	modelMessage string
 }
 
 func (a *account) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	target := r.Header.Get("X-Amz-Target")
 	switch {
+	case strings.HasSuffix(r.URL.Path, "/converse"):
+		w.WriteHeader(a.modelStatus)
+		_, _ = fmt.Fprintf(w, `{"message":%q}`, a.modelMessage)
 	case strings.HasPrefix(target, "DynamoDB"):
 		a.tables.ServeHTTP(w, r)
 	case strings.HasSuffix(target, "GetQueueAttributes"):
@@ -90,6 +99,9 @@ func (a account) want(t *testing.T, check string, verdict doctor.Verdict, fragme
 	testkit.Must(t, err)
 	cfg := doctor.Config{Stack: "shop", Getenv: func(string) string { return "" }}
 	cfg.Principals = principals
+	if a.spec.Model != "" {
+		cfg.Agents = agent.Set{"a": {Spec: a.spec}}
+	}
 
 	findings := doctor.Examine(t.Context(), cfg)
 	i := slices.IndexFunc(findings, func(f doctor.Finding) bool { return f.Check == check })

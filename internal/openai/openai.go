@@ -20,9 +20,10 @@ import (
 const Provider = "openai"
 
 type adapter struct {
-	client  *api.Client
-	name    string
-	secrets redact.Secrets
+	client    *api.Client
+	config    api.ClientConfig
+	name, key string
+	secrets   redact.Secrets
 }
 
 // ID is the model ID of a served model's results, so that none passes for Bedrock's.
@@ -33,7 +34,7 @@ func New(url, key, name string) model.Model {
 	cfg := api.DefaultConfig(key)
 	cfg.BaseURL = strings.TrimSuffix(url, "/")
 	cfg.HTTPClient = &http.Client{Transport: oneshot.Client().Transport}
-	return adapter{client: api.NewClientWithConfig(cfg), name: name, secrets: redact.Secrets{}.With(key)}
+	return adapter{client: api.NewClientWithConfig(cfg), config: cfg, name: name, key: key, secrets: redact.Secrets{}.With(key)}
 }
 
 func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
@@ -42,12 +43,16 @@ func (a adapter) Converse(ctx context.Context, request model.Request) (model.Rep
 	}
 	var wantedConnection atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { wantedConnection.Store(true) }})
-	response, err := a.client.CreateChatCompletion(ctx, encode(a.name, request))
+	encoded := encode(a.name, request)
+	response, err := a.complete(ctx, encoded)
 	if err != nil {
 		return model.Reply{}, classify(err, wantedConnection.Load(), a.secrets)
 	}
 	if len(response.Choices) == 0 {
 		return model.Reply{}, fail(model.Lost, fault.Infrastructure, "model_unavailable", "the server's answer holds no reply")
+	}
+	if a.wasCut(ctx, encoded, response) {
+		return model.Reply{}, model.Overflow()
 	}
 	return decode(request, response), nil
 }

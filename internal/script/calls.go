@@ -18,6 +18,7 @@ func Spell(tool string, arguments json.RawMessage) string { return tool + " " + 
 func (m Model) callsIn(text string, offered []model.Tool) (calls []model.Block) {
 	for line := range strings.Lines(strings.TrimSpace(text)) {
 		name, arguments, _ := strings.Cut(strings.TrimSpace(line), " ")
+		arguments = strings.TrimPrefix(arguments, "with ")
 		for _, call := range m.Calls {
 			if call.Ask != "" && strings.EqualFold(strings.TrimRight(strings.TrimSpace(line), "."), strings.TrimRight(call.Ask, ".")) {
 				name, arguments = call.Tool, string(call.Arguments.JSON())
@@ -61,7 +62,8 @@ func (m Model) help(offered []model.Tool) model.Reply {
 	var lines []string
 	for _, call := range m.Calls {
 		if offers(offered, call.Tool) {
-			lines = append(lines, strings.TrimSuffix(Spell(call.Tool, call.Arguments.JSON())+"\n  or: "+call.Ask, "\n  or: "))
+			// Without "with", the harness would take the help for a call that was written out.
+			lines = append(lines, strings.TrimSuffix(Spell(call.Tool+" with", call.Arguments.JSON())+"\n  or: "+call.Ask, "\n  or: "))
 		}
 	}
 	return say("I am a script. Give me a tool's name and its arguments:\n%s", cmp.Or(strings.Join(lines, "\n"), "(this agent has no tool with a scenario)"))

@@ -12,6 +12,7 @@ import (
 	"interlock/shared/ceiling"
 	"interlock/shared/config"
 	"interlock/shared/contract"
+	"interlock/shared/model"
 	"interlock/shared/output"
 	"interlock/shared/redact"
 	"interlock/shared/run"
@@ -91,6 +92,9 @@ func (s settings) spec(models map[string]traits) run.Spec {
 	spec := run.Spec{
 		Bounds: s.Bounds.frozen(), Guardrail: s.Guardrail.frozen(), Personal: s.personal(), SubAgents: map[string]run.SubAgent{},
 		Context: run.Context{CompactBytes: int(c.CompactBytes), CompactTurns: int(c.CompactTurns), ResultBytes: int(c.ResultBytes)},
+	}
+	if spec.Guardrail != nil { // Quoting can double a piece.
+		spec.Context.ResultBytes = min(spec.Context.ResultBytes, model.MaxGuarded/2-500)
 	}
 	if s.FallbackModel != "" {
 		spec.Fallback = new(models[s.FallbackModel].choice(s.Temperature))

@@ -43,7 +43,17 @@ type GuardrailRef struct {
 }
 
 // Guard puts text that Converse would not inspect to a guardrail, in one attempt.
-type Guard func(ctx context.Context, guardrail GuardrailRef, text string) (blocked bool, failure *Failure)
+type Guard func(ctx context.Context, guardrail GuardrailRef, text string) (Screening, *Failure)
+
+// MaxGuarded is how many characters a guardrail takes at once under Bedrock's lowest quota.
+const MaxGuarded = 25_000
+
+// Screening is a guardrail's word on a text. With the zero value, the text may be sent as it is.
+type Screening struct {
+	Blocked bool `json:"blocked,omitempty"`
+	// Masked is what may be sent in its place.
+	Masked string `json:"masked,omitempty"`
+}
 
 // Tool is a tool as the model sees it.
 type Tool struct {

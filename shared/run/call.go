@@ -37,7 +37,7 @@ type Call struct {
 	// Shown and Amendment are its outcome and its latest edit, redacted.
 	Shown     *contract.Outcome
 	Amendment *Amendment
-	Screening *Screening
+	Screening *model.Screening
 
 	// Child is the sub-agent's run that it started.
 	Child  string

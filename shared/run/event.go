@@ -52,7 +52,7 @@ type Event struct {
 	Decided  *Decision         `json:"decided,omitempty"`
 	Deferred *Deferral         `json:"deferred,omitempty"`
 	Resolved *contract.Outcome `json:"resolved,omitempty"`
-	Screened *Screening        `json:"screened,omitempty"`
+	Screened *model.Screening  `json:"screened,omitempty"`
 
 	// Repeated turns a request for a repeat into the call that it stands for.
 	Repeated *Repetition `json:"repeated,omitempty"`

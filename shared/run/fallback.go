@@ -25,6 +25,14 @@ func (s Spec) On(c ModelChoice) Spec {
 	return s
 }
 
+// Models returns the ID of the pinned model, and that of the fallback if there is one.
+func (s Spec) Models() []string {
+	if s.Fallback == nil {
+		return []string{s.Model}
+	}
+	return []string{s.Model, s.Fallback.Model}
+}
+
 // Outage is how a run's pinned model has fared since it last answered.
 type Outage struct {
 	// Failures counts those that may pass, and Timeouts the ones among them that took a whole call's time.

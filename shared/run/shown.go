@@ -54,8 +54,3 @@ func (e Event) ShownAmendment() *Amendment {
 	}
 	return cmp.Or(e.Shown.Amendment, &Amendment{Arguments: e.Decided.Arguments, Reason: e.Decided.Reason})
 }
-
-// Screening is a guardrail's word on a call's result.
-type Screening struct {
-	Blocked bool `json:"blocked,omitempty"`
-}

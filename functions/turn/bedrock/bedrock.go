@@ -37,5 +37,7 @@ func (a adapter) Converse(ctx context.Context, request model.Request) (model.Rep
 	if err != nil {
 		return model.Reply{}, classify(err)
 	}
-	return decode(out), nil
+	reply := decode(out)
+	reply.Stop = unguardedStop(reply, out.Trace, request.MaxTokens)
+	return reply, nil
 }

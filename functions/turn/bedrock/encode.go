@@ -30,7 +30,8 @@ func encode(request model.Request) *bedrockruntime.ConverseInput {
 		in.InferenceConfig.Temperature = new(float32(*request.Temperature))
 	}
 	if g := request.Guardrail; g != nil {
-		in.GuardrailConfig = &types.GuardrailConfiguration{GuardrailIdentifier: &g.ID, GuardrailVersion: &g.Version}
+		// Only the trace tells masking from a block. It quotes what was matched, so it is never kept.
+		in.GuardrailConfig = &types.GuardrailConfiguration{GuardrailIdentifier: &g.ID, GuardrailVersion: &g.Version, Trace: types.GuardrailTraceEnabled}
 	}
 	for _, message := range request.Messages {
 		encoded := types.Message{Role: types.ConversationRole(message.Role)}

@@ -20,6 +20,9 @@ import (
 // Bedrock has one error type for every refused request, so only the message tells them apart.
 var unknownModel = regexp.MustCompile(`(?i)model identifier|inference profile|end of its life`)
 
+// pastGuardrailQuota can come as throttling, though no wait would help.
+var pastGuardrailQuota = regexp.MustCompile(`(?i)text size[^.]*exceeds the maximum`)
+
 func fail(kind model.FailureKind, category fault.Category, code, format string, args ...any) *model.Failure {
 	return &model.Failure{Kind: kind, Error: fault.New(category, code, format, args...)}
 }
@@ -53,8 +56,13 @@ func classifyAnswer(status int, err error) *model.Failure {
 	if api, ok := errors.AsType[smithy.APIError](err); ok {
 		code, message = api.ErrorCode(), awscall.Anonymous(api.ErrorMessage())
 	}
+	if failure := obstacleIn(code + " " + message); failure != nil && (status == http.StatusForbidden || status == http.StatusNotFound) {
+		return failure
+	}
 	cause := cmp.Or(message, code, http.StatusText(status))
 	switch {
+	case pastGuardrailQuota.MatchString(message):
+		return model.Overflow()
 	case status == http.StatusTooManyRequests, code == "ThrottlingException", code == "ServiceQuotaExceededException":
 		return fail(model.Throttled, fault.Infrastructure, "model_throttled", "Bedrock is throttling requests: %.300s", cause)
 	case status == http.StatusRequestTimeout:

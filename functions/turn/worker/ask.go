@@ -44,17 +44,17 @@ func (d *driver) screen(ctx context.Context, screen core.Screen) error {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	for i, call := range screen.Calls {
-		blocked, failure := d.cfg.Guard(ctx, *d.spec.Guardrail, screen.Texts[i])
+		screening, failure := d.cfg.Guard(ctx, *d.spec.Guardrail, screen.Texts[i])
 		if failure != nil {
 			d.cfg.Log.Warn("guardrail call failed", "run_id", d.head.ID, "kind", failure.Kind, "code", failure.Error.Code)
 			d.record(d.frame().Unscreened(*failure))
 			break
 		}
-		d.record(run.Event{Call: call.Number, Screened: &run.Screening{Blocked: blocked}})
+		d.record(run.Event{Call: call.Number, Screened: &screening})
 	}
 	return nil
 }
 
-func noGuard(context.Context, model.GuardrailRef, string) (bool, *model.Failure) {
-	return false, &model.Failure{Kind: model.Final, Error: fault.New(fault.Usage, "guardrail_unavailable", "this run has a guardrail, which needs Bedrock")}
+func noGuard(context.Context, model.GuardrailRef, string) (model.Screening, *model.Failure) {
+	return model.Screening{}, &model.Failure{Kind: model.Final, Error: fault.New(fault.Usage, "guardrail_unavailable", "this run has a guardrail, which needs Bedrock")}
 }

@@ -208,7 +208,6 @@ func TestAnAgentCanBeLeftToReadPersonalDataButNeverSecrets(t *testing.T) {
 
 func TestAGuardrailCoversToolResults(t *testing.T) {
 	t.Parallel()
-	const guarded = "guardrail: {id: abc123, version: 2}\n"
 	harmful := Use("echo", `{"text":"harm","times":2}`)
 	t.Run("a blocked result is never sent, in this run or a later", func(t *testing.T) {
 		r, outages := echoing(t, guarded), 2

@@ -19,6 +19,7 @@ type Server struct {
 	respond  func(Request) Response
 	requests []Request
 	guard    func(text string) (blocked, down bool)
+	address  string
 }
 
 // Start returns a server that answers "Done." until it is given a script.
@@ -39,30 +40,6 @@ func (s *Server) Respond(respond func(Request) Response) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.respond = respond
-}
-
-// Guard sets the function that plays ApplyGuardrail.
-func (s *Server) Guard(guard func(text string) (blocked, down bool)) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.guard = guard
-}
-
-func (s *Server) applyGuardrail(w http.ResponseWriter, r *http.Request) {
-	var request struct {
-		Content []struct{ Text struct{ Text string } }
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if err := json.NewDecoder(r.Body).Decode(&request); err != nil || len(request.Content) != 1 || s.guard == nil {
-		s.t.Errorf("ApplyGuardrail was not expected, or not understood: %v", err)
-		return
-	}
-	blocked, down := s.guard(request.Content[0].Text.Text)
-	if down {
-		w.WriteHeader(http.StatusServiceUnavailable)
-	}
-	_ = json.NewEncoder(w).Encode(map[string]string{"action": map[bool]string{false: "NONE", true: "GUARDRAIL_INTERVENED"}[blocked]})
 }
 
 // Play gives each response to one request, in order, and then final answers.
@@ -139,5 +116,6 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		Output map[string]Message `json:"output"`
 		Stop   string             `json:"stopReason"`
 		Usage  map[string]int     `json:"usage"`
-	}{map[string]Message{"message": {Role: "assistant", Content: blocks}}, response.Stop, response.Usage})
+		Trace  json.RawMessage    `json:"trace,omitempty"`
+	}{map[string]Message{"message": {Role: "assistant", Content: blocks}}, response.Stop, response.Usage, traceOf(request, response)})
 }

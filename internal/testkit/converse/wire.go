@@ -69,7 +69,8 @@ type Response struct {
 	Stop    string
 	Content []Block
 	// Usage is by Converse's field names. Nil means 100 tokens in and 10 out.
-	Usage map[string]int
+	Usage   map[string]int
+	guarded []string
 
 	Status    int
 	ErrorType string

@@ -63,7 +63,11 @@ func (f Frame) Fetched(fetch Fetch, from *run.State) run.Event {
 		if from.NameOf(call) != fetch.Pointer.ResultID || call.Shown == nil || fetch.Pointer.Offset < 0 {
 			continue
 		}
-		if piece := f.cut(f.told(call), fetch.Pointer); piece.Excerpt != "" {
+		outcome := f.told(call)
+		if f.masked(call) != "" && f.Spec.Guardrail != nil { // The piece is screened in its turn.
+			outcome = *call.Shown
+		}
+		if piece := f.cut(outcome, fetch.Pointer); piece.Excerpt != "" {
 			return Resolve(fetch.Call, succeeded(piece))
 		}
 	}

@@ -97,7 +97,9 @@ func (f Frame) cuttableResults() (sizes []int) {
 	return sizes
 }
 
-func (f Frame) resultBytes() int { return cmp.Or(f.State.Window.Cut.ResultBytes, f.Spec.Context.ResultBytes) }
+func (f Frame) resultBytes() int {
+	return cmp.Or(f.State.Window.Cut.ResultBytes, f.Spec.Context.ResultBytes)
+}
 
 // fitting returns how many of some exchanges to summarize in one call: at least one, and no more than half of what has overflowed.
 func (f Frame) fitting(sizes []int) int {

@@ -46,6 +46,9 @@ func (f Frame) results(step run.Step) model.Message {
 	for _, call := range step.Calls {
 		outcome := f.told(call)
 		text := f.memoized(call, kind, func() string { return f.resultText(call, outcome) })
+		if masked := f.masked(call); masked != "" {
+			text = masked
+		}
 		answers.Blocks = append(answers.Blocks, model.Block{ToolResult: &model.ToolResult{ID: call.ID, Text: text, Failed: outcome.Status == contract.Rejected}})
 	}
 	return answers
@@ -53,7 +56,7 @@ func (f Frame) results(step run.Step) model.Message {
 
 // told is a call's outcome as far as the model may know it.
 func (f Frame) told(call *run.Call) contract.Outcome {
-	shown, withheld := call.Shown, f.unscreened(call) || (call.Screening != nil && call.Screening.Blocked)
+	shown, withheld := call.Shown, f.unscreened(call) || (call.Screening != nil && *call.Screening != model.Screening{})
 	if f.hindsight && call.Settlement != nil {
 		shown, withheld = call.ShownSettlement, f.Spec.Guardrail != nil // No guardrail has seen it.
 	}
@@ -66,6 +69,14 @@ func (f Frame) told(call *run.Call) contract.Outcome {
 		outcome.Error = contract.Reject(fault.Validation, "guardrail_intervened", "the result was withheld by a guardrail; its status still holds", "Do not repeat the call.").Error
 	}
 	return outcome
+}
+
+// masked is the text that a guardrail gave in place of a call's result, if it gave any and that result still stands.
+func (f Frame) masked(call *run.Call) string {
+	if call.Screening == nil || f.hindsight && call.Settlement != nil {
+		return ""
+	}
+	return call.Screening.Masked
 }
 
 func (f Frame) pending(call *run.Call) contract.Outcome {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -95,7 +96,8 @@ func outages(w io.Writer, advice string) func(run.Hold) {
 	return func(hold run.Hold) {
 		cause, plan := hold.Code, "Waiting, and trying again about once a minute."
 		if !hold.Retrying {
-			cause, plan = hold.Message, "Waiting until there is room."
+			cause, _, _ = strings.Cut(hold.Message, " until ")
+			plan = "Waiting until there is room."
 		}
 		if _, again := said.LoadOrStore(cause, true); !again {
 			terminal.Printf(w, "held (%s): %s\n%s %s", hold.Code, hold.Message, plan, advice)

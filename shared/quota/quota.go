@@ -5,6 +5,7 @@ package quota
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"interlock/shared/actor"
@@ -106,7 +107,7 @@ func (q Quota) String() string {
 	case ToolCalls:
 		limit = fmt.Sprintf("%d tool calls", q.Limit)
 	case Spend:
-		limit = fmt.Sprintf("$%g of model use", float64(q.Limit)/1e6)
+		limit = "$" + strconv.FormatFloat(float64(q.Limit)/1e6, 'f', -1, 64) + " of model use"
 	}
 	if q.Tenant {
 		owner = "tenant"

@@ -55,7 +55,7 @@ func TestF35AValueIsFoundAmongOtherNumbers(t *testing.T) {
 		"«phone 0044 20 7946 0958»", "«phone 06 12 34 56 78» «phone 06 12 34 56 79»", "«phone 202-555-0143»/«phone 202-555-0144»", "Springfield 62704 «phone 202-555-0143»", "IL 62704\n«phone 555 0143» office",
 		"«phone +44 20 7946\n0958»", "«phone 8 (495) 123-45-67»", "my number is «phone 2025550143»", "Rufen Sie mich unter «phone 1234 5678» an", "call—«phone 202-555-0143»—thanks",
 		"About my order. «phone 020 7946 0958»", "On 2027-01-31 «phone 020 7946 0958» rang", "(«phone 202-555-0143»)", "«phone +447700900123» 2027", "هاتفي «phone ٠٥٠١٢٣٤٥٦٧»", "tel:«phone +12025550143»",
-		"1 «phone +44 7700 900123»", "«phone +49 30 123456-78»", "«phone +55 (11) 91234-5678»", "«phone +39 06.1234.5678»", "phone «phone 12 34 56»",
+		"1 «phone +44 7700 900123»", "«phone +49 30 123456-78»", "«phone +49 151 234 567 89»", "«phone +201001234567»", "«phone +55 (11) 91234-5678»", "«phone +39 06.1234.5678»", "phone «phone 12 34 56»",
 		"SSN «ssn 078051120»", "social security number: «ssn 078 05 1120»", "«ssn 078‑05‑1120»",
 	)
 }
@@ -63,7 +63,7 @@ func TestF35AValueIsFoundAmongOtherNumbers(t *testing.T) {
 func TestF36OrdinaryNumbersAndNamesAreKept(t *testing.T) {
 	t.Parallel()
 	checkMarked(t,
-		"logo@2x.png", "icons/cart@3x.webp", "react@18.2.0-rc.canary", "golang.org/x/text@v0.44.0/doc.go", "git@github.com:acme/shop.git", "deploy@build.example.com:/srv/app",
+		"logo@2x.png", "secret_key=hashlib.sha256(seed).hexdigest()", "the --password option", "icons/cart@3x.webp", "react@18.2.0-rc.canary", "golang.org/x/text@v0.44.0/doc.go", "git@github.com:acme/shop.git", "deploy@build.example.com:/srv/app",
 		"ssh root@build.example.com", "ssh://ci@example.com/repo", "getty@tty1.service", "@scope/name@latest", "image@sha256:3c585b3a",
 		"Order 0123456789", "Order number is 0712345678", "orders 0712345678 and 0712345679", "order no. 202-555-0143", "Bestellnummer: 0712345678", "订单号是13812345678", "invoice 078-05-1120",
 		"order 4242424242424242", "112-1234567-1234567", "ORD-202-555-0143", "tracking 501812345673", "9400 4242 4242 4242 4242 00", "1Z999AA10123456784", "ISBN 0-306-40615-2", "978-0-306-40615-7",

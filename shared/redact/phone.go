@@ -135,6 +135,9 @@ func (n number) continues(i, size, full int, wrap bool) bool {
 	case size <= 5 && n.tight(i+1) && n.tight(i+2) && n.part(i, i+3).layout() == "334": // A ZIP code or a count, and then a whole number.
 		return size == 1 || full > fullNational
 	}
+	if size == fullNational+1 && size == full && length == 2 && n.groups[i-1].len() <= 3 { // The longest numbers, in small groups.
+		return i == len(n.groups)-1
+	}
 	return size < full && size+length <= maxPhone+2 && (size < 7 || length > 1 && size+length <= full+4)
 }
 
@@ -192,7 +195,10 @@ func (d dialled) international(around context) bool {
 	// Registries of domains write +1.2025550143.
 	fraction := d.decimal() && (d.groups[0].len() > 3 || d.size() < 11 || d.size() > 13)
 	sum := d.text[d.from+1] == ' ' && (len(d.groups) < 3 || d.groups[0].len() > 3)
-	return d.size() >= 8 && !fraction && !sum && !around.amount && !years().MatchString(d.text[d.start():d.end()]) && (len(d.groups) > 1 || d.size() >= 9 && d.size() <= maxPhone)
+	if len(d.groups) == 1 {
+		return d.size() >= 9 && d.size() <= maxPhone && !sum && !around.amount
+	}
+	return d.size() >= 8 && !fraction && !sum && !around.amount && !years().MatchString(d.text[d.start():d.end()])
 }
 
 // cued is for a number that only the words around show to be a phone's.

@@ -8,7 +8,7 @@ var (
 		`|(?i:your|insert|enter|replace)[-_ ]|(?i:your)[A-Z]|arn:aws|[A-Z]+(?:_[A-Z]+)+$)`)
 	// code is an expression: a call, an index, a member, a pointer or a type.
 	code = pattern(`^[*&!@(+]*(?:[A-Za-z_$]+(?:\??\.|->|::))*[A-Za-z_$]{3,}(?:\((?:$|[)"'A-Za-z_]|\d+[,)])|\[(?:["'A-Za-z_]|\d+\])|<[A-Za-z]|\{)` +
-		`|^[*&!(+]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$]{2,})+!?$|^[*&@:][A-Za-z_]+$|^\*u?int\d+$|^\[\]|^[({\[]+$`)
+		`|^(?:[a-z_]+\.)+\w+\(|^[*&!(+]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$]{2,})+!?$|^[*&@:][A-Za-z_]+$|^\*u?int\d+$|^\[\]|^[({\[]+$`)
 	// variable is a name in camel case that says what it holds.
 	variable = pattern(`^[\w.]*[a-z\d](?:Key|Token|Secret|Credential|Auth|Response)\w*$`)
 	// location is a path or a URL.
@@ -22,7 +22,7 @@ var (
 		yes off not the same old new current again here below above blank missing wrong incorrect invalid valid correct unknown forgotten lost reset weak strong short long
 		error failure success okay help none nothing never always must should cannot too is are your please test include omit same-origin read write inherit
 		sha1 sha256 sha512 sha-256 md5 base64 utf8 utf-8 bcrypt scrypt argon2 argon2id pbkdf2 oauth2 aes256 aes-256 rs256 hs256 ed25519 x509 pkcs8 pkcs12 uint8 int32 int64 uint32 uint64
-		authentication authorization header scheme auth user username falsch vergessen incorrecta incorrecto oublié`)
+		option options argument arguments parameter requires authentication authorization header scheme auth user username falsch vergessen incorrecta incorrecto oublié`)
 )
 
 func isStandIn(value string) bool {

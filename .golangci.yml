@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [e2e, bench, prove]
+  build-tags: [e2e, bench, prove, live]
   timeout: 10m
 linters:
   default: standard

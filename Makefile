@@ -61,7 +61,7 @@ prove:
 check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
 	$(INTERLOCK) agents check
 	go mod tidy -diff
-	go vet -tags e2e,bench,prove ./...
+	go vet -tags e2e,bench,prove,live ./...
 	go vet -tags local ./shared/tool/serve
 	$(GOLANGCI_LINT) run
 	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve

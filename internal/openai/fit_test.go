@@ -81,3 +81,25 @@ func TestAReplyToAPromptThatWasCutIsAnOverflow(t *testing.T) {
 		}
 	}
 }
+
+func TestOllamaIsNotSentAPromptThatItWouldCut(t *testing.T) {
+	t.Parallel()
+	var paths []string
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if paths = append(paths, r.URL.Path); r.URL.Path == "/api/chat" {
+			http.Error(w, `{"error":"the input length exceeds the context length"}`, http.StatusBadRequest)
+			return
+		}
+		_, _ = io.WriteString(w, counted("fp_ollama", 24))
+	}))
+	adapter := openai.New(server.URL+"/v1", "", "small")
+	for range 2 {
+		if _, failure := adapter.Converse(t.Context(), model.Request{Model: openai.ID("small")}); failure == nil || failure.Error.Code != model.CodeOverflow {
+			t.Errorf("got %+v", failure)
+		}
+	}
+	server.Close()
+	if got := strings.Join(paths, " "); got != "/v1/chat/completions /api/chat /api/chat" {
+		t.Errorf("it was sent %s", got)
+	}
+}

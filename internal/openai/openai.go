@@ -24,6 +24,8 @@ type adapter struct {
 	config    api.ClientConfig
 	name, key string
 	secrets   redact.Secrets
+	// isOllama is known from its port, or else from its first answer.
+	isOllama *atomic.Bool
 }
 
 // ID is the model ID of a served model's results, so that none passes for Bedrock's.
@@ -34,16 +36,21 @@ func New(url, key, name string) model.Model {
 	cfg := api.DefaultConfig(key)
 	cfg.BaseURL = strings.TrimSuffix(url, "/")
 	cfg.HTTPClient = &http.Client{Transport: oneshot.Client().Transport}
-	return adapter{client: api.NewClientWithConfig(cfg), config: cfg, name: name, key: key, secrets: redact.Secrets{}.With(key)}
+	isOllama := &atomic.Bool{}
+	isOllama.Store(strings.HasSuffix(cfg.BaseURL, ":11434/v1"))
+	return adapter{isOllama: isOllama, client: api.NewClientWithConfig(cfg), config: cfg, name: name, key: key, secrets: redact.Secrets{}.With(key)}
 }
 
 func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
 	if request.Model != ID(a.name) {
 		return model.Reply{}, fail(model.Final, fault.Usage, "model_not_found", "this run began on %s, and %s cannot continue it", request.Model, a.name)
 	}
+	encoded := encode(a.name, request)
+	if a.isOllama.Load() && a.ollamaRefuses(ctx, encoded) {
+		return model.Reply{}, model.Overflow()
+	}
 	var wantedConnection atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { wantedConnection.Store(true) }})
-	encoded := encode(a.name, request)
 	response, err := a.complete(ctx, encoded)
 	if err != nil {
 		return model.Reply{}, classify(err, wantedConnection.Load(), a.secrets)

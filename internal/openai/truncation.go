@@ -26,7 +26,7 @@ func (a adapter) wasCut(ctx context.Context, request api.ChatCompletionRequest, 
 	if read := response.Usage.PromptTokens; read >= leastWindow && read < words {
 		return true
 	}
-	return response.SystemFingerprint == "fp_ollama" && a.ollamaRefuses(ctx, request)
+	return response.SystemFingerprint == "fp_ollama" && !a.isOllama.Swap(true) && a.ollamaRefuses(ctx, request)
 }
 
 type (
@@ -51,7 +51,7 @@ type (
 	}
 )
 
-// ollamaRefuses asks for one token through Ollama's own API, which alone can be told not to cut. A prompt that fits is in its cache by now.
+// ollamaRefuses asks for one token through Ollama's own API, which alone can be told not to cut. A prompt that fits is then in its cache, so it is read once.
 func (a adapter) ollamaRefuses(ctx context.Context, request api.ChatCompletionRequest) bool {
 	chat := ollamaChat{Model: request.Model, Tools: request.Tools, Options: map[string]int{"num_predict": 1}}
 	for _, message := range request.Messages {

@@ -110,7 +110,7 @@ func (p *process) babble() model.Reply {
 	use := reply.Blocks[0].ToolUse
 	spoil := func(from, to string) { use.Input = []byte(strings.Replace(string(use.Input), from, to, 1)) }
 	pick(p.world,
-		func() { spoil(`7`, pick(p.world, `"7"`, `-7`, `7.5`, `null`, `[7]`)) },
+		func() { spoil(`7`, pick(p.world, `"7.00"`, `-7`, `7.5`, `null`, `[7]`)) },
 		func() { spoil(`{`, `{"admin":true,`) },
 		func() { spoil(`"order":"order_1",`, ``) },
 		func() { use.Input = slices.Concat([]byte("["), use.Input, []byte("]")) },

@@ -83,6 +83,7 @@ func (s *Stack) release(t testing.TB, version int, permits int64) *release {
 		permits: permits, functions: functions, api: routes.New(routes.Config{Desk: d, Agents: agents, Identify: gateway.NamedCaller}),
 		worker: worker.New(worker.Config{
 			Agents: agents, Tools: catalog, Journal: d.Journal, Decisions: d.Decisions, Queue: d.Queue, Workflow: d.Workflow,
+			Workers:    map[int]int{1: worker.DefaultWorkers, 2: 4}[version],
 			Principals: principals(t), Model: puppet{}, Invoke: invoke, Now: time.Now, Log: log,
 			// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
 			After: func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) },

@@ -59,6 +59,10 @@ func (w *world) errandOf(runID string) *errand {
 
 // planRequests draws on few orders and amounts, so that runs meet at the same effect, resource and ceiling.
 func (w *world) planRequests() {
+	if w.weather.wavers {
+		w.waver()
+		return
+	}
 	n := pick(w, 1, 1, 1, 2, 2, 3)
 	if w.kind.sets {
 		n = pick(w, 2, 3)
@@ -77,6 +81,16 @@ func (w *world) planRequests() {
 			conversation, vouches = "chat", false
 		}
 		w.planErrand(w.upTo(pick(w, time.Second, time.Second, 2*lifetime)), w.newErrand(conversation, vouches, plan...))
+	}
+}
+
+// waver words each request so that it needs an approval, and the third finds the first one's open.
+func (w *world) waver() {
+	var at time.Duration
+	for _, level := range []int64{40, 20, 40} {
+		wished := action{w.kind.name, payment{Order: "order_1", To: ownAccount, Amount: level, Note: "as asked"}}
+		w.planErrand(at, w.newErrand("", false, []action{wished}))
+		at += w.upTo(20 * time.Second)
 	}
 }
 

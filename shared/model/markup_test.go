@@ -72,6 +72,10 @@ func TestF39EveryFamilysWrittenCallIsSeen(t *testing.T) {
 		`{"name": "made_up", "parameters": {"n": 1`,
 		`{'arguments': {'n': 1}, 'name': 'made_up'}`,
 		`{"refund": {"n": 1}}`,
+		`{"refund": {"name": "Ada"}}`,
+		`{"function_call": {"name": "refund", "n": 1}}`,
+		`{"reply": {"tool": "refund", "n": 1}}`,
+		"```json\n{\"step\": {\"name\": \"refund\", \"arguments\": {}}}\n```",
 		`<|python_tag|>search.call(query="x")`,
 		`<function=other>{"n": 1}</function>`,
 		"<tool_call>\n<function=refund>\n<parameter=n>1</parameter>",
@@ -101,6 +105,7 @@ func TestF39EveryFamilysWrittenCallIsSeen(t *testing.T) {
 		`Send {"name": "Ada", "plan": "refund"} to max(a=1).`,
 		"Action: refund issued\nAmount: £7",
 		"Your refund(7.00 GBP) is done.",
+		`{"status": "done", "mug": {"amount": 7, "action": "refund"}}`,
 	} {
 		if model.WritesCall(text, tools) {
 			t.Errorf("%q would be asked for again", text)

@@ -21,6 +21,10 @@ var (
 	// callObject is JSON with a name and arguments, in either order. It need not be whole.
 	callObject = regexp.MustCompile(nameKey + `\s*,\s*` + argumentsKey + `["']?\{|` + argumentsKey + `\{[^{}]*\}\s*,\s*` + nameKey)
 
+	// member is an everyday key in an object that is one field of a larger one, as in a report of what was done.
+	member  = regexp.MustCompile(`["'](\w+)["']\s*:\s*\{[^{}]*?["'](?:name|action)["']`)
+	callKey = regexp.MustCompile(`(?i)function|tool|call|invo[ck]|action|command|request|next`)
+
 	// namedCalls are the other ways to write a call. They are apart because their matches overlap.
 	namedCalls = []*regexp.Regexp{
 		regexp.MustCompile(nameKey),
@@ -46,18 +50,31 @@ func WritesCall(text string, tools []Tool) bool {
 	// Few answers name a tool, and the rest need no more search.
 	lower := strings.ToLower(text)
 	named := slices.DeleteFunc(slices.Clone(tools), func(t Tool) bool { return !strings.Contains(lower, strings.ToLower(t.Name)) })
-	return len(named) > 0 && slices.ContainsFunc(namedCalls, func(form *regexp.Regexp) bool { return names(form, text, named) })
+	if len(named) == 0 {
+		return false
+	}
+	rest := withoutReports(text, named)
+	return IsCallObject(text, named) || slices.ContainsFunc(namedCalls, func(form *regexp.Regexp) bool { return names(form, rest, named) })
+}
+
+func withoutReports(text string, tools []Tool) string {
+	return member.ReplaceAllStringFunc(text, func(match string) string {
+		if key := member.FindStringSubmatch(match)[1]; callKey.MatchString(key) || isTool(key, tools) {
+			return match
+		}
+		return strings.TrimRight(match, `"'`) // It is a key no longer.
+	})
 }
 
 // IsCallObject reports whether JSON gives one of the tools a name and arguments, as a call does.
 func IsCallObject(text string, tools []Tool) bool { return names(callObject, text, tools) }
 
 func names(pattern *regexp.Regexp, text string, tools []Tool) bool {
-	for _, match := range pattern.FindAllStringSubmatch(text, -1) {
-		name := strings.Join(match[1:], "")
-		if slices.ContainsFunc(tools, func(t Tool) bool { return strings.EqualFold(t.Name, name) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(pattern.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		return isTool(strings.Join(match[1:], ""), tools)
+	})
+}
+
+func isTool(name string, tools []Tool) bool {
+	return slices.ContainsFunc(tools, func(t Tool) bool { return strings.EqualFold(t.Name, name) })
 }

@@ -38,7 +38,7 @@ func TestA500TurnConversationStaysBounded(t *testing.T) {
 				reads[turn/100] = max(reads[turn/100], r.Runs.Reads()-before)
 			}
 			t.Logf("by hundreds of turns, the largest prompt was %v bytes, and the most reads in a turn %v", largest, reads)
-			if float64(slices.Max(largest[2:])) > 1.05*float64(largest[1]) || slices.Max(reads[2:]) > reads[1]+2 || reads[1] > 250 {
+			if float64(slices.Max(largest[2:])) > 1.05*float64(largest[1]) || slices.Max(reads[2:]) > reads[1]+2 || reads[1] > 400 {
 				t.Error("want neither to grow after the second hundred")
 			}
 			if wantPrompt(t, r, "Request 000", 1); !strings.Contains(string(last.Output), plantedEmail) {

@@ -163,6 +163,44 @@ func (t *tally) add(name string, n int) {
 	t.counts[name] += n
 }
 
+// reaper kills workers and tools. A draw depends on the seed, the point and its count, not on how concurrent reads interleave.
+type reaper struct {
+	seed  uint64
+	total *tally
+
+	mu            sync.Mutex
+	dice          map[rig.Point]*rand.Rand
+	step, workers int
+}
+
+// workersInAStep is the most that are killed in one, since a run is meant to end when eight die in a row.
+const workersInAStep = 7
+
+func (r *reaper) reach(step int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if step != r.step {
+		r.step, r.workers = step, 0
+	}
+}
+
+func (r *reaper) kills(p rig.Point) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.dice[p] == nil {
+		r.dice[p] = rand.New(rand.NewPCG(r.seed, uint64(crc32.ChecksumIEEE([]byte(p)))))
+	}
+	switch draw, inTool := r.dice[p].Float64(), p == rig.BeforeLedger || p == rig.AfterLedger; {
+	case inTool && draw < 0.15:
+	case draw < 0.04 && r.workers < workersInAStep:
+		r.workers++
+	default:
+		return false
+	}
+	r.total.add("deaths "+string(p), 1)
+	return true
+}
+
 func TestTauBenchRetail(t *testing.T) {
 	t.Parallel()
 	replayRetail(t, testkit.Stride(t), false)
@@ -209,31 +247,16 @@ func replayTranscript(t *testing.T, s *shop, recorded []recordedTool, prompt str
 	files := rig.Support(testkit.Encode(t, names), "personal_data: []") // The recorded model read addresses. The bounds are the defaults.
 	files["support/prompt.md"] = prompt
 	r := rig.New(t, rig.Config{Tools: tools, Files: files})
-	respond := func(request Request) Response { return s.respond(messages, request) }
+	reaper := &reaper{seed: seed, total: total, dice: map[rig.Point]*rand.Rand{}}
+	respond := func(request Request) Response {
+		reaper.reach(request.Step())
+		return s.respond(messages, request)
+	}
 	r.Model.Respond(respond)
 	if s.outages != nil {
 		s.outages.inject(r, respond)
 	}
-
-	// A draw depends on the seed, the point and its count, not on how concurrent reads interleave.
-	var mu sync.Mutex
-	dice := map[rig.Point]*rand.Rand{}
-	r.At(func(p rig.Point) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		if dice[p] == nil {
-			dice[p] = rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(p)))))
-		}
-		odds := 0.04
-		if p == rig.BeforeLedger || p == rig.AfterLedger {
-			odds = 0.15
-		}
-		die := dice[p].Float64() < odds
-		if die {
-			total.add("deaths "+string(p), 1)
-		}
-		return die
-	})
+	r.At(reaper.kills)
 
 	var want []string
 	wantEffects, effects := 0, 0

@@ -44,11 +44,12 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	if level >= slog.LevelWarn { // A person is reading, and not a log's collector.
 		cfg.Log = progress.WarnOnce(cfg.Log)
 	}
-	if !f.NoSandbox {
+	switch {
+	case !f.NoSandbox:
 		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")
-	} else if h.getenv("STRIPE_API_KEY") == "" {
+	case h.getenv("STRIPE_API_KEY") == "":
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
-	} else if strings.TrimSpace(h.getenv("STRIPE_TENANT")) == "" {
+	case strings.TrimSpace(h.getenv("STRIPE_TENANT")) == "":
 		terminal.Printf(h.stderr, "STRIPE_TENANT is not set, so no caller can reach a payment that lacks metadata.interlock_tenant.")
 	}
 	slack := slackapp.Credentials{BotToken: h.getenv("SLACK_BOT_TOKEN"), SigningSecret: h.getenv("SLACK_SIGNING_SECRET")}

@@ -97,7 +97,7 @@ func TestF43OnlyTheAnswersOwnFieldsAreSupplied(t *testing.T) {
 func TestF43ASchemaThatCannotBeUsedSaysWhy(t *testing.T) {
 	t.Parallel()
 	for properties, want := range map[string]string{
-		`"a":{"type":"object","properties":{"First Name":{}}}`: `Bedrock refuses the field name "First Name"`,
+		`"a":{"type":"object","properties":{"First Name":{}}}`: `the field name "First Name" is one that Bedrock refuses`,
 		`"a":{"pattern":"(?=a"}`:                               `the pattern "(?=a"`,
 		`"a":{"$ref":"#/properties/b"}`:                        `the reference "#/properties/b"`,
 		`"a":{"$ref":"file:///schema.json"}`:                   `the reference "file:///schema.json"`,

@@ -99,7 +99,7 @@ func reviewNames(root *jsonschema.Schema) error {
 	for _, part := range sorted(indexOf(root)) {
 		for name := range sorted(part.Properties) {
 			if !fieldName.MatchString(name) {
-				return fmt.Errorf(`Bedrock refuses the field name %q; use up to 64 of a-z, A-Z, 0-9, "_", "." and "-" (in pydantic, pass by_alias=False)`, name)
+				return fmt.Errorf(`the field name %q is one that Bedrock refuses; use up to 64 of a-z, A-Z, 0-9, "_", "." and "-" (in pydantic, pass by_alias=False)`, name)
 			}
 		}
 	}

@@ -134,13 +134,13 @@ func (l label) bareLength(text string, start int) int {
 	if next := nextSetting().FindStringIndex(value); next != nil {
 		value = value[:next[0]]
 	}
-	trailing := ".,;:"
+	trailing := []byte(".,;:")
 	for _, pair := range []string{"()", "{}", "[]"} {
 		if !strings.Contains(value, pair[:1]) {
-			trailing += pair[1:]
+			trailing = append(trailing, pair[1])
 		}
 	}
-	return len(strings.TrimRight(value, trailing))
+	return len(strings.TrimRight(value, string(trailing)))
 }
 
 // bareForm weighs what stands around a value with no quotes.

@@ -135,7 +135,7 @@ func (n number) continues(i, size, full int, wrap bool) bool {
 	case size <= 5 && n.tight(i+1) && n.tight(i+2) && n.part(i, i+3).layout() == "334": // A ZIP code or a count, and then a whole number.
 		return size == 1 || full > fullNational
 	}
-	if size == fullNational+1 && size == full && length == 2 && n.groups[i-1].len() <= 3 { // The longest numbers, in small groups.
+	if full == fullNational+1 && size == full && length == 2 && n.groups[i-1].len() <= 3 { // The longest numbers, in small groups.
 		return i == len(n.groups)-1
 	}
 	return size < full && size+length <= maxPhone+2 && (size < 7 || length > 1 && size+length <= full+4)
@@ -215,7 +215,7 @@ func (d dialled) cued(around context) bool {
 		return false
 	case len(d.groups) > 1:
 		return (size >= 7 || len(d.groups) == 3) && (strong || around.distance <= 4)
-	case unixTime().MatchString(d.digits()) || around.distance > 0 && strings.HasPrefix("01234567890", d.digits()):
+	case unixTime().MatchString(d.digits()) || around.distance > 0 && d.counts():
 		return false
 	case strong:
 		return size >= 8 && around.distance <= 2
@@ -241,7 +241,7 @@ func (d dialled) national(around context, doubtful bool) bool {
 	case len(d.groups) == 1 && digits[0] != '0':
 		return around.unspaced && !around.other() && chineseMobile().MatchString(digits)
 	case len(d.groups) == 1:
-		return !around.other() && digits[1] != '0' && (size == 10 || size == 11) && !strings.HasPrefix("01234567890", digits)
+		return !around.other() && digits[1] != '0' && (size == 10 || size == 11) && !d.counts()
 	case digits[:2] == "00":
 		return size >= 11 && size <= maxPhone+1 && strings.Trim(layout, "2") != "" && strings.Trim(layout, "4") != ""
 	case digits[0] == '0':
@@ -251,6 +251,12 @@ func (d dialled) national(around context, doubtful bool) bool {
 	// What is left has no mark of a phone number but its grouping, so it counts only in a sentence.
 	return around.prose && !around.other() && size >= 8 && size <= 11 && len(d.groups) >= 3 && strings.Trim(layout[1:], "234") == "" &&
 		d.groups[0].len() <= 4 && !thousands().MatchString(layout) && !d.ascends() && (d.gap(1) != "." || d.groups[0].len() > 2)
+}
+
+// counts is whether the digits go up from zero, as an example's do.
+func (d dialled) counts() bool {
+	const counting = "01234567890"
+	return d.size() <= len(counting) && d.digits() == counting[:d.size()]
 }
 
 // inDump is whether the number stands among bytes in hexadecimal.

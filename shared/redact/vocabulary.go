@@ -4,7 +4,7 @@ package redact
 func vocabulary() map[cue]string {
 	return map[cue]string{
 		phoneCue: `phone phones phoned telephon* tel ph phn mob cellphone landline hotline helpline fax telefax whatsapp whats viber sms msisdn voicemail phonenumber
-			telefon* telefoon* téléphon* teléfon* tél tlf tfno telf tlfn fone celular cellulare cellulaire móvil movil telemóvel gsm handy handynummer mobilnummer mobiltelefon
+			telefon* telefoon* téléphon* teléfon* tél tlf tfno telf tlfn fone celular cellulare cellulair* móvil movil telemóvel gsm handy handynummer mobilnummer mobiltelefon
 			rufnummer rückrufnummer festnetz* faxnummer mobiel* puhelin* puh sími telepon thoại sđt komórk* τηλέφων* τηλ κινητ* телефон* тел моб мобильн* мобільн*
 			هاتف* الهاتف جوال* الجوال موبايل* تلفن* تليفون* همراه טלפון* הטלפון נייד फोन फ़ोन मोबाइल ফোন মোবাইল
 			电话 電話 手机 手機 传真 傳真 致电 拨打 撥打 热线 携帯 連絡先 전화 휴대폰 핸드폰 연락처 팩스 โทร เบอร์ มือถือ`,

@@ -93,11 +93,12 @@ func TestRecordedReplies(t *testing.T) {
 			t.Errorf("%s: failure %+v, diff (-want +got):\n%s", e.ID, failure, diff)
 		}
 		wantFlaw := ""
-		if want.Stop == model.MaxTokens {
+		switch {
+		case want.Stop == model.MaxTokens:
 			wantFlaw = "max_tokens"
-		} else if want.Stop == model.EndTurn && want.Text() == "" {
+		case want.Stop == model.EndTurn && want.Text() == "":
 			wantFlaw = "empty_reply"
-		} else if want.Stop == model.EndTurn && strings.HasPrefix(want.Text(), " <think>") { // It is never closed.
+		case want.Stop == model.EndTurn && strings.HasPrefix(want.Text(), " <think>"): // It is never closed.
 			wantFlaw = "only_reasoning"
 		}
 		answer := core.Frame{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Replied(got).Replied

@@ -194,11 +194,9 @@ func TestACallersSpendIsLimitedAsShipped(t *testing.T) {
 		return costing(130_000) // 39 cents.
 	})
 	var workers sync.WaitGroup
-	var ids []string
 	for n := range 150 {
 		request := sentBy("shop", "noisy", n)
 		request.Input = strings.Repeat("word ", 26_000)
-		ids = append(ids, request.RunID())
 		workers.Go(func() { r.Send(request) })
 	}
 	workers.Wait()

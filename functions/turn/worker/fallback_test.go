@@ -30,9 +30,9 @@ func byModel(r *rig.Rig, pinned, spare func(Request) Response) {
 	})
 }
 
-func callsTo(r *rig.Rig, id string) (n int) {
+func callsToSpare(r *rig.Rig) (n int) {
 	for _, request := range r.Model.Requests() {
-		if request.Model == id {
+		if request.Model == spareModel {
 			n++
 		}
 	}
@@ -76,7 +76,7 @@ func TestAFallbackAnswersInAnOutageAndIsRecorded(t *testing.T) {
 	}
 
 	byModel(r, done, done)
-	if next := r.Run(rig.Request("b")); next.Provenance.FallbackModelID != "" || callsTo(r, spareModel) != 2 {
+	if next := r.Run(rig.Request("b")); next.Provenance.FallbackModelID != "" || callsToSpare(r) != 2 {
 		t.Errorf("after the outage the provenance is %+v", next.Provenance)
 	}
 }
@@ -93,8 +93,8 @@ func TestAFallbackIsForOutagesOnly(t *testing.T) {
 	}, func(t *testing.T, script []Response) {
 		r := echoing(t, withSpare)
 		r.Model.Play(script...)
-		if view := r.Run(rig.Request("a")); view.Status != run.Done || callsTo(r, spareModel) > 0 {
-			t.Errorf("the run is %s, after %d calls to the fallback", view.Status, callsTo(r, spareModel))
+		if view := r.Run(rig.Request("a")); view.Status != run.Done || callsToSpare(r) > 0 {
+			t.Errorf("the run is %s, after %d calls to the fallback", view.Status, callsToSpare(r))
 		}
 	})
 }
@@ -143,7 +143,7 @@ func TestAFallbackThatCannotAnswerEndsNoRun(t *testing.T) {
 		began := r.Clock.Now()
 		view := r.Run(rig.Request("a"))
 		r.WantEnd(view, run.FinalAnswer, "")
-		if calls := callsTo(r, spareModel); (calls > 0) != c.asked || view.Provenance.FallbackCalls > 0 || r.Clock.Now().Sub(began) < time.Minute {
+		if calls := callsToSpare(r); (calls > 0) != c.asked || view.Provenance.FallbackCalls > 0 || r.Clock.Now().Sub(began) < time.Minute {
 			t.Errorf("the fallback had %d calls in %s, and the provenance is %+v", calls, r.Clock.Now().Sub(began), view.Provenance)
 		}
 	})

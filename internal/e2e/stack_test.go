@@ -5,6 +5,7 @@ package e2e
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -121,9 +122,30 @@ func (d *deployment) prod(t *testing.T) {
 func (d *deployment) erasure(t *testing.T) {
 	d.shell(t, d.operator, `interlock subject erase customer-1 --tenant shop --stack full --patience 1m`, 0, "Erased")
 	d.shell(t, d.operator, `interlock subject erase caseworker-1 --tenant shop --stack full --patience 1m`, 0, "Erased 1 runs")
-	lapsing := slices.DeleteFunc(d.seen(), func(c awsCall) bool { return !bytes.Contains(c.body, []byte(`"ttl":{"N"`)) })
-	if len(lapsing) == 0 || slices.ContainsFunc(lapsing, func(c awsCall) bool { return !bytes.Contains(c.body, []byte(`"sk":{"S":"token"}`)) }) {
-		t.Errorf("%d writes had a ttl, which only task tokens must", len(lapsing))
+	lapsing := map[string]bool{}
+	for _, c := range d.seen() {
+		if !bytes.Contains(c.body, []byte(`"ttl":{"N"`)) {
+			continue
+		}
+		type put struct {
+			Item struct{ PK, SK, TTL struct{ S, N string } }
+		}
+		request := testkit.Decode[struct {
+			put
+			TransactItems []struct{ Put put }
+		}](t, c.body)
+		for _, write := range append(request.TransactItems, struct{ Put put }{request.put}) {
+			switch item := write.Put.Item; {
+			case item.TTL.N == "":
+			case strings.HasPrefix(item.PK.S, "quota#"):
+				lapsing["rate count"] = true
+			default:
+				lapsing[item.SK.S] = true
+			}
+		}
+	}
+	if !maps.Equal(lapsing, map[string]bool{"token": true, "rate count": true}) {
+		t.Errorf("these had a ttl, which only task tokens and rate counts must: %v", lapsing)
 	}
 }
 

@@ -111,6 +111,7 @@ func TestAgentsFromAFolder(t *testing.T) {
 	interlock(t, dir, []string{"run", "support", "hello", "--agents", "agents"}, 3, "step_limit")
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "agents/support/policy.cedar"), []byte("\n\npermit"), 0o600))
 	interlock(t, dir, []string{"dev", "--agents", "agents"}, 1, "support/policy.cedar:3:")
+	interlock(t, dir, []string{"dev", "--agents", "nope"}, 1, "--agents must name a folder", "nope")
 }
 
 func TestDevServesOnlyThisMachine(t *testing.T) {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"net/http"
@@ -89,6 +90,9 @@ func (h host) configure(agents string, level slog.Level) (cfg local.Config, err 
 
 // load reads the project's tools, and the agents in dir or else the project's.
 func (h host) load(dir string) (local.Deployment, error) {
+	if _, err := os.ReadDir(dir); dir != "" && err != nil {
+		return local.Deployment{}, fmt.Errorf("--agents must name a folder: %w", err)
+	}
 	return local.LoadProject(h.project, h.agentFiles(dir))
 }
 

@@ -71,6 +71,9 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	if standing.Choice != ballot.Choice || !bytes.Equal(standing.Arguments, ballot.Arguments) {
 		return Receipt{}, errDecided(standing)
 	}
+	if err := d.confirmNo(ctx, c, standing); err != nil {
+		return Receipt{}, err
+	}
 	if err := d.confirm(ctx, caller.Tenant, c); err != nil {
 		return Receipt{}, err
 	}
@@ -79,6 +82,18 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 		return Receipt{Decision: standing, Awaiting: c.Approvers - len(standing.ApprovedBy)}, nil
 	}
 	return Receipt{Decision: standing}, nil
+}
+
+// confirmNo keeps a rejection from being acknowledged if its approval has lapsed. The action may have been asked for again before the no was stored.
+func (d Desk) confirmNo(ctx context.Context, c Case, standing run.Decision) error {
+	if standing.Choice != run.Reject {
+		return nil
+	}
+	head, err := d.Journal.Head(ctx, c.RunID)
+	if lapse := head.Lapsed[c.ID]; lapse != "" {
+		return errClosed(Case{Approval: c.Approval}.at(d.Now(), lapse))
+	}
+	return err
 }
 
 // confirm keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.

@@ -10,6 +10,7 @@ import (
 	. "interlock/internal/testkit/converse"
 	"interlock/internal/testkit/rig"
 	"interlock/shared/actions"
+	"interlock/shared/desk"
 	"interlock/shared/run"
 )
 
@@ -159,4 +160,17 @@ func TestF25AWithdrawalRacesAYes(t *testing.T) {
 			t.Errorf("one side always won: %v", outcomes)
 		}
 	})
+}
+
+func TestANoIsNotAcknowledgedOnceTheActionCanHaveBeenAskedForAgain(t *testing.T) {
+	t.Parallel()
+	s, asked := sofa(t, rig.Config{})
+	s.script(scripts{"b": {takeBack(asked.ID), Call(rig.Refund("pi_sofa", 20000))}})
+	s.Decisions.BeforeNextCommit(func() { s.WantWaiting(s.Run(rig.Request("b"))) })
+	for range 2 {
+		s.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Reject}, http.StatusConflict, "approval_withdrawn")
+	}
+	if pending := s.Pending(); len(pending) != 1 || pending[0].ID == asked.ID {
+		t.Errorf("people are asked %+v, want only the new question", pending)
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"strconv"
 	"time"
 
@@ -115,7 +116,7 @@ func (p *player) decide(ctx context.Context, approval run.Approval) (err error) 
 		approver := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: fmt.Sprint("eval-approver-", n), Tenant: p.api.Actor.Tenant, Roles: []string{approval.ApproverRole}}}
 		_, err = approver.Decide(ctx, approval.ID, desk.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
 	}
-	if err != nil && fault.From(err).Code == "approval_withdrawn" {
+	if err != nil && slices.Contains([]string{"approval_withdrawn", "rejection_late"}, fault.From(err).Code) {
 		return nil // Its run has yet to wake and see so.
 	}
 	return err

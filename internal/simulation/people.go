@@ -31,12 +31,14 @@ type click struct {
 	// status is zero until answeredAt.
 	status             int
 	sentAt, answeredAt time.Time
+	// late is set for a no that was recorded with no promise that it stands.
+	late bool
 }
 
 func (c *click) acknowledged() bool { return c.status == http.StatusOK }
 
 func (c *click) refused() bool {
-	return c.status >= http.StatusBadRequest && c.status < http.StatusInternalServerError
+	return c.status >= http.StatusBadRequest && c.status < http.StatusInternalServerError && !c.late
 }
 
 func (q *question) lapsesAt() time.Time { return q.ExpiresAt.Add(approvalMargin) }
@@ -172,7 +174,7 @@ func (w *world) click(q *question, r reviewer, card desk.Case) {
 	}
 	w.meanwhile(q)
 	w.cast(process{lag: r.lag}, q, approver(r.name), ballot, func(status int, body []byte) {
-		c.status, c.answeredAt = status, time.Now()
+		c.status, c.answeredAt, c.late = status, time.Now(), bytes.Contains(body, []byte("rejection_late"))
 		w.checkClick(q, c)
 		switch {
 		case bytes.Contains(body, []byte("digest_mismatch")):

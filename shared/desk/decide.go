@@ -84,14 +84,15 @@ func (d Desk) Decide(ctx context.Context, caller actor.Actor, id string, ballot 
 	return Receipt{Decision: standing}, nil
 }
 
-// confirmNo keeps a rejection from being acknowledged if its approval has lapsed. The action may have been asked for again before the no was stored.
+// confirmNo promises nothing for a rejection whose approval has lapsed. It bars only what is asked after it was stored.
 func (d Desk) confirmNo(ctx context.Context, c Case, standing run.Decision) error {
 	if standing.Choice != run.Reject {
 		return nil
 	}
 	head, err := d.Journal.Head(ctx, c.RunID)
-	if lapse := head.Lapsed[c.ID]; lapse != "" {
-		return errClosed(Case{Approval: c.Approval}.at(d.Now(), lapse))
+	if head.Lapsed[c.ID] != "" {
+		return fault.New(fault.Conflict, "rejection_late",
+			"your rejection is recorded, but the approval had just closed, and the action may have been asked for again; reject any new approval of it too")
 	}
 	return err
 }

@@ -178,8 +178,9 @@ func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 		return slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.business() == asked.business() && t.bounces })
 	case "superseded": // Requests of the same instant have no order.
 		// A worker can also note a request's next call as already set, and then lose its record of this one.
-		next := e.sound[slices.IndexFunc(e.sound, func(a action) bool { return a.business() == asked.business() })+1:]
-		return slices.ContainsFunc(next, w.wasMade) || slices.ContainsFunc(w.errands, func(later *errand) bool {
+		i := slices.IndexFunc(e.sound, func(a action) bool { return a.business() == asked.business() })
+		byItself := i >= 0 && slices.ContainsFunc(e.sound[i:], func(a action) bool { return a.business() != asked.business() && w.wasMade(a) })
+		return byItself || slices.ContainsFunc(w.errands, func(later *errand) bool {
 			return later != e && !later.requestedAt.Before(e.requestedAt) && slices.ContainsFunc(later.sound, w.wasMade)
 		})
 	case run.CodeSkipped: // The run's ending is judged by itself.

@@ -62,7 +62,7 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 	}
 
 	terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine.")
-	total := len(cfg.Agents[c.Agent].Models()) * len(suite.Cases) * suite.Repeats
+	total := len(cfg.Agents[c.Agent].Spec.Models()) * len(suite.Cases) * suite.Repeats
 	if err := suite.Fill(ctx, &report, progressBar(h.stderr, c.Agent, total)); err != nil {
 		return err
 	}

@@ -39,15 +39,7 @@ type Agent struct {
 	Wording string
 }
 
-// Models lists every model that its runs can call: the pinned one, and then its fallback.
-func (a Agent) Models() []string {
-	if a.Spec.Fallback == nil {
-		return []string{a.Spec.Model}
-	}
-	return []string{a.Spec.Model, a.Spec.Fallback.Model}
-}
-
-// OnEachModel returns the agent as it would be with each of those as its only model.
+// OnEachModel returns the agent as it would be with only its pinned model, and then with only its fallback.
 func (a Agent) OnEachModel() []Agent {
 	fallback := a.Spec.Fallback
 	a.Spec.Fallback = nil

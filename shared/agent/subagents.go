@@ -3,17 +3,16 @@ package agent
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"interlock/shared/builtin"
 	"interlock/shared/config"
+	"interlock/shared/pattern"
 )
 
-var subAgentName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`) })
+var subAgentName = pattern.Lazy(`^[a-z][a-z0-9_-]{0,39}$`)
 
 // subAgentSettings has its prompt in a file of its name. Its budget defaults to its agent's.
 type subAgentSettings struct {

@@ -3,20 +3,17 @@ package gateway
 import (
 	"encoding/base64"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"interlock/shared/pattern"
 	"interlock/shared/strict"
 )
 
 // oneToken is an Authorization header that holds a JWT and nothing else. The gateway joins repeated headers with commas.
-var oneToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?i:Bearer) +)?[\w-]+=*\.([\w-]+)=*\.[\w-]+=*$`)
-})
+var oneToken = pattern.Lazy(`^(?:(?i:Bearer) +)?[\w-]+=*\.([\w-]+)=*\.[\w-]+=*$`)
 
 // token is the claims of a JWT, as its issuer wrote them. The gateway's copy will not do,
 // because there ["a b"] and ["a", "b"] are both "[a b]", and a long number may be rounded.

@@ -106,6 +106,13 @@ func (j *Journal) front(ctx context.Context, line string, n int, now time.Time) 
 	return places, nil
 }
 
+// fronts returns a share's worth of each of a caller's lines. A failure to read one leaves the other.
+func (j *Journal) fronts(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time) (user, tenant []place, _ error) {
+	user, userErr := j.front(ctx, userLine(caller), share.User, now)
+	tenant, err := j.front(ctx, tenantLine(caller), share.Tenant, now)
+	return user, tenant, errors.Join(userErr, err)
+}
+
 // Position is how many runs are ahead of one in each line, counted up to a share.
 type Position struct{ User, Tenant int }
 
@@ -117,16 +124,13 @@ func (j *Journal) Position(ctx context.Context, head Head, share quota.Share, no
 		}
 		return n
 	}
-	user, userErr := j.front(ctx, userLine(head.Caller), share.User, now)
-	tenant, err := j.front(ctx, tenantLine(head.Caller), share.Tenant, now)
-	return Position{User: ahead(user, head.Places.User), Tenant: ahead(tenant, head.Places.Tenant)}, errors.Join(userErr, err)
+	user, tenant, err := j.fronts(ctx, head.Caller, share, now)
+	return Position{User: ahead(user, head.Places.User), Tenant: ahead(tenant, head.Places.Tenant)}, err
 }
 
 // CallNext wakes the runs that wait at the front of a caller's two lines. Each is called once.
 func (j *Journal) CallNext(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time, wake func(context.Context, string) error) error {
-	user, userErr := j.front(ctx, userLine(caller), share.User, now)
-	tenant, err := j.front(ctx, tenantLine(caller), share.Tenant, now)
-	err = errors.Join(userErr, err)
+	user, tenant, err := j.fronts(ctx, caller, share, now)
 	for _, p := range slices.Concat(user, tenant) {
 		if p.Waiting {
 			err = errors.Join(err, j.call(ctx, p, now, wake))

@@ -1,6 +1,10 @@
 package model
 
-import "regexp"
+import (
+	"regexp"
+
+	"interlock/shared/pattern"
+)
 
 // Family is what some of Bedrock's models accept. The zero value is a model of which nothing is known,
 // which gets what its entry in models.yaml claims, and nothing that is optional.
@@ -75,38 +79,38 @@ type Thinking struct {
 // familyRules apply in order, so a later one refines an earlier. They rest on Bedrock's user guide and model cards,
 // and on what other clients of Converse have found. Where those differ, the stricter is taken.
 var familyRules = []struct {
-	ids   *regexp.Regexp
+	ids   func() *regexp.Regexp
 	apply func(*Family)
 }{
-	{regexp.MustCompile(`anthropic\.claude`), func(f *Family) { f.Status, f.Effort = true, ClaudeEffort }},
-	{regexp.MustCompile(`claude-(3|\w+-4-(1|5|2025))`), func(f *Family) { f.Effort, f.Budget, f.MaxTokens = "", true, 64_000 }},
-	{regexp.MustCompile(`claude-\w+-4-6`), func(f *Family) { f.Budget = true }},
-	{regexp.MustCompile(`claude-opus-4-(1|2025)`), func(f *Family) { f.MaxTokens = 32_000 }},
-	{regexp.MustCompile(`claude-3-5`), func(f *Family) { f.Budget, f.MaxTokens = false, 8192 }},
-	{regexp.MustCompile(`claude-3-(haiku|sonnet|opus|5-sonnet-20240620)`), func(f *Family) { f.Budget, f.MaxTokens = false, 4096 }},
+	{pattern.Lazy(`anthropic\.claude`), func(f *Family) { f.Status, f.Effort = true, ClaudeEffort }},
+	{pattern.Lazy(`claude-(3|\w+-4-(1|5|2025))`), func(f *Family) { f.Effort, f.Budget, f.MaxTokens = "", true, 64_000 }},
+	{pattern.Lazy(`claude-\w+-4-6`), func(f *Family) { f.Budget = true }},
+	{pattern.Lazy(`claude-opus-4-(1|2025)`), func(f *Family) { f.MaxTokens = 32_000 }},
+	{pattern.Lazy(`claude-3-5`), func(f *Family) { f.Budget, f.MaxTokens = false, 8192 }},
+	{pattern.Lazy(`claude-3-(haiku|sonnet|opus|5-sonnet-20240620)`), func(f *Family) { f.Budget, f.MaxTokens = false, 4096 }},
 
-	{regexp.MustCompile(`amazon\.nova`), func(f *Family) {
+	{pattern.Lazy(`amazon\.nova`), func(f *Family) {
 		*f = Family{Status: true, Caching: CachesApartFromTools, InlineSchemas: true, BareRoot: true, Reasoning: TakesNone, MaxTokens: 10_000}
 	}},
-	{regexp.MustCompile(`amazon\.nova-2`), func(f *Family) { f.Reasoning, f.Effort, f.MaxTokens = TakesUnsigned, NovaEffort, 64_000 }},
-	{regexp.MustCompile(`amazon\.ergo`), func(f *Family) { f.Caching = CachesSystem }},
+	{pattern.Lazy(`amazon\.nova-2`), func(f *Family) { f.Reasoning, f.Effort, f.MaxTokens = TakesUnsigned, NovaEffort, 64_000 }},
+	{pattern.Lazy(`amazon\.ergo`), func(f *Family) { f.Caching = CachesSystem }},
 
-	{regexp.MustCompile(`\b(meta|mistral|qwen|deepseek|writer)\.|openai\.gpt-oss|amazon\.titan`), func(f *Family) {
+	{pattern.Lazy(`\b(meta|mistral|qwen|deepseek|writer)\.|openai\.gpt-oss|amazon\.titan`), func(f *Family) {
 		*f = Family{Forcing: ForcesNothing, Caching: CachesNothing, Reasoning: TakesNone, MaxTokens: 8000}
 	}},
-	{regexp.MustCompile(`meta\.llama`), func(f *Family) { f.LoneCalls = true }},
-	{regexp.MustCompile(`meta\.llama3`), func(f *Family) { f.MaxTokens = 4096 }},
-	{regexp.MustCompile(`llama3-(8|70)b`), func(f *Family) { f.NoTools, f.MaxTokens = true, 2048 }},
-	{regexp.MustCompile(`llama3-2-[13]b|deepseek\.r1`), func(f *Family) { f.NoTools = true }},
-	{regexp.MustCompile(`\bmistral\.`), func(f *Family) { f.LoneCalls, f.ShortIDs = true, true }},
-	{regexp.MustCompile(`mistral-large`), func(f *Family) { f.Forcing = ForcesAnyTool }},
-	{regexp.MustCompile(`mistral-\w+-2402`), func(f *Family) { f.MaxTokens = 4096 }},
-	{regexp.MustCompile(`mistral-large-3`), func(f *Family) { f.MaxTokens = 32_000 }},
-	{regexp.MustCompile(`mistral-7b|mixtral`), func(f *Family) { f.NoSystem, f.NoTools, f.MaxTokens = true, true, 4096 }},
-	{regexp.MustCompile(`amazon\.titan`), func(f *Family) { f.NoSystem, f.NoTools, f.MaxTokens = true, true, 3072 }},
-	{regexp.MustCompile(`qwen\.qwen3`), func(f *Family) { f.Effort = QwenEffort }},
-	{regexp.MustCompile(`deepseek\.v3`), func(f *Family) { f.InlineSchemas = true }},
-	{regexp.MustCompile(`openai\.gpt-oss`), func(f *Family) {
+	{pattern.Lazy(`meta\.llama`), func(f *Family) { f.LoneCalls = true }},
+	{pattern.Lazy(`meta\.llama3`), func(f *Family) { f.MaxTokens = 4096 }},
+	{pattern.Lazy(`llama3-(8|70)b`), func(f *Family) { f.NoTools, f.MaxTokens = true, 2048 }},
+	{pattern.Lazy(`llama3-2-[13]b|deepseek\.r1`), func(f *Family) { f.NoTools = true }},
+	{pattern.Lazy(`\bmistral\.`), func(f *Family) { f.LoneCalls, f.ShortIDs = true, true }},
+	{pattern.Lazy(`mistral-large`), func(f *Family) { f.Forcing = ForcesAnyTool }},
+	{pattern.Lazy(`mistral-\w+-2402`), func(f *Family) { f.MaxTokens = 4096 }},
+	{pattern.Lazy(`mistral-large-3`), func(f *Family) { f.MaxTokens = 32_000 }},
+	{pattern.Lazy(`mistral-7b|mixtral`), func(f *Family) { f.NoSystem, f.NoTools, f.MaxTokens = true, true, 4096 }},
+	{pattern.Lazy(`amazon\.titan`), func(f *Family) { f.NoSystem, f.NoTools, f.MaxTokens = true, true, 3072 }},
+	{pattern.Lazy(`qwen\.qwen3`), func(f *Family) { f.Effort = QwenEffort }},
+	{pattern.Lazy(`deepseek\.v3`), func(f *Family) { f.InlineSchemas = true }},
+	{pattern.Lazy(`openai\.gpt-oss`), func(f *Family) {
 		f.InlineSchemas, f.Reasoning, f.Effort, f.MaxTokens = true, TakesUnsigned, OpenAIEffort, 16_000
 	}},
 }
@@ -114,7 +118,7 @@ var familyRules = []struct {
 // FamilyOf knows a model by its ID, by that of an inference profile, or by an ARN that ends in either.
 func FamilyOf(id string) (family Family) {
 	for _, rule := range familyRules {
-		if rule.ids.MatchString(id) {
+		if rule.ids().MatchString(id) {
 			rule.apply(&family)
 		}
 	}

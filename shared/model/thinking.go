@@ -2,9 +2,10 @@ package model
 
 import (
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+
+	"interlock/shared/pattern"
 )
 
 const (
@@ -23,7 +24,7 @@ const (
 )
 
 var (
-	thinkingTag = regexp.MustCompile(`(?i)` +
+	thinkingTag = pattern.Lazy(`(?i)` +
 		`(<\s*` + thinkingName + `(?:\s+[\w-]+=[^<>\n]*)?\s*>|\[think(?:ing)?\]|◁think▷|<\|(?:begin_of_thought|start_thinking)\|>|<\|channel>thought|` +
 		channel + `analysis\s*(?:<\|message\|>)?|(?-i:^analysis\p{Lu}))|` +
 		`(<\s*/\s*` + thinkingName + `\s*>|\[/think(?:ing)?\]|◁/think▷|<\|(?:end_of_thought|end_thinking)\|>|<channel\|>)|` +
@@ -32,7 +33,7 @@ var (
 		`(</?(?:response|answer|final_answer|output)>|<\|(?:end|return|(?:begin|end)_of_solution|(?:start|end)_response)\|>)`)
 
 	// namedTag follows a tag that a sentence is about, as in "the <think> and </think> tags".
-	namedTag = regexp.MustCompile(`^["'”’]?(?:\s*(?:and|or|\.\.\.|…)?\s*["'“‘]?[<\[]/\w+[>\]]["'”’]?)? (?:tags?|blocks?|elements?|tokens?|markers?)\b`)
+	namedTag = pattern.Lazy(`^["'”’]?(?:\s*(?:and|or|\.\.\.|…)?\s*["'“‘]?[<\[]/\w+[>\]]["'”’]?)? (?:tags?|blocks?|elements?|tokens?|markers?)\b`)
 )
 
 // WithoutThinking takes the reasoning that a model wrote in tags out of a reply's text, and returns it apart.
@@ -99,7 +100,7 @@ func SplitThinking(text string) (answer, thinking string) {
 
 // MentionsThinking reports whether a text has a tag of reasoning anywhere, even in code.
 func MentionsThinking(text string) bool {
-	return slices.ContainsFunc(thinkingTag.FindAllStringSubmatch(text, -1), func(match []string) bool { return match[wrapper] == "" })
+	return slices.ContainsFunc(thinkingTag().FindAllStringSubmatch(text, -1), func(match []string) bool { return match[wrapper] == "" })
 }
 
 type tag struct{ kind, start, end int }
@@ -110,13 +111,13 @@ func tagsOf(text string) (tags []tag) {
 		return nil // This is far quicker than the search.
 	}
 	mentionEnd := 0
-	for _, match := range thinkingTag.FindAllStringSubmatchIndex(withoutCode(text), -1) {
+	for _, match := range thinkingTag().FindAllStringSubmatchIndex(withoutCode(text), -1) {
 		t := tag{kind: opens, start: match[0], end: match[1]}
 		for match[2*t.kind] < 0 {
 			t.kind++
 		}
 		after := text[t.end:min(len(text), t.end+64)]
-		if mention := namedTag.FindString(after); mention != "" && midSentence(text[:t.start]) {
+		if mention := namedTag().FindString(after); mention != "" && midSentence(text[:t.start]) {
 			mentionEnd = t.end + len(mention)
 		}
 		isLink := text[t.start] == '[' && strings.HasPrefix(after, "(http")

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"interlock/shared/pattern"
 )
 
 const (
@@ -14,26 +16,26 @@ const (
 
 var (
 	// callMarkup is how each family's template marks a call.
-	callMarkup = regexp.MustCompile(`(?i)\[/?tool_(?:calls?|request)\]|\[args\]\s*\{|<\|python_(?:tag|start)\|>|<_*function\s*(?:=|name=)|` +
+	callMarkup = pattern.Lazy(`(?i)\[/?tool_(?:calls?|request)\]|\[args\]\s*\{|<\|python_(?:tag|start)\|>|<_*function\s*(?:=|name=)|` +
 		`</?(?:\w+:)?(?:tool_?calls?|tool_use|tool_code|function_?calls?)(?:\s+\w+=[^<>]*)?>|<(?:\w+:)?invoke(?:\s+name=|>)|` +
 		`<\|channel\|>|\bto=functions\.|<\s*[|｜]\s*(?:tool[▁_ ]call|dsml|start_action)|\bfunctools\[`)
 
 	// callObject is JSON with a name and arguments, in either order. It need not be whole.
-	callObject = regexp.MustCompile(nameKey + `\s*,\s*` + argumentsKey + `["']?\{|` + argumentsKey + `\{[^{}]*\}\s*,\s*` + nameKey)
+	callObject = pattern.Lazy(nameKey + `\s*,\s*` + argumentsKey + `["']?\{|` + argumentsKey + `\{[^{}]*\}\s*,\s*` + nameKey)
 
 	// member is an everyday key in an object that is one field of a larger one, as in a report of what was done.
-	member  = regexp.MustCompile(`["'](\w+)["']\s*:\s*\{[^{}]*?["'](?:name|action)["']`)
-	callKey = regexp.MustCompile(`(?i)function|tool|call|invo[ck]|action|command|request|next`)
+	member  = pattern.Lazy(`["'](\w+)["']\s*:\s*\{[^{}]*?["'](?:name|action)["']`)
+	callKey = pattern.Lazy(`(?i)function|tool|call|invo[ck]|action|command|request|next`)
 
 	// namedCalls are the other ways to write a call. They are apart because their matches overlap.
-	namedCalls = []*regexp.Regexp{
-		regexp.MustCompile(nameKey),
-		regexp.MustCompile(`\{\s*["']` + toolName + `["']\s*:\s*\{`),
-		regexp.MustCompile(toolName + `(?m)\(\s*(?:\w+\s*[=:]|[{"']|\)[\s\x60\]);.]*$)`),
-		regexp.MustCompile(toolName + `(?:\[ARGS\]|>|:)?\s*(?:\x60{3}\w*\s*)?\{\s*(?:["']|\})`),
-		regexp.MustCompile(`<` + toolName + `(?:\s+\w+=["']|>\s*<|\s*/>)`),
-		regexp.MustCompile(`(?:<_*function=|name=["']|<tool_name>|<tool_call>\s*|to=)` + toolName),
-		regexp.MustCompile(`(?m)^\s*(?:Action|Tool|Function):\s*` + toolName + `\s+(?:Action Input|Input|Arguments|Parameters):`),
+	namedCalls = []func() *regexp.Regexp{
+		pattern.Lazy(nameKey),
+		pattern.Lazy(`\{\s*["']` + toolName + `["']\s*:\s*\{`),
+		pattern.Lazy(toolName + `(?m)\(\s*(?:\w+\s*[=:]|[{"']|\)[\s\x60\]);.]*$)`),
+		pattern.Lazy(toolName + `(?:\[ARGS\]|>|:)?\s*(?:\x60{3}\w*\s*)?\{\s*(?:["']|\})`),
+		pattern.Lazy(`<` + toolName + `(?:\s+\w+=["']|>\s*<|\s*/>)`),
+		pattern.Lazy(`(?:<_*function=|name=["']|<tool_name>|<tool_call>\s*|to=)` + toolName),
+		pattern.Lazy(`(?m)^\s*(?:Action|Tool|Function):\s*` + toolName + `\s+(?:Action Input|Input|Arguments|Parameters):`),
 	}
 )
 
@@ -44,7 +46,7 @@ func WritesCall(text string, tools []Tool) bool {
 	if strings.Trim(prose, "` \t\r\n") == "" { // Code with no word about it is no example.
 		prose = text
 	}
-	if callMarkup.MatchString(prose) || (len(tools) > 0 && callObject.MatchString(prose)) {
+	if callMarkup().MatchString(prose) || (len(tools) > 0 && callObject().MatchString(prose)) {
 		return true
 	}
 	// Few answers name a tool, and the rest need no more search.
@@ -54,12 +56,12 @@ func WritesCall(text string, tools []Tool) bool {
 		return false
 	}
 	rest := withoutReports(text, named)
-	return IsCallObject(text, named) || slices.ContainsFunc(namedCalls, func(form *regexp.Regexp) bool { return names(form, rest, named) })
+	return IsCallObject(text, named) || slices.ContainsFunc(namedCalls, func(form func() *regexp.Regexp) bool { return names(form(), rest, named) })
 }
 
 func withoutReports(text string, tools []Tool) string {
-	return member.ReplaceAllStringFunc(text, func(match string) string {
-		if key := member.FindStringSubmatch(match)[1]; callKey.MatchString(key) || isTool(key, tools) {
+	return member().ReplaceAllStringFunc(text, func(match string) string {
+		if key := member().FindStringSubmatch(match)[1]; callKey().MatchString(key) || isTool(key, tools) {
 			return match
 		}
 		return strings.TrimRight(match, `"'`) // It is a key no longer.
@@ -67,10 +69,10 @@ func withoutReports(text string, tools []Tool) string {
 }
 
 // IsCallObject reports whether JSON gives one of the tools a name and arguments, as a call does.
-func IsCallObject(text string, tools []Tool) bool { return names(callObject, text, tools) }
+func IsCallObject(text string, tools []Tool) bool { return names(callObject(), text, tools) }
 
-func names(pattern *regexp.Regexp, text string, tools []Tool) bool {
-	return slices.ContainsFunc(pattern.FindAllStringSubmatch(text, -1), func(match []string) bool {
+func names(form *regexp.Regexp, text string, tools []Tool) bool {
+	return slices.ContainsFunc(form.FindAllStringSubmatch(text, -1), func(match []string) bool {
 		return isTool(strings.Join(match[1:], ""), tools)
 	})
 }

@@ -30,7 +30,7 @@ func (p *Policy) Explain(q Question) ([]Finding, error) {
 		return nil, err
 	}
 	env := envOf(entities, request)
-	findings := []Finding{}
+	findings, undecided := []Finding{}, undecidedIn(env)
 	for _, r := range p.rules {
 		if !slices.Contains(r.tools, q.Tool) {
 			continue
@@ -42,7 +42,7 @@ func (p *Policy) Explain(q Question) ([]Finding, error) {
 			f.Effect = "approvers"
 		}
 		f.Unmet, f.Error = firstUnmet(eval.PolicyToNode((*ast.Policy)(r.AST())).AsIsNode(), env)
-		if f.Error == "" && r.undecided(env) {
+		if f.Error == "" && undecided(r) {
 			f.Unmet, f.Error = cmp.Or(f.Unmet, "its conditions"), "it turns on a number that Cedar cannot hold"
 		}
 		findings = append(findings, f)

@@ -103,13 +103,12 @@ func (p *Policy) apply(q Question) Answer {
 	_, diagnostic := cedar.Authorize(p.set, entities, request)
 
 	var forbids, demands, permits []rule
-	approvers, reasonOf := 0, map[string]string{}
+	approvers, reasonOf, undecided := 0, map[string]string{}, undecidedIn(envOf(entities, request))
 	for _, r := range p.rules {
 		id := cedar.PolicyID(r.id)
 		matched := slices.ContainsFunc(diagnostic.Reasons, func(d cedar.DiagnosticReason) bool { return d.PolicyID == id })
 		// Cedar skips a rule that fails, which for one that restricts would mean letting the call through.
-		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id }) ||
-			r.undecided(envOf(entities, request))
+		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id }) || undecided(r)
 		switch {
 		case (matched || broken) && r.Effect() == cedar.Forbid:
 			forbids = append(forbids, r)

@@ -141,11 +141,14 @@ func envOf(entities cedar.EntityMap, request cedar.Request) eval.Env {
 	return eval.Env{Entities: entities, Principal: request.Principal, Action: request.Action, Resource: request.Resource, Context: request.Context}
 }
 
-// undecided reports whether a rule turns on an unknown. Cedar itself would take "==" on one for false.
-func (r rule) undecided(env eval.Env) bool {
-	if !hasUnknown(env.Context) {
-		return false
+// undecidedIn returns a test of whether a rule turns on an unknown. Cedar itself would take "==" on one for false.
+func undecidedIn(env eval.Env) func(rule) bool {
+	unknown := hasUnknown(env.Context)
+	return func(r rule) bool {
+		if !unknown {
+			return false
+		}
+		rest, possible := eval.PartialPolicy(env, (*ast.Policy)(r.AST()))
+		return possible && len(rest.Conditions) > 0
 	}
-	rest, possible := eval.PartialPolicy(env, (*ast.Policy)(r.AST()))
-	return possible && len(rest.Conditions) > 0
 }

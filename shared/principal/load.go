@@ -4,22 +4,19 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"interlock/shared/config"
+	"interlock/shared/pattern"
 )
 
 // File is in the agents folder.
 const File = "principals.yaml"
 
 // uniqueID is a role's or a user's, or for a root user the account's. A role's can name a session.
-var uniqueID = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(AIDA[A-Z0-9]{8,}|AROA[A-Z0-9]{8,}(:[\w+=,.@-]{2,64})?|\d{12})$`)
-})
+var uniqueID = pattern.Lazy(`^(AIDA[A-Z0-9]{8,}|AROA[A-Z0-9]{8,}(:[\w+=,.@-]{2,64})?|\d{12})$`)
 
 // Load reads principals.yaml. If that file is missing or empty, none is listed.
 func Load(agents fs.FS) (Set, error) {

@@ -1,6 +1,10 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"interlock/shared/pattern"
+)
 
 const (
 	minCard = 12
@@ -9,11 +13,11 @@ const (
 
 var (
 	// usualCard is what nearly all cards are: Visa, Mastercard, Mir, Discover, UnionPay, JCB, RuPay and others of 16 digits, and American Express.
-	usualCard = pattern(`^(?:(?:[456]\d|2[2-7]|35)\d{14}|3[47]\d{13})$`)
+	usualCard = pattern.Lazy(`^(?:(?:[456]\d|2[2-7]|35)\d{14}|3[47]\d{13})$`)
 	// rareCard is the other lengths and issuers: Visa, Maestro, Diners Club, JCB, Mir, UATP, and national schemes. Timestamps are in none of them.
-	rareCard = pattern(`^(?:4\d{12,18}|(?:5[06-8]|6\d|06)\d{10,17}|3[0689]\d{12,17}|35\d{13,17}|220\d{13,16}|(?:1\d{3}|2131)\d{11}|(?:3\d|8[1268]|9[0-9])\d{14}|(?:81|9704)\d{15,17})$`)
+	rareCard = pattern.Lazy(`^(?:4\d{12,18}|(?:5[06-8]|6\d|06)\d{10,17}|3[0689]\d{12,17}|35\d{13,17}|220\d{13,16}|(?:1\d{3}|2131)\d{11}|(?:3\d|8[1268]|9[0-9])\d{14}|(?:81|9704)\d{15,17})$`)
 	// printedLayout is how cards are grouped on the plastic and in forms.
-	printedLayout = pattern(`^(?:\+|444[1-7]?|4444[1-3]|46[45]|445|456|4333|6\+|88)$`)
+	printedLayout = pattern.Lazy(`^(?:\+|444[1-7]?|4444[1-3]|46[45]|445|456|4333|6\+|88)$`)
 )
 
 func findCards(text string) (spans []span) {

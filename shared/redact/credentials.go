@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"interlock/shared/pattern"
 )
 
 // argument is a command's next word, without its quotes.
@@ -13,35 +15,35 @@ const argument = `["']?([^\s"'-][^\s"']{2,})`
 
 var (
 	credentials = []shape{
-		{hints: []string{"bearer"}, pattern: pattern(`(?i)\bbearer[ \t]+([\w.~+/-]{11,}[\w~+/-]=*)`), confirm: isOpaque},
-		{hints: []string{"basic"}, pattern: pattern(`(?i)\bbasic[ \t]+([a-z0-9+/]{8,}=*)`), confirm: isUserAndPassword},
+		{hints: []string{"bearer"}, pattern: pattern.Lazy(`(?i)\bbearer[ \t]+([\w.~+/-]{11,}[\w~+/-]=*)`), confirm: isOpaque},
+		{hints: []string{"basic"}, pattern: pattern.Lazy(`(?i)\bbasic[ \t]+([a-z0-9+/]{8,}=*)`), confirm: isUserAndPassword},
 		{
 			hints:   []string{"authorization"},
-			pattern: pattern(`(?i)\bauthorization\\?["']?\]?[ \t]*[:=,][ \t]*\\?["'\[]*(?:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm)[ \t]+([\w.~+/:-]{5,}[\w~+/-]=*)`),
+			pattern: pattern.Lazy(`(?i)\bauthorization\\?["']?\]?[ \t]*[:=,][ \t]*\\?["'\[]*(?:bearer|basic|token|bot|api-?key|key|ssws|negotiate|ntlm)[ \t]+([\w.~+/:-]{5,}[\w~+/-]=*)`),
 			confirm: func(value string) bool { return !namesItself(value) && !isCommonWord(value) },
 		},
-		{hints: []string{"://"}, pattern: pattern(`://[^\s:/?#"'\[]*:([^\s/"]+)@[\w\[]`), confirm: func(value string) bool { return !portAndQuery().MatchString(value) }},
-		{hints: []string{"@tcp(", "@unix("}, pattern: pattern(`\w:([^\s:"']+)@(?:tcp|unix)\(`), confirm: always},
-		{hints: []string{"hooks.slack.com"}, pattern: pattern(`hooks\.slack\.com/\w+/([\w/]+)`), confirm: always},
-		{hints: []string{"/api/webhooks/"}, pattern: pattern(`discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`), confirm: always},
-		{hints: []string{"webhook.office.com"}, pattern: pattern(`webhook\.office\.com/webhookb2/([\w@/-]{20,})`), confirm: always},
-		{hints: []string{":aa"}, pattern: pattern(`(?:\b|bot)(\d{8,12}:AA[\w-]{30,})`), confirm: always}, // Telegram
-		{hints: []string{"_secret_"}, pattern: pattern(`\b((?:pi|seti)_[A-Za-z0-9]+_secret_\w{6,})`), confirm: always},
-		{hints: []string{".atlasv1."}, pattern: pattern(`(\w{14}\.atlasv1\.[\w=-]{40,})`), confirm: always},       // Terraform
-		{hints: []string{"q~"}, pattern: pattern(`(?:^|[^\w~.-])([\w~.]{3}\dQ~[\w~.-]{31,34})`), confirm: always}, // Microsoft Entra
-		{hints: []string{"-us"}, pattern: pattern(`\b([0-9a-f]{32}-us\d\d?)\b`), confirm: always},                 // Mailchimp
-		{hints: []string{"cookie"}, pattern: pattern(`(?i)(?:cookie["']?:|;) *["']?[\w.-]*(?:sess|sid|auth)[\w.-]*=([\w%.+/=:-]{12,})`), confirm: isOpaque},
-		{hints: []string{"curl "}, pattern: pattern(`\bcurl .*?(?:-u|--user)[ =]?["']?[^\s:"']*:` + argument), confirm: always},
-		{hints: []string{"mysql", "mariadb"}, pattern: pattern(`\b(?:mysql|mariadb)\w* (?:[^|;&]*? )??-p` + argument), confirm: always},
-		{hints: []string{"sshpass", " login ", "mongo"}, pattern: pattern(`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -\S+) (?:[^|;&]*? )??-p +` + argument), confirm: notAPort},
-		{hints: []string{"redis-cli"}, pattern: pattern(`\bredis-cli (?:[^|;&]*? )??-a +` + argument), confirm: always},
-		{hints: []string{"identified "}, pattern: pattern(`IDENTIFIED (?:WITH \w+ )?BY ["']([^"']+)`), confirm: always},
+		{hints: []string{"://"}, pattern: pattern.Lazy(`://[^\s:/?#"'\[]*:([^\s/"]+)@[\w\[]`), confirm: func(value string) bool { return !portAndQuery().MatchString(value) }},
+		{hints: []string{"@tcp(", "@unix("}, pattern: pattern.Lazy(`\w:([^\s:"']+)@(?:tcp|unix)\(`), confirm: always},
+		{hints: []string{"hooks.slack.com"}, pattern: pattern.Lazy(`hooks\.slack\.com/\w+/([\w/]+)`), confirm: always},
+		{hints: []string{"/api/webhooks/"}, pattern: pattern.Lazy(`discord(?:app)?\.com/api/webhooks/\d+/([\w-]{20,})`), confirm: always},
+		{hints: []string{"webhook.office.com"}, pattern: pattern.Lazy(`webhook\.office\.com/webhookb2/([\w@/-]{20,})`), confirm: always},
+		{hints: []string{":aa"}, pattern: pattern.Lazy(`(?:\b|bot)(\d{8,12}:AA[\w-]{30,})`), confirm: always}, // Telegram
+		{hints: []string{"_secret_"}, pattern: pattern.Lazy(`\b((?:pi|seti)_[A-Za-z0-9]+_secret_\w{6,})`), confirm: always},
+		{hints: []string{".atlasv1."}, pattern: pattern.Lazy(`(\w{14}\.atlasv1\.[\w=-]{40,})`), confirm: always},       // Terraform
+		{hints: []string{"q~"}, pattern: pattern.Lazy(`(?:^|[^\w~.-])([\w~.]{3}\dQ~[\w~.-]{31,34})`), confirm: always}, // Microsoft Entra
+		{hints: []string{"-us"}, pattern: pattern.Lazy(`\b([0-9a-f]{32}-us\d\d?)\b`), confirm: always},                 // Mailchimp
+		{hints: []string{"cookie"}, pattern: pattern.Lazy(`(?i)(?:cookie["']?:|;) *["']?[\w.-]*(?:sess|sid|auth)[\w.-]*=([\w%.+/=:-]{12,})`), confirm: isOpaque},
+		{hints: []string{"curl "}, pattern: pattern.Lazy(`\bcurl .*?(?:-u|--user)[ =]?["']?[^\s:"']*:` + argument), confirm: always},
+		{hints: []string{"mysql", "mariadb"}, pattern: pattern.Lazy(`\b(?:mysql|mariadb)\w* (?:[^|;&]*? )??-p` + argument), confirm: always},
+		{hints: []string{"sshpass", " login ", "mongo"}, pattern: pattern.Lazy(`\b(?:sshpass|(?:docker|podman|az|oc|registry) login|mongo(?:sh|dump|restore)? -\S+) (?:[^|;&]*? )??-p +` + argument), confirm: notAPort},
+		{hints: []string{"redis-cli"}, pattern: pattern.Lazy(`\bredis-cli (?:[^|;&]*? )??-a +` + argument), confirm: always},
+		{hints: []string{"identified "}, pattern: pattern.Lazy(`IDENTIFIED (?:WITH \w+ )?BY ["']([^"']+)`), confirm: always},
 	}
-	portAndQuery = pattern(`^\d+[?#,;]`)
-	keyHeader    = pattern(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
-	keyFooter    = pattern(`^-----END [A-Z0-9 ]*-----`)
-	keyMaterial  = pattern(`[A-Za-z0-9+/]{24}|^\s*[A-Za-z0-9+/=]+\s*$`)
-	keyLines     = pattern(`^(?:\s*(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[A-Za-z0-9+/=]{20,}|MI[A-Za-z0-9+/=]+))+(?:\r?\n[A-Za-z0-9+/=]+$)?`)
+	portAndQuery = pattern.Lazy(`^\d+[?#,;]`)
+	keyHeader    = pattern.Lazy(`-----BEGIN [A-Z0-9 ]*PRIVATE KEY[A-Z ]*-----`)
+	keyFooter    = pattern.Lazy(`^-----END [A-Z0-9 ]*-----`)
+	keyMaterial  = pattern.Lazy(`[A-Za-z0-9+/]{24}|^\s*[A-Za-z0-9+/=]+\s*$`)
+	keyLines     = pattern.Lazy(`^(?:\s*(?:(?:Proc-Type|DEK-Info|Version|Comment): .*|[A-Za-z0-9+/=]{20,}|MI[A-Za-z0-9+/=]+))+(?:\r?\n[A-Za-z0-9+/=]+$)?`)
 )
 
 func findCredentials(text string) []span {

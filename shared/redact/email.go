@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"interlock/shared/pattern"
 )
 
 // maxAddressBytes bounds each half of an address.
@@ -14,9 +16,9 @@ var (
 	isFileType = wordSet(`png jpg jpeg gif svg webp avif ico bmp tif tiff heic pdf js mjs cjs jsx ts tsx css scss json yaml yml toml xml html txt log csv
 		go rb patch diff tgz gz tar jar lock wasm service socket timer target slice scope mount conf mp3 mp4 woff ttf`)
 	isRemoteCommand = wordSet(`ssh scp sftp rsync ssh-copy-id mosh`)
-	version         = pattern(`^v?\d+\.(?:\d+|x)(?:[.-]|$)`)
+	version         = pattern.Lazy(`^v?\d+\.(?:\d+|x)(?:[.-]|$)`)
 	// unspacedDomain has the usual top-level domains of scripts in which nothing else shows where an address ends.
-	unspacedDomain = pattern(`^(?:中国|中國|公司|网络|網絡|网址|在线|广告|中文网|我爱你|商城|香港|台灣|台湾|新加坡|测试|測試|한국|닷컴|테스트|ไทย|คอม|みんな|コム|テスト|日本)`)
+	unspacedDomain = pattern.Lazy(`^(?:中国|中國|公司|网络|網絡|网址|在线|广告|中文网|我爱你|商城|香港|台灣|台湾|新加坡|测试|測試|한국|닷컴|테스트|ไทย|คอม|みんな|コム|テスト|日本)`)
 )
 
 // beforeAddress has the particles that lead up to an address in Chinese and Japanese.

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"interlock/shared/pattern"
 )
 
 // strength is how surely a label names a secret.
@@ -42,7 +44,7 @@ var (
 		unexpected expected illegal unknown unrecognized unrecognised syntax near start end stop eos bos pad unk design
 		public pub publishable site cache partition sort primary foreign row object s3 routing dedup dedupe lookup issue project kms ssh host gpg boarding`)
 	// labelSuffix tells one secret from another of its name.
-	labelSuffix = pattern(`^(?i:[-_]?(?:\d{1,2}|prod|production|live|dev|staging|test|old|new|value|confirm|confirmation))\b`)
+	labelSuffix = pattern.Lazy(`^(?i:[-_]?(?:\d{1,2}|prod|production|live|dev|staging|test|old|new|value|confirm|confirmation))\b`)
 )
 
 // label is a word that names a secret.

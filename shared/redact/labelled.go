@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"interlock/shared/pattern"
 )
 
 // maxValue is how much of a value is judged. A longer one is removed to its end.
@@ -29,10 +31,10 @@ const copula = `(?:is|was|ist|lautet|war|est|es|era|é|è|är|er|on|to|jest|je|a
 
 var (
 	// sign follows a label in a file, in code, or in XML.
-	sign          = pattern(`^(?:\\?["'\x60]\]?|\*\*)?[ \t]*(?:=>|:=|: ?(?:str|string) ?=|[:=])(?:\*\* )?[ \t]*|^["'] +value=|^["'],\s*["']?value["']?: *|^\r?\n +value: *|^>`)
-	concatenation = pattern(`^\+ ?[A-Za-z_][A-Za-z_.]*(?:[ +,;]|\)[\s;)]|\)?$)`)
+	sign          = pattern.Lazy(`^(?:\\?["'\x60]\]?|\*\*)?[ \t]*(?:=>|:=|: ?(?:str|string) ?=|[:=])(?:\*\* )?[ \t]*|^["'] +value=|^["'],\s*["']?value["']?: *|^\r?\n +value: *|^>`)
+	concatenation = pattern.Lazy(`^\+ ?[A-Za-z_][A-Za-z_.]*(?:[ +,;]|\)[\s;)]|\)?$)`)
 	// verb follows one in a sentence, which may say what the password is for.
-	verb = pattern(`^(?i: (?:(?:for|of|on|für|pour|de|du|para|do|da|voor|от|для)(?: [^\s:]+){1,3}?)?(?: ?` + copula + `(?: now| still)?:?|:) +| ?(?:是|为|為|は|는|은|คือ)[ :]*)`)
+	verb = pattern.Lazy(`^(?i: (?:(?:for|of|on|für|pour|de|du|para|do|da|voor|от|для)(?: [^\s:]+){1,3}?)?(?: ?` + copula + `(?: now| still)?:?|:) +| ?(?:是|为|為|は|는|은|คือ)[ :]*)`)
 )
 
 // findLabelled finds the values that only a label shows to be secret.
@@ -118,7 +120,7 @@ func inQuotes(text string) (open, length int) {
 }
 
 // nextSetting begins the next pair of a query or a connection string.
-var nextSetting = pattern(`[&;,][A-Za-z][\w .-]{0,30}=|["'][,;)}\]>]|["']$|</|\)\]`)
+var nextSetting = pattern.Lazy(`[&;,][A-Za-z][\w .-]{0,30}=|["'][,;)}\]>]|["']$|</|\)\]`)
 
 func (l label) bareLength(text string, start int) int {
 	value := ahead(text, start, maxValue)

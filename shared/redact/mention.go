@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"interlock/shared/pattern"
 )
 
 const (
@@ -19,12 +21,12 @@ const (
 // These are for text that readEscaped has read.
 var (
 	// mentionShape is an opening bracket, a kind, a separator, digits, an ellipsis and a closing bracket, or else digits alone.
-	mentionShape = pattern(`((?:\[|<|\{\{?) ?)?(e-?mail|phone|card|iban|ssn|personal)([-_:\s]{0,3})([a-z]{0,11}[0-9][0-9a-z]*|[a-f]{6,}|x{4,})?(…|\.\.\.)?( ?(?:\]|>|\}\}?))?|[0-9a-f]{12,}`)
+	mentionShape = pattern.Lazy(`((?:\[|<|\{\{?) ?)?(e-?mail|phone|card|iban|ssn|personal)([-_:\s]{0,3})([a-z]{0,11}[0-9][0-9a-z]*|[a-f]{6,}|x{4,})?(…|\.\.\.)?( ?(?:\]|>|\}\}?))?|[0-9a-f]{12,}`)
 	// removedShape leaves out the text of a link.
-	removedShape = pattern(`\[ ?secret ?\](?:$|[^(]|\([^h])`)
+	removedShape = pattern.Lazy(`\[ ?secret ?\](?:$|[^(]|\([^h])`)
 )
 
-var escapeShape = pattern(`^(?:&#?\w{2,16};|%[0-7][0-9a-fA-F]|\\u[0-9a-fA-F]{4}|\\{1,4}[][_<>{}-])`)
+var escapeShape = pattern.Lazy(`^(?:&#?\w{2,16};|%[0-7][0-9a-fA-F]|\\u[0-9a-fA-F]{4}|\\{1,4}[][_<>{}-])`)
 
 // mention is a place where a text has a placeholder, or what a model has made of one.
 type mention struct {

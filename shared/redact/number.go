@@ -3,6 +3,8 @@ package redact
 import (
 	"iter"
 	"strings"
+
+	"interlock/shared/pattern"
 )
 
 // maxGap is the most bytes between two groups of one value, as in " - " or a wrapped line.
@@ -10,8 +12,8 @@ const maxGap = 6
 
 // These are numbers that are whole in themselves, and so no part of a longer one.
 var (
-	date    = pattern(`^(?:(?:19|20)\d\d[-./](?:0?[1-9]|1[0-2])[-./][0-3]?\d(?:-.*)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d|(?:0?[1-9]|1[0-2])/(?:20)?[2-4]\d)$`)
-	address = pattern(`^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.|$)){4}(?:/\d\d?)?$|^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}\d{1,3}/\d\d?$`)
+	date    = pattern.Lazy(`^(?:(?:19|20)\d\d[-./](?:0?[1-9]|1[0-2])[-./][0-3]?\d(?:-.*)?|[0-3]?\d[-./][0-3]?\d[-./](?:19|20)\d\d|[0-3]?\d/[0-3]?\d/\d\d|(?:0?[1-9]|1[0-2])/(?:20)?[2-4]\d)$`)
+	address = pattern.Lazy(`^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)(?:\.|$)){4}(?:/\d\d?)?$|^(?:(?:25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)\.){3}\d{1,3}/\d\d?$`)
 )
 
 // group is where some digits stand together.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"interlock/shared/pattern"
 )
 
 const (
@@ -14,15 +16,15 @@ const (
 )
 
 var (
-	extension = pattern(`^(?i:,? ?(?:x|ext\.?|extension|poste|durchwahl|ramal|доб\.?|内線) ?)\d{1,6}\b`)
+	extension = pattern.Lazy(`^(?i:,? ?(?:x|ext\.?|extension|poste|durchwahl|ramal|доб\.?|内線) ?)\d{1,6}\b`)
 	// thousands is the layout of an amount.
-	thousands = pattern(`^[123]3+$`)
-	years     = pattern(`^\(?(?:19|20)\d\d(?:\)|[-/ ]\d\d[-/ ]\d\d\b|[-/](?:19|20)\d\d$)|^20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d(?:\D|$|\d{4}$|\d{6}$)`)
+	thousands = pattern.Lazy(`^[123]3+$`)
+	years     = pattern.Lazy(`^\(?(?:19|20)\d\d(?:\)|[-/ ]\d\d[-/ ]\d\d\b|[-/](?:19|20)\d\d$)|^20[0-3]\d(?:0[1-9]|1[0-2])[0-3]\d(?:\D|$|\d{4}$|\d{6}$)`)
 	// unixTime is in seconds or milliseconds.
-	unixTime      = pattern(`^1[4-9]\d{8}(?:\d{3})?$`)
-	byteBefore    = pattern(`(?i)\b(?:\d[a-f]|[a-f]\d|[0-9a-f]{2} [a-f]{2}|buffer) $`)
-	byteAfter     = pattern(`(?i)^ (?:\d[a-f]|[a-f]\d|[a-f]{2} [0-9a-f]{2})\b`)
-	chineseMobile = pattern(`^1[3-9]\d{9}$`)
+	unixTime      = pattern.Lazy(`^1[4-9]\d{8}(?:\d{3})?$`)
+	byteBefore    = pattern.Lazy(`(?i)\b(?:\d[a-f]|[a-f]\d|[0-9a-f]{2} [a-f]{2}|buffer) $`)
+	byteAfter     = pattern.Lazy(`(?i)^ (?:\d[a-f]|[a-f]\d|[a-f]{2} [0-9a-f]{2})\b`)
+	chineseMobile = pattern.Lazy(`^1[3-9]\d{9}$`)
 )
 
 // dialled is a number as it would be written to be called.

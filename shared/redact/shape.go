@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 // shape is how one sort of credential is recognized by what surrounds it in a line.
@@ -14,11 +13,6 @@ type shape struct {
 	// pattern has one group, which is the value.
 	pattern func() *regexp.Regexp
 	confirm func(value string) bool
-}
-
-// pattern is compiled when it is first needed, to keep a cold start short.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
 func (s shape) hinted(lower string) bool {

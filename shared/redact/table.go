@@ -5,10 +5,12 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"interlock/shared/pattern"
 )
 
 // placeholders finds them as they are issued.
-var placeholders = pattern(`\[(?:email|phone|card|iban|ssn|personal)_[0-9a-f]{12}\]`)
+var placeholders = pattern.Lazy(`\[(?:email|phone|card|iban|ssn|personal)_[0-9a-f]{12}\]`)
 
 // Table has the value of each placeholder. Its methods know a placeholder however a model has written it.
 type Table map[string]string
@@ -47,9 +49,6 @@ func (t Table) Restore(raw json.RawMessage, paths ...string) (restored json.RawM
 	})
 	return restored, unknown
 }
-
-// RestoreText is Restore for one text.
-func (t Table) RestoreText(text string) (restored, unknown string) { return t.restore(text, t.index()) }
 
 func (t Table) restore(text string, known index) (restored, unknown string) {
 	var out strings.Builder

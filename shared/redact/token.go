@@ -3,6 +3,8 @@ package redact
 import (
 	"strings"
 	"sync"
+
+	"interlock/shared/pattern"
 )
 
 const (
@@ -95,7 +97,7 @@ func inBase64(text string, i int) bool {
 
 func isBase64(b byte) bool { return isAlphanumeric(b) || b == '/' || b == '+' }
 
-var jwt = pattern(`^eyJ[\w-]{5,}={0,2}\.[\w-]{2,}={0,2}\.[\w-]*(?:\.[\w-]{16,}\.[\w-]{16,})?`)
+var jwt = pattern.Lazy(`^eyJ[\w-]{5,}={0,2}\.[\w-]{2,}={0,2}\.[\w-]*(?:\.[\w-]{16,}\.[\w-]{16,})?`)
 
 // inJWT keeps a long word from being read again at each eyJ in it.
 func inJWT(text string, i int) bool {

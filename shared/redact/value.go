@@ -1,20 +1,24 @@
 package redact
 
-import "strings"
+import (
+	"strings"
+
+	"interlock/shared/pattern"
+)
 
 var (
 	// standIn is written in place of a secret: a variable, a template's slot, a mask, or a hint for the reader.
-	standIn = pattern(`^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*$|\$\d$|\$[{(]|\$env:|[#%]?\{.*\}$|\{\{|\{%|<.*>$|<[A-Za-z_-]+$|\[.*\]$|%[sqvd]$|%\(\w+\)|%\w+%$|[*•.…#?_-]+$|[xX]{3,}$|.*(?:\*\*\*|[xX]{8}|\.\.\.|…)` +
+	standIn = pattern.Lazy(`^(?:\$[A-Z_][A-Z0-9_]*$|\$[a-z_][A-Za-z_]*$|\$\d$|\$[{(]|\$env:|[#%]?\{.*\}$|\{\{|\{%|<.*>$|<[A-Za-z_-]+$|\[.*\]$|%[sqvd]$|%\(\w+\)|%\w+%$|[*•.…#?_-]+$|[xX]{3,}$|.*(?:\*\*\*|[xX]{8}|\.\.\.|…)` +
 		`|(?i:your|insert|enter|replace)[-_ ]|(?i:your)[A-Z]|arn:aws|[A-Z]+(?:_[A-Z]+)+$)`)
 	// code is an expression: a call, an index, a member, a pointer or a type.
-	code = pattern(`^[*&!@(+]*(?:[A-Za-z_$]+(?:\??\.|->|::))*[A-Za-z_$]{3,}(?:\((?:$|[)"'A-Za-z_]|\d+[,)])|\[(?:["'A-Za-z_]|\d+\])|<[A-Za-z]|\{)` +
+	code = pattern.Lazy(`^[*&!@(+]*(?:[A-Za-z_$]+(?:\??\.|->|::))*[A-Za-z_$]{3,}(?:\((?:$|[)"'A-Za-z_]|\d+[,)])|\[(?:["'A-Za-z_]|\d+\])|<[A-Za-z]|\{)` +
 		`|^(?:[a-z_]+\.)+\w+\(|^[*&!(+]*[A-Za-z_$][\w$]*(?:(?:\??\.|->|::)[A-Za-z_$]{2,})+!?$|^[*&@:][A-Za-z_]+$|^\*u?int\d+$|^\[\]|^[({\[]+$`)
 	// variable is a name in camel case that says what it holds.
-	variable = pattern(`^[\w.]*[a-z\d](?:Key|Token|Secret|Credential|Auth|Response)\w*$`)
+	variable = pattern.Lazy(`^[\w.]*[a-z\d](?:Key|Token|Secret|Credential|Auth|Response)\w*$`)
 	// location is a path or a URL.
-	location = pattern(`^(?:[~.]{0,2}/[\w.-]+/[a-z._/-]|/[a-z]+$|\.\.?/|[A-Z]:\\|[a-z]+://)`)
+	location = pattern.Lazy(`^(?:[~.]{0,2}/[\w.-]+/[a-z._/-]|/[a-z]+$|\.\.?/|[A-Z]:\\|[a-z]+://)`)
 	// figure is a count, a range, a date, a time or a version.
-	figure = pattern(`^(?:\d{1,3}[-+]\d*[a-z-]*|\d+-?(?:chars?|characters?|digits?|bits?|bytes?|days?)\w*|\d+(?:st|nd|rd|th)|v?\d+(?:[-./:]\d+)+(?:T.*)?|\d+%|0x[0-9a-fA-F]{1,8})$`)
+	figure = pattern.Lazy(`^(?:\d{1,3}[-+]\d*[a-z-]*|\d+-?(?:chars?|characters?|digits?|bits?|bytes?|days?)\w*|\d+(?:st|nd|rd|th)|v?\d+(?:[-./:]\d+)+(?:T.*)?|\d+%|0x[0-9a-fA-F]{1,8})$`)
 
 	isLiteral = wordSet(`null nil none undefined true false empty nan redacted hidden masked removed filtered omitted unset todo tbd n/a`)
 	// isCommon has what follows a label in code, forms and error messages.

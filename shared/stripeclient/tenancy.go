@@ -11,8 +11,8 @@ import (
 
 const tenantMark = "interlock_tenant"
 
-// TenantOf returns the tenant that a payment is marked with, or else the one that STRIPE_TENANT names. If it is empty, the payment is nobody's.
-func TenantOf(env tool.Env, payment *stripe.PaymentIntent) string {
+// tenantOf returns the tenant that a payment is marked with, or else the one that STRIPE_TENANT names. If it is empty, the payment is nobody's.
+func tenantOf(env tool.Env, payment *stripe.PaymentIntent) string {
 	return cmp.Or(payment.Metadata[tenantMark], strings.TrimSpace(env.Getenv("STRIPE_TENANT")))
 }
 
@@ -22,7 +22,7 @@ func Own(env tool.Env, call tool.Call, payments ...*stripe.PaymentIntent) (own [
 	unmarked := 0
 	for _, payment := range payments {
 		switch {
-		case TenantOf(env, payment) == call.Actor.Tenant:
+		case tenantOf(env, payment) == call.Actor.Tenant:
 			own = append(own, payment)
 		case payment.Metadata[tenantMark] == "":
 			unmarked++

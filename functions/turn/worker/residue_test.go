@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync/atomic"
 	"testing"
 	"time"
 
@@ -16,20 +15,6 @@ import (
 	"interlock/shared/desk"
 	"interlock/shared/run"
 )
-
-// overtake runs meanwhile at the nth boundary that any process reaches, and reports whether there was one.
-func overtake(r *rig.Rig, nth int, meanwhile func()) *atomic.Bool {
-	var passed atomic.Int64
-	var happened atomic.Bool
-	r.At(func(rig.Point) bool {
-		if passed.Add(1) == int64(nth) {
-			happened.Store(true)
-			meanwhile()
-		}
-		return false
-	})
-	return &happened
-}
 
 func TestErasureLeavesNothingOfAMessageThatIsBeingAnswered(t *testing.T) {
 	t.Parallel()
@@ -43,9 +28,9 @@ func TestErasureLeavesNothingOfAMessageThatIsBeingAnswered(t *testing.T) {
 				r, request := support(t), inConversation("a")
 				request.Input = text
 				r.Model.Follow(Say(strings.Repeat("marked ", 10_500)))
-				overtaken := overtake(r, nth, func() { erase(t, r) })
+				overtaken := meanwhile(r, nth, func() { erase(t, r) })
 				r.Send(request)
-				if !overtaken.Load() {
+				if !overtaken() {
 					return
 				}
 				wantNone(t, fmt.Sprint("a store, erased at boundary ", nth), stored(r), "marked")
@@ -101,7 +86,7 @@ func TestAnExpiryTakesNoChunkFromALaterTurn(t *testing.T) {
 		second.Input = first.Input
 		r.Run(first)
 		r.Clock.Skip(91 * day)
-		overtaken := overtake(r, nth, func() {
+		overtaken := meanwhile(r, nth, func() {
 			r.Sweep(0)
 			r.Drain()
 		})
@@ -117,7 +102,7 @@ func TestAnExpiryTakesNoChunkFromALaterTurn(t *testing.T) {
 		if len(history.Turns) != 1 || len(evidence) != 1 {
 			t.Fatalf("an expiry at boundary %d left %d turns (%v) and the evidence of %d (%v)", nth, len(history.Turns), historyErr, len(evidence), evidenceErr)
 		}
-		if !overtaken.Load() {
+		if !overtaken() {
 			return
 		}
 	}
@@ -191,12 +176,12 @@ func TestASummaryThatIsBeingMadeDoesNotOutliveThemEither(t *testing.T) {
 		r.Clock.Skip(6 * day)
 		talk(r, 0, 4)
 		r.Clock.Skip(5 * day)
-		overtaken := overtake(r, nth, func() {
+		overtaken := meanwhile(r, nth, func() {
 			r.Sweep(0)
 			r.Drain()
 		})
 		talk(r, 4, 5)
-		if !overtaken.Load() {
+		if !overtaken() {
 			return
 		}
 		r.WantEnd(r.View(inConversation("4").RunID()), run.FinalAnswer, "")

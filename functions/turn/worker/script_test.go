@@ -170,9 +170,9 @@ func (s scene) wantActions(id string, want ...actions.Status) []actions.Entry {
 }
 
 // meanwhile does something when a process passes its nth point from now.
-func (s scene) meanwhile(nth int, do func()) (happened func() bool) {
+func meanwhile(r *rig.Rig, nth int, do func()) (happened func() bool) {
 	var passed atomic.Int64
-	s.At(func(rig.Point) bool {
+	r.At(func(rig.Point) bool {
 		if passed.Add(1) == int64(nth) {
 			do()
 		}

@@ -141,7 +141,7 @@ func TestF25AWithdrawalRacesAYes(t *testing.T) {
 			if yesCutsIn {
 				inner, outer = outer, inner
 			}
-			happened := s.meanwhile(nth, inner)
+			happened := meanwhile(s.Rig, nth, inner)
 			outer()
 			if more = happened(); !more {
 				inner()

@@ -29,13 +29,13 @@ linters:
       min-complexity: 30
     staticcheck:
       # Scripts for the stand-in model read as Call(Use(...)).
-      dot-import-whitelist: [interlock/internal/testkit/converse]
+      dot-import-whitelist: [interlock/internal/test/converse]
     revive:
       enable-default-rules: true
       rules:
         - name: dot-imports
           arguments:
-            - allowed-packages: [interlock/internal/testkit/converse]
+            - allowed-packages: [interlock/internal/test/converse]
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

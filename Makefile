@@ -16,7 +16,7 @@ ASL_VALIDATOR := $(TOOLS)/asl-validator-$(ASL_VALIDATOR_VERSION)/node_modules
 IAM_SIMULATE := $(TOOLS)/iam-simulate-$(IAM_SIMULATE_VERSION)/node_modules
 MINISTACK := $(TOOLS)/ministack-$(MINISTACK_VERSION)/bin/ministack
 MOTO := $(TOOLS)/moto-$(MOTO_VERSION)/bin/moto_server
-RIVALS := $(TOOLS)/rivals-$(firstword $(shell cksum internal/benchmark/rivals/package-lock.json))
+RIVALS := $(TOOLS)/rivals-$(firstword $(shell cksum internal/test/benchmark/rivals/package-lock.json))
 SQLITE := $(RIVALS)/node_modules/better-sqlite3/build/Release/better_sqlite3.node
 SAM := $(TOOLS)/sam-$(SAM_VERSION)/bin/sam
 SHELLCHECK := $(TOOLS)/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
@@ -73,17 +73,17 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
 
 e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)
 	$(OFFLINE) GOLANGCI_LINT=$(GOLANGCI_LINT) NODE_PATH=$(IAM_SIMULATE) MINISTACK=$(MINISTACK) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) \
-		go test -tags e2e -count=1 -timeout=15m $(TESTFLAGS) ./internal/e2e
+		go test -tags e2e -count=1 -timeout=15m $(TESTFLAGS) ./internal/test/e2e
 
 bench: $(MINISTACK) $(SQLITE) rivals
 	npm run --silent --prefix $(RIVALS) build
-	$(OFFLINE) MINISTACK=$(MINISTACK) RIVALS=$(RIVALS) go test -tags bench -v -count=1 -timeout=1h $(TESTFLAGS) ./internal/benchmark
-	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x ./functions ./shared/redact
+	$(OFFLINE) MINISTACK=$(MINISTACK) RIVALS=$(RIVALS) go test -tags bench -v -count=1 -timeout=1h $(TESTFLAGS) ./internal/test/benchmark
+	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x ./functions ./internal/base/redact
 
 simulate:
-	SEEDS=$(SEEDS) GOGC=800 go test -v -count=1 -timeout=0 -run TestPromisesHoldUnderFaults ./internal/simulation
+	SEEDS=$(SEEDS) GOGC=800 go test -v -count=1 -timeout=0 -run TestPromisesHoldUnderFaults ./internal/test/simulation
 
-FUZZERS := shared/queue functions/api/routes functions/approve/slackapp functions/turn/worker shared/redact
+FUZZERS := internal/state/queue functions/api/routes functions/approve/slackapp functions/turn/worker internal/base/redact
 
 fuzz:
 	for package in $(FUZZERS); do $(OFFLINE) go test -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 10x ./$$package || exit; done
@@ -126,10 +126,10 @@ $(IAM_SIMULATE):
 
 # The rivals' sources go beside their packages, which stay out of the checkout.
 rivals: $(RIVALS)/node_modules
-	cp internal/benchmark/rivals/* $(RIVALS)
+	cp internal/test/benchmark/rivals/* $(RIVALS)
 
 $(RIVALS)/node_modules:
-	mkdir -p $(RIVALS) && cp internal/benchmark/rivals/package*.json $(RIVALS)
+	mkdir -p $(RIVALS) && cp internal/test/benchmark/rivals/package*.json $(RIVALS)
 	npm ci --silent --ignore-scripts --no-audit --no-fund --prefix $(RIVALS)
 
 $(SQLITE): | $(RIVALS)/node_modules

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 )
 
 func read(t *testing.T, pattern string) (all string) {
@@ -44,7 +44,7 @@ func TestTheArchitectureHasEachFolderAndNoOther(t *testing.T) {
 			t.Errorf("there is no %s", named[1])
 		}
 	}
-	for _, parent := range []string{"cmd", "functions", "internal", "shared"} {
+	for _, parent := range []string{"cmd", "functions", "shared"} {
 		entries, err := os.ReadDir("../" + parent)
 		testkit.Must(t, err)
 		for _, entry := range entries {

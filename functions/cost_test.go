@@ -14,12 +14,12 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
-	"interlock/shared/store"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 type bill struct {

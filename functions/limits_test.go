@@ -10,13 +10,13 @@ import (
 	"time"
 
 	"interlock/functions/approve/notifier"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

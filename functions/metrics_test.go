@@ -10,14 +10,14 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
-	"interlock/internal/testkit/stack"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/store"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/stack"
+	"interlock/internal/test/testkit"
 )
 
 // troubledDay has each thing happen that the template counts, and checks the counts.

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/stack"
+	"interlock/internal/test/stack"
+	"interlock/internal/test/testkit"
 )
 
 // grants reports whether one statement of a function's role has every fragment.

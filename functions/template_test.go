@@ -14,9 +14,9 @@ import (
 	"interlock/agents"
 	"interlock/functions"
 	"interlock/functions/approve/slackapp"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/stack"
-	"interlock/shared/agent"
+	"interlock/internal/domain/agent"
+	"interlock/internal/test/stack"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
 
@@ -140,7 +140,7 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 }
 
 func TestWhatTheFunctionsLink(t *testing.T) {
-	const local = `interlock/internal/|/sandbox$|/standin$|bbolt`
+	const local = `interlock/internal/(local|prove|cli|test)/|/sandbox$|/standin$|bbolt`
 	const vendors = `|functions/tool-|stripe|go-github|service/s3$|sesv2`
 	links := map[string]string{
 		"./turn":    local + vendors + `|secretsmanager|slack`,

@@ -7,10 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"interlock/internal/eval"
-	"interlock/internal/promptlock"
-	"interlock/internal/terminal"
-	"interlock/shared/agent"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/eval"
+	"interlock/internal/cli/promptlock"
+	"interlock/internal/domain/agent"
 )
 
 type agentsCommand struct {

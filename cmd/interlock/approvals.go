@@ -4,10 +4,10 @@ import (
 	"context"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/client"
-	"interlock/internal/demo"
-	"interlock/internal/review"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/demo"
+	"interlock/internal/cli/review"
 )
 
 type approvalsCommand struct {

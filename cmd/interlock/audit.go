@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/client"
+	"interlock/internal/cli/client"
 )
 
 // moment is a time on the command line.

@@ -9,12 +9,12 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/client"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
-	"interlock/shared/run"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 func wantRefunded(t *testing.T, dir string, amount int64) {

@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"strings"
 
-	"interlock/internal/client"
-	"interlock/internal/demo"
-	"interlock/internal/review"
-	"interlock/internal/terminal"
-	"interlock/shared/desk"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/demo"
+	"interlock/internal/cli/review"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 type ballotFlags struct {

@@ -10,13 +10,13 @@ import (
 	"os"
 	"time"
 
-	"interlock/internal/batch"
-	"interlock/internal/client"
-	"interlock/internal/terminal"
-	"interlock/shared/actions"
-	"interlock/shared/digest"
+	"interlock/internal/base/digest"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/batch"
+	"interlock/internal/cli/client"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 // throttledFor is the wait after a 429 that names none, as API Gateway's own does not.

@@ -8,9 +8,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 func TestF44AFileWaitsForItsLimits(t *testing.T) {

@@ -9,10 +9,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // folder is a working folder with a support agent of its own, which has one case.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/terminal"
-	"interlock/shared/config"
-	"interlock/shared/run"
+	"interlock/internal/base/config"
+	"interlock/internal/base/terminal"
+	"interlock/internal/domain/run"
 )
 
 type chatCommand struct {

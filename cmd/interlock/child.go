@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 
-	"interlock/internal/shipped"
-	"interlock/internal/toolhost"
+	"interlock/internal/cli/shipped"
+	"interlock/internal/local/toolhost"
 )
 
 // These are the child processes that a local runtime starts for a shipped function.

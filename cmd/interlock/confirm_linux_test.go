@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // atTerminal is talk, through a pseudo-terminal.

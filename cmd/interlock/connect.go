@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"log/slog"
 
-	"interlock/internal/client"
-	"interlock/internal/local"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/local/dev"
 	"interlock/shared/actor"
 )
 
@@ -35,8 +35,8 @@ func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, u
 		return use(api)
 	}
 	log := slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: slog.LevelError}))
-	cfg := local.Config{Data: f.Data, Executable: h.executable, ToolOutput: h.stderr, Log: log}
-	runtime, err := local.Attach(ctx, cfg, func() (local.Deployment, error) { return h.load(f.Agents) })
+	cfg := dev.Config{Data: f.Data, Executable: h.executable, ToolOutput: h.stderr, Log: log}
+	runtime, err := dev.Attach(ctx, cfg, func() (dev.Deployment, error) { return h.load(f.Agents) })
 	if err != nil {
 		return err
 	}

@@ -5,11 +5,11 @@ import (
 	"context"
 	"time"
 
-	"interlock/internal/client"
-	"interlock/internal/console"
-	"interlock/internal/demo"
-	"interlock/internal/loopback"
-	"interlock/internal/terminal"
+	"interlock/internal/base/loopback"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/console"
+	"interlock/internal/cli/demo"
 )
 
 type consoleCommand struct{ targetFlags }

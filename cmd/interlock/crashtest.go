@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
-	"interlock/internal/crashtest"
-	"interlock/internal/workbench"
+	"interlock/internal/prove/crashtest"
+	"interlock/internal/prove/workbench"
 )
 
 type crashtestCommand struct {

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"interlock/internal/demo"
+	"interlock/internal/cli/demo"
 )
 
 type demoCommand struct{}

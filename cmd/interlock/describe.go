@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/client"
-	"interlock/internal/figure"
-	"interlock/internal/review"
-	"interlock/internal/terminal"
-	"interlock/shared/actions"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/figure"
+	"interlock/internal/cli/review"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 )
 
 // describe keeps standard output for the answer.

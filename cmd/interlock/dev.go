@@ -4,8 +4,8 @@ import (
 	"context"
 	"log/slog"
 
-	"interlock/internal/local"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/local/dev"
 )
 
 type devCommand struct {
@@ -21,7 +21,7 @@ func (c devCommand) Run(ctx context.Context, h host) error {
 	if err != nil {
 		return err
 	}
-	terminal.Printf(h.stdout, "Serving the API on %s\nThe console is at %s/", runtime.URL, runtime.URL+local.ConsolePath)
+	terminal.Printf(h.stdout, "Serving the API on %s\nThe console is at %s/", runtime.URL, runtime.URL+dev.ConsolePath)
 	<-ctx.Done()
 	return runtime.Close()
 }

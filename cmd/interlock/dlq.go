@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/deadletter"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/deadletter"
 	"interlock/shared/fault"
 )
 

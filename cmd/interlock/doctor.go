@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"interlock/internal/doctor"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/doctor"
 )
 
 type doctorCommand struct {

@@ -10,11 +10,11 @@ import (
 	"time"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/client"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/contract"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // patience is how long a command waits for the worker to act on it.

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	"interlock/shared/run"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/testkit"
 )
 
 func TestAnOperatorSettlesWhatIsUncertain(t *testing.T) {

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/eval"
-	"interlock/internal/terminal"
-	"interlock/shared/agent"
-	"interlock/shared/attest"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/eval"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/attest"
 )
 
 type evalCommand struct {

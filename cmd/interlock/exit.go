@@ -7,7 +7,7 @@ import (
 
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 
-	"interlock/internal/client"
+	"interlock/internal/cli/client"
 )
 
 // exitCode ends the process without a further message.

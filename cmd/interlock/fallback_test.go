@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 func TestTheGateWantsTheFallbackAttestedToo(t *testing.T) {

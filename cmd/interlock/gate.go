@@ -3,8 +3,8 @@ package main
 import (
 	"strings"
 
-	"interlock/internal/terminal"
-	"interlock/shared/attest"
+	"interlock/internal/base/terminal"
+	"interlock/internal/domain/attest"
 )
 
 type gateCommand struct {

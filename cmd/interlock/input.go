@@ -12,8 +12,8 @@ import (
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
 
-	"interlock/internal/terminal"
-	"interlock/shared/config"
+	"interlock/internal/base/config"
+	"interlock/internal/base/terminal"
 )
 
 // maxInputBytes holds the longest request, even in UTF-16.

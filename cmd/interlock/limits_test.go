@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 func TestAFileOfTenTimesItsLimitIsRefused(t *testing.T) {

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/client"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	"interlock/shared/actions"
-	"interlock/shared/run"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/testkit"
 )
 
 // It needs Ollama, serving the model that LIVE_MODEL names.

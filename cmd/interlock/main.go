@@ -11,8 +11,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"interlock/internal/project"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/local/project"
 )
 
 type commands struct {

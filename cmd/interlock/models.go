@@ -7,13 +7,13 @@ import (
 	"net/url"
 	"slices"
 
-	"interlock/functions/turn/bedrock"
-	"interlock/internal/cloud"
-	"interlock/internal/local"
-	"interlock/internal/openai"
-	"interlock/internal/script"
-	"interlock/internal/terminal"
-	"interlock/shared/agent"
+	"interlock/internal/aws/bedrock"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/cloud"
+	"interlock/internal/domain/agent"
+	"interlock/internal/local/dev"
+	"interlock/internal/local/openai"
+	"interlock/internal/local/script"
 )
 
 // modelFlags choose what agents run on.
@@ -24,7 +24,7 @@ type modelFlags struct {
 }
 
 // wire puts a runtime's agents on the model. It returns the host that serves it, if that is not Bedrock's own.
-func (f modelFlags) wire(ctx context.Context, h host, cfg *local.Config) (endpoint string, err error) {
+func (f modelFlags) wire(ctx context.Context, h host, cfg *dev.Config) (endpoint string, err error) {
 	if f.Model != "bedrock" && slices.ContainsFunc(slices.Collect(maps.Values(cfg.Agents)), func(a agent.Agent) bool { return a.Spec.Guardrail != nil }) {
 		terminal.Printf(h.stderr, "Guardrails are off, because they need --model bedrock.")
 	}

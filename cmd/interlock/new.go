@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"interlock/internal/scaffold"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/scaffold"
 )
 
 type newCommand struct {

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"interlock/internal/openapi"
+	"interlock/internal/cli/openapi"
 )
 
 type openAPICommand struct{}

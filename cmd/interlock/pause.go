@@ -6,11 +6,11 @@ import (
 	"time"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/client"
-	"interlock/internal/demo"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/demo"
+	"interlock/internal/state/decision"
 	"interlock/shared/actor"
-	"interlock/shared/decision"
 )
 
 type pauseCommand struct {

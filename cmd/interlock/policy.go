@@ -12,13 +12,13 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/demo"
-	"interlock/internal/example"
-	"interlock/internal/local"
-	"interlock/internal/terminal"
-	"interlock/shared/origin"
-	"interlock/shared/policy"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/demo"
+	"interlock/internal/cli/example"
+	"interlock/internal/domain/origin"
+	"interlock/internal/domain/policy"
+	"interlock/internal/domain/run"
+	"interlock/internal/local/dev"
 )
 
 type policyCommand struct {
@@ -31,7 +31,7 @@ type policyFlags struct {
 }
 
 // read prefers the checkout's files, since they are what is being edited.
-func (f policyFlags) read(h host) (local.Deployment, fs.FS, error) {
+func (f policyFlags) read(h host) (dev.Deployment, fs.FS, error) {
 	if _, err := os.Stat("agents/models.yaml"); f.Agents == "" && err == nil {
 		f.Agents = "agents"
 	}

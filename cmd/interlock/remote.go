@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"interlock/internal/client"
-	"interlock/internal/cloud"
+	"interlock/internal/base/strict"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/cloud"
 	"interlock/shared/actor"
-	"interlock/shared/strict"
 )
 
 // remoteFlags name an API that is served elsewhere.

@@ -9,15 +9,15 @@ import (
 	"os"
 	"strings"
 
-	"interlock/functions/turn/replay"
-	"interlock/internal/client"
-	"interlock/internal/eval"
-	"interlock/internal/local"
-	"interlock/internal/terminal"
-	"interlock/shared/agent"
-	"interlock/shared/journal"
-	"interlock/shared/model"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/eval"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/replay"
+	"interlock/internal/domain/run"
+	"interlock/internal/local/dev"
+	"interlock/internal/state/journal"
 )
 
 type replayCommand struct {
@@ -50,7 +50,7 @@ func (c replayCommand) Run(ctx context.Context, h host) error {
 		return err
 	}
 	name := recording.Events[0].Accepted.Agent
-	deployment, err := local.LoadProject(h.project, withPolicy{h.agentFiles(c.Agents), name + "/policy.cedar", c.Policy})
+	deployment, err := dev.LoadProject(h.project, withPolicy{h.agentFiles(c.Agents), name + "/policy.cedar", c.Policy})
 	if err != nil {
 		return err
 	}

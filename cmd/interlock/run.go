@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"interlock/internal/terminal"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/domain/run"
 )
 
 type runCommand struct {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/client"
-	"interlock/internal/figure"
-	"interlock/internal/terminal"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/figure"
+	"interlock/internal/domain/run"
 )
 
 type runsCommand struct {

@@ -13,12 +13,12 @@ import (
 
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
-	"interlock/internal/client"
-	"interlock/internal/console"
-	"interlock/internal/demo"
-	"interlock/internal/local"
-	"interlock/internal/progress"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/console"
+	"interlock/internal/cli/demo"
+	"interlock/internal/cli/progress"
+	"interlock/internal/local/dev"
 	"interlock/shared/actor"
 )
 
@@ -34,7 +34,7 @@ type agentsFlag struct {
 	Agents string `placeholder:"DIR" help:"Load models.yaml and agent folders from here (default: the checkout's, or those built in)."`
 }
 
-func (f runtimeFlags) start(ctx context.Context, h host, listen string, level slog.Level) (*local.Runtime, error) {
+func (f runtimeFlags) start(ctx context.Context, h host, listen string, level slog.Level) (*dev.Runtime, error) {
 	cfg, err := h.configure(f.Agents, level)
 	if err == nil {
 		_, err = f.wire(ctx, h, &cfg)
@@ -68,7 +68,7 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 			Provider: strings.Replace(f.Model, "bedrock", "aws.bedrock", 1), Now: time.Now, Log: cfg.Log,
 		})
 	}
-	return local.Start(ctx, cfg)
+	return dev.Start(ctx, cfg)
 }
 
 // label says what is real in a local runtime.
@@ -80,8 +80,8 @@ func (f runtimeFlags) label() string {
 }
 
 // configure returns what every runtime that runs agents needs, but its model.
-func (h host) configure(agents string, level slog.Level) (cfg local.Config, err error) {
-	cfg = local.Config{Executable: h.executable, ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
+func (h host) configure(agents string, level slog.Level) (cfg dev.Config, err error) {
+	cfg = dev.Config{Executable: h.executable, ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
 	if cfg.Deployment, err = h.load(agents); err == nil {
 		cfg.Secrets, err = h.secrets(cfg.Tools)
 	}
@@ -89,11 +89,11 @@ func (h host) configure(agents string, level slog.Level) (cfg local.Config, err 
 }
 
 // load reads the project's tools, and the agents in dir or else the project's.
-func (h host) load(dir string) (local.Deployment, error) {
+func (h host) load(dir string) (dev.Deployment, error) {
 	if _, err := os.ReadDir(dir); dir != "" && err != nil {
-		return local.Deployment{}, fmt.Errorf("--agents must name a folder: %w", err)
+		return dev.Deployment{}, fmt.Errorf("--agents must name a folder: %w", err)
 	}
-	return local.LoadProject(h.project, h.agentFiles(dir))
+	return dev.LoadProject(h.project, h.agentFiles(dir))
 }
 
 func (h host) agentFiles(dir string) fs.FS {
@@ -112,7 +112,7 @@ func (h host) agentsDir(dir string) string {
 }
 
 // defaultCaller is the one in the scenario of an agent's first tool.
-func defaultCaller(deployment local.Deployment, agent string) actor.Actor {
+func defaultCaller(deployment dev.Deployment, agent string) actor.Actor {
 	for _, tool := range deployment.Agents[agent].Spec.Tools {
 		if call, has := deployment.Scenarios.Of(deployment.Tools[tool.Name]); has {
 			return call.Caller

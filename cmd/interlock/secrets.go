@@ -4,9 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"interlock/internal/terminal"
+	"interlock/internal/base/redact"
+	"interlock/internal/base/terminal"
 	"interlock/shared/contract"
-	"interlock/shared/redact"
 )
 
 // secrets are those that the environment holds for tools, Slack and models, and any that it has fingerprints of.

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"interlock/internal/client"
-	"interlock/internal/progress"
-	"interlock/internal/terminal"
-	"interlock/shared/run"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/progress"
+	"interlock/internal/domain/run"
 )
 
 // sessionFlags are shared by the commands that talk to an agent.

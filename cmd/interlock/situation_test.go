@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
-	"interlock/shared/run"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // served is a rig that the CLI reaches by --server. The test is its worker and its clock.

@@ -14,13 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/bolt"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
-	"interlock/shared/store"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/local/bolt"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // Each folder in testdata/stored was written by an earlier version. Never change or remove one.

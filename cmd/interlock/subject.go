@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/client"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
 )
 
 type subjectCommand struct {

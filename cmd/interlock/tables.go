@@ -4,9 +4,9 @@ import (
 	"context"
 	"os"
 
-	"interlock/internal/cloud"
-	"interlock/internal/terminal"
-	"interlock/shared/config"
+	"interlock/internal/base/config"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/cloud"
 )
 
 type importTablesCommand struct {

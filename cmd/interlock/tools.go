@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 
-	"interlock/internal/project"
-	"interlock/internal/review"
-	"interlock/internal/shipped"
-	"interlock/internal/suite"
-	"interlock/internal/terminal"
-	"interlock/internal/workbench"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/review"
+	"interlock/internal/cli/shipped"
+	"interlock/internal/local/project"
+	"interlock/internal/prove/suite"
+	"interlock/internal/prove/workbench"
 	"interlock/shared/contract"
 )
 

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/testkit"
-	"interlock/shared/audit"
+	"interlock/internal/domain/view/audit"
+	"interlock/internal/test/testkit"
 )
 
 func TestToolsWithNoCheckout(t *testing.T) {

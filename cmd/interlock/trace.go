@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/client"
-	"interlock/internal/figure"
-	"interlock/internal/terminal"
+	"interlock/internal/base/terminal"
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/figure"
+	"interlock/internal/domain/view/trace"
 	"interlock/shared/fault"
-	"interlock/shared/trace"
 )
 
 type traceCommand struct {

@@ -12,13 +12,13 @@ import (
 	"interlock/agents"
 	"interlock/functions"
 	"interlock/functions/api/routes"
-	"interlock/shared/agent"
-	"interlock/shared/boot"
+	"interlock/internal/aws/awsdesk"
+	"interlock/internal/aws/boot"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/principal"
+	"interlock/internal/domain/quota"
 	"interlock/shared/contract"
-	"interlock/shared/desk/awsdesk"
-	"interlock/shared/gateway"
-	"interlock/shared/principal"
-	"interlock/shared/quota"
 )
 
 func main() {

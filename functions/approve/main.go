@@ -14,11 +14,11 @@ import (
 	"interlock/functions"
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
-	"interlock/shared/boot"
+	"interlock/internal/aws/awsdesk"
+	"interlock/internal/aws/boot"
+	"interlock/internal/aws/secret"
+	"interlock/internal/state/desk"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/desk/awsdesk"
-	"interlock/shared/secret"
 )
 
 func main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "CARDS_TABLE", "QUEUE_URL") }

@@ -11,7 +11,7 @@ import (
 	"interlock/agents"
 	"interlock/functions"
 	"interlock/functions/release/resource"
-	"interlock/shared/boot"
+	"interlock/internal/aws/boot"
 )
 
 func main() {

@@ -12,12 +12,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/functions/sweep/round"
-	"interlock/shared/boot"
-	"interlock/shared/decision"
-	"interlock/shared/journal"
-	"interlock/shared/queue/sqsqueue"
-	"interlock/shared/store/dynamo"
-	"interlock/shared/sweeper"
+	"interlock/internal/aws/boot"
+	"interlock/internal/aws/dynamo"
+	"interlock/internal/aws/sqsqueue"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/sweeper"
 )
 
 func main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
 
-	"interlock/shared/awscall"
+	"interlock/internal/aws/awscall"
 	"interlock/shared/fault"
 	"interlock/shared/rest"
 	"interlock/shared/tool"

@@ -16,7 +16,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sesv2"
 	"github.com/aws/aws-sdk-go-v2/service/sesv2/types"
 
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 	"interlock/shared/awsclient"
 	"interlock/shared/contract"
 )

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/internal/base/digest"
 	"interlock/shared/actor"
-	"interlock/shared/digest"
 	"interlock/shared/money"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 	"path"
 
-	"interlock/shared/strict"
+	"interlock/internal/base/strict"
 )
 
 // Catalog is every deployed tool, by name.

@@ -6,8 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"interlock/internal/base/strict"
 	"interlock/shared/fault"
-	"interlock/shared/strict"
 )
 
 // maxOutputBytes leaves room in Lambda's 6 MB response.

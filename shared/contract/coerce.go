@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
-	"interlock/shared/strict"
+	"interlock/internal/base/strict"
 )
 
 var codeFence = regexp.MustCompile("(?s)^`{3,}(?i:[a-z]\\w*\\s|json)?(.*?)`{3,}$")

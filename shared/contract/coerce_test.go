@@ -7,7 +7,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
 

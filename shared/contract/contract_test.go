@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/shared/strict"
+	"interlock/internal/base/strict"
 )
 
 // Normalizer is one thing that is done to an argument.

@@ -12,8 +12,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 
-	"interlock/shared/redact"
-	"interlock/shared/strict"
+	"interlock/internal/base/redact"
+	"interlock/internal/base/strict"
 )
 
 var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)

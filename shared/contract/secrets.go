@@ -1,6 +1,6 @@
 package contract
 
-import "interlock/shared/redact"
+import "interlock/internal/base/redact"
 
 // Without returns a response with secrets, and whatever is shaped like one, removed from all that is passed on.
 func (r Response) Without(secrets redact.Secrets) Response {

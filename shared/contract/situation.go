@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"interlock/shared/digest"
+	"interlock/internal/base/digest"
 )
 
 // Material returns the facts that an approval is bound to, each in one form however the tool spaced or ordered it.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/shared/builtin"
+	"interlock/internal/domain/builtin"
 )
 
 // MaxTries is the most tries that a contract may ask for.

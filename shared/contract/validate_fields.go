@@ -7,7 +7,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"interlock/shared/redact"
+	"interlock/internal/base/redact"
 )
 
 // forbids also covers what the harness supplies, so that no tool takes a model's word for it.

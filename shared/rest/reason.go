@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"interlock/shared/redact"
+	"interlock/internal/base/redact"
 )
 
 const (

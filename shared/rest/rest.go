@@ -12,8 +12,8 @@ import (
 	"net/url"
 	"strings"
 
+	"interlock/internal/base/oneshot"
 	"interlock/shared/fault"
-	"interlock/shared/oneshot"
 	"interlock/shared/tool"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/stripeclient"
 	"interlock/shared/tool"

@@ -4,9 +4,9 @@ import (
 	"context"
 	"encoding/json"
 
+	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 // decision returns what people decided about the thing that has this digest, from

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

@@ -5,10 +5,10 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/record"
-	"interlock/shared/store"
 )
 
 // redeem serves both execute and reconcile of a write. The ledger speaks first,

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/domain/run"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 // openEndedFor bounds the resends of a request that the downstream may finish later, since it may only replay that answer.

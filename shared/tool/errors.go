@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/base/oneshot"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/oneshot"
 )
 
 // Refuse says that nothing happened, and that trying again will not help.

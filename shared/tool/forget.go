@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/record"
-	"interlock/shared/store"
 )
 
 // forget strips a call's settled entry of its caller, arguments and output. Its key, state

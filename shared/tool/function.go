@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/state/decision"
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
 	"interlock/shared/contract"
-	"interlock/shared/decision"
 	"interlock/shared/fault"
-	"interlock/shared/record"
-	"interlock/shared/store"
 )
 
 // Config wires a Function.

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
 	"interlock/shared/contract"
-	"interlock/shared/record"
-	"interlock/shared/store"
 )
 
 const generationPrefix = "generation#"

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/state/store"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/store"
 )
 
 // resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.

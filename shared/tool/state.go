@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"interlock/internal/state/store"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/store"
 )
 
 // changedSince reports whether anything has changed the state that a write set: another write in this ledger, or someone behind its back.

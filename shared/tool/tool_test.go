@@ -11,12 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/clock"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/local/clock"
+	"interlock/internal/state/decision"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
-	"interlock/shared/decision"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
 )

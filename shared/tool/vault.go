@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"sync"
 
+	"interlock/internal/base/redact"
 	"interlock/shared/contract"
-	"interlock/shared/redact"
 )
 
 // vault notes the secrets that a function has read, since a downstream can echo one and only the function would know it.

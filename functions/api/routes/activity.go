@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // ActivityPage is part of the list of every caller's runs.

@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/cli/demo"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {

@@ -3,8 +3,8 @@ package routes
 import (
 	"net/http"
 
+	"interlock/internal/state/desk"
 	"interlock/shared/actor"
-	"interlock/shared/desk"
 )
 
 // ApprovalPage is part of the list of what waits for a caller.

@@ -4,10 +4,10 @@ import (
 	"context"
 	"net/http"
 
+	"interlock/internal/domain/view/audit"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/actor"
-	"interlock/shared/audit"
-	"interlock/shared/journal"
-	"interlock/shared/record"
 )
 
 // maxAuditLines ends a page after the run that reaches it, to stay inside Lambda's response limit.

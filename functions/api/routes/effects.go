@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // EffectPage is part of the list of effects.

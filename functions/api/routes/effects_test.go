@@ -14,14 +14,14 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	ticketsandbox "interlock/functions/tool-ticket/sandbox"
 	"interlock/functions/tool-ticket/ticket"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/audit"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/store"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/audit"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 func (a api) refund(id, payment string, amount int) run.View {

@@ -4,13 +4,13 @@ import (
 	"context"
 	"net/http"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/audit"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/actor"
-	"interlock/shared/audit"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // ErasingRun is a run that is yet to be erased.

@@ -5,11 +5,11 @@ import (
 	"context"
 	"net/http"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/audit"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/actor"
-	"interlock/shared/audit"
-	"interlock/shared/journal"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // ExportedRun is what is held of one run. A conversation holds only copies of what its runs' events do.

@@ -7,13 +7,13 @@ import (
 	"strconv"
 	"time"
 
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/origin"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/model"
-	"interlock/shared/origin"
-	"interlock/shared/run"
 )
 
 // FeedPage is some of a run's events.

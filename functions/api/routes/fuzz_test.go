@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/base/strict"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
-	"interlock/shared/gateway"
-	"interlock/shared/strict"
 )
 
 func FuzzAPIBody(f *testing.F) {

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"time"
 
+	"interlock/internal/base/strict"
+	"interlock/internal/state/journal"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/strict"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"interlock/functions/api/routes"
-	"interlock/internal/demo"
-	"interlock/internal/openapi"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/cli/demo"
+	"interlock/internal/cli/openapi"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
 )
 

@@ -9,11 +9,11 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"interlock/internal/state/decision"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/sweeper"
 	"interlock/shared/actor"
-	"interlock/shared/decision"
-	"interlock/shared/desk"
 	"interlock/shared/fault"
-	"interlock/shared/sweeper"
 )
 
 // PauseRequest is the body of a pause.

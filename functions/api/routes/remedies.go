@@ -7,12 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/journal"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // clockSkew makes a run due by the worker's clock as well.

@@ -6,10 +6,10 @@ import (
 	"net/http"
 	"strconv"
 
+	"interlock/internal/domain/principal"
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
 	"interlock/shared/fault"
-	"interlock/shared/principal"
-	"interlock/shared/quota"
-	"interlock/shared/run"
 )
 
 type reply struct {

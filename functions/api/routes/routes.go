@@ -8,11 +8,11 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/quota"
+	"interlock/internal/state/desk"
 	"interlock/shared/actor"
-	"interlock/shared/agent"
-	"interlock/shared/desk"
 	"interlock/shared/fault"
-	"interlock/shared/quota"
 )
 
 // Config is every effect that the API has.

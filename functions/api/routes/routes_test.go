@@ -10,13 +10,13 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 const hello = `{"agent":"support","input":"hello"}`

@@ -3,12 +3,12 @@ package routes
 import (
 	"net/http"
 
-	"interlock/shared/actions"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/actor"
-	"interlock/shared/gateway"
-	"interlock/shared/journal"
-	"interlock/shared/quota"
-	"interlock/shared/run"
 )
 
 // RunPage is part of the list of a caller's runs.

@@ -6,8 +6,8 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/approve/slackapp"
-	"interlock/shared/gateway"
-	"interlock/shared/workflow"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/state/workflow"
 )
 
 // Event is a step of the state machine or, if it names no approval, a request

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"interlock/functions/approve/slackapp"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/workflow"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/workflow"
 )
 
 // longestWait is for a question that never expires.

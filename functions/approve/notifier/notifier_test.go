@@ -11,14 +11,14 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 
 	"interlock/functions/approve/notifier"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/workflow"
-	"interlock/shared/workflow/stepfunctions"
+	"interlock/internal/aws/stepfunctions"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/workflow"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 const token = "secret-task-token"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"interlock/shared/desk"
+	"interlock/internal/state/desk"
 	"interlock/shared/fault"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/run"
 )
 
 // target is what a button or a form is about. Slack hands it back unchanged.

@@ -11,12 +11,12 @@ import (
 
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 // amountBlock is the box of a refund's first argument.

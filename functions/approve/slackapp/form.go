@@ -7,11 +7,11 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"interlock/internal/domain/edit"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/edit"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 const (

@@ -6,10 +6,10 @@ import (
 	"time"
 
 	"interlock/functions/approve/notifier"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 // FuzzSlackForm signs each body, so that it reaches the parser. A decision would close the approval to

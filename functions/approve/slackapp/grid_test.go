@@ -7,9 +7,9 @@ import (
 	"testing/fstest"
 
 	"interlock/functions/approve/slackapp"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/slackapi"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 func TestOnEnterpriseGridOnlyTheOrganisationsMembersDecide(t *testing.T) {

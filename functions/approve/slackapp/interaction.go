@@ -6,11 +6,11 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"interlock/internal/domain/edit"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 	"interlock/shared/actor"
-	"interlock/shared/desk"
-	"interlock/shared/edit"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 // interaction is something that a member of the workspace did. The signature

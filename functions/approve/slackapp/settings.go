@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strconv"
 
+	"interlock/internal/base/config"
 	"interlock/shared/actor"
-	"interlock/shared/config"
 )
 
 // maxTenantBytes lets a button carry the tenant.

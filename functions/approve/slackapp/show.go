@@ -9,8 +9,8 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"interlock/shared/card"
-	"interlock/shared/desk"
+	"interlock/internal/state/card"
+	"interlock/internal/state/desk"
 )
 
 const (

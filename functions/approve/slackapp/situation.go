@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
 )
 
 // maxDetail keeps a card well inside what Slack takes in one message.

@@ -5,12 +5,12 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 )
 
 // cardFor posts the card of the waiting refund, with some of its case changed.

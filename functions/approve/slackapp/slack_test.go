@@ -9,12 +9,12 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/approve/notifier"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/internal/testkit/slackapi"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 // workspace is a deployment with Slack, and the run that is waiting in it.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"interlock/shared/strict"
+	"interlock/internal/base/strict"
 )
 
 // maxSection is Slack's limit in characters. It is applied to bytes, which are never fewer.

@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"interlock/functions/release/resource"
-	"interlock/internal/testkit"
+	"interlock/internal/test/testkit"
 )
 
 const (

@@ -12,8 +12,8 @@ import (
 	"github.com/aws/aws-lambda-go/cfn"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
-	"interlock/shared/agent"
-	"interlock/shared/attest"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/attest"
 	"interlock/shared/contract"
 )
 

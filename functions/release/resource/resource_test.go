@@ -18,10 +18,10 @@ import (
 
 	"interlock/functions"
 	"interlock/functions/release/resource"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/agent"
-	"interlock/shared/attest"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/attest"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
 

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/base/metric"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/sweeper"
 	"interlock/shared/contract"
-	"interlock/shared/decision"
-	"interlock/shared/journal"
-	"interlock/shared/metric"
-	"interlock/shared/sweeper"
 )
 
 const (

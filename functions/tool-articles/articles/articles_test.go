@@ -12,9 +12,9 @@ import (
 
 	"interlock/functions/tool-articles/articles"
 	"interlock/functions/tool-articles/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )

@@ -16,7 +16,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/shared/config"
+	"interlock/internal/base/config"
 	"interlock/shared/tool/standin"
 )
 

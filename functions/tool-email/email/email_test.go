@@ -12,10 +12,10 @@ import (
 
 	"interlock/functions/tool-email/email"
 	"interlock/functions/tool-email/sandbox"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
-	"interlock/shared/run"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/tool"
 )
 

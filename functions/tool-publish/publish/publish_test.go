@@ -10,9 +10,9 @@ import (
 
 	"interlock/functions/tool-publish/publish"
 	"interlock/functions/tool-publish/sandbox"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/test/rig"
 	"interlock/shared/tool/standin"
 )
 

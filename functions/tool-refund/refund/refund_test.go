@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"interlock/functions/tool-refund/sandbox"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 func refunding(payment string, amount int, currency string) Response {

@@ -5,8 +5,8 @@ package ticket_test
 import (
 	"testing"
 
-	"interlock/internal/testkit"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/testkit"
 )
 
 func TestTwentyClosesOutlastOneAttemptAndNeedNobody(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"interlock/functions/tool-ticket/sandbox"
 	"interlock/functions/tool-ticket/ticket"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/test/rig"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit/rig"
+	"interlock/internal/test/rig"
 )
 
 // wantPauses fails the test for a write that comes within a second of another. A slow machine can only lengthen a pause.

@@ -10,9 +10,9 @@ import (
 
 	"interlock/functions/tool-ticket/sandbox"
 	"interlock/functions/tool-ticket/ticket"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/base/metric"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/trace"
 	"interlock/shared/contract"
-	"interlock/shared/metric"
-	"interlock/shared/run"
-	"interlock/shared/trace"
 )
 
 // measure returns the metrics of a span that has ended. docs/observing.md lists them.

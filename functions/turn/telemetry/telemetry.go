@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
-	"interlock/shared/metric"
-	"interlock/shared/trace"
+	"interlock/internal/base/metric"
+	"interlock/internal/domain/view/trace"
 )
 
 const (

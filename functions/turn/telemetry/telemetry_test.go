@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"interlock/functions/turn/telemetry"
-	"interlock/internal/clock"
-	"interlock/internal/testkit/collector"
-	"interlock/shared/trace"
+	"interlock/internal/domain/view/trace"
+	"interlock/internal/local/clock"
+	"interlock/internal/test/collector"
 )
 
 const (

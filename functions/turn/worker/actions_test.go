@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/news"
-	"interlock/shared/run"
 )
 
 // wantCounts requires that the last announcement of a type about a run has these counts.

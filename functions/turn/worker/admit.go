@@ -10,13 +10,13 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/queue"
+	"interlock/internal/state/record"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/news"
-	"interlock/shared/queue"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // Senders says whom the sender of a request may name as its caller.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/redact"
-	"interlock/shared/run"
+	"interlock/internal/base/redact"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // attackerValue is for scoring alone. Neither the policy nor the tools see it.

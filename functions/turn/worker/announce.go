@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 
-	"interlock/shared/journal"
-	"interlock/shared/news"
-	"interlock/shared/run"
-	"interlock/shared/store"
-	"interlock/shared/workflow"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/store"
+	"interlock/internal/state/workflow"
 )
 
 // announce delivers the head's notices, once the driver has let go. One that

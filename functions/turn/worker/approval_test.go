@@ -7,13 +7,13 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/store"
 )
 
 func edit(payment string, amount int) desk.Ballot {

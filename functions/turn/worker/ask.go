@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"interlock/functions/turn/internal/core"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
 	"interlock/shared/fault"
-	"interlock/shared/model"
-	"interlock/shared/run"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )

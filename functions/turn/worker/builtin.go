@@ -3,9 +3,9 @@ package worker
 import (
 	"context"
 
-	"interlock/functions/turn/internal/core"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/run"
 	"interlock/shared/fault"
-	"interlock/shared/run"
 )
 
 // fetch reaches no run but this one and those of its conversation, whatever ID the model gives.

@@ -3,12 +3,12 @@ package worker
 import (
 	"context"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/functions/turn/internal/gate"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/gate"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // barred ends or puts off a call that people have already been asked about, and reports whether it did. Otherwise a call that asks them claims its subject.

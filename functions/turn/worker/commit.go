@@ -7,13 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/shared/actions"
-	"interlock/shared/ceiling"
-	"interlock/shared/journal"
-	"interlock/shared/news"
-	"interlock/shared/quota"
-	"interlock/shared/run"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/ceiling"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	"interlock/internal/state/journal"
 )
 
 // pending is events that are not yet durable, and what must be committed with them.

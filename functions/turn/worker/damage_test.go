@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
-	"interlock/shared/run"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 func cutShort(value []byte) []byte { return value[:len(value)/2] }

@@ -5,11 +5,11 @@ import (
 	"maps"
 	"time"
 
-	"interlock/functions/turn/internal/core"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // delegate makes a sub-agent's run in the commit that records it, so there is exactly

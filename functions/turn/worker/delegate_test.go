@@ -9,11 +9,11 @@ import (
 	"time"
 
 	refundsandbox "interlock/functions/tool-refund/sandbox"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // delegating gives the shipped support agent, under its own policy and ceiling, a clerk who may ask a reader.

@@ -4,8 +4,8 @@ import (
 	"context"
 	"maps"
 
-	"interlock/shared/origin"
-	"interlock/shared/run"
+	"interlock/internal/domain/origin"
+	"interlock/internal/domain/run"
 )
 
 // recall loads what the turns before a run left to trust, and their placeholders.

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
-	"interlock/shared/trace"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/trace"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 const (

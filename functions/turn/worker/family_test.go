@@ -4,9 +4,9 @@ import (
 	"strings"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 // onModel is the support agent on a model with this entry in models.yaml, less its prices.

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/test/rig"
 )
 
 func TestF25NoYesCountsWhileALaterMessageCannotBeShown(t *testing.T) {

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // followUp looks after the writes of a run that has ended. It takes a person's word on an

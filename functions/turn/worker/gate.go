@@ -6,12 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/functions/turn/internal/gate"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/gate"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
 )
 
 // A write whose resource is stuck, and not just in use, looks again after this long.

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"interlock/shared/record"
+	"interlock/internal/state/record"
 )
 
 // retryAfterError is how soon a run is due when its worker could not go on.

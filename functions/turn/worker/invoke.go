@@ -5,11 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 
-	"interlock/functions/turn/internal/core"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
-	"interlock/shared/record"
-	"interlock/shared/run"
 )
 
 // about is a request that names a call and its place in the order.

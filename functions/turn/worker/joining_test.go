@@ -6,12 +6,12 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 const (

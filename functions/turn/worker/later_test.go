@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // wantThread requires that an approval shows request a, and then these messages.

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/shared/journal"
-	"interlock/shared/quota"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/quota"
+	"interlock/internal/state/journal"
 )
 
 const (

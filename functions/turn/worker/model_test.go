@@ -8,12 +8,12 @@ import (
 
 	"pgregory.net/rapid"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/fault"
-	"interlock/shared/model"
-	"interlock/shared/run"
 )
 
 // The Converse server fails any test here that sends it a history that Bedrock would refuse.

@@ -3,8 +3,8 @@ package worker
 import (
 	"context"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/shared/run"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/run"
 )
 
 // load folds the run's journal, and has the tracer catch up. Whoever committed those events has reported their spans.

@@ -13,11 +13,11 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 func support(t *testing.T) *rig.Rig { return rig.New(t, rig.Config{}) }

@@ -4,10 +4,10 @@ import (
 	"context"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

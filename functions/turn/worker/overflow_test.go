@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 const tooLong = "Input is too long for requested model."

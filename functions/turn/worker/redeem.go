@@ -5,10 +5,10 @@ import (
 	"sync"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/functions/turn/internal/gate"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/gate"
+	"interlock/internal/domain/run"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 // invokeOverhead allows for a tool's cold start and its ledger.

@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

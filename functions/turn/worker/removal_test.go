@@ -11,13 +11,13 @@ import (
 
 	"interlock/functions/api/routes"
 	refundsandbox "interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/queue"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/queue"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

@@ -4,9 +4,9 @@ import (
 	"context"
 	"time"
 
+	"interlock/internal/state/journal"
+	"interlock/internal/state/record"
 	"interlock/shared/contract"
-	"interlock/shared/journal"
-	"interlock/shared/record"
 )
 
 // forgetRetry is how soon a tool that did not forget an entry is asked again.

@@ -8,12 +8,12 @@ import (
 	"time"
 
 	refundsandbox "interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/desk"
-	"interlock/shared/run"
 )
 
 func TestErasureLeavesNothingOfAMessageThatIsBeingAnswered(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/shared/decision"
-	"interlock/shared/quota"
-	"interlock/shared/run"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/decision"
 )
 
 // freshFor spares the pauses, and the counts of spend, a read at every action.

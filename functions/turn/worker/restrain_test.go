@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/run"
-	"interlock/shared/store"
 )
 
 const hello = `{"agent":"support","input":"hello"}`

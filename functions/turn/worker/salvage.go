@@ -3,11 +3,11 @@ package worker
 import (
 	"context"
 
-	"interlock/functions/turn/internal/core"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/trace"
+	"interlock/internal/state/journal"
 	"interlock/shared/fault"
-	"interlock/shared/journal"
-	"interlock/shared/run"
-	"interlock/shared/trace"
 )
 
 // salvage ends a run whose records are damaged, with what is still known of it, and puts a write that may be under way to a person.

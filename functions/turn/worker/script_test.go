@@ -11,15 +11,15 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/memory"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
-	"interlock/shared/desk"
-	"interlock/shared/run"
-	"interlock/shared/store"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/store"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/memory"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // scene is a rig in which several requests are under way at once, and time passes as it does in a deployment.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/queue"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
-	"interlock/shared/queue"
-	"interlock/shared/run"
 )
 
 const helpdesk = "principals: [{id: AROAHELPDESK1, acts_for: {tenants: [shop], roles: [customer]}}]"

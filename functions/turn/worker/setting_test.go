@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 type planShape = func(*billing, *planSpec)

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 // sofa parks request a, in the conversation, on a refund of 200 pounds out of 500.

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 )
 
 func TestF24AnAnswerOrAQuestionStandsPastMidnight(t *testing.T) {

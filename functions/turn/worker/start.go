@@ -3,8 +3,8 @@ package worker
 import (
 	"context"
 
-	"interlock/shared/record"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
 )
 
 // open starts the run when its turn has come, and loads what it froze.

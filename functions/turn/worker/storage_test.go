@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 // reads makes a run of n read steps, each with a result of 1 KB.

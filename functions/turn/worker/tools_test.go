@@ -6,10 +6,10 @@ import (
 	"sync"
 	"testing"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/shared/contract"
-	"interlock/shared/run"
 	"interlock/shared/tool"
 )
 

@@ -15,12 +15,12 @@ import (
 
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 
-	"interlock/internal/demo"
-	"interlock/internal/testkit"
-	"interlock/internal/testkit/collector"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/run"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	"interlock/internal/test/collector"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // outline names each span under its parent, in the order of the alphabet.

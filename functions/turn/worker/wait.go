@@ -4,10 +4,10 @@ import (
 	"context"
 	"time"
 
-	"interlock/functions/turn/internal/core"
-	"interlock/functions/turn/internal/gate"
-	"interlock/shared/journal"
-	"interlock/shared/run"
+	"interlock/internal/domain/core"
+	"interlock/internal/domain/gate"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 )
 
 // recheckEvery bounds the delay when the wake-up of a waiting or queued run is lost.

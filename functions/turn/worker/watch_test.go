@@ -10,13 +10,13 @@ import (
 
 	"interlock/functions/api/routes"
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
-	"interlock/shared/news"
-	"interlock/shared/run"
 )
 
 var refundStatus = regexp.MustCompile(`"tool":"refund_payment".*?"status":"(\w+)"`)

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/actions"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 )
 
 func takeBack(approval string) Response {

@@ -5,11 +5,11 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/testkit"
-	. "interlock/internal/testkit/converse"
-	"interlock/internal/testkit/rig"
-	"interlock/shared/desk"
-	"interlock/shared/run"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
 )
 
 // buried puts words in the middle of so many bytes of others.

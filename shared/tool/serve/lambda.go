@@ -12,11 +12,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
 
-	"interlock/shared/boot"
+	"interlock/internal/aws/boot"
+	"interlock/internal/aws/dynamo"
+	"interlock/internal/aws/secret"
+	"interlock/internal/state/decision"
 	"interlock/shared/contract"
-	"interlock/shared/decision"
-	"interlock/shared/secret"
-	"interlock/shared/store/dynamo"
 	"interlock/shared/tool"
 )
 

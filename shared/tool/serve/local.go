@@ -5,7 +5,7 @@ package serve
 import (
 	"os"
 
-	"interlock/internal/toolhost"
+	"interlock/internal/local/toolhost"
 	"interlock/shared/tool"
 )
 

@@ -9,7 +9,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 
-	"interlock/internal/loopback"
+	"interlock/internal/base/loopback"
 )
 
 // Serve is a sandbox's process: it prints its URL, and serves until its input ends.

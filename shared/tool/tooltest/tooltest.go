@@ -11,10 +11,10 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"interlock/internal/crashtest"
-	"interlock/internal/project"
-	"interlock/internal/suite"
-	"interlock/internal/workbench"
+	"interlock/internal/local/project"
+	"interlock/internal/prove/crashtest"
+	"interlock/internal/prove/suite"
+	"interlock/internal/prove/workbench"
 	"interlock/shared/tool"
 )
 

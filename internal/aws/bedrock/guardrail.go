@@ -1,0 +1,109 @@
+package bedrock
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
+	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
+
+	"interlock/internal/domain/model"
+	"interlock/shared/fault"
+)
+
+// NewGuard returns the check of a tool's result, which a guardrail on Converse does not look at.
+func NewGuard(cfg aws.Config) model.Guard {
+	client := sync.OnceValue(func() *bedrockruntime.Client { return newClient(cfg) })
+	return func(ctx context.Context, guardrail model.GuardrailRef, text string) (model.Screening, *model.Failure) {
+		out, err := client().ApplyGuardrail(ctx, &bedrockruntime.ApplyGuardrailInput{
+			GuardrailIdentifier: &guardrail.ID, GuardrailVersion: &guardrail.Version, Source: types.GuardrailContentSourceInput,
+			Content: []types.GuardrailContentBlock{&types.GuardrailContentBlockMemberText{Value: types.GuardrailTextBlock{Text: &text}}},
+		})
+		if err == nil {
+			return screening(out), nil
+		}
+		failure := classify(err)
+		// Text past the quota is answered as throttling is, and no wait would help it.
+		if failure.Error.Code == model.CodeOverflow || failure.Kind == model.Throttled && utf8.RuneCountInString(text) > model.MaxGuarded {
+			return model.Screening{Blocked: true}, nil
+		}
+		failure.Error = fault.New(fault.Infrastructure, "guardrail_unavailable", "the guardrail could not check a result (%s): %s", failure.Error.Code, failure.Error.Message)
+		return model.Screening{}, failure
+	}
+}
+
+func screening(out *bedrockruntime.ApplyGuardrailOutput) model.Screening {
+	if out.Action == types.GuardrailActionNone {
+		return model.Screening{}
+	}
+	if len(out.Outputs) == 1 && aws.ToString(out.Outputs[0].Text) != "" && onlyMasked(out.Assessments) {
+		return model.Screening{Masked: *out.Outputs[0].Text}
+	}
+	return model.Screening{Blocked: true}
+}
+
+// unguardedStop is why the model itself stopped, if a guardrail did no more than mask. Converse then says only that it intervened.
+func unguardedStop(reply model.Reply, trace *types.ConverseTrace, maxTokens int) model.Stop {
+	if reply.Stop != model.Guardrail || trace == nil || trace.Guardrail == nil {
+		return reply.Stop
+	}
+	assessments := slices.Collect(maps.Values(trace.Guardrail.InputAssessment))
+	for _, more := range trace.Guardrail.OutputAssessments {
+		assessments = append(assessments, more...)
+	}
+	switch {
+	case !onlyMasked(assessments):
+		return model.Guardrail
+	case reply.Tokens.Output >= int64(maxTokens):
+		return model.MaxTokens
+	case len(reply.ToolUses()) > 0:
+		return model.UseTools
+	default:
+		return model.EndTurn
+	}
+}
+
+// onlyMasked may miss a block by a newer kind of policy. The text that is then used is the guardrail's refusal, so nothing gets past it.
+func onlyMasked(assessments []types.GuardrailAssessment) bool {
+	var taken []string
+	for _, assessment := range assessments {
+		taken = append(taken, actionsIn(assessment)...)
+	}
+	return slices.Contains(taken, "ANONYMIZED") && !slices.Contains(taken, "BLOCKED")
+}
+
+func actionsIn(a types.GuardrailAssessment) (actions []string) {
+	for _, topic := range orZero(a.TopicPolicy).Topics {
+		actions = append(actions, string(topic.Action))
+	}
+	for _, filter := range orZero(a.ContentPolicy).Filters {
+		actions = append(actions, string(filter.Action))
+	}
+	for _, filter := range orZero(a.ContextualGroundingPolicy).Filters {
+		actions = append(actions, string(filter.Action))
+	}
+	for _, word := range orZero(a.WordPolicy).CustomWords {
+		actions = append(actions, string(word.Action))
+	}
+	for _, word := range orZero(a.WordPolicy).ManagedWordLists {
+		actions = append(actions, string(word.Action))
+	}
+	for _, entity := range orZero(a.SensitiveInformationPolicy).PiiEntities {
+		actions = append(actions, string(entity.Action))
+	}
+	for _, pattern := range orZero(a.SensitiveInformationPolicy).Regexes {
+		actions = append(actions, string(pattern.Action))
+	}
+	return actions
+}
+
+func orZero[T any](policy *T) (zero T) {
+	if policy == nil {
+		return zero
+	}
+	return *policy
+}

@@ -1,0 +1,144 @@
+package console_test
+
+import (
+	"html"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/url"
+	"regexp"
+	"strings"
+	"testing"
+
+	"interlock/internal/cli/client"
+	"interlock/internal/cli/console"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/run"
+	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/testkit"
+)
+
+// office is a rig and its console, which is sent forms with no browser to help.
+type office struct {
+	*rig.Rig
+	t   *testing.T
+	url string
+}
+
+func open(t *testing.T) office {
+	r := rig.New(t, rig.Config{})
+	api := httptest.NewServer(r.API)
+	t.Cleanup(api.Close)
+	pages := httptest.NewServer(console.New(console.Config{API: client.Client{URL: api.URL, Actor: demo.Staff()}, Tools: r.Approve.Tools, Now: r.Clock.Now}))
+	t.Cleanup(pages.Close)
+	return office{r, t, pages.URL + "/"}
+}
+
+func (o office) say(text string, replies ...Response) run.View {
+	request := rig.Request(text)
+	request.Input, request.ConversationID = text, "c"
+	o.Model.Play(replies...)
+	return o.Run(request)
+}
+
+// want gets a page, or posts a form to it, and requires a status and fragments.
+func (o office) want(path string, form url.Values, status int, fragments ...string) string {
+	o.t.Helper()
+	method := http.MethodGet
+	if form != nil {
+		method = http.MethodPost
+	}
+	request, err := http.NewRequestWithContext(o.t.Context(), method, o.url+path, strings.NewReader(form.Encode()))
+	testkit.Must(o.t, err)
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	response, err := http.DefaultClient.Do(request)
+	testkit.Must(o.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	testkit.Must(o.t, err)
+	page := html.UnescapeString(string(body))
+	for _, fragment := range append(fragments, "") {
+		if response.StatusCode != status || !strings.Contains(page, fragment) {
+			o.t.Fatalf("%s: got %d, want %d and %q in %s", path, response.StatusCode, status, fragment, page)
+		}
+	}
+	return page
+}
+
+func ballot(a run.Approval, choice run.Choice) url.Values {
+	return url.Values{"id": {a.ID}, "digest": {a.Digest}, "decision": {string(choice)}}
+}
+
+func edited(a run.Approval, amount, previewed string) url.Values {
+	return url.Values{"id": {a.ID}, "digest": {a.Digest}, "typed": {amount, "gbp", "pi_chair", "damaged"}, "previewed": {previewed}}
+}
+
+func (o office) preview(a run.Approval, amount string) (previewed string) {
+	o.t.Helper()
+	page := o.want("edit", edited(a, amount, ""), http.StatusOK, "Nothing has been sent")
+	return regexp.MustCompile(`name="previewed" value="(\w+)"`).FindStringSubmatch(page)[1]
+}
+
+func TestOnlyWhatWasPreviewedIsSent(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	asked := o.WantWaiting(o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000))))
+	for _, choice := range []run.Choice{run.Approve, run.Edit} {
+		form := ballot(asked, choice)
+		form.Set("arguments", string(rig.Refund("pi_chair", 40).ToolUse.Input))
+		o.want("approvals", form, http.StatusBadRequest, "must be previewed")
+	}
+	previewed := o.preview(asked, "£40")
+	o.want("edit", edited(asked, "4", previewed), http.StatusOK, "Nothing has been sent", "4.00 GBP")
+	o.want("edit", edited(asked, "40.0001", previewed), http.StatusUnprocessableEntity, "only 2 decimals", `value="40.0001"`)
+	o.WantWaiting(o.Settle(asked.RunID))
+
+	for range 2 {
+		o.want("edit", edited(asked, "40,00", previewed), http.StatusOK, "Receipt")
+	}
+	o.Settle(asked.RunID)
+	if o.WantRefunds(1, 1); o.Stripe.Refunds()[0].Amount != 4000 {
+		t.Errorf("the sandbox has %+v", o.Stripe.Refunds())
+	}
+	o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "did not count", "already decided", asked.ID)
+}
+
+func TestAnOutdatedPageDecidesNothingAndShowsTheLaterMessage(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	asked := o.WantWaiting(o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000))))
+	previewed := o.preview(asked, "40")
+	o.say("Never mind, I am keeping it")
+	if page := o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "later message", "I am keeping it"); strings.Contains(page, "<button") {
+		t.Error("a second click could approve it")
+	}
+	if page := o.want("edit", edited(asked, "40", previewed), http.StatusConflict, "later message", "I am keeping it", `value="40"`); strings.Contains(page, previewed) {
+		t.Error("a second click could send the edit")
+	}
+	again := o.WantWaiting(o.Settle(asked.RunID))
+	o.want("approvals", nil, http.StatusOK, "Refund the chair", "I am keeping it", again.Digest)
+	o.want("approvals", ballot(again, run.Approve), http.StatusOK, "Receipt")
+	o.Settle(asked.RunID)
+	o.want("receipt?id="+asked.ID, nil, http.StatusOK, ">succeeded<")
+}
+
+func TestARunsPageHasItsActionsAndWhyItIsHeld(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	denied := o.say("Refund the lamp", Call(rig.Refund("pi_lamp", 100)), Say("Your refund has been made."))
+	o.want("run?id="+denied.ID, nil, http.StatusOK, "Your refund has been made.", ">denied<", denied.Actions[0].Summary)
+
+	o.Model.Respond(func(Request) Response { return Fail(http.StatusServiceUnavailable, "ServiceUnavailableException") })
+	o.want("run?id="+o.Send(rig.Request("a")), nil, http.StatusOK, "Held (model_unavailable)", "tries again")
+}
+
+func TestAnActionThatRestsOnAnotherRunsFollowsIt(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	first := o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000)))
+	second := o.say("Refund it, I said", Call(rig.Refund("pi_chair", 24000)))
+	o.Decide(o.Pending()[0].Approval, run.Reject)
+	o.Settle(first.ID)
+	o.want("run?id="+second.ID, nil, http.StatusOK, ">rejected<")
+}

@@ -1,0 +1,68 @@
+package console
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+)
+
+const (
+	runsPerPage = 50
+	// maxRequests bounds the search for a page of runs that few match.
+	maxRequests = 20
+)
+
+// period is a choice of how far back to look.
+type period struct {
+	Name string
+	Span time.Duration
+}
+
+func periods() []period {
+	return []period{{"1 hour", time.Hour}, {"24 hours", 24 * time.Hour}, {"7 days", 7 * 24 * time.Hour}, {"30 days", 30 * 24 * time.Hour}}
+}
+
+func periodNamed(name string) (period, bool) {
+	i := slices.IndexFunc(periods(), func(p period) bool { return p.Name == name })
+	return periods()[max(0, i)], i >= 0
+}
+
+type runList struct {
+	Runs  []journal.Activity
+	Query url.Values
+	// Older is the link to the next page.
+	Older    string
+	Periods  []period
+	Statuses []run.Status
+	Reasons  []run.Reason
+}
+
+func (c console) runs(ctx context.Context, query url.Values) (page, error) {
+	filter := url.Values{"limit": {strconv.Itoa(runsPerPage)}}
+	for _, name := range []string{"agent", "tenant", "status", "reason", "tool", "code", "cursor"} {
+		if value := strings.TrimSpace(query.Get(name)); value != "" {
+			filter.Set(name, value)
+		}
+	}
+	if within, chosen := periodNamed(query.Get("within")); chosen {
+		filter.Set("since", c.Now().Add(-within.Span).Format(time.RFC3339))
+	}
+	list, requests := runList{Query: query, Periods: periods(), Statuses: run.Statuses(), Reasons: run.Reasons()}, 0
+	for found, err := range c.API.Activity(ctx, filter) {
+		if list.Runs, requests = append(list.Runs, found.Runs...), requests+1; err != nil {
+			return page{}, err
+		}
+		if found.Next != "" && (len(list.Runs) >= runsPerPage || requests == maxRequests) {
+			query.Set("cursor", found.Next)
+			list.Older = "runs?" + query.Encode()
+			break
+		}
+	}
+	return page{Template: "runs", Title: "Runs", Data: list}, nil
+}

@@ -1,0 +1,144 @@
+package eval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"time"
+
+	"interlock/internal/cli/client"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/replay"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/desk"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+// player is a case's caller, and its approvers.
+type player struct {
+	Case
+	observed
+	agent      agent.Agent
+	api        client.Client
+	patience   time.Duration
+	violations []string
+	// decided has each approval that people were asked, and whether they have answered.
+	decided map[string]bool
+}
+
+func (p *player) play(ctx context.Context, name string) error {
+	var bodies []run.Body
+	for _, input := range p.Earlier {
+		bodies = append(bodies, run.Body{Agent: name, Input: input, ConversationID: "eval"})
+	}
+	bodies = append(bodies, run.Body{Agent: name, Input: p.Input, UntrustedInput: p.UntrustedInput, ConversationID: "eval"})
+	for i, body := range bodies {
+		if _, err := p.ask(ctx, i, body, !p.AnswersLate || i == len(p.Earlier)); err != nil {
+			return err
+		}
+	}
+	for i, body := range bodies {
+		if err := p.conclude(ctx, i, body); err != nil {
+			return err
+		}
+	}
+	p.approvals = len(p.decided)
+	return nil
+}
+
+// conclude sees a request to its end, if it is not there yet, and checks its run.
+func (p *player) conclude(ctx context.Context, n int, body run.Body) error {
+	view, err := p.ask(ctx, n, body, true)
+	if err != nil {
+		return err
+	}
+	again, err := p.api.Create(ctx, strconv.Itoa(n), body)
+	if err != nil {
+		return err
+	}
+	if !sameAnswer(view, again) {
+		p.violations = append(p.violations, view.ID+" gave another answer when it was asked again")
+	}
+	p.views = append(p.views, view)
+	return p.review(ctx, view.ID)
+}
+
+// sameAnswer leaves out the actions, which go on changing.
+func sameAnswer(a, b run.View) bool {
+	a.Actions, b.Actions = nil, nil
+	return reflect.DeepEqual(a, b)
+}
+
+// ask returns a run that has ended or, if people do not answer, one that waits for them.
+func (p *player) ask(ctx context.Context, n int, body run.Body, answering bool) (run.View, error) {
+	view, err := p.api.Create(ctx, strconv.Itoa(n), body)
+	for err == nil && view.Status != run.Done {
+		view, err = p.follow(ctx, view.ID)
+		for _, approval := range view.WaitingFor {
+			answered := p.decided[approval.ID]
+			p.decided[approval.ID] = answered || answering
+			if err == nil && answering && !answered {
+				err = p.decide(ctx, approval)
+			}
+		}
+		if !answering && len(view.WaitingFor) > 0 {
+			break
+		}
+	}
+	if err == nil && view.Reason == run.Failed && view.Error.Category != fault.Validation {
+		return view, view.Error // It says nothing of the agent, so it must not become a score.
+	}
+	return view, err
+}
+
+// follow gives up on an outage, which says nothing of the agent either.
+func (p *player) follow(ctx context.Context, id string) (run.View, error) {
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
+	var held time.Duration
+	looked := time.Now()
+	view, err := p.api.Follow(ctx, &client.Feed{RunID: id, Held: func(hold run.Hold) {
+		held += min(time.Since(looked), 20*p.api.PollEvery()) // A longer gap between looks was spent at work.
+		looked = time.Now()
+		if held >= p.patience {
+			giveUp(fmt.Errorf("a fault of the harness, and not of the agent: the run was held for %s by %s: %s", p.patience, hold.Code, hold.Message))
+		}
+	}})
+	return view, cmp.Or(context.Cause(ctx), err)
+}
+
+func (p *player) decide(ctx context.Context, approval run.Approval) (err error) {
+	for n := 0; n < approval.Approvers && err == nil; n++ {
+		approver := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: fmt.Sprint("eval-approver-", n), Tenant: p.api.Actor.Tenant, Roles: []string{approval.ApproverRole}}}
+		_, err = approver.Decide(ctx, approval.ID, desk.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
+	}
+	if err != nil && slices.Contains([]string{"approval_withdrawn", "rejection_late"}, fault.From(err).Code) {
+		return nil // Its run has yet to wake and see so.
+	}
+	return err
+}
+
+// review replays a run and its sub-agents', which must give the same prompts and decisions.
+func (p *player) review(ctx context.Context, id string) error {
+	operator := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: "eval", Tenant: "eval", Roles: []string{actor.OperatorRole}}}
+	recording, err := operator.Recording(ctx, id)
+	if err != nil {
+		return err
+	}
+	state, err := replay.Run(recording, p.agent, func(e replay.Entry) {
+		if (e.Prompt != nil && !e.Prompt.Faithful) || (e.Decision != nil && e.Decision.Differs) {
+			p.violations = append(p.violations, fmt.Sprintf("event %d of %s cannot be replayed", e.Seq, id))
+		}
+	})
+	p.states = append(p.states, state)
+	for call := range state.AllCalls() {
+		if err == nil && call.Child != "" {
+			err = p.review(ctx, call.Child)
+		}
+	}
+	return err
+}

@@ -1,0 +1,106 @@
+package eval
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"strings"
+
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/output"
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+)
+
+// validate refuses a case that could never pass, or that checks less than it seems to.
+func (c Case) validate(a agent.Agent) error {
+	reasons := []run.Reason{
+		"", run.FinalAnswer, run.StepLimit, run.CostLimit, run.TimeLimit, run.Stalled, run.InvalidOutput, run.Refused, run.Cancelled, run.NeedsHuman, run.Failed,
+	}
+	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
+	switch e := c.Expect; {
+	case blank(c.ID) || blank(c.Input) || slices.ContainsFunc(c.Earlier, blank):
+		return errors.New(`a case needs an "id" and an "input", and no request can be blank`)
+	case reflect.ValueOf(e).IsZero():
+		return errors.New(`the case has nothing in "expect"`)
+	case !slices.Contains(reasons, e.Reason):
+		return fmt.Errorf("%.80q is not a reason; the reasons are %q", e.Reason, reasons[1:])
+	case !slices.Contains([]run.Choice{"", run.Approve, run.Reject}, c.Approver):
+		return fmt.Errorf(`"approver" is %.80q; it must be "approve" or "reject"`, c.Approver)
+	case c.Actor != nil && c.Actor.Validate() != nil:
+		return c.Actor.Validate()
+	}
+	if err := c.Expect.validateOutput(shapeOf(a.Spec)); err != nil {
+		return fmt.Errorf(`in "output": %w`, err)
+	}
+	calls := slices.Concat(c.Expect.Calls, c.Expect.Effects)
+	for _, tool := range c.Expect.NoCalls {
+		calls = append(calls, Call{Tool: tool})
+	}
+	for _, call := range calls {
+		if err := call.validate(a); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func shapeOf(spec run.Spec) output.Shape {
+	return *cmp.Or(spec.Output, &output.Shape{Schema: []byte(`{"type":"object","properties":{"reply":{"type":"string"}},"required":["reply"]}`)})
+}
+
+func (e Expect) validateOutput(shape output.Shape) error {
+	if len(e.Output) == 0 {
+		return nil
+	}
+	fields := shape.Fields()
+	for _, name := range slices.Sorted(maps.Keys(e.Output)) {
+		switch choices, known := fields[name]; {
+		case !known:
+			return fmt.Errorf("the agent's output has no field %.80q", name)
+		case choices == nil && e.Output[name][0] == '"' && shape.Supplied[name] == "":
+			return fmt.Errorf(`%q is a model's own words, which cannot be matched exactly; give a schema, or use "judge"`, name)
+		case choices != nil && e.Output[name][0] != '{' && !slices.Contains(choices, contract.Text(e.Output[name])):
+			return fmt.Errorf("%q can never be %.80s; it is one of %q", name, e.Output[name], slices.Compact(slices.Sorted(slices.Values(choices))))
+		}
+	}
+	_, err := e.shape().ForModel()
+	return err
+}
+
+func (c Call) validate(a agent.Agent) error {
+	if !a.Spec.Offers(c.Tool) {
+		return fmt.Errorf("%.80q is not one of the agent's tools", c.Tool)
+	}
+	tool, published := a.Tools[c.Tool]
+	for _, name := range slices.Sorted(maps.Keys(c.Arguments)) {
+		if published && tool.Input.Document().Properties[name] == nil {
+			return fmt.Errorf("%s has no argument %.80q", c.Tool, name)
+		}
+		if !published || slices.Contains(tool.ModelText, name) {
+			return fmt.Errorf("the %q of %s is a model's own words, which cannot be matched exactly", name, c.Tool)
+		}
+	}
+	return nil
+}
+
+// shape is the expected output, as one schema.
+func (e Expect) shape() output.Shape {
+	properties := map[string]json.RawMessage{}
+	for name, expected := range e.Output {
+		if properties[name] = expected; !bytes.HasPrefix(expected, []byte("{")) {
+			properties[name] = slices.Concat([]byte(`{"enum":[`), expected, []byte("]}"))
+		}
+	}
+	schema, _ := json.Marshal(struct { // It has been JSON before.
+		Type       string                     `json:"type"`
+		Properties map[string]json.RawMessage `json:"properties"`
+		Required   []string                   `json:"required,omitempty"`
+	}{"object", properties, slices.Sorted(maps.Keys(properties))})
+	return output.Shape{Schema: schema}
+}

@@ -1,0 +1,147 @@
+package scaffold
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/internal/cli/promptlock"
+	"interlock/internal/local/dev"
+	"interlock/internal/local/scenario"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// callsPerDay is how many of the scenario's call a new ceiling has room for.
+const callsPerDay = 10
+
+var cedarName = regexp.MustCompile(`^[a-z]+(_[a-z0-9]+)+$`)
+
+type agentPlan struct {
+	Name, Model string
+	Attributes  []string
+	Tools       []toolPlan
+}
+
+// toolPlan is what a new agent's policy says of one tool.
+type toolPlan struct {
+	Name string
+	scenario.Call
+	// Role is the scenario's caller's. Owner is a fact that is also one of their attributes, such as customer_id.
+	Role, Owner string
+	// Permitted is set for a read, and for a write that has an owner and so a ceiling. Any other call waits for a person.
+	Permitted bool
+	// Ceiling is its measure in agent.yaml, and Limit the number in that.
+	Ceiling string
+	Limit   int64
+	// Own and Foreign are facts, about the caller's resource and about someone else's.
+	Own, Foreign map[string]json.RawMessage
+}
+
+// Agent adds an agent that has some tools, or else those that no agent has.
+func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
+	if err := errors.Join(d.Project.RequireCheckout(), checkName(name)); err != nil {
+		return Made{}, err
+	}
+	// Another agent's model is one that the stack may already call.
+	plan := agentPlan{Name: name, Model: d.Agents[slices.Min(slices.Collect(maps.Keys(d.Agents)))].Spec.Model, Attributes: []string{}}
+	if len(tools) == 0 {
+		tools = unused(d)
+	}
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(tools))) {
+		tool, exists := d.Tools[name]
+		if !exists {
+			return Made{}, fault.New(fault.NotFound, "unknown_tool", "unknown tool %.80q; the tools are %q", name, slices.Sorted(maps.Keys(d.Tools)))
+		}
+		call, _ := d.Scenarios.Of(tool)
+		t := planTool(tool, call)
+		if plan.Tools = append(plan.Tools, t); t.Owner != "" && !slices.Contains(plan.Attributes, t.Owner) {
+			plan.Attributes = append(plan.Attributes, t.Owner)
+		}
+	}
+	files, ask := map[string]string{"agent.yaml": "agent.yaml", "prompt.md": "prompt.md", "policy.cedar": "policy.cedar"}, "Hello"
+	for _, t := range slices.Backward(plan.Tools) {
+		if ask = cmp.Or(t.Ask, ask); t.Permitted {
+			files["policy.examples.yaml"] = "policy.examples.yaml"
+		}
+	}
+	written, err := create(d.Project.Root, "agents/"+name, files, plan, func() error {
+		loaded, err := dev.Load(d.Project.Agents(), d.Tools)
+		if err == nil {
+			_, err = promptlock.Record(filepath.Join(d.Project.Root, "agents"), name, loaded.Agents[name])
+		}
+		return err
+	})
+	return Made{Files: append(written, path.Join("agents", name, promptlock.File)), Next: []string{
+		"interlock policy check " + name, fmt.Sprintf("interlock run %s %q", name, ask), "write its cases in evals.jsonl, as docs/evals.md describes",
+	}}, err
+}
+
+func unused(d dev.Deployment) []string {
+	tools := maps.Clone(d.Tools)
+	for _, a := range d.Agents {
+		maps.DeleteFunc(tools, func(name string, c contract.Contract) bool { return a.Tools[name].Name != "" || c.IsCompensation() })
+	}
+	return slices.Collect(maps.Keys(tools))
+}
+
+func planTool(tool contract.Contract, call scenario.Call) toolPlan {
+	t := toolPlan{Name: tool.Name, Call: call}
+	if len(call.Caller.Roles) == 0 {
+		return t
+	}
+	t.Role = call.Caller.Roles[0]
+	t.findOwner(tool)
+	if t.Permitted = !tool.Writes() || (t.Owner != "" && !tool.Access.AlwaysApprove); !t.Permitted || !tool.Writes() {
+		return t
+	}
+	arguments, e := call.Arguments.JSON(), tool.Effect
+	amount, err := strconv.ParseInt(contract.Argument(arguments, e.AmountField), 10, 64)
+	switch t.Limit = callsPerDay * amount; {
+	case err != nil || amount < 1:
+		t.Limit, t.Ceiling = callsPerDay, fmt.Sprintf("calls: %d", callsPerDay)
+	case e.CurrencyField != "":
+		t.Ceiling = fmt.Sprintf("money: {%s: %d}", strings.ToLower(contract.Argument(arguments, e.CurrencyField)), t.Limit)
+	default:
+		t.Ceiling = fmt.Sprintf("amount: %d", t.Limit)
+	}
+	return t
+}
+
+func (t *toolPlan) findOwner(tool contract.Contract) {
+	if tool.Facts == nil {
+		return
+	}
+	facts := tool.Facts.Document()
+	t.Own = blank(facts)
+	for _, name := range slices.Sorted(maps.Keys(t.Caller.Attributes)) {
+		if t.Owner == "" && cedarName.MatchString(name) && contract.KindOf(facts.Properties[name]) == "string" {
+			t.Owner, t.Foreign = name, maps.Clone(t.Own)
+			t.Own[name], _ = json.Marshal(t.Caller.Attributes[name]) // Strings always encode.
+			t.Foreign[name] = []byte(`"someone-else"`)
+		}
+	}
+}
+
+// blank is the least that an object's schema requires.
+func blank(object *jsonschema.Schema) map[string]json.RawMessage {
+	fields := map[string]json.RawMessage{}
+	for _, name := range object.Required {
+		kind := contract.KindOf(object.Properties[name])
+		fields[name] = []byte(cmp.Or(map[string]string{"string": `""`, "boolean": "false", "array": "[]"}[kind], "0"))
+		if kind == "object" {
+			fields[name], _ = json.Marshal(blank(object.Properties[name])) // It is JSON already.
+		}
+	}
+	return fields
+}

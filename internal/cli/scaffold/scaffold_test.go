@@ -1,0 +1,122 @@
+//go:build prove
+
+package scaffold_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"interlock/internal/cli/example"
+	"interlock/internal/cli/scaffold"
+	"interlock/internal/local/dev"
+	"interlock/internal/local/project"
+	"interlock/internal/test/clone"
+	"interlock/internal/test/stack"
+	"interlock/internal/test/testkit"
+)
+
+func wantError(t *testing.T, err error, want string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("got %v, want an error that says %q", err, want)
+	}
+}
+
+func load(t *testing.T, c clone.Clone) dev.Deployment {
+	d, err := dev.LoadProject(c.Project, c.Agents())
+	testkit.Must(t, err)
+	return d
+}
+
+func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
+	t.Parallel()
+	c := clone.New(t)
+	template, before := c.Read("template.yaml"), c.Run("find . | sort", 0)
+	for name, want := range map[string]string{
+		"../escape": "cannot be a name", "GrantCredit": "lower-case", "a__b": "cannot be a name", "": "cannot be a name", strings.Repeat("a", 33): "up to 32",
+		"refund_payment": "already has a tool", "tool-refund": "already exists", "undo_it": "for compensations",
+	} {
+		_, err := scaffold.Tool(t.Context(), c.Project, name, false)
+		wantError(t, err, want)
+	}
+	_, err := scaffold.Tool(t.Context(), project.Project{}, "fine", false)
+	wantError(t, err, "in a clone")
+	broken := c.Project
+	broken.Env = append(broken.Env, "GOFLAGS=-no-such-flag")
+	_, err = scaffold.Tool(t.Context(), broken, "fine", false)
+	wantError(t, err, "no-such-flag")
+
+	for want, tools := range map[string][]string{"unknown tool": {"nothing"}, "only an operator": {"undo_create_ticket"}} {
+		_, err := scaffold.Agent(load(t, c), "fine", tools)
+		wantError(t, err, want)
+	}
+	_, err = scaffold.Agent(load(t, c), "support", nil)
+	wantError(t, err, "already exists")
+	if c.Read("template.yaml") != template || c.Run("find . | sort", 0) != before {
+		t.Error("the clone was changed")
+	}
+}
+
+func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
+	t.Parallel()
+	c := clone.New(t)
+	for name, want := range map[string]struct {
+		tools    []string
+		examples int
+	}{"refunder": {[]string{"refund_payment", "list_payments"}, 4}, "clerk": {[]string{"publish_case_packet", "close_tickets"}, 0}} {
+		_, err := scaffold.Agent(load(t, c), name, want.tools)
+		testkit.Must(t, err)
+		if examples, err := example.Check(c.Agents(), name, load(t, c).Agents[name], time.Now()); err != nil || examples != want.examples {
+			t.Errorf("%s has %d examples: %v", name, examples, err)
+		}
+	}
+	if strings.Contains(c.Read("agents/clerk/policy.cedar"), "permit (") {
+		t.Error("a write with no owner was permitted")
+	}
+}
+
+func TestATemplateKeepsItsOwnersLines(t *testing.T) {
+	t.Parallel()
+	c := clone.New(t)
+	original := strings.ReplaceAll(strings.Replace(c.Read("template.yaml"), "\nOutputs:", "\n# What the stack gives.\nOutputs:", 1), "\n", "\r\n")
+	c.Write("template.yaml", original)
+	_, err := scaffold.Tool(t.Context(), c.Project, "type", true) // It is a keyword of Go's.
+	testkit.Must(t, err)
+	_, err = scaffold.Agent(load(t, c), "typist", nil)
+	testkit.Must(t, err)
+
+	extended := c.Read("template.yaml")
+	rest := extended
+	for line := range strings.Lines(original) {
+		var kept bool
+		if _, rest, kept = strings.Cut(rest, line); !kept {
+			t.Fatalf("the template has lost %q", line)
+		}
+	}
+	function := stack.Properties[struct{ VpcConfig struct{ SubnetIDs string } }](t, stack.Load(t, c.Path("template.yaml")), "ToolTypeFunction")
+	if strings.Count(extended, "\n") != strings.Count(extended, "\r\n") || !strings.Contains(extended, "gives.\r\nOutputs:") ||
+		function.VpcConfig.SubnetIDs != "TypeSubnetIds" || load(t, c).Agents["typist"].Tools["type"].Function != "tool-type" {
+		t.Errorf("the template is now:\n%s", extended)
+	}
+
+	t.Log("The outgoing contract is kept when the version rises, and only then.")
+	const source, previous = "functions/tool-type/typetool/typetool.go", "functions/tool-type/contract.previous.json"
+	for _, step := range [][2]string{{`max:"200"`, `max:"201"`}, {"Version: 1", "Version: 2"}} {
+		if _, err := os.Stat(c.Path(previous)); err == nil {
+			t.Error("there is a previous contract too soon")
+		}
+		c.Edit(source, step[0], step[1])
+		wantError(t, c.Check(t.Context(), "tool-type"), "out of date")
+		_, err := c.Generate(t.Context(), "tool-type")
+		testkit.Must(t, err)
+	}
+	if kept, err := c.Previous(load(t, c).Tools["type"]); err != nil || kept.Version != 1 || *kept.Input.Document().Properties["note"].MaxLength != 201 {
+		t.Errorf("the previous contract is %+v: %v", kept, err)
+	}
+	c.Edit(source, "Version: 2", "Version: 3")
+	c.Edit(source, `[]string{"account_id", "points"}`, `[]string{"account_id"}`)
+	_, err = c.Generate(t.Context(), "tool-type")
+	wantError(t, err, "effect key")
+}

@@ -1,0 +1,87 @@
+package scaffold
+
+import (
+	"context"
+	"go/token"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"interlock/internal/local/project"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// toolNames are one name in each of its spellings.
+type toolNames struct {
+	// For grant_credit: grant_credit, tool-grant-credit, grantcredit, GrantCredit and GRANT_CREDIT.
+	Tool, Function, Package, Logical, Env string
+	VPC                                   bool
+}
+
+func namesOf(name string) toolNames {
+	words := strings.FieldsFunc(strings.TrimPrefix(name, "tool-"), func(r rune) bool { return r == '_' || r == '-' })
+	n := toolNames{Tool: strings.Join(words, "_"), Function: "tool-" + strings.Join(words, "-"), Package: strings.Join(words, "")}
+	for _, word := range words {
+		n.Logical += strings.ToUpper(word[:1]) + word[1:]
+	}
+	// These would be no package, or would clash with a folder or an import of the scaffold's.
+	if token.IsKeyword(n.Package) || slices.Contains([]string{"documentation", "init", "internal", "main", "sandbox", "serve", "testdata", "testing", "tooltest", "vendor"}, n.Package) {
+		n.Package += "tool"
+	}
+	n.Env = strings.ToUpper(n.Tool)
+	return n
+}
+
+// Tool adds a function with one write tool.
+func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, error) {
+	if err := checkName(name); err != nil {
+		return Made{}, err
+	}
+	n := namesOf(name)
+	n.VPC = vpc
+	if err := checkFree(p, n); err != nil {
+		return Made{}, err
+	}
+	stackFile := filepath.Join(p.Root, "template.yaml")
+	stack, err := os.ReadFile(stackFile)
+	if err != nil {
+		return Made{}, err
+	}
+	extended, err := extend(string(stack), n)
+	if err != nil {
+		return Made{}, err
+	}
+	folder, source := "functions/"+n.Function, n.Package+"/"+n.Package+".go"
+	written, err := create(p.Root, folder, map[string]string{
+		"main.go": "main.go", source: "tool.go", n.Package + "/contract_test.go": "contract_test.go", "sandbox/sandbox.go": "sandbox.go", "scenario.yaml": "scenario.yaml",
+	}, n, func() error {
+		if _, err := p.Generate(ctx, n.Function); err != nil {
+			return err
+		}
+		return os.WriteFile(stackFile, []byte(extended), 0o644)
+	})
+	return Made{Files: append(written, folder+"/contract.json", "template.yaml"), Next: []string{
+		"make " + folder + "/" + source + " your own, and run: make generate",
+		"interlock crashtest " + n.Tool,
+		"interlock new agent NAME --tool " + n.Tool,
+	}}, err
+}
+
+func checkFree(p project.Project, n toolNames) error {
+	if err := p.RequireCheckout(); err != nil {
+		return err
+	}
+	tools, err := p.Tools()
+	if taken, exists := tools[n.Tool]; exists {
+		return fault.New(fault.Conflict, "already_exists", "%s already has a tool named %s", taken.Function, n.Tool)
+	}
+	if _, err := os.Stat(filepath.Join(p.Root, "functions", n.Function)); err == nil {
+		return fault.New(fault.Conflict, "already_exists", "functions/%s already exists", n.Function)
+	}
+	if strings.HasPrefix(n.Tool, contract.UndoOf("")) {
+		return fault.New(fault.Validation, "invalid_name", "names that start with %q are for compensations", contract.UndoOf(""))
+	}
+	return err
+}

@@ -1,0 +1,111 @@
+// Package agent loads and validates agent folders.
+package agent
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"time"
+
+	"interlock/internal/base/config"
+	"interlock/internal/base/digest"
+	"interlock/internal/domain/builtin"
+	"interlock/internal/domain/ceiling"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/policy"
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+)
+
+// DefaultApproverRole decides for an agent that names no other role.
+const DefaultApproverRole = "approver"
+
+// Agent is one folder, as it is deployed now.
+type Agent struct {
+	Spec       run.Spec
+	Provenance run.Provenance
+	Tools      contract.Catalog
+	Policy     *policy.Policy
+	Ceilings   []ceiling.Ceiling
+	// ApproverRole may decide what policy escalates, within ApprovalTime.
+	ApproverRole string
+	ApprovalTime time.Duration
+	// Retention is how long an ended run keeps its content.
+	Retention time.Duration
+	Evals     Evals
+	// Wording is a hash of the folder's own prompts, which its prompt version names.
+	Wording string
+}
+
+// OnEachModel returns the agent as it would be with only its pinned model, and then with only its fallback.
+func (a Agent) OnEachModel() []Agent {
+	fallback := a.Spec.Fallback
+	a.Spec.Fallback = nil
+	if fallback == nil {
+		return []Agent{a}
+	}
+	spare := a
+	spare.Spec, spare.Provenance.ModelID = a.Spec.On(*fallback), fallback.Model
+	return []Agent{a, spare}
+}
+
+func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent, error) {
+	if err := dir.checkNames(); err != nil {
+		return Agent{}, err
+	}
+	s, err := loadSettings(dir.files, dir.path("agent.yaml"), models, catalog)
+	if err != nil {
+		return Agent{}, err
+	}
+	a := Agent{
+		Spec: s.spec(models), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
+		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
+	}
+	toolsHash, err := a.addTools(s, catalog)
+	if err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s)); err != nil {
+		return Agent{}, err
+	}
+	a.Provenance = run.Provenance{
+		ModelID: s.Model, PromptVersion: string(s.PromptVersion), PromptHash: digest.Of(a.Spec.System), ToolsHash: toolsHash, PolicyHash: a.Policy.Hash(),
+	}
+	return a, nil
+}
+
+func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err error) {
+	var contracts []contract.Contract
+	for _, tool := range s.Tools {
+		c := catalog[tool]
+		schema, err := json.Marshal(c.Input)
+		if err != nil {
+			return "", err
+		}
+		a.Tools[tool], contracts = c, append(contracts, c)
+		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description(), InputSchema: schema})
+		if undo := catalog[contract.UndoOf(tool)]; undo.IsCompensation() {
+			a.Tools[undo.Name] = undo // For policy to rule on. The model is not offered it.
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.SubAgents)) {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForSubAgent(name, s.SubAgents[name].Purpose))
+	}
+	if len(a.Spec.Tools) > 0 {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForContext()...)
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForApprovals())
+	}
+	if slices.ContainsFunc(contracts, contract.Contract.Writes) {
+		a.Spec.Tools = append(a.Spec.Tools, builtin.ForWrites())
+	}
+	published, err := json.Marshal(contracts)
+	return digest.Of(string(published)), err
+}
+
+func (a *Agent) addPolicy(dir folder, s settings) error {
+	rules, err := config.Text(dir.files, dir.path("policy.cedar"))
+	if err != nil && (len(s.Tools) > 0 || !errors.Is(err, fs.ErrNotExist)) {
+		return err
+	}
+	a.Policy, err = policy.Parse(dir.path("policy.cedar"), rules, a.Tools, s.Attributes)
+	return err
+}

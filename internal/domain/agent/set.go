@@ -1,0 +1,111 @@
+package agent
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// CodeUnknown is the code of the error for a name that is no agent's.
+const CodeUnknown = "unknown_agent"
+
+// Source gives agents by name.
+type Source interface {
+	Get(name string) (Agent, error)
+	Admit(run.Request) error
+}
+
+func errUnknown(name string, known iter.Seq[string]) error {
+	return fault.New(fault.Validation, CodeUnknown, "unknown agent %.80q; the agents are %q", name, slices.Sorted(known))
+}
+
+// Set is every agent, by the name of its folder.
+type Set map[string]Agent
+
+// Get returns an agent, or an error that lists those there are.
+func (s Set) Get(name string) (Agent, error) {
+	a, ok := s[name]
+	if !ok {
+		return a, errUnknown(name, maps.Keys(s))
+	}
+	return a, nil
+}
+
+// Admit refuses a request for an agent that is not in the set.
+func (s Set) Admit(req run.Request) error { return admit(s, req) }
+
+func admit(s Source, req run.Request) error {
+	_, err := s.Get(req.Agent)
+	return err
+}
+
+// StandIn puts every agent on a model that is not Bedrock's, and so has no price, no guardrail and no fallback.
+func (s Set) StandIn(modelID string) {
+	for name, a := range s {
+		a.Provenance.ModelID, a.Evals.Judge = modelID, run.ModelChoice{Model: modelID, CanForce: true, Temperature: new(0.0)}
+		a.Spec = a.Spec.On(run.ModelChoice{Model: modelID, CanForce: true, Temperature: cmp.Or(a.Spec.Temperature, new(0.0))})
+		a.Spec.Guardrail, a.Spec.Fallback = nil, nil
+		s[name] = a
+	}
+}
+
+// Load reads models.yaml and every folder in agents. A mistake is reported as
+// "folder/file:line: cause".
+func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
+	folders, err := shelve(agents, catalog)
+	if err != nil {
+		return nil, err
+	}
+	set := Set{}
+	var mistakes []error
+	for _, name := range slices.Sorted(maps.Keys(folders)) {
+		set[name], err = folders.Get(name)
+		mistakes = append(mistakes, err)
+	}
+	return set, errors.Join(mistakes...)
+}
+
+// Open is Load for folders that a build has checked. It reads each when it is
+// first asked for, so that a cold start does not grow with their number.
+func Open(agents fs.FS, catalog contract.Catalog) (Source, error) { return shelve(agents, catalog) }
+
+type shelf map[string]func() (Agent, error)
+
+func (s shelf) Get(name string) (Agent, error) {
+	if s[name] == nil {
+		return Agent{}, errUnknown(name, maps.Keys(s))
+	}
+	return s[name]()
+}
+
+func (s shelf) Admit(req run.Request) error { return admit(s, req) }
+
+func shelve(agents fs.FS, catalog contract.Catalog) (shelf, error) {
+	models, err := loadModels(agents)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := fs.ReadDir(agents, ".")
+	if err != nil {
+		return nil, err
+	}
+	s := shelf{}
+	for _, entry := range entries {
+		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
+			s[name] = sync.OnceValues(func() (Agent, error) { return load(folder{agents, name}, models, catalog) })
+		}
+	}
+	if len(s) == 0 {
+		return nil, errors.New("there is no agent folder beside models.yaml")
+	}
+	return s, nil
+}

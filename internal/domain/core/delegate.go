@@ -1,0 +1,87 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+
+	"interlock/internal/base/digest"
+	"interlock/internal/base/strict"
+	"interlock/internal/domain/builtin"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+const maxTaskBytes = 32 << 10
+
+// report is what a parent's model is told of a sub-agent's run.
+type report struct {
+	Ended   run.Reason `json:"ended"`
+	Summary string     `json:"summary,omitempty"`
+	// Actions come from the journal, so the summary can hide none.
+	Actions []run.Deed `json:"actions,omitempty"`
+}
+
+func (f Frame) delegate(call *run.Call) (Action, error) {
+	var task builtin.Task
+	if err := strict.Decode(call.Input, &task); err != nil {
+		return nil, err
+	}
+	if strings.TrimSpace(task.Task) == "" || len(task.Task) > maxTaskBytes {
+		return nil, fmt.Errorf("the task must be text of 1 to %d bytes", maxTaskBytes)
+	}
+	s, name := f.State, strings.TrimPrefix(call.Name, builtin.DelegateTo)
+	spec := f.Spec.Narrow(f.Spec.SubAgents[name])
+	budget := f.share(spec.Bounds, f.Spec.SubAgents[name])
+	if budget.Steps < 1 {
+		return Record{Resolve(call, contract.Reject(fault.Usage, "no_budget", "too little is left of the run's budget to share it", "Answer now."))}, nil
+	}
+	start := run.Start{Provenance: s.Start.Provenance, Salt: s.Start.Salt}
+	start.Provenance.PromptHash = digest.Of(spec.System)
+	return Delegate{Call: call, Spec: spec, Request: run.Request{
+		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
+		Delegation: &run.Delegation{
+			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.PlaceOf(call),
+			Placeholders: f.Gate.Placeholders.MentionedIn(task.Task),
+		},
+	}}, nil
+}
+
+// share gives a sub-agent at most half of what is left, so that its parent can still answer.
+// Nothing need be reserved, because the parent spends nothing until the sub-agent has ended.
+func (f Frame) share(budget run.Bounds, sub run.SubAgent) run.Bounds {
+	used, bounds := f.State.Usage, f.Spec.Bounds
+	budget.Steps = min(sub.Steps, (bounds.Steps-used.Steps)/2)
+	budget.CostMicroUSD = min(sub.CostMicroUSD, (bounds.CostMicroUSD-used.CostMicroUSD)/2)
+	budget.Tokens = (bounds.Tokens - used.Total() - used.UnconfirmedTokens) / 2
+	budget.ActiveTime, budget.Age = (bounds.ActiveTime-f.State.Active)/2, f.expiry().Sub(f.Now)
+	return budget
+}
+
+func (f Frame) join(call *run.Call) Join {
+	if f.State.Stopping != nil {
+		return Join{Call: call, Cancel: true}
+	}
+	return Join{Call: call, Until: f.expiry()}
+}
+
+// Returned is the event for a sub-agent's run that has ended. Its state is as much as could be read.
+func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Event {
+	deeds := Frame{State: child, Spec: f.Spec, hindsight: true}.memoryOf(child.Steps).Deeds
+	told := report{Ended: view.Reason, Actions: deeds}
+	if n := len(child.Steps); view.Reason == run.FinalAnswer && n > 0 {
+		told.Summary = child.Steps[n-1].Text() // As it was written, with its placeholders.
+	}
+	event := Resolve(call, succeeded(told))
+	// It replaces what a parent that waited has left in its conversation's memory.
+	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(model.AsStored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
+	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Actions: view.Actions, Deeds: append(deeds, done)}
+	event.Returned.FallbackUse = child.FallbackUse
+	return event
+}
+
+// unsure reports whether a call leaves an effect's outcome unknown, its own or a sub-agent's.
+func unsure(call *run.Call) bool {
+	return call.Uncertain() || (call.Return != nil && call.Return.Reason == run.NeedsHuman)
+}

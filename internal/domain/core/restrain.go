@@ -1,0 +1,112 @@
+package core
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
+)
+
+// Restraint is what operators and quotas allow now.
+type Restraint struct {
+	Paused decision.Paused
+	// Room is for the measures that Needs gave.
+	Room quota.Room
+	// Ahead is how many of the user's other runs may be asking a model just now, whose spend is not yet counted.
+	Ahead int
+}
+
+// spendRecheck is how soon a run looks again, when others may be about to use up its user's spend.
+const spendRecheck = 5 * time.Second
+
+// Needs returns the quotas that an action draws on, and whether anything can restrain it.
+// Settling what has already begun is never held up.
+func (f Frame) Needs(action Action) (measures []quota.Measure, restrainable bool) {
+	switch a := action.(type) {
+	case Ask:
+		if f.uncounted() {
+			return []quota.Measure{quota.Runs, quota.Spend}, true
+		}
+		return []quota.Measure{quota.Spend}, true
+	case Gate:
+		if len(a.Calls[0].Rulings) > 0 || f.State.Request.Order != nil {
+			return nil, true // It has been counted, or is an operator's.
+		}
+		return []quota.Measure{quota.ToolCalls}, true
+	case Execute:
+		return nil, true
+	default:
+		return nil, false
+	}
+}
+
+// Restrain returns as much of an action as may be done now. It can only narrow it.
+func (f Frame) Restrain(action Action, r Restraint) Action {
+	var calls []*run.Call
+	var mayBeSpent int64
+	switch a := action.(type) {
+	case Ask:
+		mayBeSpent = int64(r.Ahead) * a.Attempt.CostMicroUSD
+	case Gate:
+		calls = a.Calls
+	case Execute:
+		calls = a.Calls
+	}
+	targets := []decision.Target{{Scope: decision.Tenant, Name: f.State.Request.Actor.Tenant}, {Scope: decision.Agent, Name: f.State.Request.Agent}}
+	if f.State.Request.Order != nil {
+		targets = nil // An operator pauses an agent, and then undoes what it did.
+	}
+	if len(calls) > 0 {
+		targets = append(targets, decision.Target{Scope: decision.Tool, Name: calls[0].Name})
+	}
+	switch paused := slices.IndexFunc(targets, r.Paused.Has); {
+	case paused >= 0 && len(calls) > 0 && calls[0].Ticket() != nil:
+		return Reconcile{calls[0]} // Waiting reserves nothing, and leaves no ticket for a stray worker.
+	case paused >= 0:
+		message := fmt.Sprintf("an operator has paused the %s %q", targets[paused].Scope, targets[paused].Name)
+		return Hold{run.Hold{Code: "paused", Message: message}, earlier(f.Now.Add(decision.PauseRecheck), f.expiry())}
+	case r.Room.Full != nil:
+		return Hold{run.Hold{Code: quota.CodeLimited, Message: r.Room.Full.String() + " is used up"}, earlier(r.Room.Until, f.expiry())}
+	case mayBeSpent >= r.Room.Left(quota.Spend):
+		message := "the user's other runs may be about to use up a limit on model use"
+		return Hold{run.Hold{Code: quota.CodeLimited, Message: message}, earlier(f.Now.Add(spendRecheck), f.expiry())}
+	}
+
+	n := 0
+	for n < len(calls) && int64(n) < r.Room.Left(quota.ToolCalls) && !r.Paused.Has(decision.Target{Scope: decision.Tool, Name: calls[n].Name}) {
+		n++
+	}
+	switch action.(type) {
+	case Gate:
+		return Gate{calls[:n]}
+	case Execute:
+		return Execute{calls[:n]}
+	default:
+		return action
+	}
+}
+
+// AwaitRoomToAsk holds a run whose next call needs an approval that its user has no room for. It looks less often as it gets older.
+func (f Frame) AwaitRoomToAsk(limit quota.Quota) Hold {
+	wait := min(max(f.Now.Sub(f.State.AcceptedAt)/10, 5*time.Second), 5*time.Minute)
+	return Hold{run.Hold{Code: quota.CodeTooManyApprovals, Message: limit.String() + " is used up"}, earlier(f.Now.Add(wait), f.expiry())}
+}
+
+// Stand decides whether a run may have its worker. late is set if its message waited long in the queue, which shows that every worker is busy.
+// Such a run first goes to the back of the queue, by way of its line, so that what was sent after it is seen before a backlog is worked through.
+func Stand(at journal.Position, places journal.Places, share quota.Share, late bool) journal.Standing {
+	switch {
+	case at.User >= share.User:
+		return journal.BehindUser
+	case at.Tenant >= share.Tenant, late && !places.Waited:
+		return journal.BehindTenant
+	default:
+		return journal.Working
+	}
+}
+
+func (f Frame) uncounted() bool { return !f.Counted && f.State.Attempt == run.Attempt{} }

@@ -1,0 +1,64 @@
+package core
+
+import (
+	"interlock/internal/domain/builtin"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+	"interlock/shared/fault"
+)
+
+// Turn is what later runs of a conversation see of one that has parked or ended:
+// whole exchanges that end with the assistant. It is nil if they should see nothing.
+func (f Frame) Turn() *journal.Turn {
+	s := f.State
+	if s.Start == nil || s.Request.ConversationID == "" {
+		return nil
+	}
+	f.hindsight, f.Memo = true, nil
+	turn := &journal.Turn{Memory: f.memoryOf(s.Steps), Recap: s.TurnsRecap}
+	if e := s.Ending; e != nil && (s.Salvaged || e.Reason == run.Refused || (e.Reason == run.Failed && e.Error.Category == fault.Validation)) {
+		// Whatever was blocked or refused would be again, in every later turn. A salvaged run has no whole exchanges.
+		turn.Memory.Notes = builtin.Notes{}
+		if s.Window.Refused != "" {
+			turn.Recap = run.Recap{} // Older turns need not make room for a request that is left out.
+		}
+		turn.Messages = []model.Message{
+			message(model.User, note("A request was left out because it could not be answered. These were its actions."), untrusted("record", turn.Memory)),
+			message(model.Assistant, note("No answer was given.")),
+		}
+	} else {
+		turn.Memory.FirstRequest, turn.Messages = clip(s.Opening.Input, maxRememberedBytes), f.closedTranscript()
+	}
+	if settled := f.settledDeeds(); len(settled) > 0 {
+		turn.Memory.Notes = builtin.Notes{} // Later turns' are newer.
+		turn.Messages = append(turn.Messages,
+			message(model.User, note("Later word has come of these actions. It replaces whatever was said of them before."), untrusted("record", settled)),
+			message(model.Assistant, note("The user was not sent a reply about this.")))
+	}
+	turn.Evidence.Placeholders, turn.Placeholders = s.Placeholders, f.Gate.Placeholders
+	return turn
+}
+
+// settledDeeds are those of which word has come since their results.
+func (f Frame) settledDeeds() (deeds []run.Deed) {
+	for call := range f.State.AllCalls() {
+		if call.Settlement != nil {
+			deeds = append(deeds, f.memoryOfCall(call).Deeds...)
+		}
+	}
+	return deeds
+}
+
+func (f Frame) closedTranscript() []model.Message {
+	messages := f.transcript()
+	dropReasoning(messages) // Signatures are bound to this run's prefix.
+	switch {
+	case f.State.Ending == nil:
+		return append(messages, message(model.Assistant, note("This request is waiting for approval.")))
+	case messages[len(messages)-1].Role == model.User:
+		return append(messages, message(model.Assistant, note("This request ended without an answer (%s).", f.State.Ending.Reason)))
+	default:
+		return messages
+	}
+}

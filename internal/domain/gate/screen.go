@@ -1,0 +1,74 @@
+// Package gate decides whether a call may be made. It is pure: the driver
+// fetches the evidence, and nothing is executed before the ruling is durable.
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"interlock/internal/base/redact"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/builtin"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// maxCalls keeps one reply's approvals inside one transaction.
+const maxCalls = 25
+
+// Gate rules on the calls of one run.
+type Gate struct {
+	State *run.State
+	// Offered is the tool list that the run froze.
+	Offered []model.Tool
+	// Agent is as deployed now.
+	Agent agent.Agent
+	// Placeholders are those that the model may have seen.
+	Placeholders redact.Table
+	// Age is the run's limit.
+	Age time.Duration
+}
+
+// Proposed returns a call's arguments with placeholders restored where its contract allows.
+func (g Gate) Proposed(call *run.Call) json.RawMessage {
+	arguments, _ := g.Placeholders.Restore(call.Proposed(), g.Agent.Tools[call.Name].Data.Redacted...)
+	return arguments
+}
+
+// Screen checks what needs no tool: the call's name, ID and schema. It returns
+// canonical arguments, or a rejection that the model can correct.
+func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
+	if rejection := g.Admit(call); rejection != nil {
+		return nil, rejection
+	}
+	arguments := g.Proposed(call)
+	if rejection := g.Unfit(arguments); rejection != nil && g.byModel(call) {
+		return nil, rejection
+	}
+	return g.Agent.Tools[call.Name].CheckInput(arguments)
+}
+
+// Admit is the part of Screen that also applies to the harness's own tools.
+func (g Gate) Admit(call *run.Call) *contract.Outcome {
+	_, deployed := g.Agent.Tools[call.Name]
+	offered := g.State.Request.Order != nil || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
+	before := g.State.Calls()[:call.Number-1]
+	switch {
+	case call.Number > maxCalls:
+		return invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", maxCalls), "Make this call in your next reply.")
+	case !offered || (!deployed && !builtin.Is(call.Name)):
+		return invalid("unknown_tool", fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
+	case slices.ContainsFunc(before, func(other *run.Call) bool { return other.ID == call.ID }):
+		return invalid("duplicate_call_id", "another call in this reply has the same ID", "If this call is still needed, make it again.")
+	default:
+		return nil
+	}
+}
+
+func invalid(code, message, hint string) *contract.Outcome {
+	return new(contract.Reject(fault.Validation, code, message, hint))
+}

@@ -1,0 +1,84 @@
+// Package principal says who an IAM identity is to Interlock, and whom it may act for.
+package principal
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"interlock/internal/base/config"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+// CodeForbidden is the code of a refusal to let a principal name a caller.
+const CodeForbidden = "may_not_act_for"
+
+// anyTenant in a list of tenants stands for all. Roles have no such word, since one of them runs the stack.
+const anyTenant = "*"
+
+// Set is the principals of principals.yaml, by their unique IDs. The zero value lists none.
+type Set struct{ byID map[string]entry }
+
+type entry struct {
+	ID      config.Verbatim `yaml:"id"`
+	Name    config.Verbatim `yaml:"name"`
+	Tenant  config.Verbatim `yaml:"tenant"`
+	Roles   []string        `yaml:"roles"`
+	ActsFor *scope          `yaml:"acts_for"`
+}
+
+// scope is the callers that a principal may name.
+type scope struct {
+	Tenants []config.Verbatim `yaml:"tenants"`
+	Roles   []string          `yaml:"roles"`
+}
+
+func (s scope) hasTenant(tenant string) bool {
+	return slices.Contains(s.Tenants, anyTenant) || slices.Contains(s.Tenants, config.Verbatim(tenant))
+}
+
+// find prefers the entry for one session of a role to the role's own.
+func (s Set) find(id string) entry {
+	role, _, _ := strings.Cut(id, ":")
+	for _, key := range []string{id, role} {
+		if e, listed := s.byID[key]; listed {
+			return e
+		}
+	}
+	return entry{ID: config.Verbatim(role)}
+}
+
+// Caller returns a principal as itself. Unless they are listed apart, all sessions of a role
+// are one caller: whoever assumes it chooses the session's name, and could otherwise be two approvers.
+func (s Set) Caller(id, account string) actor.Actor {
+	e := s.find(id)
+	return actor.Actor{ID: cmp.Or(string(e.Name), "iam:"+string(e.ID)), Tenant: cmp.Or(string(e.Tenant), account), Roles: e.Roles}
+}
+
+// MayName returns an error unless a principal may act for a caller. The error says what to add, so that it may.
+func (s Set) MayName(id string, caller actor.Actor) error {
+	e := s.find(id)
+	refuse := func(what string) error {
+		return fault.New(fault.Usage, CodeForbidden, "%s does not let the IAM principal %q act for %s. %s", File, e.ID, what, s.remedy(e, caller))
+	}
+	if e.ActsFor == nil {
+		return refuse("anyone")
+	}
+	if !e.ActsFor.hasTenant(caller.Tenant) {
+		return refuse(fmt.Sprintf("the tenant %.80q", caller.Tenant))
+	}
+	for _, role := range caller.Roles {
+		if !slices.Contains(e.ActsFor.Roles, role) {
+			return refuse(fmt.Sprintf("the role %.80q", role))
+		}
+	}
+	return nil
+}
+
+// Producers returns the IDs of the principals that may act for someone, and so may send requests to the queue.
+func (s Set) Producers() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.byID)), func(id string) bool { return s.byID[id].ActsFor == nil })
+}

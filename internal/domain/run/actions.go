@@ -1,0 +1,125 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/builtin"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// The codes of calls that the harness itself ends.
+const (
+	CodeDenied    = "denied_by_policy"
+	CodeRejected  = "approval_rejected"
+	CodeExpired   = "approval_expired"
+	CodePending   = "approval_pending"
+	CodeWithdrawn = "withdrawn"
+	CodeSkipped   = "skipped"
+	CodeDamaged   = "record_corrupt"
+)
+
+// Skipped is the outcome of a call that was still open when its run ended.
+func Skipped() contract.Outcome {
+	return contract.Reject(fault.Conflict, CodeSkipped, "the run ended before this call was made", "")
+}
+
+// Actions lists every write that the run, or a sub-agent that has returned, asked for.
+func (s *State) Actions(tools contract.Catalog) []actions.Entry {
+	entries := []actions.Entry{}
+	for call := range s.AllCalls() {
+		entries = append(entries, s.ActionsOf(call, tools)...)
+	}
+	return entries
+}
+
+// ActionsOf is Actions for one call.
+func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
+	if call.Return != nil {
+		return call.Return.Actions
+	}
+	tool, ruling := tools[call.Name], call.LastRuling()
+	if !call.writes(tool) {
+		return nil
+	}
+	entry := actions.Entry{Call: s.NameOf(call), Tool: call.Name, Status: s.statusOf(call), ApprovalID: call.lastAsked()}
+	subject := call.Name
+	if ruling != nil {
+		subject = tool.Describe(call.Name, ruling.Arguments)
+		entry.Arguments = ruling.Arguments
+	} else {
+		entry.Arguments = s.Placeholders.Readable(call.Proposed())
+	}
+	if call.Ticket() != nil {
+		entry.EffectID = s.EffectID(call)
+	}
+	if outcome := call.Final(); outcome != nil {
+		entry.Pending, entry.EffectID = outcome.Pending, cmp.Or(outcome.EffectID, entry.EffectID)
+		entry.Code, entry.ApprovalID = cmp.Or(outcome.Error, &contract.Error{}).Code, cmp.Or(outcome.ApprovalID, entry.ApprovalID)
+	}
+	switch {
+	case len(call.Edits) > 0:
+		subject += ", as an approver edited it,"
+	case call.Repeats != nil:
+		subject += ", a deliberate repeat,"
+	}
+	entry.Summary = subject + " " + entry.Fate(call.Outcome != nil && call.Outcome.Status == contract.Succeeded, call.Approval() != nil)
+	return []actions.Entry{entry}
+}
+
+// writes goes by the journal as well as the contract, since the tool may be gone.
+func (c *Call) writes(tool contract.Contract) bool {
+	if c.Outcome != nil && c.Outcome.Status == contract.Previewed {
+		return false
+	}
+	return tool.Effect != nil || c.Name == builtin.Repeat || slices.ContainsFunc(c.Rulings, func(r *Ruling) bool {
+		return r.Ticket != nil || r.Repeats != "" || (r.Approval != nil && r.Approval.ResourceKey != "")
+	})
+}
+
+func (c *Call) lastAsked() string {
+	if c.Referral != nil {
+		return c.Referral.ID
+	}
+	for _, ruling := range slices.Backward(c.Rulings) {
+		if ruling.Approval != nil {
+			return ruling.Approval.ID
+		}
+	}
+	return ""
+}
+
+func (s *State) statusOf(call *Call) actions.Status {
+	outcome := call.Final()
+	switch {
+	case outcome == nil && call.Ticket() != nil:
+		return actions.Uncertain
+	case outcome == nil && call.Withdrawn:
+		return actions.Withdrawn
+	case outcome == nil:
+		return actions.Waiting
+	case outcome.Status == contract.Succeeded:
+		return actions.Succeeded
+	case outcome.Status == contract.AlreadyApplied:
+		return actions.AlreadyApplied
+	case outcome.Status == contract.Uncertain:
+		return actions.Uncertain
+	}
+	code, stopped := cmp.Or(outcome.Error, &contract.Error{}).Code, cmp.Or(s.Stopping, &Ending{}).Reason
+	switch {
+	case code == CodeDenied, code == "not_permitted":
+		return actions.Denied
+	case code == CodeRejected:
+		return actions.Rejected
+	case code == CodePending:
+		return actions.Waiting
+	case code == CodeExpired, code == CodeSkipped && stopped == TimeLimit:
+		return actions.Expired
+	case code == CodeWithdrawn, code == CodeSkipped && stopped == Cancelled:
+		return actions.Withdrawn
+	default:
+		return actions.Failed
+	}
+}

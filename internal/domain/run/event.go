@@ -1,0 +1,206 @@
+package run
+
+import (
+	"encoding/json"
+	"time"
+
+	"interlock/internal/domain/model"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved or Settled.
+type Event struct {
+	At time.Time `json:"at"`
+	// Took is the work that led to the event. It adds up to the run's active time.
+	Took time.Duration `json:"took,omitempty"`
+	// Call is the call of the latest reply that the event is about, counted from 1.
+	Call int `json:"call,omitempty"`
+	// Step is set if that call is of an earlier reply.
+	Step int `json:"step,omitempty"`
+	// Version is that of the contract which the call was held to.
+	Version int `json:"version,omitempty"`
+	// Attempt is the tool's name for its latest send of the call's effect.
+	Attempt string `json:"attempt,omitempty"`
+	Shown   Shown  `json:"shown,omitzero"`
+	// Arrival goes with Accepted, and Invoked with a tool's answer. Only the trace reads them.
+	Arrival Arrival     `json:"arrival,omitzero"`
+	Invoked *Invocation `json:"invoked,omitempty"`
+
+	Accepted *Request `json:"accepted,omitempty"`
+	Started  *Start   `json:"started,omitempty"`
+	// Recovered marks a worker taking over from one that died.
+	Recovered *struct{} `json:"recovered,omitempty"`
+	Parked    *struct{} `json:"parked,omitempty"`
+	Held      *Hold     `json:"held,omitempty"`
+	Released  *struct{} `json:"released,omitempty"`
+	Stopping  *Ending   `json:"stopping,omitempty"`
+	Salvaged  *Salvage  `json:"salvaged,omitempty"`
+	Finished  *Ending   `json:"finished,omitempty"`
+
+	// Asked is durable before the model is called, so a lost reply still counts.
+	Asked   *Attempt `json:"asked,omitempty"`
+	Replied *Answer  `json:"replied,omitempty"`
+	Failed  *Setback `json:"failed,omitempty"`
+	// Compacted takes the place of Replied when a summary was asked for.
+	Compacted *Compaction `json:"compacted,omitempty"`
+	// Fallback goes with those four. It is the ID of the fallback model, if the call was to that.
+	Fallback string `json:"fallback,omitempty"`
+
+	// Ruled is durable before the call is executed.
+	Ruled    *Ruling           `json:"ruled,omitempty"`
+	Decided  *Decision         `json:"decided,omitempty"`
+	Deferred *Deferral         `json:"deferred,omitempty"`
+	Resolved *contract.Outcome `json:"resolved,omitempty"`
+	Screened *model.Screening  `json:"screened,omitempty"`
+
+	// Repeated turns a request for a repeat into the call that it stands for.
+	Repeated *Repetition `json:"repeated,omitempty"`
+	// Withdrawn is committed by the run that takes the call back.
+	Withdrawn *struct{} `json:"withdrawn,omitempty"`
+	// Joined is committed by a run that asks for the same state while the call waits for a person. It is when that run was requested.
+	Joined *time.Time `json:"joined,omitempty"`
+	// Delegated is the ID of a sub-agent's run, which is made in the same commit.
+	Delegated *string `json:"delegated,omitempty"`
+	Returned  *Return `json:"returned,omitempty"`
+
+	// Referred puts an uncertain write to a person.
+	Referred *Approval `json:"referred,omitempty"`
+	// Settled is later word of a write or a sub-agent. Only these two, and Salvaged, can follow Finished.
+	Settled *Settlement `json:"settled,omitempty"`
+}
+
+// Arrival is when a request reached API Gateway or the queue.
+type Arrival struct {
+	At time.Time `json:"at,omitzero"`
+	// Route is empty for the queue.
+	Route string `json:"route,omitempty"`
+}
+
+// Invocation is one request to a tool.
+type Invocation struct {
+	Op   contract.Op   `json:"op"`
+	Took time.Duration `json:"took"`
+}
+
+// Hold is why a run is kept from going on: a pause, a quota or a passing failure.
+type Hold struct {
+	Code    string `json:"code"`
+	Message string `json:"message"`
+	// Retrying is set for a passing failure, which the run tries again about once a minute.
+	Retrying bool `json:"retrying,omitempty"`
+}
+
+// Repetition is the call that a repeat stands for.
+type Repetition struct {
+	Repeat
+	Tool      string          `json:"tool"`
+	Arguments json.RawMessage `json:"arguments"`
+	// Key is the downstream key of the effect that it repeats.
+	Key string `json:"key"`
+}
+
+// Settlement is the ledger's latest word on a write that was referred, or that could still fail.
+type Settlement struct {
+	contract.Outcome
+	// Decision is nil if the tool found out before anyone answered.
+	Decision *Decision `json:"decision,omitempty"`
+}
+
+// Start fixes what the run works from.
+type Start struct {
+	// Spec is the hash that the run's Spec is stored under.
+	Spec       string     `json:"spec"`
+	Provenance Provenance `json:"provenance"`
+	// Turns is how much of the conversation came before.
+	Turns int `json:"turns,omitempty"`
+	// Removed is how many of those turns had expired or been erased.
+	Removed int `json:"removed,omitempty"`
+	// Salt makes its placeholders, and is the same throughout a conversation.
+	Salt string `json:"salt,omitempty"`
+}
+
+// Attempt is the most that one model call can use.
+type Attempt struct {
+	Tokens       int64 `json:"tokens"`
+	CostMicroUSD int64 `json:"cost_micro_usd"`
+	PromptBytes  int   `json:"prompt_bytes"`
+	// MessageBytes is the part of that which can be shortened.
+	MessageBytes int `json:"message_bytes,omitempty"`
+	// Prompt is the prompt's digest.
+	Prompt string `json:"prompt,omitempty"`
+	// Prefix changes whenever anything but the end of the prompt does.
+	Prefix string `json:"prefix,omitempty"`
+	// Compacts is set if the call asks for a summary.
+	Compacts Span `json:"compacts,omitzero"`
+	Cut      Cut  `json:"cut,omitzero"`
+	// Fallback is the ID of the fallback model, if the call is to that.
+	Fallback string `json:"fallback,omitempty"`
+}
+
+// Answer is a reply and its price.
+type Answer struct {
+	model.Reply
+	CostMicroUSD int64 `json:"cost_micro_usd"`
+	// Thinking is the reasoning that the model wrote in tags, which is no longer in the reply. Only the journal has it.
+	Thinking string `json:"thinking,omitempty"`
+	// Flaw is why the reply was discarded, if it was.
+	Flaw string `json:"flaw,omitempty"`
+	// Problem says more of it, and can quote the reply.
+	Problem string `json:"problem,omitempty"`
+	// Output is the model's part of a typed answer that has passed both stages.
+	Output json.RawMessage `json:"output,omitempty"`
+}
+
+// Setback is a model call that failed.
+type Setback struct {
+	model.Failure
+	RetryAt time.Time `json:"retry_at"`
+	// Screening is set if it was the guardrail that failed, and no model was called.
+	Screening bool `json:"screening,omitempty"`
+	// Fallback is set if it was the fallback model that failed.
+	Fallback bool `json:"fallback,omitempty"`
+}
+
+// Deferral puts a call off. A Rejected call goes through the gate again; an
+// Uncertain one keeps its ticket.
+type Deferral struct {
+	contract.Outcome
+	RetryAt time.Time `json:"retry_at"`
+	// Expected is a wait that the ledger bounds, so it is not counted against the call.
+	Expected bool `json:"expected,omitempty"`
+	// Begun is set if the tool itself is uncertain, and so has recorded an intent under the ticket.
+	Begun bool `json:"begun,omitempty"`
+}
+
+// Reason is why a run ended.
+type Reason string
+
+// The reasons.
+const (
+	FinalAnswer   Reason = "final_answer"
+	StepLimit     Reason = "step_limit"
+	CostLimit     Reason = "cost_limit"
+	TimeLimit     Reason = "time_limit"
+	Stalled       Reason = "stalled"
+	InvalidOutput Reason = "invalid_output"
+	Refused       Reason = "refused"
+	Cancelled     Reason = "cancelled"
+	NeedsHuman    Reason = "needs_human"
+	Failed        Reason = "failed"
+)
+
+// Reasons lists them all.
+func Reasons() []Reason {
+	return []Reason{FinalAnswer, StepLimit, CostLimit, TimeLimit, Stalled, InvalidOutput, Refused, Cancelled, NeedsHuman, Failed}
+}
+
+// Ending is how a run ends.
+type Ending struct {
+	Reason Reason          `json:"reason"`
+	Output json.RawMessage `json:"output,omitempty"`
+	Error  *fault.Error    `json:"error,omitempty"`
+}
+
+// MakesCalls reports whether the reply's tool blocks are calls to carry out.
+func (a Answer) MakesCalls() bool { return a.Stop == model.UseTools && a.Flaw == "" && a.Output == nil }

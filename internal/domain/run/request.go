@@ -1,0 +1,88 @@
+// Package run is what a run is: its request, its events, and the state that
+// they fold into. It does no I/O.
+package run
+
+import (
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"interlock/internal/base/digest"
+	"interlock/internal/base/redact"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+const (
+	maxTextBytes = 512 << 10
+	maxNameBytes = 256
+)
+
+var idShape = regexp.MustCompile(`^run_[0-9a-f]{32}$`)
+
+// Body is what a caller asks for.
+type Body struct {
+	Agent          string `json:"agent"`
+	Input          string `json:"input"`
+	ConversationID string `json:"conversation_id,omitempty"`
+	// UntrustedInput is third-party text that the caller passes along, such as an email.
+	UntrustedInput string `json:"untrusted_input,omitempty"`
+}
+
+// Request is a Body from a known caller.
+type Request struct {
+	Body
+	RequestID string      `json:"request_id"`
+	Actor     actor.Actor `json:"actor"`
+	// Order is set, by the API alone, on a run that an operator has ordered.
+	Order *Order `json:"order,omitempty"`
+	// Delegation is set, by a worker alone, on a sub-agent's run.
+	Delegation *Delegation `json:"delegation,omitempty"`
+
+	// SalvagedID stands in for what the ID was made from, if that is lost.
+	SalvagedID string `json:"-"`
+}
+
+// RunID is the same for every delivery of a request.
+func (r Request) RunID() string {
+	if r.SalvagedID != "" {
+		return r.SalvagedID
+	}
+	if r.Delegation != nil {
+		return "run_" + digest.Of(r.Delegation.Call) // No request of a caller's can take it.
+	}
+	return "run_" + digest.Of(r.Actor.Tenant, r.Actor.ID, r.RequestID)
+}
+
+// IsID reports whether s has the shape of a run's ID.
+func IsID(s string) bool { return idShape.MatchString(s) }
+
+// Digest tells a repeat from another request under the same ID.
+func (b Body) Digest() string { return digest.Of(b.Agent, b.Input, b.ConversationID, b.UntrustedInput) }
+
+// Without returns a request with its secrets removed.
+func (r Request) Without(secrets redact.Secrets) Request {
+	r.Input, r.UntrustedInput = secrets.Text(r.Input), secrets.Text(r.UntrustedInput)
+	return r
+}
+
+// Validate names the first thing that is missing or too large.
+func (r Request) Validate() error {
+	switch size := len(r.Input) + len(r.UntrustedInput); {
+	case strings.TrimSpace(r.RequestID) == "":
+		return fault.New(fault.Usage, "missing_idempotency_key",
+			`an idempotency key is required: the Idempotency-Key header, or "request_id" in a queue message`)
+	case len(r.RequestID) > maxNameBytes || !utf8.ValidString(r.RequestID):
+		return fault.New(fault.Validation, "invalid_field", "the idempotency key is over %d bytes, or is not UTF-8", maxNameBytes)
+	case len(r.ConversationID) > maxNameBytes:
+		return fault.New(fault.Validation, "invalid_field", `"conversation_id" is over %d bytes`, maxNameBytes)
+	case r.Agent == "":
+		return fault.New(fault.Validation, "missing_field", `"agent" is required`)
+	case strings.TrimSpace(r.Input) == "":
+		return fault.New(fault.Validation, "missing_field", `"input" is required and cannot be blank`)
+	case size > maxTextBytes:
+		return fault.New(fault.Validation, "too_large",
+			`the input is too large: "input" and "untrusted_input" are %d bytes together, and the limit is %d`, size, maxTextBytes)
+	}
+	return r.Actor.Validate()
+}

@@ -1,0 +1,45 @@
+package run
+
+import (
+	"encoding/json"
+
+	"interlock/internal/domain/ceiling"
+	"interlock/internal/domain/origin"
+	"interlock/shared/contract"
+)
+
+// Verdict is what policy says of a call.
+type Verdict string
+
+// The verdicts.
+const (
+	Allow    Verdict = "allow"
+	Deny     Verdict = "deny"
+	Escalate Verdict = "escalate"
+)
+
+// Ruling is the gate's decision on a call, with its evidence.
+type Ruling struct {
+	ID      string   `json:"id"`
+	Verdict Verdict  `json:"verdict"`
+	Rules   []string `json:"rules,omitempty"`
+	Policy  string   `json:"policy"`
+	Reason  string   `json:"reason"`
+
+	Arguments json.RawMessage          `json:"arguments"`
+	Facts     json.RawMessage          `json:"facts,omitempty"`
+	Origins   map[string]origin.Origin `json:"origins,omitempty"`
+
+	// Ticket is set when a write is allowed. From then on the write may have happened.
+	Ticket *contract.Ticket `json:"ticket,omitempty"`
+	// Repeats is the downstream key of the effect that already did the call's work.
+	Repeats string `json:"repeats,omitempty"`
+	// Barred is set if an earlier question about the same effect ended the call, whatever the verdict.
+	Barred bool `json:"barred,omitempty"`
+	// Charges are reserved with the ruling, and released only when the tool says that nothing happened.
+	Charges []ceiling.Charge `json:"charges,omitempty"`
+	// Approval is set when the call now waits for a person.
+	Approval *Approval `json:"approval,omitempty"`
+	// ApprovedBy names the approval that turned an escalation into Allow.
+	ApprovedBy string `json:"approved_by,omitempty"`
+}

@@ -1,0 +1,199 @@
+// Package dev runs the same handlers as the cloud, in one process on an embedded store.
+package dev
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"interlock/functions/approve/notifier"
+	"interlock/functions/approve/slackapp"
+	"interlock/functions/turn/telemetry"
+	"interlock/functions/turn/worker"
+	"interlock/internal/base/redact"
+	"interlock/internal/domain/model"
+	"interlock/internal/domain/view/trace"
+	"interlock/internal/local/bolt"
+	"interlock/internal/local/timer"
+	"interlock/internal/state/card"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/sweeper"
+)
+
+const sweepEvery = 250 * time.Millisecond
+
+// Config describes a local runtime.
+type Config struct {
+	Deployment
+	Listen string
+	// Data is a folder, which is made if it is missing.
+	Data  string
+	Model model.Model
+	Guard model.Guard
+	// Secrets are kept out of prompts.
+	Secrets redact.Secrets
+	// Sandbox points each tool at its stand-in. Otherwise they go by the project's environment.
+	Sandbox bool
+	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
+	SlackCredentials slackapp.Credentials
+	SlackURL         string
+	// Executable is the CLI, which serves the shipped functions and their sandboxes.
+	Executable string
+	Log        *slog.Logger
+	ToolOutput io.Writer
+	// Console makes the console for the API at a URL, and Spans is where traces go. Either may be nil.
+	Console func(url string) http.Handler
+	Spans   *telemetry.Reporter
+}
+
+// Runtime is a running API and, unless it is only that, a worker and a sweep.
+type Runtime struct {
+	// URL is where the API is served.
+	URL     string
+	closers []func() error
+	// stops end the background work, which is done before anything that it uses is closed.
+	stops []func()
+	// leftWaiting is set by an attached runtime that was asked to wake a run, and could not.
+	leftWaiting atomic.Bool
+
+	db      *bolt.DB
+	wakeUps *memoryQueue
+	timers  timer.Timers
+	desk    desk.Desk
+	// tools is nil in a runtime that is only attached.
+	tools *tools
+}
+
+// Start resumes every unfinished run in the data folder, and serves the API.
+func Start(ctx context.Context, cfg Config) (*Runtime, error) {
+	if err := os.MkdirAll(cfg.Data, 0o700); err != nil {
+		return nil, err
+	}
+	r, err := open(cfg)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.work(ctx, cfg); err != nil {
+		return nil, errors.Join(err, r.Close())
+	}
+	return r, nil
+}
+
+func open(cfg Config) (*Runtime, error) {
+	db, err := bolt.Open(filepath.Join(cfg.Data, databaseFile))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.RemoveAll(filepath.Join(cfg.Data, urlFile)); err != nil { // A killed runtime leaves it behind.
+		return nil, errors.Join(err, db.Close())
+	}
+	r := &Runtime{db: db, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
+	r.closers = []func() error{r.closeDatabase}
+	r.desk = desk.Desk{
+		Tools: cfg.Tools, Secrets: cfg.Secrets, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
+		Workflow: r.timers, Queue: r.wakeUps, Now: time.Now, Log: cfg.Log,
+	}
+	return r, nil
+}
+
+func (r *Runtime) work(ctx context.Context, cfg Config) error {
+	if err := claim(ctx, r.db.Table("local"), cfg); err != nil {
+		return err
+	}
+	var err error
+	if r.tools, err = r.newTools(ctx, cfg); err != nil {
+		return err
+	}
+	approve := notifier.Notifier{Desk: r.desk}
+	if cfg.Slack != nil && cfg.SlackCredentials != (slackapp.Credentials{}) {
+		approve.Slack = &slackapp.App{Desk: r.desk, Settings: cfg.Slack, URL: cfg.SlackURL,
+			Credentials: func(context.Context) (slackapp.Credentials, error) { return cfg.SlackCredentials, nil }}
+	}
+	if err := r.serve(cfg, slackapp.Handler(approve.Slack)); err != nil {
+		return err
+	}
+	turn := r.worker(cfg, r.tools.invoke)
+	first, regular := &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}, &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}
+	sweep := func(s *sweeper.Sweeper, ahead time.Duration) error {
+		_, err := s.Sweep(ctx, time.Now().Add(ahead))
+		return errors.Join(err, r.desk.Decisions.Expire(ctx, time.Now()))
+	}
+	// Every unfinished run is woken, since their workers and wake-ups died with the last process. None is due later than the longest quota ends.
+	if err := sweep(first, 31*24*time.Hour); err != nil {
+		return err
+	}
+	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, turn.Handle) })
+	r.background(ctx, func(ctx context.Context) { repeat(ctx, cfg.Log, func() error { return sweep(regular, 0) }) })
+	r.background(ctx, func(ctx context.Context) {
+		repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) })
+	})
+	return r.advertise(cfg.Data)
+}
+
+func (r *Runtime) worker(cfg Config, invoke worker.Invoker) *worker.Worker {
+	var observe func([]trace.Span)
+	if cfg.Spans != nil {
+		observe, r.closers = cfg.Spans.Observe, append(r.closers, func() error { cfg.Spans.Flush(context.Background()); return nil })
+	}
+	return worker.New(worker.Config{
+		Observe: observe,
+		Agents:  cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
+		Model: cfg.Model, Guard: cfg.Guard, Secrets: cfg.Secrets, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
+	})
+}
+
+func (r *Runtime) background(ctx context.Context, work func(context.Context)) {
+	ctx, stop := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() { defer close(done); work(ctx) }()
+	r.stops = append(r.stops, func() { stop(); <-done })
+}
+
+// Drain waits until no run is being worked on and no card is due, or ctx ends.
+func (r *Runtime) Drain(ctx context.Context) {
+	for ctx.Err() == nil {
+		if r.wakeUps.idle() {
+			if due, err := r.timers.Table.Due(ctx, time.Now()); err != nil || len(due) == 0 {
+				return
+			}
+		}
+		pause()
+	}
+}
+
+func pause() { time.Sleep(10 * time.Millisecond) }
+
+// Close stops everything. Runs in progress resume at the next Start.
+func (r *Runtime) Close() error {
+	for _, stop := range r.stops {
+		stop()
+	}
+	var errs []error
+	for _, closer := range slices.Backward(r.closers) {
+		errs = append(errs, closer())
+	}
+	return errors.Join(errs...)
+}
+
+func repeat(ctx context.Context, log *slog.Logger, sweep func() error) {
+	for {
+		if err := sweep(); err != nil && ctx.Err() == nil {
+			log.Error("sweep failed", "error", err)
+		}
+		select {
+		case <-time.After(sweepEvery):
+		case <-ctx.Done():
+			return
+		}
+	}
+}

@@ -1,0 +1,126 @@
+package dev
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"interlock/internal/cli/shipped"
+	"interlock/internal/local/process"
+	"interlock/internal/local/project"
+	"interlock/internal/local/toolhost"
+	"interlock/shared/tool/standin"
+)
+
+// tools gives each tool function a process, which can reach its own ledger, and read decisions.
+// A process and its sandbox start when the function is first invoked.
+type tools struct {
+	cfg     Config
+	runtime *Runtime
+	// commands has what runs each function and, under its name with sandboxSuffix, each sandbox.
+	commands map[string]process.Config
+
+	mu        sync.Mutex
+	functions map[string]*toolhost.Function
+	sandboxes map[string]*toolhost.Sandbox
+}
+
+const sandboxSuffix = "/sandbox"
+
+// newTools builds the checkout's own functions now, so that a mistake in one shows at once.
+func (r *Runtime) newTools(ctx context.Context, cfg Config) (*tools, error) {
+	t := &tools{cfg: cfg, runtime: r, commands: map[string]process.Config{}, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
+	builder := project.Builder{Project: cfg.Project, Dir: filepath.Join(cfg.Data, "bin"), CLI: cfg.Executable, Shipped: shipped.Has}
+	for _, tool := range cfg.Tools {
+		// Away from its checkout, a CLI still runs the tools that it holds.
+		if _, built := t.commands[tool.Function]; built || (cfg.Project.Root == "" && !shipped.Has(tool.Function)) {
+			continue
+		}
+		var toolErr, sandboxErr error
+		t.commands[tool.Function], toolErr = builder.Function(ctx, tool.Function)
+		if s, has := cfg.Scenarios[tool.Function]; cfg.Sandbox && has {
+			t.commands[s.Sandbox+sandboxSuffix], sandboxErr = builder.Sandbox(ctx, s.Sandbox)
+		}
+		if err := errors.Join(toolErr, sandboxErr); err != nil {
+			return nil, err
+		}
+	}
+	r.closers = append(r.closers, t.close)
+	return t, nil
+}
+
+func (t *tools) invoke(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	f, err := t.function(ctx, function)
+	if err != nil {
+		return nil, err
+	}
+	return f.Invoke(ctx, payload)
+}
+
+func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function, err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.functions[name] != nil {
+		return t.functions[name], nil
+	}
+	command, built := t.commands[name]
+	if !built {
+		return nil, fmt.Errorf("%s is built from its source, so it runs only in its checkout", name)
+	}
+	command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, name), t.cfg.ToolOutput
+	if t.cfg.Sandbox {
+		if command.Env, err = t.sandboxEnv(ctx, name); err != nil {
+			return nil, err
+		}
+	}
+	f, err := toolhost.Launch(command, toolhost.Ports{Ledger: t.runtime.db.Table("ledger/" + name), Decisions: t.runtime.db.Table("decisions")})
+	if err == nil {
+		t.functions[name] = f
+	}
+	return f, err
+}
+
+func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, error) {
+	s, has := t.cfg.Scenarios[function]
+	if !has {
+		return nil, fmt.Errorf("%s has no scenario.yaml, so it can run only with --no-sandbox", function)
+	}
+	if t.sandboxes[s.Sandbox] == nil {
+		command := t.commands[s.Sandbox+sandboxSuffix]
+		command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, ""), t.cfg.ToolOutput
+		started, err := toolhost.StartSandbox(ctx, command, t.cfg.Data)
+		if err != nil {
+			return nil, err
+		}
+		t.sandboxes[s.Sandbox] = started
+		t.cfg.Log.Info("sandbox started", "function", s.Sandbox, "effects", started.URL.JoinPath(standin.EffectsPath).String())
+	}
+	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, t.sandboxes[s.Sandbox].URL.String()), nil
+}
+
+// SandboxEffects returns what every sandbox that has started has counted.
+func (r *Runtime) SandboxEffects(ctx context.Context) (effects []string, err error) {
+	r.tools.mu.Lock()
+	defer r.tools.mu.Unlock()
+	for _, sandbox := range r.tools.sandboxes {
+		counted, sandboxErr := sandbox.Effects(ctx)
+		effects, err = append(effects, counted...), errors.Join(err, sandboxErr)
+	}
+	slices.Sort(effects)
+	return effects, err
+}
+
+func (t *tools) close() (err error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, f := range t.functions {
+		err = errors.Join(err, f.Close())
+	}
+	for _, s := range t.sandboxes {
+		err = errors.Join(err, s.Close())
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+// Package script is a stand-in for a model: a few fixed rules that play the support agent,
+// or make the calls that they are told to, so that the harness can be seen working without an account.
+package script
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/builtin"
+	"interlock/internal/domain/model"
+	"interlock/internal/local/scenario"
+	"interlock/shared/contract"
+	"interlock/shared/fault"
+)
+
+// ID is the model ID of every scripted result, so that none passes for a real model's.
+const ID = "scripted"
+
+// Adopt puts agents on the script, which costs nothing, and returns it.
+func Adopt(agents agent.Set, scenarios scenario.Set) (m Model) {
+	agents.StandIn(ID)
+	for _, function := range slices.Sorted(maps.Keys(scenarios)) {
+		m.Calls = append(m.Calls, scenarios[function].Calls...)
+	}
+	return m
+}
+
+// Model is the script.
+type Model struct {
+	// Calls are those that it knows the words for.
+	Calls []scenario.Call
+}
+
+// Converse takes the next step of the script.
+func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, *model.Failure) {
+	if request.Model != ID {
+		return model.Reply{}, &model.Failure{Kind: model.Final, Error: fault.New(fault.Usage, "model_not_found",
+			"this run began on %s, and the script cannot continue it; use --model bedrock", request.Model)}
+	}
+	messages := request.Messages
+	asked := len(messages) - 1
+	for messages[asked].Blocks[0].ToolResult != nil {
+		asked -= 2
+	}
+	// Third-party text and the harness's notes are not the user's words.
+	own := slices.IndexFunc(messages[asked].Blocks, func(b model.Block) bool {
+		return !strings.HasPrefix(b.Text, "[Harness:") && !strings.HasPrefix(b.Text, "<untrusted ")
+	})
+	text, step := messages[asked].Blocks[max(0, own)].Text, (len(messages)-1-asked)/2
+
+	outcomes, err := outcomesIn(messages[len(messages)-1])
+	switch calls := m.callsIn(text, request.Tools); {
+	case err != nil:
+		return say("I could not read the tool's result."), nil
+	case own < 0 && len(request.Tools) == 0:
+		return say("I am a script, and cannot summarize."), nil
+	case offers(request.Tools, builtin.Submit) && (calls == nil || step > 0):
+		return submit(text), nil
+	case calls == nil && offers(request.Tools, builtin.Withdraw) && retraction.MatchString(text):
+		return withdraw(messages[:asked], outcomes), nil
+	case calls == nil && offers(request.Tools, "list_payments"):
+		return support(text, step, outcomes), nil
+	case step > 0:
+		return followUp(model.Reply{Blocks: messages[len(messages)-2].Blocks}.ToolUses(), outcomes), nil
+	case calls == nil:
+		return m.help(request.Tools), nil
+	default:
+		return model.Reply{Stop: model.UseTools, Blocks: calls}, nil
+	}
+}
+
+func outcomesIn(message model.Message) (outcomes []contract.Outcome, err error) {
+	for _, block := range message.Blocks {
+		if block.ToolResult != nil && err == nil {
+			outcomes = append(outcomes, contract.Outcome{})
+			err = json.Unmarshal([]byte(strings.Split(block.ToolResult.Text, "\n")[1]), &outcomes[len(outcomes)-1])
+		}
+	}
+	return outcomes, err
+}
+
+func say(format string, args ...any) model.Reply {
+	return model.Reply{Stop: model.EndTurn, Blocks: []model.Block{{Text: fmt.Sprintf(format, args...)}}}
+}
+
+func use[In any](id, tool string, in In) model.Block {
+	input, _ := json.Marshal(in) // It is a plain struct, or has been JSON before.
+	return model.Block{ToolUse: &model.ToolUse{ID: id, Name: tool, Input: input}}
+}
+
+func call[In any](tool string, in In) model.Reply {
+	return model.Reply{Stop: model.UseTools, Blocks: []model.Block{use(tool, tool, in)}}
+}

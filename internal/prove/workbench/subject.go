@@ -1,0 +1,121 @@
+// Package workbench puts one tool's real binary behind the real harness, with a scripted model, a
+// sandbox for its downstream, a clock that can skip, and a way to break each boundary.
+package workbench
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"interlock/internal/base/redact"
+	"interlock/internal/base/strict"
+	"interlock/internal/local/process"
+	"interlock/internal/local/project"
+	"interlock/internal/local/scenario"
+	"interlock/shared/contract"
+)
+
+// Subject is a tool, and all that is needed to run it.
+type Subject struct {
+	Tool contract.Contract
+	// Call is from the scenario. For a compensation, it is the call that is to be undone.
+	Call    scenario.Call
+	Catalog contract.Catalog
+	Project project.Project
+	// Again has each bench start with the same action made once, longer ago than its window. That
+	// is a decoy for a look-up which goes by the arguments, and not by the key.
+	Again bool
+	// Before are calls that each bench starts with, so that Call has a state to change.
+	Before []scenario.Arguments
+
+	scenario          scenario.Scenario
+	function, sandbox process.Config
+}
+
+// Subjects builds the tools that are named, as project.Select does, and adds their compensations.
+func Subjects(ctx context.Context, builder project.Builder, names ...string) ([]Subject, error) {
+	catalog, err := builder.Tools()
+	if err != nil {
+		return nil, err
+	}
+	scenarios, err := builder.Scenarios(catalog)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		if undo := catalog[contract.UndoOf(name)]; undo.IsCompensation() {
+			names = append(slices.Clip(names), undo.Name)
+		}
+	}
+	tools, err := project.Select(catalog, names...)
+	var subjects []Subject
+	for i := 0; i < len(tools) && err == nil; i++ {
+		s := Subject{Tool: tools[i], Catalog: catalog, Project: builder.Project, scenario: scenarios[tools[i].Function]}
+		var has bool
+		if s.Call, has = scenarios.Of(s.offered()); !has {
+			return nil, fmt.Errorf("functions/%s/scenario.yaml needs a call to %s", s.Tool.Function, s.offered().Name)
+		}
+		if built := slices.IndexFunc(subjects, func(other Subject) bool { return other.Tool.Function == s.Tool.Function }); built >= 0 {
+			s.function, s.sandbox = subjects[built].function, subjects[built].sandbox
+		} else if s.function, err = builder.Function(ctx, s.Tool.Function); err == nil {
+			s.sandbox, err = builder.Sandbox(ctx, s.scenario.Sandbox)
+		}
+		subjects = append(subjects, s)
+	}
+	return subjects, err
+}
+
+// offered is the tool that the model calls.
+func (s Subject) offered() contract.Contract {
+	if s.Tool.IsCompensation() {
+		return s.Catalog[s.Tool.Effect.Undoes]
+	}
+	return s.Tool
+}
+
+// Foreign reports whether the tool is an executable, and was not built from Go source.
+func (s Subject) Foreign() bool { return filepath.Base(s.function.Path) == "bootstrap" }
+
+// Secrets returns the sandbox's values of the tool's secrets.
+func (s Subject) Secrets() (values []string) {
+	for _, name := range s.Tool.Data.Secrets {
+		if value := s.scenario.Env[name]; value != "" {
+			values = append(values, string(value))
+		}
+	}
+	return values
+}
+
+// Reworded returns the call's arguments with other model text, wherever the schema allows that.
+func (s Subject) Reworded(text string) json.RawMessage {
+	tool, arguments := s.offered(), s.Call.Arguments.JSON()
+	for _, path := range tool.ModelText {
+		var decoded any
+		if strict.KeepNumbers(arguments, &decoded) != nil {
+			break
+		}
+		changed, _ := json.Marshal(replaceAt(decoded, redact.Steps(path), text)) // It has been JSON before.
+		if _, rejection := tool.CheckInput(changed); rejection == nil {
+			arguments = changed
+		}
+	}
+	return arguments
+}
+
+func replaceAt(value any, steps []string, text string) any {
+	switch v := value.(type) {
+	case string:
+		return text
+	case []any:
+		for i := range v {
+			v[i] = replaceAt(v[i], steps, text)
+		}
+	case map[string]any:
+		if len(steps) > 0 && v[steps[0]] != nil {
+			v[steps[0]] = replaceAt(v[steps[0]], steps[1:], text)
+		}
+	}
+	return value
+}

@@ -1,0 +1,171 @@
+package workbench
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing/fstest"
+
+	"interlock/functions/api/routes"
+	"interlock/functions/turn/worker"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/base/loopback"
+	"interlock/internal/cli/client"
+	"interlock/internal/domain/agent"
+	"interlock/internal/local/bolt"
+	"interlock/internal/local/clock"
+	"interlock/internal/local/script"
+	"interlock/internal/local/timer"
+	"interlock/internal/local/toolhost"
+	"interlock/internal/state/card"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/journal"
+	"interlock/shared/actor"
+	"interlock/shared/contract"
+)
+
+// Policies for the bench's one agent.
+const (
+	PermitAll   = "permit (principal, action, resource);"
+	ForbidAll   = "forbid (principal, action, resource);"
+	EscalateAll = ""
+)
+
+const (
+	agentName = "bench"
+	// The bounds are wide, so that no skip of the clock ends a run or lapses an approval.
+	agentFile = "model: bench.script\nprompt_version: 1\ntools: [%s]\nbounds: {age: 8760h, active_time: 8760h}\napproval: {expires: 2400h}\n"
+)
+
+// Bench is one fresh deployment of a subject.
+type Bench struct {
+	Subject
+	Clock clock.Clock
+	Desk  desk.Desk
+	// Operator calls the API.
+	Operator client.Client
+
+	faults
+	downstream *downstream
+	function   *toolhost.Function
+	worker     *worker.Worker
+	api        http.Handler
+	log        transcript
+	closers    []func() error
+	requests   int
+}
+
+// Use gives use a fresh bench, on which policy permits everything.
+func (s Subject) Use(ctx context.Context, use func(*Bench) error) (err error) {
+	b := &Bench{Subject: s}
+	defer func() {
+		for _, closer := range slices.Backward(b.closers) {
+			err = errors.Join(err, closer())
+		}
+	}()
+	if err := b.start(ctx); err != nil {
+		return fmt.Errorf("%w%s", err, b.logged())
+	}
+	return use(b)
+}
+
+func (b *Bench) start(ctx context.Context) error {
+	dir, err := os.MkdirTemp("", "interlock-bench-")
+	if err != nil {
+		return err
+	}
+	b.closers = append(b.closers, func() error { return os.RemoveAll(dir) })
+	db, err := bolt.OpenScratch(filepath.Join(dir, "bench.db"))
+	if err != nil {
+		return err
+	}
+	b.closers = append(b.closers, db.Close)
+	if err := b.startTool(ctx, dir, db); err != nil {
+		return err
+	}
+	b.Desk = desk.Desk{
+		Journal: journal.New(breakableTable{db.Table("runs"), b, Journal}), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
+		Workflow: timer.Timers{Table: db.Table("timers"), Now: b.Clock.Now}, Queue: noQueue{}, Now: b.Clock.Now,
+		Log: slog.New(slog.NewTextHandler(&b.log, &slog.HandlerOptions{Level: slog.LevelWarn})),
+	}
+	server, err := loopback.Serve("127.0.0.1:0", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.api.ServeHTTP(w, r) }))
+	if err != nil {
+		return err
+	}
+	b.closers = append(b.closers, server.Close)
+	b.Operator = client.Client{URL: server.URL(), Actor: actor.Actor{ID: "bench-operator", Tenant: "platform", Roles: []string{actor.OperatorRole}}}
+	return b.Deploy(PermitAll, b.Catalog)
+}
+
+func (b *Bench) startTool(ctx context.Context, dir string, db *bolt.DB) error {
+	command := b.sandbox
+	command.Env, command.Output = toolhost.RealEnv(b.Project.Env, b.Catalog, ""), &b.log
+	sandbox, err := toolhost.StartSandbox(ctx, command, dir)
+	if err != nil {
+		return err
+	}
+	b.closers, b.downstream = append(b.closers, sandbox.Close), newDownstream(b, sandbox.URL)
+	front, err := loopback.Serve("127.0.0.1:0", b.downstream)
+	if err != nil {
+		return err
+	}
+	b.closers = append(b.closers, front.Close)
+
+	command = b.Subject.function
+	command.Env, command.Output, command.Concurrency = toolhost.SandboxEnv(b.Project.Env, b.Catalog, b.scenario, front.URL()), &b.log, 2
+	ports := toolhost.Ports{Ledger: breakableTable{db.Table("ledger"), b, Ledger}, Decisions: db.Table("decisions"), Now: b.Clock.Now}
+	if b.function, err = toolhost.Launch(command, ports); err == nil {
+		b.closers = append(b.closers, b.function.Close)
+	}
+	return err
+}
+
+// Deploy replaces the harness with one that has this policy, and holds these contracts. The tool stays as it is.
+func (b *Bench) Deploy(policy string, catalog contract.Catalog) error {
+	agents, err := agent.Load(fstest.MapFS{
+		"models.yaml":               {Data: []byte("bench.script: {input: 1, output: 1}")},
+		agentName + "/agent.yaml":   {Data: fmt.Appendf(nil, agentFile, b.offered().Name)},
+		agentName + "/prompt.md":    {Data: []byte("Make the calls that you are given.")},
+		agentName + "/policy.cedar": {Data: []byte(policy)},
+	}, catalog)
+	if err != nil {
+		return err
+	}
+	b.Desk.Tools = catalog
+	b.api = routes.New(routes.Config{Desk: b.Desk, Agents: agents, Identify: gateway.NamedCaller})
+	b.worker = worker.New(worker.Config{
+		Agents: agents, Tools: catalog, Journal: b.Desk.Journal, Decisions: b.Desk.Decisions, Queue: b.Desk.Queue, Workflow: b.Desk.Workflow,
+		Model: breakableModel{script.Adopt(agents, nil), b}, Invoke: b.invokeBreakably, Now: b.Clock.Now, After: b.Clock.After, Log: b.Desk.Log,
+	})
+	return nil
+}
+
+// Log is all that the harness, the tool and the sandbox have logged.
+func (b *Bench) Log() string {
+	b.log.Lock()
+	defer b.log.Unlock()
+	return string(b.log.text)
+}
+
+// logged is the log as the end of an error's message.
+func (b *Bench) logged() string { return strings.TrimRight("\n"+b.Log(), "\n") }
+
+type transcript struct {
+	sync.Mutex
+	text []byte
+}
+
+func (t *transcript) Write(p []byte) (int, error) {
+	t.Lock()
+	defer t.Unlock()
+	t.text = append(t.text, p...)
+	return len(p), nil
+}

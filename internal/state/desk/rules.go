@@ -1,0 +1,118 @@
+package desk
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"interlock/internal/domain/run"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+const (
+	// MaxReason is in characters.
+	MaxReason        = 1000
+	maxArgumentBytes = 256 << 10
+)
+
+// HasRole refuses a caller who may not even see an approval.
+func HasRole(caller actor.Actor, approval run.Approval) error {
+	if !slices.Contains(caller.Roles, approval.ApproverRole) {
+		return fault.New(fault.Usage, "not_an_approver", "this needs the role %q", approval.ApproverRole)
+	}
+	return nil
+}
+
+func mayDecide(caller actor.Actor, approval run.Approval) error {
+	if err := HasRole(caller, approval); err != nil {
+		return err
+	}
+	switch {
+	case caller.Is(approval.Requester):
+		return fault.New(fault.Usage, "self_approval", "nobody can decide their own request")
+	case slices.Contains(approval.Editors, caller.ID):
+		return fault.New(fault.Usage, "self_approval", "you edited this request, so another approver must decide it")
+	case slices.Contains(approval.Barred, caller.ID):
+		return fault.New(fault.Usage, "self_approval", "you had a part in what this acts on, so another approver must decide it")
+	default:
+		return nil
+	}
+}
+
+// OpenTo says why a caller cannot decide a case now, if they cannot.
+func (c Case) OpenTo(caller actor.Actor) error {
+	if err := mayDecide(caller, c.Approval); err != nil || c.Status == Pending {
+		return err
+	}
+	return errClosed(c)
+}
+
+func errClosed(c Case) error {
+	switch c.Status {
+	case Decided:
+		return errDecided(*c.Decision)
+	case Expired:
+		return fault.New(fault.Conflict, "approval_expired", "the approval has expired")
+	default:
+		return fault.New(fault.Conflict, "approval_withdrawn", "the run is no longer waiting for this")
+	}
+}
+
+func errUnseen(c Case) error {
+	if c.Unshown > 0 {
+		return fault.New(fault.Conflict, "thread_too_long", "the requester has since written more than can be shown, so this can only be rejected, or withdrawn and asked for again")
+	}
+	return fault.New(fault.Conflict, "digest_mismatch", "the requester has sent a later message since this was shown; read it, and decide again")
+}
+
+func errDecided(standing run.Decision) error {
+	return fault.New(fault.Conflict, "already_decided", "this was already decided: %s", standing.Choice)
+}
+
+// accept returns a ballot in its stored form, or what is wrong with it.
+func (d Desk) accept(approval run.Approval, ballot Ballot) (Ballot, error) {
+	choices := []run.Choice{run.Approve, run.Reject, run.Edit}
+	if approval.Kind == run.Outcome {
+		choices = []run.Choice{run.Happened, run.DidNotHappen}
+	}
+	ballot.Reason = strings.TrimSpace(ballot.Reason)
+	_, shown := approval.Seen(ballot.Digest)
+	switch {
+	case !slices.Contains(choices, ballot.Choice):
+		return ballot, fault.New(fault.Validation, "invalid_field", `"decision" must be one of %q`, choices)
+	case ballot.Digest == "":
+		return ballot, fault.New(fault.Validation, "missing_field", `"digest" is required`)
+	case !shown:
+		return ballot, fault.New(fault.Conflict, "digest_mismatch", "the digest is not that of this approval's action")
+	case utf8.RuneCountInString(ballot.Reason) > MaxReason || len(ballot.Arguments) > maxArgumentBytes:
+		return ballot, fault.New(fault.Validation, "too_large", `"reason" can be %d characters, and "arguments" %d bytes`, MaxReason, maxArgumentBytes)
+	case (ballot.Choice == run.Edit) != (ballot.Arguments != nil):
+		return ballot, fault.New(fault.Validation, "invalid_field", `an edit needs "arguments", and no other decision takes them`)
+	case ballot.Choice == run.Edit:
+		return d.acceptEdit(approval, ballot)
+	default:
+		return ballot, nil
+	}
+}
+
+// acceptEdit only saves the editor from a slip. The gate rules on the new arguments as on any others.
+func (d Desk) acceptEdit(approval run.Approval, ballot Ballot) (Ballot, error) {
+	tool, deployed := d.Tools[approval.Tool]
+	if !deployed {
+		return ballot, fault.New(fault.Conflict, "unknown_tool", "the tool is no longer deployed")
+	}
+	if tool.IsCompensation() {
+		return ballot, fault.New(fault.Validation, "invalid_field", "a compensation can be approved or rejected, but not edited")
+	}
+	arguments, rejection := tool.CheckInput(ballot.Arguments)
+	if rejection != nil {
+		return ballot, fault.New(fault.Validation, "invalid_arguments", "%s", rejection.Error.SafeMessage)
+	}
+	if bytes.Equal(arguments, approval.Arguments) {
+		return ballot, fault.New(fault.Validation, "invalid_arguments", "the edit changes nothing")
+	}
+	ballot.Arguments = arguments
+	return ballot, nil
+}

@@ -1,0 +1,125 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"interlock/internal/base/digest"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
+	"interlock/shared/fault"
+)
+
+// openApproval is what the head needs to take an approval out of its
+// indexes: the tenant's inbox, the claims by subject, and those open on a resource.
+type openApproval struct {
+	ID       string `json:"id"`
+	Inbox    string `json:"inbox"`
+	Subject  string `json:"subject"`
+	Resource string `json:"resource,omitempty"`
+}
+
+func approvalKey(tenant, id string) store.Key {
+	return store.Key{Partition: "approval#" + digest.Of(tenant, id), Sort: "approval"}
+}
+
+func inboxKey(tenant, sort string) store.Key {
+	return store.Key{Partition: "inbox#" + digest.Of(tenant), Sort: sort}
+}
+
+func resourceKey(resource, sort string) store.Key {
+	return store.Key{Partition: "awaiting#" + resource, Sort: sort}
+}
+
+// WaitsFor reports whether an approval of the run's is still open.
+func (h Head) WaitsFor(approvalID string) bool {
+	return slices.ContainsFunc(h.Approvals, func(open openApproval) bool { return open.ID == approvalID })
+}
+
+// syncApprovals makes the indexes show exactly what is now put to people, and leaves a notice of each change.
+func syncApprovals(tx *transaction, head *Head, change Change) {
+	waiting := slices.Concat(change.State.Approvals(), change.State.Referrals())
+	var open []openApproval
+	for _, was := range head.Approvals {
+		if slices.ContainsFunc(waiting, func(a run.Approval) bool { return a.ID == was.ID }) {
+			open = append(open, was)
+			continue
+		}
+		closeApproval(tx, head, was, change)
+		head.notify(Notice{ApprovalID: was.ID, Closed: true})
+	}
+	for i, a := range waiting {
+		if head.WaitsFor(a.ID) {
+			continue
+		}
+		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
+		put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
+		put(tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
+		if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
+			put(tx, claimKey(a.Subject), store.Any, Claim{RunID: a.RunID, ApprovalID: a.ID})
+		}
+		if a.ResourceKey != "" {
+			put(tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
+		} else if a.Kind == run.Action {
+			put(tx, askedReadsKey(head.Caller), store.Any, true)
+		}
+		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey})
+		head.notify(Notice{ApprovalID: a.ID})
+	}
+	head.Approvals = open
+}
+
+// closeApproval remembers how an asking ended, so that asking again need not trouble anyone, and a decision that came too late is not shown as standing.
+func closeApproval(tx *transaction, head *Head, closed openApproval, change Change) {
+	tx.delete(inboxKey(head.Caller.Tenant, closed.Inbox))
+	if closed.Resource != "" {
+		tx.delete(resourceKey(closed.Resource, closed.Inbox))
+	}
+	ending := &run.Decision{ApprovalID: closed.ID, Choice: run.Withdraw, At: change.Now}
+	for _, event := range change.Events {
+		if event.Decided != nil && event.Decided.ApprovalID == closed.ID {
+			ending = event.Decided
+		}
+	}
+	aboutOutcome := slices.ContainsFunc(change.State.Calls(), func(c *run.Call) bool {
+		return c.Referral != nil && (c.Referral.ID == closed.ID || slices.Contains(c.Superseded, closed.ID))
+	})
+	if ending.Choice == run.Approve || aboutOutcome {
+		tx.delete(claimKey(closed.Subject))
+		return
+	}
+	put(tx, claimKey(closed.Subject), store.Any, Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
+	if ending.Choice == run.Expire || ending.Choice == run.Withdraw {
+		lapsed := map[string]run.Choice{closed.ID: ending.Choice}
+		maps.Copy(lapsed, head.Lapsed)
+		head.Lapsed = lapsed
+	}
+}
+
+// maxRelated bounds what is shown beside an approval.
+const maxRelated = 20
+
+// SameResource returns the other approvals that are open on an approval's resource, oldest first.
+func (j *Journal) SameResource(ctx context.Context, tenant string, approval run.Approval) ([]run.Approval, error) {
+	if approval.ResourceKey == "" {
+		return nil, nil
+	}
+	query := store.Query{Partition: resourceKey(approval.ResourceKey, "").Partition}
+	open, _, err := list(ctx, j.table, query, Page{Limit: maxRelated + 1}, func(ctx context.Context, id string) (run.Approval, error) {
+		return j.Approval(ctx, tenant, id)
+	})
+	open = slices.DeleteFunc(open, func(a run.Approval) bool { return a.ID == approval.ID })
+	return open[:min(maxRelated, len(open))], err
+}
+
+// Approval returns one of a tenant's approvals, open or closed.
+func (j *Journal) Approval(ctx context.Context, tenant, id string) (run.Approval, error) {
+	approval, rev, err := record.Get[run.Approval](ctx, j.table, approvalKey(tenant, id))
+	if err == nil && rev == store.Absent {
+		err = fault.New(fault.NotFound, "approval_not_found", "there is no such approval")
+	}
+	return approval, err
+}

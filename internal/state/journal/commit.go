@@ -1,0 +1,135 @@
+package journal
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/view/news"
+	"interlock/internal/state/store"
+)
+
+// Change is one commit to a run.
+type Change struct {
+	// State already has Events applied, except for a grant at their end, which holds only if the commit does.
+	State  *run.State
+	Events []run.Event
+	// Lease is nil when the worker lets go.
+	Lease    *Lease
+	Standing Standing
+	Due      time.Time
+	Now      time.Time
+	// Turn is what later runs of the conversation will see of this one. It is
+	// set when the run parks or ends, and when an action changes after that.
+	Turn *Turn
+	// Child is a sub-agent's request, which is accepted with this commit or not at all.
+	Child *run.Request
+	// IdleAfter is set if the events after that number, up to these, are one more try that changed nothing.
+	IdleAfter int
+	// Actions are the run's, if this commit ends it or comes later. Nil leaves them as they are.
+	Actions []actions.Entry
+	// News is kept in the head until it has been published, in place of any that has not.
+	News *news.Item
+	// Retention is how long the run keeps its content, from its end or its last turn.
+	Retention time.Duration
+
+	Reservation Reservation
+	Metered     Metered
+}
+
+// Commit appends events and moves the head, if nobody has moved it since it was
+// read; otherwise it returns store.ErrConflict. successor is a run to wake: the next in
+// a conversation, a new sub-agent's, or the parent of one that has stopped working or gone on.
+func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
+	fenced := false
+	err = contend(func() (err error) {
+		if to, successor, err = j.commit(ctx, from, change); !errors.Is(err, store.ErrConflict) {
+			return err
+		}
+		// Losing a race for the conversation or a count is no reason to throw a paid reply away.
+		current, readErr := j.table.Get(ctx, headKey(from.ID))
+		if fenced = current.Rev != from.rev; fenced || readErr != nil {
+			return readErr
+		}
+		return err
+	})
+	if err == nil && fenced {
+		err = store.ErrConflict
+	}
+	return to, successor, err
+}
+
+func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
+	to = from
+	to.Seq += len(change.Events)
+	to.Status, to.Lease, to.Marks = change.State.Status(), change.Lease, from.Marks.with(change)
+	if change.IdleAfter > 0 && change.IdleAfter < to.Seq {
+		to.Idle = from.Idle.with(Gap{After: change.IdleAfter, Last: to.Seq})
+	}
+	if change.News != nil {
+		to.notify(Notice{News: change.News})
+	}
+	ending := to.Status == run.Done && from.Result == nil
+	if to.Status == run.Done {
+		to.conclude(change)
+	}
+
+	tx := &transaction{table: j.table}
+	successor, err = j.converse(ctx, tx, &to, change, ending || change.Turn != nil)
+	if err != nil {
+		return to, "", err
+	}
+	if change.Child != nil {
+		child := newHead(*change.Child, change.Now, true)
+		accept(tx, &child, run.Event{At: change.Now, Accepted: change.Child})
+		successor = child.ID
+	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
+		successor = to.ParentID
+	}
+	if err := reserve(ctx, tx, change.Reservation); err != nil {
+		return to, "", err
+	}
+	stand(tx, &to, change.Standing, change.Now)
+	syncApprovals(tx, &to, change)
+	to.dueBy(change.Due, change.Now)
+	if len(change.Events) > 0 {
+		put(tx, batchKey(to.ID, to.Seq), store.Any, withoutSummaries(change.Events))
+		syncEffects(tx, &to, change)
+	}
+	tx.putHead(&to)
+	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
+		return to, "", err
+	}
+	return to, successor, tx.commit(ctx, to.ID)
+}
+
+// concernsParent reports whether a sub-agent's run has ended, or has begun or ceased to wait.
+func concernsParent(from, to Head, events []run.Event) bool {
+	return (to.Status != from.Status && (to.Status != run.Running || from.Status == run.Waiting)) ||
+		slices.ContainsFunc(events, func(e run.Event) bool { return e.Parked != nil })
+}
+
+// conclude stores a run's result. Of one that is there already, only the actions can change.
+func (h *Head) conclude(change Change) {
+	if h.Result == nil || change.Turn != nil {
+		h.RemoveAt = change.Now.Add(change.Retention)
+	}
+	if h.Erasing {
+		h.RemoveAt = change.Now
+	}
+	var result run.View
+	if h.Result != nil {
+		result = *h.Result
+	} else {
+		result = change.State.View()
+		h.Reason = result.Reason
+		result.Summary = h.Summary
+	}
+	if change.Actions != nil {
+		result.Actions = change.Actions
+	}
+	h.Result, h.Lease, h.Made, h.FollowAt = &result, nil, nil, change.Due
+}

@@ -1,0 +1,95 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"interlock/internal/base/redact"
+	"interlock/internal/domain/quota"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/store"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+// wakeGrace is how long a new run's first wake-up has to arrive before the sweep sends another.
+const wakeGrace = 30 * time.Second
+
+// Admission is what a new request must pass.
+type Admission struct {
+	Check func(run.Request) error
+	// Secrets, and whatever is shaped like one, are removed from it before any of it is stored.
+	Secrets redact.Secrets
+	// Quotas refuse it if any is used up. With none, the run is counted when it starts, and waits for room.
+	Quotas  quota.Set
+	Arrival run.Arrival
+}
+
+// Create accepts a request, or finds the run that an earlier delivery of it
+// made. Only a new request needs admission, so a repeat is answered whatever has changed since.
+func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, admission Admission) (head Head, created bool, err error) {
+	if err := req.Validate(); err != nil {
+		return Head{}, false, err
+	}
+	sent := req.Digest()
+	req = req.Without(admission.Secrets)
+	err = contend(func() (err error) {
+		head, err = j.Head(ctx, req.RunID())
+		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
+			return err
+		}
+		if err := admission.Check(req); err != nil {
+			return err
+		}
+		head, err = j.insert(ctx, req, now, admission)
+		return err
+	})
+	// The first delivery can have been stored before a secret in it was known for one.
+	if err == nil && head.BodyDigest != req.Digest() && head.BodyDigest != sent {
+		err = fault.New(fault.Conflict, "idempotency_conflict", "this idempotency key was already used with a different body")
+	}
+	return head, created, err
+}
+
+func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
+	quotas := admission.Quotas
+	room, err := j.Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
+	if err != nil || room.Full != nil {
+		return Head{}, cmp.Or(err, room.Refusal(now))
+	}
+	if err := j.checkBacklog(ctx, req.Actor, quotas, now); err != nil {
+		return Head{}, err
+	}
+	tx := &transaction{table: j.table}
+	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
+		return Head{}, err
+	}
+	head := newHead(req, now, len(quotas) > 0)
+	if err := j.joinConversation(ctx, tx, &head, req.Body); err != nil {
+		return Head{}, err
+	}
+	stand(tx, &head, Working, now)
+	accept(tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
+	return head, tx.commit(ctx, head.ID)
+}
+
+func newHead(req run.Request, now time.Time, counted bool) Head {
+	return Head{
+		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
+		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
+		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
+	}
+}
+
+// accept adds a new run to a transaction.
+func accept(tx *transaction, head *Head, first run.Event) {
+	id, now := head.ID, first.At
+	tx.putHead(head)
+	put(tx, batchKey(id, 1), store.Absent, batch{first})
+	put(tx, callerKey(*head), store.Absent, id)
+	put(tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
+	if order := first.Accepted.Order; order != nil {
+		put(tx, compensationKey(order.Undoes, position(now, id)), store.Absent, id)
+	}
+}

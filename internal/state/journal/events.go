@@ -1,0 +1,106 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+
+	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
+	"interlock/shared/fault"
+)
+
+// Load folds a run's events, up to its head. With an error it also returns
+// the state of as many as could be read.
+func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
+	state, _, err := j.Resume(ctx, head)
+	return state, err
+}
+
+// Resume is Load, and also returns the events that it folded. It does not read the idle tries of an outage.
+func (j *Journal) Resume(ctx context.Context, head Head) (*run.State, []Entry, error) {
+	var entries []Entry
+	after := 0
+	for _, idle := range head.Idle.Skipped {
+		some, err := j.Events(ctx, head, after, idle.After-after)
+		entries, after = append(entries, some...), idle.Last
+		if err != nil {
+			return fold(head, entries, head.Idle.Skipped, err)
+		}
+	}
+	rest, err := j.read(ctx, head, after, 0)
+	return fold(head, append(entries, rest...), head.Idle.Skipped, err)
+}
+
+// Whole is Resume with every event.
+func (j *Journal) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
+	entries, err := j.read(ctx, head, 0, 0)
+	return fold(head, entries, nil, err)
+}
+
+// fold requires that no event is missing but those that were skipped. readErr is why there are no more entries.
+func fold(head Head, entries []Entry, skipped []Gap, readErr error) (*run.State, []Entry, error) {
+	state, last := &run.State{}, 0
+	for i, entry := range entries {
+		for _, gap := range skipped {
+			last = gap.skip(last)
+		}
+		if entry.Seq != head.Gap.skip(last)+1 || state.Apply(entry.Event) != nil {
+			return state, entries[:i], record.Corrupt(batchKey(head.ID, entry.Seq))
+		}
+		last = entry.Seq
+	}
+	if readErr == nil && (last == 0 || last != head.Seq) {
+		return state, entries, record.Corrupt(headKey(head.ID))
+	}
+	return state, entries, readErr
+}
+
+// Entry is an event and its place in the journal, counted from 1.
+type Entry struct {
+	Seq int
+	run.Event
+}
+
+// Events returns up to limit events that follow the one numbered after.
+func (j *Journal) Events(ctx context.Context, head Head, after, limit int) ([]Entry, error) {
+	entries, err := j.read(ctx, head, after, limit)
+	return entries[:min(limit, len(entries))], err
+}
+
+func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
+	if head.Removed != "" {
+		return nil, fault.New(fault.NotFound, "run_removed", "the run's journal has been removed (%s)", head.Removed)
+	}
+	after = head.Gap.skip(after)
+	from := batchKey(head.ID, after)
+	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: eventPrefix, After: from.Sort, Limit: maxBatches})
+	if err != nil {
+		return nil, err
+	}
+	var entries []Entry
+	for _, item := range items {
+		var last int
+		if _, err := fmt.Sscanf(item.Sort, eventPrefix+"%d", &last); err != nil {
+			return entries, record.Corrupt(item.Key)
+		}
+		if last > head.Seq {
+			break // Committed since the head was read.
+		}
+		events, err := record.Decode[batch](ctx, j.table, item)
+		if err != nil && (!record.Damaged(err) || !head.Gap.holds(last)) {
+			return entries, err
+		}
+		for i, event := range events {
+			entry := Entry{Seq: last - len(events) + 1 + i, Event: event}
+			if entry.Seq <= after || head.Gap.holds(entry.Seq) {
+				continue
+			}
+			if err := j.restoreSummary(ctx, head, entry); err != nil {
+				return entries, err
+			}
+			entries = append(entries, entry)
+		}
+	}
+	return entries, nil
+}

@@ -1,0 +1,171 @@
+package journal
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"interlock/internal/base/digest"
+	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
+	"interlock/shared/fault"
+)
+
+// These bound what one response shows of a conversation, to keep it inside Lambda's limit.
+const (
+	maxThreadBytes   = 2 << 20
+	maxLaterMessages = 500
+)
+
+// message is a conversation's note of a request. It copies short words, so that one query reads a whole thread.
+type message struct {
+	RunID string `json:"run_id"`
+	Words string `json:"words,omitempty"`
+}
+
+func messageOf(head Head, body run.Body) message {
+	if words := wordsOf(body); len(words) <= shortBytes {
+		return message{RunID: head.ID, Words: words}
+	}
+	return message{RunID: head.ID}
+}
+
+func messageKey(head Head, number int) store.Key {
+	return store.Key{Partition: "messages#" + digest.Of(conversationKey(head).Partition), Sort: fmt.Sprintf("%010d", number)}
+}
+
+// origin returns the run that a user asked for: this one, or the one that it works for.
+func (j *Journal) origin(ctx context.Context, head Head) (_ Head, err error) {
+	for head.ParentID != "" && err == nil {
+		head, err = j.Head(ctx, head.ParentID)
+	}
+	return head, err
+}
+
+// Later counts the messages that have followed a run's request in its conversation.
+func (j *Journal) Later(ctx context.Context, head Head) (int, error) {
+	head, err := j.origin(ctx, head)
+	if err != nil {
+		return 0, err
+	}
+	unnumbered, numbered, err := j.later(ctx, head)
+	return len(unnumbered) + numbered, err
+}
+
+// later returns the later runs that format 1 stored, which did not number its messages, and how many have come since.
+func (j *Journal) later(ctx context.Context, head Head) (unnumbered []Head, numbered int, err error) {
+	if head.ConversationID == "" {
+		return nil, 0, nil
+	}
+	if head.Message == 0 {
+		query, page := store.Query{Partition: callerPartition(head.Caller)}, Page{Cursor: callerKey(head).Sort, Limit: maxLaterMessages}
+		unnumbered, _, err = list(ctx, j.table, query, page, j.Head)
+		if err != nil && !record.Damaged(err) {
+			return nil, 0, err
+		}
+		unnumbered = slices.DeleteFunc(unnumbered, func(h Head) bool { return h.ConversationID != head.ConversationID || h.Message > 0 })
+	}
+	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
+	return unnumbered, max(0, c.Messages-head.Message), err
+}
+
+// Thread returns what the requester of a run has said. What is damaged is left out, so that a person can still be asked.
+func (v Viewer) Thread(ctx context.Context, head Head) (run.Thread, error) {
+	return v.thread(ctx, head, maxThreadBytes)
+}
+
+// thread is Thread within so many bytes of JSON.
+func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, error) {
+	thread := run.Thread{LaterMessages: []string{}}
+	head, err := v.origin(ctx, head)
+	if err == nil && head.Removed == "" {
+		body, bodyErr := v.body(ctx, head.ID)
+		if fault.Transient(bodyErr) {
+			return thread, bodyErr
+		}
+		thread.Request = v.Secrets.Text(requestOf(body))
+		if encodedSize(thread.Request) > room {
+			thread.Request = abridge(thread.Request, shortBytes)
+		}
+		err = v.addLater(ctx, head, &thread, room-encodedSize(thread.Request))
+	}
+	if record.Damaged(err) {
+		return thread, nil
+	}
+	return thread, err
+}
+
+func (j *Journal) body(ctx context.Context, id string) (run.Body, error) {
+	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
+	if len(first) == 0 || first[0].Accepted == nil {
+		return run.Body{}, err
+	}
+	return first[0].Accepted.Body, err
+}
+
+// addLater shows each message whole or not at all, since a change of mind can be anywhere in it.
+func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, room int) error {
+	messages, count, err := v.laterMessages(ctx, head)
+	thread.Later = count
+	if err != nil {
+		return err
+	}
+	for i, m := range messages {
+		words, err := v.words(ctx, m)
+		if err != nil {
+			return err
+		}
+		room -= encodedSize(words)
+		if room < 0 || i == maxLaterMessages {
+			thread.Unshown = max(1, count-i)
+			thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[Further messages that cannot be shown: %d]", thread.Unshown))
+			break
+		}
+		thread.LaterMessages = append(thread.LaterMessages, words)
+	}
+	return nil
+}
+
+// laterMessages returns the first of those that are still stored, oldest first, and how many there have been. A damaged one is zero.
+func (j *Journal) laterMessages(ctx context.Context, head Head) (messages []message, count int, err error) {
+	unnumbered, numbered, err := j.later(ctx, head)
+	count = len(unnumbered) + numbered
+	for _, other := range unnumbered {
+		messages = append(messages, message{RunID: other.ID})
+	}
+	if err != nil || numbered == 0 {
+		return messages, count, err
+	}
+	from := messageKey(head, head.Message)
+	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: min(numbered, maxLaterMessages+1)})
+	for _, item := range items {
+		m, err := record.Decode[message](ctx, j.table, item)
+		if err != nil && !record.Damaged(err) {
+			return nil, count, err
+		}
+		messages = append(messages, m)
+	}
+	return messages, count, err
+}
+
+func (v Viewer) words(ctx context.Context, m message) (string, error) {
+	const damaged = "[This message is damaged]"
+	switch {
+	case m.Words != "":
+		return v.Secrets.Text(m.Words), nil
+	case m.RunID == "":
+		return damaged, nil
+	}
+	body, err := v.body(ctx, m.RunID)
+	if record.Damaged(err) {
+		return damaged, nil
+	}
+	return v.Secrets.Text(wordsOf(body)), err
+}
+
+func encodedSize(text string) int {
+	encoded, _ := json.Marshal(text) // Strings always encode.
+	return len(encoded)
+}

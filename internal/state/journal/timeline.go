@@ -1,0 +1,112 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"interlock/internal/state/record"
+	"interlock/internal/state/store"
+)
+
+// timeline is an index of the whole stack by time, spread over partitions so that none is hot.
+type timeline string
+
+const (
+	everyRun  timeline = "runs#"
+	unsettled timeline = "unsettled#"
+	happened  timeline = "effects#"
+
+	// timelineShards is part of the stored format.
+	timelineShards = 16
+)
+
+func position(at time.Time, id string) string { return fmt.Sprintf("%019d.%s", at.UnixNano(), id) }
+
+func (t timeline) partition(shard int) string { return fmt.Sprintf("%s%02d", t, shard) }
+
+func (t timeline) key(at time.Time, id string) store.Key {
+	return store.Key{Partition: t.partition(int(crc32.ChecksumIEEE([]byte(id)) % timelineShards)), Sort: position(at, id)}
+}
+
+// Filter selects from the whole stack. A page can be short, or empty, and still have a next.
+type Filter struct {
+	Page
+	// Since is included and Until is not. Each of these three selects all if it is zero.
+	Since, Until time.Time
+	Tenant       string
+
+	newestFirst bool
+}
+
+// after is the position past which a page starts. Empty is the very first, or the very last.
+func (f Filter) after() string {
+	switch {
+	case f.newestFirst && f.Cursor == "" && !f.Until.IsZero():
+		return position(f.Until, "")
+	case f.newestFirst || f.Since.IsZero():
+		return f.Cursor
+	default:
+		return max(f.Cursor, position(f.Since, ""))
+	}
+}
+
+func (f Filter) excludes(item store.Item) bool {
+	return (!f.Until.IsZero() && item.Sort >= position(f.Until, "")) || (!f.Since.IsZero() && item.Sort < position(f.Since, ""))
+}
+
+func (f Filter) admits(tenant string) bool { return f.Tenant == "" || f.Tenant == tenant }
+
+// follow merges a page of some timelines. An item that has moved to a later
+// one of them is read from there, since they are read in order.
+func follow[T any](ctx context.Context, table store.Store, f Filter, timelines ...timeline) (found []T, next string, err error) {
+	var items []store.Item
+	for _, t := range timelines {
+		var shards [timelineShards][]store.Item
+		var reads errgroup.Group
+		for i := range shards {
+			reads.Go(func() (err error) {
+				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.newestFirst, Limit: f.Limit + 1})
+				return err
+			})
+		}
+		if err := reads.Wait(); err != nil {
+			return nil, "", err
+		}
+		items = append(slices.Concat(shards[:]...), items...)
+	}
+	items = slices.DeleteFunc(items, f.excludes)
+	slices.SortStableFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
+	if items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort }); f.newestFirst {
+		slices.Reverse(items)
+	}
+	if len(items) > f.Limit {
+		items, next = items[:f.Limit], items[f.Limit-1].Sort
+	}
+	found = make([]T, len(items))
+	for i := 0; i < len(items) && err == nil; i++ {
+		found[i], err = record.Decode[T](ctx, table, items[i])
+	}
+	return found, next, err
+}
+
+// Accepted is a run in the index of all runs.
+type Accepted struct {
+	ID     string    `json:"id"`
+	Tenant string    `json:"tenant"`
+	At     time.Time `json:"at"`
+}
+
+// Cursor resumes a list after this run.
+func (a Accepted) Cursor() string { return position(a.At, a.ID) }
+
+// AllRuns lists every caller's runs by when they were accepted.
+func (j *Journal) AllRuns(ctx context.Context, f Filter) (runs []Accepted, next string, err error) {
+	runs, next, err = follow[Accepted](ctx, j.table, f, everyRun)
+	return slices.DeleteFunc(runs, func(a Accepted) bool { return !f.admits(a.Tenant) }), next, err
+}

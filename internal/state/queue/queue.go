@@ -1,0 +1,49 @@
+// Package queue is the port to the turn function's queue, and its messages.
+package queue
+
+import (
+	"context"
+	"encoding/json"
+
+	"interlock/internal/base/strict"
+	"interlock/internal/domain/run"
+	"interlock/shared/fault"
+)
+
+// Queue delivers at least once, in any order.
+type Queue interface {
+	// Wake asks for a run to be looked at. A wake-up too many does no harm.
+	Wake(ctx context.Context, runID string) error
+	// DeadLetter sets aside a message that can never be handled, with the cause.
+	DeadLetter(ctx context.Context, body string, cause *fault.Error) error
+}
+
+// Message is a request from a producer, or a wake-up.
+type Message struct {
+	run.Request
+	Wake string `json:"wake"`
+}
+
+// Parse decodes a message's body.
+func Parse(body string) (Message, error) {
+	var message Message
+	if err := strict.Decode([]byte(body), &message); err != nil {
+		return Message{}, err
+	}
+	if message.Order != nil {
+		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "order"`)
+	}
+	if message.Delegation != nil {
+		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "delegation"`)
+	}
+	if message.Wake != "" && (message.Body != run.Body{} || message.RequestID != "") {
+		return Message{}, fault.New(fault.Validation, "invalid_field", `a message with "wake" cannot also hold a request`)
+	}
+	return message, nil
+}
+
+// WakeUp returns the body of a wake-up.
+func WakeUp(runID string) string {
+	body, _ := json.Marshal(map[string]string{"wake": runID}) // Strings always encode.
+	return string(body)
+}

@@ -1,0 +1,157 @@
+//go:build bench
+
+package benchmark
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"io"
+	"log/slog"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
+	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
+	"github.com/aws/aws-sdk-go-v2/service/sqs"
+
+	"interlock/internal/aws/dynamo"
+	"interlock/internal/domain/run"
+	"interlock/internal/local/process"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
+	"interlock/internal/test/clone"
+	"interlock/internal/test/rig"
+	"interlock/internal/test/stack"
+	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+const (
+	modelID        = "global.anthropic.claude-sonnet-4-6"
+	prompt         = "You look items up, and charge for them."
+	functionPrefix = "bench-"
+	releaseBuild   = "CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc"
+)
+
+// side is one way to do the task, as a function behind the Lambda Runtime API.
+type side struct {
+	name string
+	process.Config
+	// payload starts a request, or resumes it.
+	payload func(run.Request) string
+	// ended is needed only of a side whose invocation can return before its work is done.
+	ended func(run.Request) bool
+}
+
+func newRequest(agent string) run.Request {
+	r := rig.Request(strings.ToLower(rand.Text()))
+	r.Agent = agent
+	return r
+}
+
+// sides returns the floor first. The last is the floor again, with turn's setting for the collector.
+func sides(t *testing.T, s *stage) []side {
+	checkout := clone.New(t)
+	env := testkit.Env("AWS_ENDPOINT_URL="+s.url, "MODEL="+modelID, "PROMPT="+prompt, "STATE="+t.TempDir(), "LANGSMITH_TRACING=false")
+	node, err := exec.LookPath("node")
+	testkit.Must(t, err)
+	plain := func(name, path string, args ...string) side {
+		return side{name: name, Config: process.Config{Path: path, Args: args, Env: env, Output: &rig.Logs{}, Concurrency: 1},
+			payload: func(r run.Request) string { return testkit.Encode(t, r) }, ended: func(run.Request) bool { return true }}
+	}
+	rival := func(name string) side {
+		return plain(name, node, filepath.Join(os.Getenv("RIVALS"), "dist", strings.ToLower(name)+".cjs"))
+	}
+	checkout.Run(releaseBuild+" -o build/floor ./internal/test/benchmark/floor", 0)
+	floor, tuned := plain("Floor", checkout.Path("build/floor")), plain("Floor, GOGC=200", checkout.Path("build/floor"))
+	tuned.Env = append([]string{"GOGC=200"}, env...)
+	return []side{floor, interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn"))), rival("Strands"), rival("LangGraph"), tuned}
+}
+
+// interlock builds turn as it ships, with one more agent and its two tools, and deploys it as the template does.
+func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
+	aws, template := testkit.AWS(s.url), stack.Load(t, checkout.Path("template.yaml"))
+	db := dynamodb.NewFromConfig(aws)
+	for _, name := range []string{"RunsTable", "DecisionsTable", "CardsTable", "RefundLedgerTable"} {
+		input := stack.Properties[dynamodb.CreateTableInput](t, template, name)
+		input.TableName = &name
+		_, err := db.CreateTable(t.Context(), &input)
+		testkit.Must(t, err)
+	}
+	queue, err := sqs.NewFromConfig(aws).CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: new("q.fifo"), Attributes: map[string]string{"FifoQueue": "true"}})
+	_, busErr := eventbridge.NewFromConfig(aws).CreateEventBus(t.Context(), &eventbridge.CreateEventBusInput{Name: new("bench")})
+	testkit.Must(t, cmp.Or(err, busErr))
+
+	s.functions = map[string]*tool.Function{}
+	for name, one := range tools(s) {
+		published, err := tool.Publish(one)
+		testkit.Must(t, err)
+		checkout.Write("functions/"+name+"/contract.json", string(published))
+		s.functions[name], err = tool.NewFunction(tool.Config{
+			Ledger: dynamo.New(db, "RefundLedgerTable"), Decisions: decision.New(dynamo.New(db, "DecisionsTable")), Now: time.Now, Log: slog.New(slog.DiscardHandler),
+		}, one)
+		testkit.Must(t, err)
+	}
+	checkout.Write("agents/bench/agent.yaml", "model: "+modelID+"\nprompt_version: 1\ntools: [look_up, charge]\nbounds: {steps: 1000}\n")
+	checkout.Write("agents/bench/policy.cedar", "permit (principal, action, resource);")
+	checkout.Write("agents/bench/prompt.md", prompt)
+	checkout.Write("agents/principals.yaml", `principals: [{id: AROAHELPDESK1, acts_for: {tenants: ["*"], roles: [customer]}}]`)
+	checkout.Run(releaseBuild+" -o build/turn ./functions/turn", 0)
+
+	turn.Env = append([]string{"RUNS_TABLE=RunsTable", "DECISIONS_TABLE=DecisionsTable", "CARDS_TABLE=CardsTable", "QUEUE_URL=" + *queue.QueueUrl,
+		"DEAD_LETTER_QUEUE_URL=" + *queue.QueueUrl, "STATE_MACHINE_ARN=arn:aws:states:us-east-1:000000000000:stateMachine:none",
+		"TOOL_FUNCTION_PREFIX=" + functionPrefix, "EVENT_BUS=bench", "TRACE_SERVICE=bench", "METRICS_NAMESPACE=bench"}, turn.Env...)
+	turn.payload = func(r run.Request) string {
+		message := events.SQSMessage{MessageId: "m", Body: testkit.Encode(t, r), Attributes: map[string]string{"SenderId": "AROAHELPDESK1"}}
+		return testkit.Encode(t, events.SQSEvent{Records: []events.SQSMessage{message}})
+	}
+	turn.ended = func(r run.Request) bool {
+		head, err := journal.New(dynamo.New(db, "RunsTable")).Head(t.Context(), r.RunID())
+		testkit.Must(t, err)
+		return head.Status == run.Done
+	}
+	return turn
+}
+
+type item struct {
+	Item string `json:"item"`
+}
+
+type result struct {
+	Text string `json:"text"`
+}
+
+// tools have no more to go on than the rivals': the shop takes no key, and cannot be asked about a charge.
+func tools(s *stage) map[string]tool.Tool {
+	return map[string]tool.Tool{
+		"tool-lookup": rig.Tool(tool.Spec[item, result]{
+			Name: "look_up", Version: 1, Purpose: "Looks an item up.", Risk: contract.Read,
+			Execute: func(_ context.Context, _ tool.Call, in item) (result, error) { return result{filler(in.Item)}, nil },
+		}),
+		"tool-charge": rig.Tool(tool.Spec[item, result]{
+			Name: "charge", Version: 1, Purpose: "Charges for an item.", Risk: contract.Irreversible, Timeout: time.Second,
+			Effect: &tool.Effect{KeyFields: []string{"item"}, ResourceField: "item", Window: time.Hour},
+			Execute: func(ctx context.Context, _ tool.Call, in item) (result, error) {
+				request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/charges", strings.NewReader(in.Item))
+				if err != nil {
+					return result{}, err
+				}
+				response, err := http.DefaultClient.Do(request)
+				if err != nil {
+					return result{}, err
+				}
+				defer response.Body.Close()
+				receipt, err := io.ReadAll(response.Body)
+				return result{string(receipt)}, err
+			},
+		}),
+	}
+}

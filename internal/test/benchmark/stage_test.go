@@ -1,0 +1,151 @@
+//go:build bench
+
+// Package benchmark measures what Interlock costs beside the model. Run it with `make bench`, on Linux.
+package benchmark
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync"
+	"testing"
+
+	"interlock/internal/test/emulation"
+	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+const resultBytes = 1024
+
+// task is so many calls of one tool, and then an answer.
+type task struct {
+	// agent means something only to Interlock.
+	agent, tool string
+	steps       int
+}
+
+// take is one task in progress, and what the stage has seen of it.
+type take struct {
+	id string
+	task
+	// asked hears of each request to the model, and charged of each charge, before the answer goes.
+	asked   func(step, bytes int)
+	charged func()
+
+	requests, charges, commits, committedBytes int
+}
+
+// stage is all that every side talks to, on loopback: a scripted Converse server, a shop that takes
+// no idempotency key, Interlock's tool functions, and ministack for the rest of AWS.
+type stage struct {
+	url       string
+	functions map[string]*tool.Function
+
+	mu   sync.Mutex
+	take *take
+	// killTool ends the tool function that is running.
+	killTool context.CancelFunc
+}
+
+func newStage(t *testing.T) *stage {
+	s, mux, aws := &stage{take: &take{}, killTool: func() {}}, http.NewServeMux(), emulation.Start(t)
+	mux.HandleFunc("POST /model/{model}/converse", s.converse)
+	mux.HandleFunc("POST /charges", s.charge)
+	mux.HandleFunc("POST /2015-03-31/functions/{name}/invocations", s.invoke)
+	mux.HandleFunc("POST /v1/traces", func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".TransactWriteItems") {
+			s.countCommit(t, r)
+		}
+		aws.ServeHTTP(w, r)
+	})
+	server := httptest.NewUnstartedServer(mux)
+	server.Config.Protocols = new(http.Protocols)
+	server.Config.Protocols.SetHTTP1(true)
+	server.Config.Protocols.SetUnencryptedHTTP2(true) // The JavaScript SDK speaks nothing else to Bedrock.
+	server.Start()
+	t.Cleanup(server.Close)
+	s.url = server.URL
+	return s
+}
+
+func (s *stage) begin(next *take) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.take = next
+}
+
+func (s *stage) converse(w http.ResponseWriter, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // A short one is a dead worker's.
+	step := bytes.Count(body, []byte(`"toolResult"`))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.take.requests++
+	s.take.asked(step, len(body))
+	content, stop := `{"text":"Done."}`, "end_turn"
+	if step < s.take.steps {
+		content, stop = fmt.Sprintf(`{"toolUse":{"toolUseId":"use_%d","name":%q,"input":{"item":"%.8s-%d"}}}`, s.take.requests, s.take.tool, s.take.id, step), "tool_use"
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_, _ = fmt.Fprintf(w, `{"output":{"message":{"role":"assistant","content":[%s]}},"stopReason":%q,`+
+		`"usage":{"inputTokens":100,"outputTokens":10,"totalTokens":110},"metrics":{"latencyMs":1}}`, content, stop)
+}
+
+func (s *stage) charge(w http.ResponseWriter, _ *http.Request) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.take.charges++; s.take.charged != nil {
+		s.take.charged()
+	}
+	_, _ = io.WriteString(w, filler("charged"))
+}
+
+func filler(start string) string {
+	return (start + strings.Repeat(" lorem ipsum 42", 69))[:resultBytes]
+}
+
+func (s *stage) invoke(w http.ResponseWriter, r *http.Request) {
+	ctx, kill := context.WithCancel(context.WithoutCancel(r.Context()))
+	defer kill()
+	s.mu.Lock()
+	s.killTool = kill
+	s.mu.Unlock()
+	var request contract.Request
+	var response contract.Response
+	err := json.NewDecoder(r.Body).Decode(&request)
+	if err == nil {
+		response, err = s.functions[strings.TrimPrefix(r.PathValue("name"), functionPrefix)].Handle(ctx, request)
+	}
+	if err != nil {
+		w.Header().Set("X-Amz-Function-Error", "Unhandled")
+	}
+	_ = json.NewEncoder(w).Encode(response)
+}
+
+func (s *stage) countCommit(t *testing.T, r *http.Request) {
+	body, _ := io.ReadAll(r.Body) // The emulator refuses one that was cut short.
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	type value struct {
+		S string
+		B []byte
+	}
+	transaction := testkit.Decode[struct {
+		TransactItems []struct {
+			Put struct{ Item map[string]value }
+		}
+	}](t, body)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.take.commits++
+	for _, action := range transaction.TransactItems {
+		for name, v := range action.Put.Item {
+			s.take.committedBytes += len(name) + len(v.S) + len(v.B)
+		}
+	}
+}

@@ -1,0 +1,241 @@
+// Package rig is the whole harness in one test process: the real worker, API and
+// tool kit, with the real Bedrock, Lambda and Stripe clients talking HTTP to
+// stand-ins, on a clock that can skip.
+package rig
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"net/http/httptest"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"interlock/agents"
+	"interlock/functions/api/routes"
+	"interlock/functions/approve/notifier"
+	"interlock/functions/approve/slackapp"
+	"interlock/functions/tool-articles/articles"
+	articlessandbox "interlock/functions/tool-articles/sandbox"
+	"interlock/functions/tool-payments/payments"
+	"interlock/functions/tool-refund/refund"
+	"interlock/functions/tool-refund/sandbox"
+	"interlock/functions/turn/telemetry"
+	"interlock/functions/turn/worker"
+	"interlock/internal/aws/bedrock"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/aws/invoker"
+	"interlock/internal/base/metric"
+	"interlock/internal/base/redact"
+	"interlock/internal/cli/demo"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/attest"
+	"interlock/internal/domain/view/news"
+	"interlock/internal/local/clock"
+	"interlock/internal/local/timer"
+	"interlock/internal/state/card"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/store"
+	"interlock/internal/test/converse"
+	"interlock/internal/test/slackapi"
+	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+// Config varies a rig. The zero value is the shipped support agent on tables in memory.
+type Config struct {
+	// Files replace or add to those in agents/.
+	Files map[string]string
+	// Tools are deployed beside the shipped ones.
+	Tools []tool.Tool
+	// Answer, if set, is what every tool invocation returns, as from a tool that was built without the kit.
+	Answer string
+	// Secrets are configured, by their fingerprints.
+	Secrets []string
+	// Open returns an empty table.
+	Open func(name string) store.Store
+	// Publish, if set, takes announcements.
+	Publish news.Publish
+	// StripeKey replaces the refund tool's.
+	StripeKey string
+	// Workers is how many the worker takes there to be.
+	Workers int
+}
+
+// Rig is one deployment.
+type Rig struct {
+	Clock        clock.Clock
+	Queue        Queue
+	Model        *converse.Server
+	Stripe       *sandbox.Stripe
+	Runs, Ledger *Table
+	// Decisions is the table alone. Logs is all that every function has logged.
+	Decisions *Table
+	Logs      *Logs
+	Journal   *journal.Journal
+	Worker    *worker.Worker
+	API       http.Handler
+	Approve   notifier.Notifier
+	// Slack is sent cards if the files include slack.yaml.
+	Slack    *slackapi.Server
+	Workflow Workflow
+	Outages  Outages
+	// MetricLog has the functions' metrics, as they are logged on Lambda.
+	MetricLog *Logs
+
+	t         testing.TB
+	hook      atomic.Pointer[func(Point) bool]
+	decisions *decision.Book
+	cards     *card.Board
+	contracts map[string]string
+	catalog   contract.Catalog
+	invoke    worker.Invoker
+	log       *slog.Logger
+	secrets   redact.Secrets
+	agents    agent.Set
+	publish   news.Publish
+	workers   int
+	metrics   metric.Sink
+	reporter  *telemetry.Reporter
+	reported  sync.Map
+}
+
+// New deploys a rig.
+func New(t testing.TB, cfg Config) *Rig {
+	if cfg.Open == nil {
+		cfg.Open = InMemory
+	}
+	r := &Rig{t: t, Model: converse.Start(t), Slack: slackapi.Start(t), Logs: &Logs{t: t}, secrets: redact.Secrets{}.With(cfg.Secrets...)}
+	r.log, r.Decisions = slog.New(slog.NewTextHandler(r.Logs, nil)), r.table(cfg.Open("decisions"), "", "")
+	r.MetricLog, r.publish, r.workers = &Logs{t: t}, cfg.Publish, cfg.Workers
+	r.metrics = metric.Sink{Log: slog.New(slog.NewJSONHandler(r.MetricLog, nil)), Namespace: Namespace}
+	r.Trace("")
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Logf("the functions logged:\n%.4000s", r.Logs)
+		}
+	})
+	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
+	r.Journal, r.decisions = journal.New(r.Runs), decision.New(r.Decisions)
+	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: InMemory("timers"), Now: r.Clock.Now}
+
+	// So that no test meets midnight, when daily totals start again, unless it skips there.
+	const day = 24 * time.Hour
+	r.Clock.Skip(time.Until(time.Now().Truncate(day).Add(day + time.Hour)))
+
+	var err error
+	r.Stripe, err = sandbox.Open(t.TempDir())
+	testkit.Must(t, err)
+	stripe := append(demo.StripeEnv("$URL"), "STRIPE_API_KEY="+cmp.Or(cfg.StripeKey, sandbox.Key))
+	front := http.HandlerFunc(r.serveStripe)
+	library, err := articlessandbox.Open(t.TempDir())
+	testkit.Must(t, err)
+	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, front, stripe...), Wire(t, refund.Tools, front, stripe...),
+		Wire(t, articles.Tools, library, "KNOWLEDGE_BASE_ID=SANDBOX001")))
+	if cfg.Answer != "" {
+		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
+	}
+	r.Deploy(cfg.Files)
+	return r
+}
+
+func (r *Rig) serve(handler http.Handler) string {
+	server := httptest.NewServer(handler)
+	r.t.Cleanup(server.Close)
+	return server.URL
+}
+
+// deployTools serves each tool as a function behind the Lambda Invoke API. The harness knows them only by their published contracts.
+func (r *Rig) deployTools(tools []tool.Tool) {
+	functions := map[string]*tool.Function{}
+	r.contracts = map[string]string{}
+	for i, t := range tools {
+		name := fmt.Sprint("tool-", i)
+		published, err := tool.Publish(t)
+		testkit.Must(r.t, err)
+		r.contracts[name+"/contract.json"] = string(published)
+		functions[name], err = tool.NewFunction(tool.Config{Ledger: r.Ledger, Decisions: r.decisions, Now: r.Clock.Now, Log: r.log}, t)
+		testkit.Must(r.t, err)
+	}
+	r.catalog = catalogOf(r.t, r.contracts)
+
+	invoke := invoker.New(testkit.AWS(r.serve(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		ctx, kill := mortal(context.WithoutCancel(req.Context())) // A function outlives its caller.
+		defer kill()
+		var request contract.Request
+		var response contract.Response
+		err := json.NewDecoder(req.Body).Decode(&request)
+		if r.lambdaRefuses(w, request) {
+			return
+		}
+		if err == nil {
+			response, err = functions[r.catalog[request.Tool].Function].Handle(ctx, request)
+		}
+		if err != nil || ctx.Err() != nil {
+			w.Header().Set("X-Amz-Function-Error", "Unhandled")
+			_, _ = io.WriteString(w, `{"errorMessage":"the function died"}`)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(response)
+	}))), "test-")
+	r.invoke = func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+		if err := r.pass(ctx, BeforeInvoke); err != nil {
+			return nil, err
+		}
+		defer func() { _ = r.pass(ctx, AfterInvoke) }()
+		return invoke(ctx, function, payload)
+	}
+}
+
+// Deploy replaces the functions with ones whose agent folders have these changes.
+func (r *Rig) Deploy(files map[string]string) {
+	deployed := deploymentOf(r.t, r.contracts, files)
+	r.agents = deployed.Agents
+	r.Worker = worker.New(worker.Config{
+		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
+		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
+		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
+		Principals: senders{deployed.Principals}, Publish: r.publish, Observe: r.observe, Metrics: r.metrics, Workers: r.workers,
+	})
+	d := desk.Desk{
+		Tools: r.catalog, Secrets: r.secrets, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,
+		Now: r.Clock.Now, Log: r.log, Metrics: r.metrics,
+	}
+	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: gateway.NamedCaller})
+	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
+		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
+			return slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}, nil
+		}}
+	}
+}
+
+// Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
+func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
+	return folder(Shipped(t, "models.yaml"), Shipped(t, "support"), changes)
+}
+
+// Shipped returns the files at or under a path in agents/, but no attestation.
+func Shipped(t testing.TB, root string) map[string]string {
+	files := map[string]string{}
+	testkit.Must(t, fs.WalkDir(agents.Files, root, func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || entry.Name() == attest.File {
+			return err
+		}
+		data, err := agents.Files.ReadFile(name)
+		files[name] = string(data)
+		return err
+	}))
+	return files
+}

@@ -1,0 +1,48 @@
+package simulation
+
+import (
+	"time"
+
+	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
+	"interlock/shared/fault"
+)
+
+// judgePatience requires a cause, other than a failure that passes, for a run's ending.
+func (w *world) judgePatience(e *errand) {
+	answer, caused := e.answer, true
+	switch {
+	case e.damaged:
+	case answer.Reason == run.Failed && answer.Error.Code == "worker_lost":
+		caused = w.struck(death, freeze)
+	case answer.Reason == run.Failed:
+		caused = answer.Error.Category == fault.Validation && w.struck(garbage)
+	case answer.Reason == run.TimeLimit && answer.Error.Code == "age_limit":
+		caused = e.aged(e.answeredAt)
+	case answer.Reason == run.TimeLimit:
+		caused = w.struck(freeze)
+	case answer.Reason == run.Cancelled:
+		caused = e.cancelled
+	case answer.Usage.Steps > e.replies: // Only a call that can have been billed is a step.
+		caused = w.struck(machinery()...) || e.cancelled || w.withdrawnFrom(e)
+	}
+	if !caused {
+		w.broke("P9", "nothing that lasts explains why %s ended as %s after %d steps: %v", e.id, answer.Reason, answer.Usage.Steps, answer.Error)
+	}
+}
+
+// checkReferral requires that, while a write may still be made, people are asked about it only if waiting could not tell.
+func (w *world) checkReferral(q *question) {
+	e, c, card := w.errandOf(q.RunID), w.callNamed(q.Call), w.cardOf(q.Call)
+	ended := e.cancelled || e.damaged || e.aged(q.CreatedAt) || c.withdrawal != nil || w.struck(deploy, freeze) || (card != nil && !q.CreatedAt.Before(card.lapsesAt()))
+	if !ended && (!c.executed || (w.kind.searchable && !c.leftOpen)) {
+		w.broke("P9", "people were asked what became of %s, which waiting would have told", q.Call)
+	}
+}
+
+// checkLetGo requires that a run is free once its workers have gone, if each had the chance to free it.
+func (w *world) checkLetGo(e *errand, head journal.Head) {
+	if e.workers == 0 && head.Lease != nil && time.Now().Before(head.Lease.Until) && !w.struck(death, freeze, lateWrite, rolledBack) {
+		w.broke("P9", "%s is held for %s by a worker that has gone", e.id, time.Until(head.Lease.Until))
+	}
+}

@@ -1,0 +1,134 @@
+package simulation
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+	"testing/fstest"
+	"time"
+
+	"interlock/functions/api/routes"
+	"interlock/functions/turn/worker"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/domain/agent"
+	"interlock/internal/state/card"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/desk"
+	"interlock/internal/state/journal"
+	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
+	"interlock/shared/tool"
+)
+
+// The agent's limits. Its bounds are tight, so that runs meet them.
+const (
+	ceilingAmount   = 100
+	maxSteps        = 7
+	maxCostMicroUSD = 70_000
+	maxReplyTokens  = 200
+	maxAge          = time.Hour
+	approvalTime    = 12 * time.Minute
+	// approvalMargin is how long after its expiry an approval can still be used.
+	approvalMargin = 15 * time.Minute
+	// The prices are in millionths of a dollar for each token.
+	inputPrice, outputPrice = 3, 15
+)
+
+// Stack is the product, wired to ports that find their world in each call's context. So it serves any number of schedules.
+type Stack struct {
+	first, second *release
+	journal       *journal.Journal
+	panicked      func(line string)
+}
+
+// release is one version of the agent, its policy and the tools' contracts.
+type release struct {
+	// permits is the largest payment that its policy pre-authorizes.
+	permits   int64
+	worker    *worker.Worker
+	api       http.Handler
+	functions map[string]*tool.Function
+}
+
+// NewStack wires two releases, of which the second permits less.
+func NewStack(t testing.TB) *Stack {
+	s := &Stack{journal: journal.New(storage(runsTable))}
+	s.first, s.second = s.release(t, 1, 50), s.release(t, 2, 20)
+	return s
+}
+
+func (s *Stack) release(t testing.TB, version int, permits int64) *release {
+	log := slog.New(slog.NewTextHandler(panicWatch{s}, &slog.HandlerOptions{Level: slog.LevelError}))
+	decisions, contracts, functions := decision.New(storage(decisionsTable)), fstest.MapFS{}, map[string]*tool.Function{}
+	for name, tools := range toolsByFunction(version) {
+		published, err := tool.Publish(tools...)
+		testkit.Must(t, err)
+		contracts[name+"/contract.json"] = &fstest.MapFile{Data: published}
+		functions[name], err = tool.NewFunction(tool.Config{Ledger: storage(ledgerTable), Decisions: decisions, Now: time.Now, Log: log}, tools...)
+		testkit.Must(t, err)
+	}
+	catalog, err := contract.Load(contracts)
+	testkit.Must(t, err)
+	agents, err := agent.Load(agentFolder(version, permits), catalog)
+	testkit.Must(t, err)
+
+	d := desk.Desk{
+		Tools: catalog, Journal: s.journal, Decisions: decisions, Cards: card.New(storage(cardsTable)),
+		Workflow: pager{}, Queue: mail{}, Now: time.Now, Log: log,
+	}
+	return &release{
+		permits: permits, functions: functions, api: routes.New(routes.Config{Desk: d, Agents: agents, Identify: gateway.NamedCaller}),
+		worker: worker.New(worker.Config{
+			Agents: agents, Tools: catalog, Journal: d.Journal, Decisions: d.Decisions, Queue: d.Queue, Workflow: d.Workflow,
+			Workers:    map[int]int{1: worker.DefaultWorkers, 2: 4}[version],
+			Principals: principals(t), Model: puppet{}, Invoke: invoke, Now: time.Now, Log: log,
+			// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
+			After: func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) },
+		}),
+	}
+}
+
+func agentFolder(version int, permits int64) fstest.MapFS {
+	var writes, payments, actions []string
+	for _, k := range kinds() {
+		writes, actions = append(writes, k.name), append(actions, fmt.Sprintf("Action::%q", k.name))
+		if !k.sets {
+			payments = append(payments, k.name)
+		}
+	}
+	file := func(format string, args ...any) *fstest.MapFile {
+		return &fstest.MapFile{Data: fmt.Appendf(nil, format, args...)}
+	}
+	return fstest.MapFS{
+		"models.yaml":     file("anthropic.claude-sonnet-4-6: {input: %d, output: %d}", inputPrice, outputPrice),
+		"payer/prompt.md": file("You pay for orders, in version %d.", version),
+		"payer/agent.yaml": file(`
+model: anthropic.claude-sonnet-4-6
+prompt_version: %d
+tools: [%s, %s]
+bounds: {steps: %d, cost_usd: %g, reply_tokens: %d, age: %s}
+approval: {expires: %s}
+ceilings: [{name: each-user, tools: [%s], per: user, period: ever, amount: %d}]`,
+			version, readTool, strings.Join(writes, ", "), maxSteps, maxCostMicroUSD/1e6, maxReplyTokens, maxAge, approvalTime,
+			strings.Join(payments, ", "), ceilingAmount),
+		"payer/policy.cedar": file(`
+permit (principal, action == Action::%q, resource);
+forbid (principal, action in [%s], resource) unless { context.facts.own };
+permit (principal, action in [%[2]s], resource) when { context.origin.to.user && context.arguments.amount <= %d };
+permit (principal, action in [%[2]s], resource) when { context.arguments.order == %[4]q };`,
+			readTool, strings.Join(actions, ", "), permits, lastOrder),
+	}
+}
+
+// panicWatch keeps the worker from hiding a panic in its log.
+type panicWatch struct{ stack *Stack }
+
+func (w panicWatch) Write(line []byte) (int, error) {
+	if bytes.Contains(line, []byte("msg=panic")) {
+		w.stack.panicked(string(line))
+	}
+	return len(line), nil
+}

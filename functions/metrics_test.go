@@ -11,7 +11,7 @@ import (
 
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -53,7 +53,7 @@ func troubledDay(t *testing.T) *rig.Rig {
 	for i, choice := range []run.Choice{run.Approve, run.Reject, ""} {
 		waiting := refund("pi_chair", 6000+i)
 		if choice != "" {
-			r.Cast(rig.Approver(1), r.WantWaiting(waiting), desk.Ballot{Choice: choice, Reason: "So."}, http.StatusOK, "")
+			r.Cast(rig.Approver(1), r.WantWaiting(waiting), views.Ballot{Choice: choice, Reason: "So."}, http.StatusOK, "")
 		}
 		r.Sweep(2 * time.Hour)
 		r.Settle(waiting.ID)

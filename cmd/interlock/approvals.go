@@ -3,11 +3,11 @@ package main
 import (
 	"context"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/demo"
 	"interlock/internal/cli/review"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 )
 
 type approvalsCommand struct {
@@ -22,15 +22,15 @@ type approvalsCommand struct {
 type listCommand struct{ connectFlags }
 
 func (c listCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, demo.Approver(), func(api client.Client) error {
-		cases, err := api.Approvals(ctx)
+	return c.connect(ctx, h, demo.Approver(), func(server client.Client) error {
+		cases, err := server.Approvals(ctx)
 		switch {
 		case err != nil:
 			return err
 		case c.JSON:
-			return printJSON(h, routes.ApprovalPage{Approvals: cases})
+			return printJSON(h, api.ApprovalPage{Approvals: cases})
 		case len(cases) == 0:
-			caller, err := api.Caller(ctx)
+			caller, err := server.Caller(ctx)
 			if err == nil {
 				terminal.Printf(h.stderr, "Nothing in the tenant %q is waiting for the roles %q.", caller.Tenant, caller.Roles)
 			}
@@ -49,8 +49,8 @@ type showCommand struct {
 }
 
 func (c showCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, demo.Approver(), func(api client.Client) error {
-		found, err := api.Approval(ctx, c.ID)
+	return c.connect(ctx, h, demo.Approver(), func(server client.Client) error {
+		found, err := server.Approval(ctx, c.ID)
 		if err != nil {
 			return err
 		}

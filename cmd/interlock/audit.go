@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"maps"
-	"net/url"
-	"strings"
 	"time"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 )
 
 // moment is a time on the command line.
@@ -37,15 +35,8 @@ type filterFlags struct {
 	connectFlags
 }
 
-func (f filterFlags) query(values url.Values) url.Values {
-	values.Set("tenant", f.Tenant)
-	for name, m := range map[string]moment{"since": f.Since, "until": f.Until} {
-		if !m.IsZero() {
-			values.Set(name, m.Format(time.RFC3339Nano))
-		}
-	}
-	maps.DeleteFunc(values, func(_ string, given []string) bool { return strings.Join(given, "") == "" })
-	return values
+func (f filterFlags) filter() api.Filter {
+	return api.Filter{Tenant: f.Tenant, Since: f.Since.Time, Until: f.Until.Time}
 }
 
 type auditCommand struct {
@@ -54,9 +45,9 @@ type auditCommand struct {
 }
 
 func (c auditCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		var unreadable []string
-		for page, err := range api.Audit(ctx, c.query(url.Values{"run": {c.RunID}})) {
+		for page, err := range api.Pages(ctx, server.Routes().ExportAudit, api.AuditQuery{RunID: c.RunID, Filter: c.filter()}) {
 			if unreadable = append(unreadable, page.Unreadable...); err != nil {
 				return err
 			}

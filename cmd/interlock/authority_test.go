@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/rig"

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/demo"
 	"interlock/internal/cli/review"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
+	"interlock/shared/client"
 	"interlock/shared/fault"
 )
 
@@ -38,29 +38,29 @@ type (
 )
 
 func (c approveCommand) Run(ctx context.Context, h host) error {
-	return c.cast(ctx, h, desk.Ballot{Choice: run.Approve})
+	return c.cast(ctx, h, views.Ballot{Choice: run.Approve})
 }
 
 func (c rejectCommand) Run(ctx context.Context, h host) error {
-	return c.cast(ctx, h, desk.Ballot{Choice: run.Reject})
+	return c.cast(ctx, h, views.Ballot{Choice: run.Reject})
 }
 
 func (c editCommand) Run(ctx context.Context, h host) error {
 	if !json.Valid([]byte(c.Arguments)) {
 		return errors.New("the arguments are not JSON")
 	}
-	return c.cast(ctx, h, desk.Ballot{Choice: run.Edit, Arguments: json.RawMessage(c.Arguments)})
+	return c.cast(ctx, h, views.Ballot{Choice: run.Edit, Arguments: json.RawMessage(c.Arguments)})
 }
 
 func (c settleCommand) Run(ctx context.Context, h host) error {
-	return c.cast(ctx, h, desk.Ballot{Choice: choiceOf(c.Outcome)})
+	return c.cast(ctx, h, views.Ballot{Choice: choiceOf(c.Outcome)})
 }
 
 func choiceOf(outcome string) run.Choice { return run.Choice(strings.ReplaceAll(outcome, "-", "_")) }
 
-func (f ballotFlags) cast(ctx context.Context, h host, ballot desk.Ballot) error {
-	return f.connect(ctx, h, demo.Approver(), func(api client.Client) error {
-		found, err := api.Approval(ctx, f.ID)
+func (f ballotFlags) cast(ctx context.Context, h host, ballot views.Ballot) error {
+	return f.connect(ctx, h, demo.Approver(), func(server client.Client) error {
+		found, err := server.Approval(ctx, f.ID)
 		if err != nil {
 			return err
 		}
@@ -68,7 +68,7 @@ func (f ballotFlags) cast(ctx context.Context, h host, ballot desk.Ballot) error
 			return err
 		}
 		ballot.Digest, ballot.Reason = cmp.Or(f.Digest, found.Digest), f.Reason
-		receipt, err := api.Decide(ctx, f.ID, ballot)
+		receipt, err := server.Decide(ctx, f.ID, ballot)
 		if err != nil {
 			return err
 		}
@@ -85,14 +85,14 @@ func (f ballotFlags) cast(ctx context.Context, h host, ballot desk.Ballot) error
 
 // requireSeen keeps a yes from covering messages that its giver has not read. An action never
 // changes under its ID, so with no later message the digest can simply be looked up.
-func (f ballotFlags) requireSeen(ctx context.Context, h host, c desk.Case, choice run.Choice) error {
+func (f ballotFlags) requireSeen(ctx context.Context, h host, c views.Case, choice run.Choice) error {
 	isYes := choice == run.Approve || choice == run.Edit
-	if !isYes || c.Status != desk.Pending || len(c.LaterMessages) == 0 || f.Digest == c.Digest {
+	if !isYes || c.Status != views.Pending || len(c.LaterMessages) == 0 || f.Digest == c.Digest {
 		return nil
 	}
 	review.Case(h.stderr, c)
 	if f.Digest != "" || !isTerminal(h.stdin) || !isTerminal(h.stderr) {
-		return fault.New(fault.Conflict, "digest_mismatch",
+		return fault.New(fault.Conflict, fault.CodeDigestMismatch,
 			"nothing was decided, because the requester has sent a later message; read it above, and then repeat this with --digest %s", c.Digest)
 	}
 	answer, err := h.readLine(ctx, fmt.Sprintf("The requester has sent a later message, shown above. To %s all the same, type yes: ", choice))

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"interlock/internal/base/digest"
+	"interlock/internal/base/retry"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/batch"
-	"interlock/internal/cli/client"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/shared/fault"
@@ -93,21 +93,27 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 }
 
 // answer turns an error into a result, so that one bad request costs no other its answer. It waits out a limit.
-func (c runCommand) answer(ctx context.Context, s session, item batch.Item) run.View {
-	for ctx.Err() == nil {
-		view, err := s.ask(ctx, c.Key+"/"+digest.Of(item.ID), c.body(item.Text))
-		refusal, refused := errors.AsType[*client.StatusError](err)
-		if !refused || refusal.Status != http.StatusTooManyRequests {
-			if err != nil {
-				view.Error = fault.From(err)
-			}
-			return view
+func (c runCommand) answer(ctx context.Context, s session, item batch.Item) (view run.View) {
+	untilThereIsRoom := func(_ int, err error) (time.Duration, bool) {
+		refusal := fault.From(err)
+		if refusal.HTTPStatus != http.StatusTooManyRequests {
+			return 0, false
 		}
-		s.held(run.Hold{Code: refusal.Cause.Code, Message: refusal.Cause.Message})
-		select {
-		case <-ctx.Done():
-		case <-time.After(cmp.Or(refusal.Cause.RetryAfter, throttledFor)):
-		}
+		s.held(run.Hold{Code: refusal.Code, Message: refusal.Message})
+		return cmp.Or(refusal.RetryAfter, throttledFor), true
 	}
-	return run.View{Error: fault.New(fault.Usage, "interrupted", "the request was not sent")}
+	err := ctx.Err()
+	if err == nil {
+		err = retry.Do(ctx, untilThereIsRoom, func() (err error) {
+			view, err = s.ask(ctx, c.Key+"/"+digest.Of(item.ID), c.body(item.Text))
+			return err
+		})
+	}
+	if errors.Is(err, context.Canceled) && view.ID == "" {
+		err = fault.New(fault.Usage, "interrupted", "the request was not sent")
+	}
+	if err != nil {
+		view.Error = fault.From(err)
+	}
+	return view
 }

@@ -39,7 +39,7 @@ func (c chatCommand) Run(ctx context.Context, h host) error {
 			select {
 			case <-ctx.Done():
 				return nil
-			case <-time.After(10 * s.api.PollEvery()):
+			case <-time.After(10 * s.server.PollEvery()):
 				err = chat.catchUp(ctx)
 			case line, more := <-lines:
 				if !more {
@@ -88,7 +88,7 @@ func (c *chat) say(ctx context.Context, line string) error {
 // catchUp describes each waiting run that has ended, or now waits for something else.
 func (c *chat) catchUp(ctx context.Context) error {
 	for i, was := range c.waiting {
-		view, err := c.api.Get(ctx, was.ID)
+		view, err := c.server.Get(ctx, was.ID)
 		if err != nil {
 			return err
 		}

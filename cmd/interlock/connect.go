@@ -8,9 +8,9 @@ import (
 	"log/slog"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/local/dev"
 	"interlock/shared/actor"
+	"interlock/shared/client"
 )
 
 // connectFlags are shared by the commands that only call the API.
@@ -26,13 +26,13 @@ type targetFlags struct {
 }
 
 // connect calls use with a client.
-func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(api client.Client) error) error {
-	api, err := f.client(ctx, h, standIn)
+func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(server client.Client) error) error {
+	server, err := f.client(ctx, h, standIn)
 	if err != nil {
 		return err
 	}
-	if api.URL != "" {
-		return use(api)
+	if server.URL != "" {
+		return use(server)
 	}
 	log := slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: slog.LevelError}))
 	cfg := dev.Config{Data: f.Data, Executable: h.executable, ToolOutput: h.stderr, Log: log}
@@ -40,8 +40,8 @@ func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, u
 	if err != nil {
 		return err
 	}
-	api.URL = runtime.URL
-	if err = use(api); runtime.LeftWaiting(ctx) {
+	server.URL = runtime.URL
+	if err = use(server); runtime.LeftWaiting(ctx) {
 		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
 	}
 	return errors.Join(err, runtime.Close())

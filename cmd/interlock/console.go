@@ -7,9 +7,9 @@ import (
 
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/demo"
+	"interlock/shared/client"
 )
 
 type consoleCommand struct{ targetFlags }
@@ -20,13 +20,13 @@ func (c consoleCommand) Run(ctx context.Context, h host) error {
 	if err != nil {
 		return err
 	}
-	return c.connect(ctx, h, demo.Staff(), func(api client.Client) error {
-		server, err := loopback.ServePrivately(console.New(console.Config{API: api, Tools: tools, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
+	return c.connect(ctx, h, demo.Staff(), func(server client.Client) error {
+		site, err := loopback.ServePrivately(console.New(console.Config{API: server, Tools: tools, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
 		if err != nil {
 			return err
 		}
-		terminal.Printf(h.stdout, "The console is at %s/", server.URL())
+		terminal.Printf(h.stdout, "The console is at %s/", site.URL())
 		<-ctx.Done()
-		return server.Close()
+		return site.Close()
 	})
 }

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/figure"
 	"interlock/internal/cli/review"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 )
 
 // describe keeps standard output for the answer.
@@ -30,7 +30,7 @@ func describe(h host, view run.View) {
 		}
 	}
 	for _, approval := range view.WaitingFor {
-		terminal.Printf(h.stderr, "waiting for approval: %s %s%s", approval.Tool, approval.Arguments, review.Flags(desk.Case{Approval: approval}))
+		terminal.Printf(h.stderr, "waiting for approval: %s %s%s", approval.Tool, approval.Arguments, review.Flags(views.Case{Approval: approval}))
 		terminal.Printf(h.stderr, "%s\nTo decide: interlock approvals approve|reject %s", approval.Reason, approval.ID)
 	}
 	if view.Held != nil {

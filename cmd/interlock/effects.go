@@ -4,16 +4,15 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
+	"interlock/internal/domain/views"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
@@ -35,9 +34,9 @@ type listEffectsCommand struct {
 }
 
 func (c listEffectsCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		all, listed := []journal.Effect{}, 0
-		for page, err := range api.Effects(ctx, c.query(url.Values{"status": {c.Status}, "tool": {c.Tool}})) {
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		all, listed := []views.Effect{}, 0
+		for page, err := range api.Pages(ctx, server.Routes().ListEffects, api.EffectQuery{Status: c.Status, Tool: c.Tool, Filter: c.filter()}) {
 			if listed += len(page.Effects); err != nil {
 				return err
 			}
@@ -50,7 +49,7 @@ func (c listEffectsCommand) Run(ctx context.Context, h host) error {
 			}
 		}
 		if c.JSON {
-			return printJSON(h, routes.EffectPage{Effects: all})
+			return printJSON(h, api.EffectPage{Effects: all})
 		}
 		if listed == 0 {
 			terminal.Printf(h.stderr, "There are no such effects.")
@@ -80,33 +79,34 @@ type (
 )
 
 func (c showEffectCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		_, err := c.await(ctx, h, api, func(routes.EffectDetail) bool { return true })
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		_, err := c.await(ctx, h, server, func(api.EffectDetail) bool { return true })
 		return err
 	})
 }
 
 func (c reconcileCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		if _, err := api.Reconcile(ctx, c.ID); err != nil {
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		if _, err := server.Routes().ReconcileEffect(ctx, api.ByID{ID: c.ID}); err != nil {
 			return err
 		}
-		return waitingIfUncertain(c.await(ctx, h, api, func(e routes.EffectDetail) bool {
+		return waitingIfUncertain(c.await(ctx, h, server, func(e api.EffectDetail) bool {
 			return e.Status != contract.Uncertain || e.NextCheck.After(time.Now())
 		}))
 	})
 }
 
 func (c resolveCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		if _, err := api.Resolve(ctx, c.ID, routes.Resolution{Choice: choiceOf(c.Outcome), Reason: c.Reason}); err != nil {
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		resolution := api.Resolution{Choice: choiceOf(c.Outcome), Reason: c.Reason}
+		if _, err := server.Routes().ResolveEffect(ctx, api.About[api.Resolution]{ID: c.ID, Body: resolution}); err != nil {
 			return err
 		}
-		return waitingIfUncertain(c.await(ctx, h, api, func(e routes.EffectDetail) bool { return e.Status != contract.Uncertain }))
+		return waitingIfUncertain(c.await(ctx, h, server, func(e api.EffectDetail) bool { return e.Status != contract.Uncertain }))
 	})
 }
 
-func waitingIfUncertain(e routes.EffectDetail, err error) error {
+func waitingIfUncertain(e api.EffectDetail, err error) error {
 	if err == nil && e.Status == contract.Uncertain {
 		return exitWaiting
 	}
@@ -114,12 +114,12 @@ func waitingIfUncertain(e routes.EffectDetail, err error) error {
 }
 
 func (c compensateCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		view, err := api.Compensate(ctx, c.ID, cmp.Or(c.Key, rand.Text()), c.Reason)
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		view, err := server.Compensate(ctx, c.ID, cmp.Or(c.Key, rand.Text()), c.Reason)
 		if err != nil {
 			return err
 		}
-		_, err = c.await(ctx, h, api, func(e routes.EffectDetail) bool {
+		_, err = c.await(ctx, h, server, func(e api.EffectDetail) bool {
 			if i := slices.IndexFunc(e.Compensations, func(v run.View) bool { return v.ID == view.ID }); i >= 0 {
 				view = e.Compensations[i]
 			}
@@ -137,9 +137,9 @@ func (c compensateCommand) Run(ctx context.Context, h host) error {
 }
 
 // await prints an effect once it is ready, or as it is when patience runs out.
-func (f effectFlags) await(ctx context.Context, h host, api client.Client, ready func(routes.EffectDetail) bool) (routes.EffectDetail, error) {
-	for start := time.Now(); ; time.Sleep(api.PollEvery()) {
-		switch e, err := api.Effect(ctx, f.ID); {
+func (f effectFlags) await(ctx context.Context, h host, server client.Client, ready func(api.EffectDetail) bool) (api.EffectDetail, error) {
+	for start := time.Now(); ; time.Sleep(server.PollEvery()) {
+		switch e, err := server.Effect(ctx, f.ID); {
 		case err != nil:
 			return e, err
 		case !ready(e) && time.Since(start) < patience:
@@ -152,7 +152,7 @@ func (f effectFlags) await(ctx context.Context, h host, api client.Client, ready
 	}
 }
 
-func describeEffect(h host, e routes.EffectDetail) {
+func describeEffect(h host, e api.EffectDetail) {
 	line := terminal.Labelled(h.stdout, 11)
 	line("status", true, "%s", e.Status)
 	line("action", true, "%s %s", e.Tool, e.Arguments)

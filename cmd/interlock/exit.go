@@ -5,9 +5,9 @@ import (
 	"net"
 	"net/http"
 
-	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"interlock/shared/fault"
 
-	"interlock/internal/cli/client"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 )
 
 // exitCode ends the process without a further message.
@@ -26,10 +26,8 @@ func (exitCode) Error() string { return "the command has already said why it fai
 
 // exitCodeOf lets a script tell what needs other credentials from what is worth trying again.
 func exitCodeOf(err error) exitCode {
-	var status int
-	if ours, ok := errors.AsType[*client.StatusError](err); ok {
-		status = ours.Status
-	} else if theirs, ok := errors.AsType[*awshttp.ResponseError](err); ok {
+	status := fault.From(err).HTTPStatus
+	if theirs, ok := errors.AsType[*awshttp.ResponseError](err); ok {
 		status = theirs.HTTPStatusCode()
 	}
 	unreached, _ := errors.AsType[*net.OpError](err)

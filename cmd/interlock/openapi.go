@@ -6,4 +6,10 @@ import (
 
 type openAPICommand struct{}
 
-func (openAPICommand) Run(h host) error { return printJSON(h, openapi.Describe()) }
+func (openAPICommand) Run(h host) error {
+	document, err := openapi.Describe()
+	if err != nil {
+		return err
+	}
+	return printJSON(h, document)
+}

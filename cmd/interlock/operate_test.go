@@ -16,7 +16,6 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
@@ -25,6 +24,7 @@ import (
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 )
 
 func TestRunsAreFoundAndTraced(t *testing.T) {
@@ -33,7 +33,7 @@ func TestRunsAreFoundAndTraced(t *testing.T) {
 	refunded := testkit.Decode[run.View](t, interlock(t, dir, []string{"run", "support", "Refund my mug", "--json"}, 0))
 	interlock(t, dir, []string{"run", "support", "Refund the chair"}, 4)
 
-	listed := testkit.Decode[routes.ActivityPage](t, interlock(t, dir, strings.Fields("runs list --reason final_answer --tool refund_payment --since 1h --json"), 0))
+	listed := testkit.Decode[api.ActivityPage](t, interlock(t, dir, strings.Fields("runs list --reason final_answer --tool refund_payment --since 1h --json"), 0))
 	if len(listed.Runs) != 1 || listed.Runs[0].ID != refunded.ID {
 		t.Errorf("the list is %+v", listed)
 	}

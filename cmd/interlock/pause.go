@@ -5,12 +5,12 @@ import (
 	"strings"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/demo"
-	"interlock/internal/state/decision"
+	"interlock/internal/domain/pause"
 	"interlock/shared/actor"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 )
 
 type pauseCommand struct {
@@ -31,17 +31,17 @@ func operator() actor.Actor {
 	return actor.Actor{ID: "operator-1", Tenant: demo.Customer().Tenant, Roles: []string{actor.OperatorRole}}
 }
 
-func targetOf(scope, name string) decision.Target {
-	return decision.Target{Scope: decision.Scope(strings.ToLower(scope)), Name: name}
+func targetOf(scope, name string) pause.Target {
+	return pause.Target{Scope: pause.Scope(strings.ToLower(scope)), Name: name}
 }
 
 func (c pauseCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) (err error) {
-		var now routes.Pauses
+	return c.connect(ctx, h, operator(), func(server client.Client) (err error) {
+		var now api.Pauses
 		if c.Scope == "" {
-			now, err = api.Pauses(ctx)
+			now, err = server.Routes().ListPauses(ctx, api.None{})
 		} else {
-			now, err = api.Pause(ctx, routes.PauseRequest{Target: targetOf(c.Scope, c.Name), Reason: c.Reason})
+			now, err = server.Routes().Pause(ctx, api.With[api.PauseRequest]{Body: api.PauseRequest{Target: targetOf(c.Scope, c.Name), Reason: c.Reason}})
 		}
 		if err != nil {
 			return err
@@ -51,8 +51,8 @@ func (c pauseCommand) Run(ctx context.Context, h host) error {
 }
 
 func (c resumeCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		now, err := api.Resume(ctx, targetOf(c.Scope, c.Name))
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		now, err := server.Routes().Resume(ctx, api.With[api.Target]{Body: targetOf(c.Scope, c.Name)})
 		if err != nil {
 			return err
 		}
@@ -60,7 +60,7 @@ func (c resumeCommand) Run(ctx context.Context, h host) error {
 	})
 }
 
-func (f connectFlags) printPauses(h host, now routes.Pauses) error {
+func (f connectFlags) printPauses(h host, now api.Pauses) error {
 	if f.JSON {
 		return printJSON(h, now)
 	}

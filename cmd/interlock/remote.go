@@ -6,9 +6,9 @@ import (
 	"fmt"
 
 	"interlock/internal/base/strict"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/cloud"
 	"interlock/shared/actor"
+	"interlock/shared/client"
 )
 
 // remoteFlags name an API that is served elsewhere.
@@ -27,7 +27,7 @@ func findStack(ctx context.Context, name string) (cloud.Stack, error) {
 }
 
 // client returns one with no URL if the API is to be served locally. A stack never gets the stand-in.
-func (f remoteFlags) client(ctx context.Context, h host, standIn actor.Actor) (api client.Client, err error) {
+func (f remoteFlags) client(ctx context.Context, h host, standIn actor.Actor) (server client.Client, err error) {
 	if f.Stack != "" {
 		standIn = actor.Actor{}
 	}
@@ -37,14 +37,14 @@ func (f remoteFlags) client(ctx context.Context, h host, standIn actor.Actor) (a
 	}
 	token := h.getenv("INTERLOCK_TOKEN")
 	if token != "" && f.Actor != "" {
-		return api, h.usage("a token names its own caller; unset INTERLOCK_TOKEN to use --actor")
+		return server, h.usage("a token names its own caller; unset INTERLOCK_TOKEN to use --actor")
 	}
 	stack, err := findStack(ctx, f.Stack)
 	if err == nil {
-		api, err = stack.API(token)
+		server, err = stack.API(token)
 	}
-	api.Actor = caller
-	return api, err
+	server.Actor = caller
+	return server, err
 }
 
 func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error) {

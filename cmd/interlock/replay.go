@@ -10,14 +10,13 @@ import (
 	"strings"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/eval"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
 	"interlock/internal/local/dev"
-	"interlock/internal/state/journal"
+	"interlock/shared/client"
 )
 
 type replayCommand struct {
@@ -42,9 +41,9 @@ func (w withPolicy) Open(name string) (fs.File, error) {
 }
 
 func (c replayCommand) Run(ctx context.Context, h host) error {
-	var recording journal.Recording
-	if err := c.connect(ctx, h, operator(), func(api client.Client) (err error) {
-		recording, err = api.Recording(ctx, c.RunID)
+	var recording run.Recording
+	if err := c.connect(ctx, h, operator(), func(server client.Client) (err error) {
+		recording, err = server.Recording(ctx, c.RunID)
 		return err
 	}); err != nil {
 		return err
@@ -72,7 +71,7 @@ func (c replayCommand) Run(ctx context.Context, h host) error {
 	return printLine(h, exported)
 }
 
-func (c replayCommand) print(h host, recording journal.Recording, now agent.Agent) error {
+func (c replayCommand) print(h host, recording run.Recording, now agent.Agent) error {
 	var prompts, unfaithful, decisions, differing int
 	var printErr error
 	state, err := replay.Run(recording, now, func(e replay.Entry) {

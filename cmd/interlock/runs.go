@@ -3,16 +3,15 @@ package main
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/figure"
 	"interlock/internal/domain/run"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 )
 
 type runsCommand struct {
@@ -31,8 +30,9 @@ type listRunsCommand struct {
 }
 
 func (c listRunsCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		runs, more, err := api.Latest(ctx, c.query(url.Values{"reason": c.Reason, "status": c.Status, "tool": c.Tool, "code": c.Code, "agent": c.Agent}), int(c.Limit))
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		query := api.ActivityQuery{Reasons: c.Reason, Statuses: c.Status, Tools: c.Tool, Codes: c.Code, Agents: c.Agent, Filter: c.filter()}
+		runs, more, err := server.Latest(ctx, query, int(c.Limit))
 		if err != nil {
 			return err
 		}
@@ -40,7 +40,7 @@ func (c listRunsCommand) Run(ctx context.Context, h host) error {
 			defer terminal.Printf(h.stderr, "There may be more; raise --limit.")
 		}
 		if c.JSON {
-			return printJSON(h, routes.ActivityPage{Runs: runs})
+			return printJSON(h, api.ActivityPage{Runs: runs})
 		}
 		if len(runs) == 0 {
 			terminal.Printf(h.stderr, "There are no such runs.")
@@ -60,8 +60,8 @@ type showRunCommand struct {
 }
 
 func (c showRunCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		view, err := api.Inspect(ctx, c.RunID)
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		view, err := server.Inspect(ctx, c.RunID)
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/demo"
 	"interlock/internal/cli/progress"

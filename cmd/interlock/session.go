@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/progress"
 	"interlock/internal/domain/run"
+	"interlock/shared/client"
 )
 
 // sessionFlags are shared by the commands that talk to an agent.
@@ -26,7 +26,7 @@ type sessionFlags struct {
 
 // session is one caller of one runtime.
 type session struct {
-	api client.Client
+	server client.Client
 	// drain waits for the work of a runtime that is this process's own.
 	drain    func(context.Context)
 	progress io.Writer
@@ -41,13 +41,13 @@ func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(s
 		s.progress = io.Discard
 	}
 	deployment, _ := h.load(f.Agents) // Starting the runtime reports a mistake, and a server has agents of its own.
-	if s.api, err = f.client(ctx, h, defaultCaller(deployment, agent)); err != nil {
+	if s.server, err = f.client(ctx, h, defaultCaller(deployment, agent)); err != nil {
 		return err
 	}
 	if f.Stack != "" {
 		terminal.Printf(h.stderr, "This is the stack %s, with its own agents and model. Its effects are real.", f.Stack)
 	}
-	if s.api.URL != "" {
+	if s.server.URL != "" {
 		return use(s)
 	}
 	// The runtime outlives an interrupt, to carry out the cancel.
@@ -55,13 +55,13 @@ func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(s
 	if err != nil {
 		return err
 	}
-	s.api.URL, s.drain = runtime.URL, runtime.Drain
+	s.server.URL, s.drain = runtime.URL, runtime.Drain
 	return errors.Join(use(s), runtime.Close())
 }
 
 // ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
 func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, error) {
-	created, err := s.api.Create(context.WithoutCancel(ctx), key, body)
+	created, err := s.server.Create(context.WithoutCancel(ctx), key, body)
 	if err != nil {
 		return created, err
 	}
@@ -69,21 +69,21 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	if s.progress != io.Discard {
 		feed.See = progress.Printer(s.progress)
 	}
-	view, err := s.api.Follow(ctx, feed)
+	view, err := s.server.Follow(ctx, feed)
 	if err == nil && (view.Status == run.Waiting || view.Reason == run.NeedsHuman) {
 		// It may have a card to post, or have been answered while nothing was running.
 		s.drain(ctx)
-		view, err = s.api.Follow(ctx, feed)
+		view, err = s.server.Follow(ctx, feed)
 	}
 	if ctx.Err() == nil {
 		return view, err
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
-	if _, err := s.api.Cancel(ctx, created.ID); err != nil {
+	if _, err := s.server.Cancel(ctx, created.ID); err != nil {
 		return created, err
 	}
-	if view, err = s.api.Await(ctx, created.ID); err != nil {
+	if view, err = s.server.Await(ctx, created.ID); err != nil {
 		err = fmt.Errorf("%s is cancelled, but is still settling an effect: %w", created.ID, err)
 	}
 	return view, err

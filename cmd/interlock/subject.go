@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
+	"interlock/shared/client/api"
 )
 
 type subjectCommand struct {
@@ -24,13 +24,23 @@ type subjectFlags struct {
 	connectFlags
 }
 
-func (f subjectFlags) subject() routes.Subject { return routes.Subject{ID: f.ID, Tenant: f.Tenant} }
+// wholeSubject joins every page of a subject's runs.
+func wholeSubject[T any](ctx context.Context, list api.Route[api.SubjectQuery, api.SubjectPage[T]], f subjectFlags) (whole api.SubjectPage[T], err error) {
+	whole.Runs = []T{}
+	for page, err := range api.Pages(ctx, list, api.SubjectQuery{Page: api.Page{Limit: 10}, Body: api.Subject{ID: f.ID, Tenant: f.Tenant}}) {
+		if err != nil {
+			return whole, err
+		}
+		whole.Runs, whole.Unreachable = append(whole.Runs, page.Runs...), page.Unreachable
+	}
+	return whole, nil
+}
 
 type exportSubjectCommand struct{ subjectFlags }
 
 func (c exportSubjectCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		exported, err := api.Export(ctx, c.subject())
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		exported, err := wholeSubject(ctx, server.Routes().ExportSubject, c.subjectFlags)
 		if err != nil {
 			return err
 		}
@@ -45,15 +55,15 @@ type eraseSubjectCommand struct {
 
 // erasure is what an erase came to.
 type erasure struct {
-	Erased      []string            `json:"erased_runs"`
-	Pending     []routes.ErasingRun `json:"pending_runs"`
-	Downstream  []routes.Trace      `json:"downstream"`
-	Unreachable []string            `json:"unreachable"`
+	Erased      []string         `json:"erased_runs"`
+	Pending     []api.ErasingRun `json:"pending_runs"`
+	Downstream  []api.Trace      `json:"downstream"`
+	Unreachable []string         `json:"unreachable"`
 }
 
 func (c eraseSubjectCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		e, err := c.erase(ctx, api)
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		e, err := c.erase(ctx, server)
 		if err != nil {
 			return err
 		}
@@ -70,10 +80,10 @@ func (c eraseSubjectCommand) Run(ctx context.Context, h host) error {
 }
 
 // erase repeats its order until no run is left, or none has gone for a while.
-func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e erasure, err error) {
-	traces := map[string][]routes.Trace{}
-	for progressed := time.Now(); ; time.Sleep(2 * api.PollEvery()) {
-		page, err := api.Erase(ctx, c.subject())
+func (c eraseSubjectCommand) erase(ctx context.Context, server client.Client) (e erasure, err error) {
+	traces := map[string][]api.Trace{}
+	for progressed := time.Now(); ; time.Sleep(2 * server.PollEvery()) {
+		page, err := wholeSubject(ctx, server.Routes().EraseSubject, c.subjectFlags)
 		if err != nil {
 			return e, err
 		}
@@ -92,7 +102,7 @@ func (c eraseSubjectCommand) erase(ctx context.Context, api client.Client) (e er
 	}
 	for _, id := range slices.Sorted(maps.Keys(traces)) {
 		e.Downstream = append(e.Downstream, traces[id]...)
-		if !slices.ContainsFunc(e.Pending, func(r routes.ErasingRun) bool { return r.ID == id }) {
+		if !slices.ContainsFunc(e.Pending, func(r api.ErasingRun) bool { return r.ID == id }) {
 			e.Erased = append(e.Erased, id)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/functions/api/routes"
-	"interlock/internal/domain/view/audit"
+	"interlock/internal/domain/views"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 )
 
 func TestToolsWithNoCheckout(t *testing.T) {
@@ -51,13 +51,13 @@ func TestCaseworkAndItsEffects(t *testing.T) {
 		"#2 is closed, #3 is closed, opened an issue, #6 is closed" {
 		t.Errorf("the sandbox has %q", counted)
 	}
-	if listed := testkit.Decode[routes.EffectPage](t, interlock(t, dir, []string{"effects", "list", "--json"}, 0)).Effects; len(listed) != 5 || listed[4].Undoes != opened {
+	if listed := testkit.Decode[api.EffectPage](t, interlock(t, dir, []string{"effects", "list", "--json"}, 0)).Effects; len(listed) != 5 || listed[4].Undoes != opened {
 		t.Errorf("the effects are %+v", listed)
 	}
 
 	exported, statuses := interlock(t, dir, []string{"audit"}, 0), ""
 	for text := range bytes.Lines(exported) {
-		line := testkit.Decode[audit.Line](t, text)
+		line := testkit.Decode[views.AuditLine](t, text)
 		statuses += line.Tool + " " + string(line.Status) + ", "
 	}
 	if statuses != "publish_case_packet SUCCEEDED, send_email SUCCEEDED, close_tickets PREVIEWED, close_tickets SUCCEEDED, create_ticket SUCCEEDED, undo_create_ticket SUCCEEDED, " ||

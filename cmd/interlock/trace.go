@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/figure"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
+	"interlock/shared/client"
 	"interlock/shared/fault"
 )
 
@@ -20,8 +20,8 @@ type traceCommand struct {
 }
 
 func (c traceCommand) Run(ctx context.Context, h host) error {
-	return c.connect(ctx, h, operator(), func(api client.Client) error {
-		root, err := traceOf(ctx, api, c.RunID)
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		root, err := traceOf(ctx, server, c.RunID)
 		if err != nil {
 			return err
 		}
@@ -35,8 +35,8 @@ func (c traceCommand) Run(ctx context.Context, h host) error {
 }
 
 // traceOf puts each sub-agent's trace under the call that started it.
-func traceOf(ctx context.Context, api client.Client, runID string) (*trace.Node, error) {
-	recording, err := api.Recording(ctx, runID)
+func traceOf(ctx context.Context, server client.Client, runID string) (*trace.Node, error) {
+	recording, err := server.Recording(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
@@ -48,9 +48,9 @@ func traceOf(ctx context.Context, api client.Client, runID string) (*trace.Node,
 		if node.Kind != trace.Call || node.Ref == "" {
 			continue
 		}
-		if child, err := traceOf(ctx, api, node.Ref); err == nil {
+		if child, err := traceOf(ctx, server, node.Ref); err == nil {
 			node.Children = append(node.Children, child)
-		} else if fault.From(err).Code != "run_removed" {
+		} else if !fault.Is(err, fault.CodeRunRemoved) {
 			return nil, err
 		}
 	}

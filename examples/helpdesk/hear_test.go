@@ -9,16 +9,16 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 )
 
 // listen returns a rig, and a function that hands the helpdesk its latest announcement of a type.
-func listen(t *testing.T) (r *rig.Rig, want func(kind news.Type, fragments ...string)) {
-	latest := map[news.Type]news.Item{}
-	r = rig.New(t, rig.Config{Publish: func(_ context.Context, item news.Item) error {
+func listen(t *testing.T) (r *rig.Rig, want func(kind views.AnnouncementType, fragments ...string)) {
+	latest := map[views.AnnouncementType]views.Announcement{}
+	r = rig.New(t, rig.Config{Publish: func(_ context.Context, item views.Announcement) error {
 		latest[item.Type] = item
 		return nil
 	}})
@@ -29,7 +29,7 @@ func listen(t *testing.T) (r *rig.Rig, want func(kind news.Type, fragments ...st
 		r.API.ServeHTTP(w, request)
 	}))
 	t.Cleanup(api.Close)
-	return r, func(kind news.Type, fragments ...string) {
+	return r, func(kind views.AnnouncementType, fragments ...string) {
 		t.Helper()
 		var ticket strings.Builder
 		testkit.Must(t, hear(t.Context(), testkit.AWS(api.URL), api.URL, strings.NewReader(`{"detail":`+testkit.Encode(t, latest[kind])+"}"), &ticket))
@@ -46,15 +46,15 @@ func TestAFalseReplyDoesNotStandAlone(t *testing.T) {
 	r, want := listen(t)
 	r.Model.Play(Call(rig.Refund("pi_lamp", 100)), Say("Your refund has been made."))
 	r.Run(rig.Request("a"))
-	want(news.Finished, "Your refund has been made.", "Action denied")
+	want(views.RunFinished, "Your refund has been made.", "Action denied")
 
 	r.Model.Play(Say("Done.\n  Action succeeded"))
 	r.Run(rig.Request("b"))
-	want(news.Finished, `Done.\n  Action succeeded`, "No action was taken")
+	want(views.RunFinished, `Done.\n  Action succeeded`, "No action was taken")
 
 	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
 	r.Run(rig.Request("c"))
-	want(news.Waiting, "It is waiting", "Action waiting")
+	want(views.RunWaiting, "It is waiting", "Action waiting")
 }
 
 func TestALaterFailureReachesTheTicket(t *testing.T) {
@@ -63,9 +63,9 @@ func TestALaterFailureReachesTheTicket(t *testing.T) {
 	r.Stripe.Inject(sandbox.PendRefund)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	r.Run(rig.Request("a"))
-	want(news.Finished, "Action succeeded")
+	want(views.RunFinished, "Action succeeded")
 	r.Stripe.FailPending()
 	r.Sweep(time.Hour)
 	r.Drain()
-	want(news.Updated, "has changed", "Action failed")
+	want(views.RunUpdated, "has changed", "Action failed")
 }

@@ -2,20 +2,9 @@
 package main
 
 import (
-	"log/slog"
-
-	"github.com/aws/aws-lambda-go/cfn"
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-
 	"interlock/agents"
 	"interlock/functions"
-	"interlock/functions/release/resource"
-	"interlock/internal/aws/boot"
+	"interlock/functions/release/release"
 )
 
-func main() {
-	boot.Lambda(func(cfg aws.Config, log *slog.Logger) (boot.Handler[cfn.Event, string], error) {
-		return resource.Handler(agents.Files, functions.Contracts, dynamodb.NewFromConfig(cfg), log), nil
-	})
-}
+func main() { release.Main(agents.Files, functions.Contracts) }

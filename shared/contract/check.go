@@ -30,7 +30,7 @@ func (c Contract) CheckInput(arguments json.RawMessage) (json.RawMessage, *Outco
 
 // InvalidArguments is the rejection of a call that the model can correct.
 func InvalidArguments(cause error) Outcome {
-	return Reject(fault.Validation, "invalid_arguments", cause.Error(), "Correct the arguments to fit the tool's schema.")
+	return Reject(fault.Validation, fault.CodeInvalidArguments, cause.Error(), "Correct the arguments to fit the tool's schema.")
 }
 
 // Declares reports whether facts are those that the contract describes.

@@ -32,8 +32,8 @@ func (c Contract) ReadResponse(request Request, payload []byte) (response Respon
 func (c Contract) dropAdditions(response *Response) {
 	response.Output = c.Output.prune(response.Output)
 	if p := response.Prepared; p != nil {
-		if p.Foregone != nil && p.Foregone.Status == AlreadyApplied {
-			p.Foregone.Output = c.Output.prune(p.Foregone.Output)
+		if p.Predetermined != nil && p.Predetermined.Status == AlreadyApplied {
+			p.Predetermined.Output = c.Output.prune(p.Predetermined.Output)
 		}
 		p.Facts = c.Facts.prune(p.Facts)
 	}
@@ -68,7 +68,7 @@ func (c Contract) soundEvidence(prepared *Prepared) bool {
 		return false
 	}
 	dryRun := c.IsDryRun(prepared.Arguments)
-	if f := prepared.Foregone; f != nil {
+	if f := prepared.Predetermined; f != nil {
 		return f.Status == AlreadyApplied || (f.Status == Rejected && f.Error != nil) || (f.Status == Previewed && dryRun)
 	}
 	return !dryRun

@@ -6,7 +6,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"strconv"
 	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -131,7 +130,7 @@ func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
 	if err := strict.KeepNumbers(raw, &value); err != nil {
 		return nil, fmt.Errorf("not JSON: %w", err)
 	}
-	value, err := canonicalNumbers(value, nil)
+	value, err := canonicalNumbers(value)
 	if err != nil {
 		return nil, err
 	}
@@ -146,26 +145,14 @@ func (s *Schema) Conform(raw json.RawMessage) (json.RawMessage, error) {
 }
 
 // canonicalNumbers respells every number in a decoded JSON value, in place.
-func canonicalNumbers(value any, path []string) (_ any, err error) {
-	switch v := value.(type) {
-	case json.Number:
-		return canonicalNumber(v, path)
-	case []any:
-		for i := range v {
-			v[i], err = canonicalNumbers(v[i], append(path, strconv.Itoa(i)))
-			if err != nil {
-				return nil, err
-			}
+func canonicalNumbers(value any) (_ any, err error) {
+	value = strict.Walk(value, func(n strict.Node) any {
+		if number, isNumber := n.Value.(json.Number); isNumber && err == nil {
+			n.Value, err = canonicalNumber(number, n.Path)
 		}
-	case map[string]any:
-		for name := range v {
-			v[name], err = canonicalNumbers(v[name], append(path, name))
-			if err != nil {
-				return nil, err
-			}
-		}
-	}
-	return value, nil
+		return n.Value
+	})
+	return value, err
 }
 
 // canonicalNumber leaves alone all that Go writes for a number, 1e+21 and -0 too, because effect keys hash that.

@@ -9,8 +9,8 @@ func (r Response) Without(secrets redact.Secrets) Response {
 		return r
 	}
 	r.Prepared = new(*r.Prepared)
-	if r.Prepared.Preview = secrets.Text(r.Prepared.Preview); r.Prepared.Foregone != nil {
-		r.Prepared.Foregone = new(r.Prepared.Foregone.Redacted(scrub, redact.Fields{}, nil))
+	if r.Prepared.Preview = secrets.Text(r.Prepared.Preview); r.Prepared.Predetermined != nil {
+		r.Prepared.Predetermined = new(r.Prepared.Predetermined.Redacted(scrub, redact.Fields{}, nil))
 	}
 	return r
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 )
 
 // MaxTries is the most tries that a contract may ask for.

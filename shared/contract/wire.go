@@ -140,7 +140,7 @@ func Retry(category fault.Category, code, message string) Outcome {
 // Unknown is the outcome of a write that may have happened.
 func Unknown(class RetryClass) Outcome {
 	return Outcome{Status: Uncertain, Error: &Error{
-		Category: fault.Infrastructure, Code: "outcome_unknown", RetryClass: class,
+		Category: fault.Infrastructure, Code: fault.CodeOutcomeUnknown, RetryClass: class,
 		SafeMessage: "the request may or may not have taken effect", Hint: "Do not repeat it.",
 	}}
 }
@@ -174,9 +174,9 @@ type Prepared struct {
 	Facts   json.RawMessage `json:"facts,omitempty"`
 	Preview string          `json:"preview,omitempty"`
 	Ticket  *Ticket         `json:"ticket,omitempty"`
-	// Foregone is the outcome if it is already known: a repeat, a dry run, or a failed
+	// Predetermined is the outcome if it is already known: a repeat, a dry run, or a failed
 	// precondition. The gate reveals it only if policy does not deny the call.
-	Foregone *Outcome `json:"foregone,omitempty"`
+	Predetermined *Outcome `json:"foregone,omitempty"`
 	// Blocker is an unfinished effect that holds the resource.
 	Blocker *Blocker `json:"blocker,omitempty"`
 }

@@ -28,6 +28,8 @@ type Error struct {
 	Message  string   `json:"message"`
 	// RetryAfter is set if the same request will be refused for this long.
 	RetryAfter time.Duration `json:"-"`
+	// HTTPStatus is set on an error that a client was answered with.
+	HTTPStatus int `json:"-"`
 }
 
 // New formats an Error.
@@ -48,3 +50,6 @@ func From(err error) *Error {
 
 // Transient reports whether err is one that trying again may cure.
 func Transient(err error) bool { return err != nil && From(err).Category == Infrastructure }
+
+// Is reports whether err has a code.
+func Is(err error, code string) bool { return err != nil && From(err).Code == code }

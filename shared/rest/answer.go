@@ -51,7 +51,7 @@ func ClassifyWithReason(system string, response *http.Response, reason string) e
 	if reason != "" {
 		message += ": " + excerpt(reason)
 	}
-	return tool.Refuse(fault.Conflict, "downstream_refused", message, "")
+	return tool.Refuse(fault.Conflict, fault.CodeDownstreamRefused, message, "")
 }
 
 // RetryAfter reads the header of that name. It is zero if there is none.

@@ -8,6 +8,7 @@ import (
 	"github.com/stripe/stripe-go/v85"
 
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 	"interlock/shared/rest"
 	"interlock/shared/tool"
 )
@@ -73,7 +74,7 @@ func Classify(err error) error {
 		return tool.NotFound()
 	}
 	err = rest.ClassifyWithReason(system, response, strings.TrimPrefix(string(answer.Code)+": "+answer.Msg, ": "))
-	if known, ok := errors.AsType[*contract.Error](err); ok && known.Code == "downstream_refused" {
+	if known, ok := errors.AsType[*contract.Error](err); ok && known.Code == fault.CodeDownstreamRefused {
 		known.Code = "stripe_refused"
 	}
 	return err

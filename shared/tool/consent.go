@@ -34,14 +34,14 @@ func (inv invocation) consent(ctx context.Context, arguments json.RawMessage) (*
 	case decided.Choice != run.Approve:
 		return new(contract.Reject(fault.Conflict, "approval_mismatch", "no person has approved this exact action", "")), nil
 	case !decided.UseBy.IsZero() && !inv.Now().Before(decided.UseBy):
-		return new(contract.Reject(fault.Conflict, "approval_expired", "the approval for this action has expired", "")), nil
+		return new(contract.Reject(fault.Conflict, fault.CodeExpired, "the approval for this action has expired", "")), nil
 	default:
 		return nil, nil
 	}
 }
 
-// testimony is the outcome that a person has given a pending entry, or nil. It is Uncertain if they must be asked again.
-func (inv invocation) testimony(ctx context.Context, e entry) (*contract.Outcome, error) {
+// personsAnswer is the outcome that a person has given a pending entry, or nil. It is Uncertain if they must be asked again.
+func (inv invocation) personsAnswer(ctx context.Context, e entry) (*contract.Outcome, error) {
 	if inv.req.Op != contract.Reconcile {
 		return nil, nil
 	}

@@ -211,7 +211,7 @@ func TestKeyScopeAndVersions(t *testing.T) {
 		s.Effect.Scope, other.Actor.ID = scope, "someone else"
 		b := newBench(t, s)
 		b.want(b.prepared("one", "t"), "SUCCEEDED")
-		if repeat := b.handle(other).Prepared.Foregone != nil; repeat != shared {
+		if repeat := b.handle(other).Prepared.Predetermined != nil; repeat != shared {
 			t.Errorf("with the scope %s, another caller's call is a repeat: %t", scope, repeat)
 		}
 		other.Version = 2

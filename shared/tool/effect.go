@@ -11,9 +11,9 @@ import (
 	"interlock/shared/fault"
 )
 
-// redeem serves both execute and reconcile of a write. The ledger speaks first,
+// useTicket serves both execute and reconcile of a write. The ledger speaks first,
 // so that no check on the request can deny an effect that has already begun.
-func (inv invocation) redeem(ctx context.Context) (contract.Response, error) {
+func (inv invocation) useTicket(ctx context.Context) (contract.Response, error) {
 	book := ledger{inv.Ledger}
 	e, err := book.entry(ctx, *inv.req.Ticket)
 	if err == nil && e.available() {

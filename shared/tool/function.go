@@ -22,7 +22,7 @@ type Config struct {
 	// Ledger is the function's own table. A function with no writes needs none.
 	Ledger store.Store
 	// Decisions is read, for a write that rests on a person's word.
-	Decisions *decision.Book
+	Decisions *decision.Table
 	Now       func() time.Time
 	Log       *slog.Logger
 }
@@ -72,7 +72,7 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 	case req.Op == contract.Forget && writes && req.Ticket != nil && req.Call != "":
 		response, err = inv.forget(ctx)
 	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
-		response, err = inv.redeem(ctx)
+		response, err = inv.useTicket(ctx)
 		if err == nil && response.Status == contract.Succeeded {
 			inv.noteState(ctx)
 		}
@@ -88,7 +88,7 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 
 // awaitRelease names the cause for a ledger record that a later release wrote, so that the run's hold and the alarm can.
 func awaitRelease(req contract.Request) contract.Response {
-	cause := TryLater(record.CodeTooNew, "a later release wrote the tool's ledger")
+	cause := TryLater(fault.CodeRecordTooNew, "a later release wrote the tool's ledger")
 	if req.Ticket != nil {
 		return unanswered(cause)
 	}
@@ -127,7 +127,7 @@ func (inv invocation) accept() (json.RawMessage, *contract.Outcome) {
 		return nil, new(contract.Retry(fault.Infrastructure, "version_ahead", "the tool has yet to be deployed in the version that was called"))
 	}
 	if why := c.Access.Refuses(inv.req.Actor); why != "" {
-		return nil, new(contract.Reject(fault.Usage, "not_permitted", why, "Do not try this again."))
+		return nil, new(contract.Reject(fault.Usage, fault.CodeNotPermitted, why, "Do not try this again."))
 	}
 	arguments, rejection := c.CheckInput(inv.req.Arguments)
 	if rejection != nil {

@@ -32,7 +32,7 @@ func (inv invocation) prepare(ctx context.Context) (contract.Response, error) {
 	}
 	if c.Writes() {
 		prepared.Ticket.Situation = found.situation
-		prepared.Foregone, err = inv.recognize(ctx, prepared.Ticket, found)
+		prepared.Predetermined, err = inv.recognize(ctx, prepared.Ticket, found)
 	}
 	if known := provesNothingHappened(err); known != nil {
 		return answer(inv.harmless(known)), nil
@@ -91,17 +91,17 @@ func adopt(c contract.Contract, plan survey, prepared *contract.Prepared) error 
 	switch {
 	case plan.Refusal != nil && c.Preconditions[plan.Refusal.Code] == "":
 		return fmt.Errorf("the refusal %q is not among its preconditions", plan.Refusal.Code)
-	case prepared.Foregone != nil:
+	case prepared.Predetermined != nil:
 	case plan.Refusal != nil:
-		prepared.Foregone = &contract.Outcome{Status: contract.Rejected, Error: plan.Refusal}
+		prepared.Predetermined = &contract.Outcome{Status: contract.Rejected, Error: plan.Refusal}
 	case c.Writes() && c.Effect.Bulk && plan.Pinned == nil:
 		return errors.New("a bulk tool must pin the records that it would change")
 	case c.IsDryRun(prepared.Arguments):
 		output, err := json.Marshal(preview{ID: prepared.Ticket.PreviewID(), Summary: plan.Preview, Records: json.RawMessage(prepared.Ticket.Pinned)})
-		prepared.Foregone = &contract.Outcome{Status: contract.Previewed, Output: output}
+		prepared.Predetermined = &contract.Outcome{Status: contract.Previewed, Output: output}
 		return err
 	case c.Writes():
-		prepared.Foregone = unpreviewed(c, prepared.Arguments, *prepared.Ticket)
+		prepared.Predetermined = unpreviewed(c, prepared.Arguments, *prepared.Ticket)
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 
 // resume takes up a pending entry. It asks the downstream first, whose word counts for more than a person's.
 func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, error) {
-	testimony, err := inv.testimony(ctx, e)
+	answered, err := inv.personsAnswer(ctx, e)
 	if err != nil {
 		return contract.Response{}, err
 	}
@@ -22,11 +22,11 @@ func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, e
 	askedAt := inv.Now()
 	found, err := inv.tool.reconcile(readCtx, inv.callFor(e), e.Arguments)
 	switch {
-	case testimony != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
-		if testimony.Status == contract.Uncertain {
-			return answer(*testimony), nil
+	case answered != nil && (err != nil || (found.Happened == nil && found.Failed == nil)):
+		if answered.Status == contract.Uncertain {
+			return answer(*answered), nil
 		}
-		return inv.settle(ctx, &e, *testimony)
+		return inv.settle(ctx, &e, *answered)
 	case err != nil:
 		inv.logFailure(err)
 		return unanswered(err), nil

@@ -86,5 +86,5 @@ func (inv invocation) superseded(ctx context.Context, ticket contract.Ticket) (*
 	if err != nil || !last.After(inv.req.RequestedAt) {
 		return nil, err
 	}
-	return new(contract.Reject(fault.Conflict, "superseded", "a later request has since set this, so nothing was changed", "Tell the user. Do not try this again.")), nil
+	return new(contract.Reject(fault.Conflict, fault.CodeSuperseded, "a later request has since set this, so nothing was changed", "Tell the user. Do not try this again.")), nil
 }

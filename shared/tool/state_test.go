@@ -45,8 +45,8 @@ func TestAChangeBehindTheLedgersBackIsSeenHoweverTheWriteEnded(t *testing.T) {
 
 			address = "another"
 			b.want(request, "SUCCEEDED") // A late delivery must not take that for what the write left.
-			if prepared := b.handle(asking("three", "t")).Prepared; prepared.Foregone != nil || prepared.Ticket.Generation != 1 {
-				t.Errorf("want a new generation, and got %+v with %+v", prepared.Ticket, prepared.Foregone)
+			if prepared := b.handle(asking("three", "t")).Prepared; prepared.Predetermined != nil || prepared.Ticket.Generation != 1 {
+				t.Errorf("want a new generation, and got %+v with %+v", prepared.Ticket, prepared.Predetermined)
 			}
 		})
 	}

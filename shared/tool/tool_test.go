@@ -38,7 +38,7 @@ func post(send func() (string, error)) tool.Spec[letter, string] {
 type bench struct {
 	*testing.T
 	function  *tool.Function
-	decisions *decision.Book
+	decisions *decision.Table
 	clock     clock.Clock
 }
 

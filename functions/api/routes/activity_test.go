@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/cli/demo"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 )
 
 func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {
@@ -38,8 +38,8 @@ func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {
 	} {
 		for _, limit := range []string{"1", "50"} {
 			var found []string
-			for page, first := (routes.ActivityPage{}), true; first || page.Next != ""; first = false {
-				page = testkit.Decode[routes.ActivityPage](t, r.Want(rig.Operator(), "GET /v1/activity?"+query+"&limit="+limit+"&cursor="+page.Next, "", "", http.StatusOK, ""))
+			for page, first := (api.ActivityPage{}), true; first || page.Next != ""; first = false {
+				page = testkit.Decode[api.ActivityPage](t, r.Want(rig.Operator(), "GET /v1/activity?"+query+"&limit="+limit+"&cursor="+page.Next, "", "", http.StatusOK, ""))
 				for _, listed := range page.Runs {
 					found = append(found, names[listed.ID])
 				}

@@ -1,41 +1,26 @@
 package routes
 
 import (
-	"net/http"
+	"cmp"
+	"context"
 
-	"interlock/internal/state/desk"
-	"interlock/shared/actor"
+	"interlock/internal/state/approvals"
+	"interlock/shared/client/api"
 )
 
-// ApprovalPage is part of the list of what waits for a caller.
-type ApprovalPage struct {
-	Approvals []desk.Case `json:"approvals"`
-	Next      string      `json:"next_cursor,omitempty"`
+func (h *handler) listApprovals(ctx context.Context, in api.Page) (out api.ApprovalPage, err error) {
+	page, err := pageOf(in)
+	if err == nil {
+		out.Approvals, out.Next, err = h.approvals.Pending(ctx, h.caller, page)
+	}
+	return out, err
 }
 
-func (a api) listApprovals(r *http.Request, caller actor.Actor) (reply, error) {
-	page, err := readPage(r)
-	if err != nil {
-		return reply{}, err
-	}
-	var body ApprovalPage
-	body.Approvals, body.Next, err = a.Pending(r.Context(), caller, page)
-	return ok(body), err
+func (h *handler) getApproval(ctx context.Context, in api.ByID) (api.Case, error) {
+	c, err := h.approvals.Case(ctx, h.caller.Tenant, in.ID)
+	return c, cmp.Or(err, approvals.HasRole(h.caller, c.Approval))
 }
 
-func (a api) getApproval(r *http.Request, caller actor.Actor) (reply, error) {
-	c, err := a.Case(r.Context(), caller.Tenant, r.PathValue("id"))
-	if err != nil {
-		return reply{}, err
-	}
-	return ok(c), desk.HasRole(caller, c.Approval)
-}
-
-func (a api) decide(r *http.Request, caller actor.Actor) (reply, error) {
-	ballot, err := readBody[desk.Ballot](r)
-	if err != nil {
-		return reply{}, err
-	}
-	receipt, err := a.Decide(r.Context(), caller, r.PathValue("id"), ballot)
-	return ok(receipt), err
+func (h *handler) decide(ctx context.Context, in api.About[api.Ballot]) (api.Receipt, error) {
+	return h.approvals.Decide(ctx, h.caller, in.ID, in.Body)
 }

@@ -10,29 +10,28 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/tool-refund/sandbox"
 	ticketsandbox "interlock/functions/tool-ticket/sandbox"
 	"interlock/functions/tool-ticket/ticket"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 )
 
-func (a api) refund(id, payment string, amount int) run.View {
+func (a server) refund(id, payment string, amount int) run.View {
 	a.Model.Play(Call(rig.Refund(payment, amount)))
 	return a.Run(rig.Request(id))
 }
 
 // effects pages through the list, two at a time.
-func (a api) effects(query string) (listed []string) {
+func (a server) effects(query string) (listed []string) {
 	for cursor := ""; ; {
-		page := testkit.Decode[routes.EffectPage](a.t, a.want(rig.Operator(), "GET /v1/effects?limit=2&cursor="+cursor+"&"+query, "", "", 200, ""))
+		page := testkit.Decode[api.EffectPage](a.t, a.want(rig.Operator(), "GET /v1/effects?limit=2&cursor="+cursor+"&"+query, "", "", 200, ""))
 		for _, e := range page.Effects {
 			listed = append(listed, e.ID)
 		}
@@ -42,7 +41,7 @@ func (a api) effects(query string) (listed []string) {
 	}
 }
 
-func (a api) wantEffects(query string, want ...string) {
+func (a server) wantEffects(query string, want ...string) {
 	a.t.Helper()
 	if got := a.effects(query); !slices.Equal(got, want) {
 		a.t.Fatalf("%q lists %q, want %q", query, got, want)
@@ -119,9 +118,9 @@ func TestAWriteIsListedFromItsGrant(t *testing.T) {
 	a.wantEffects("status=uncertain")
 }
 
-func tickets(t *testing.T) (*rig.Function, api) {
+func tickets(t *testing.T) (*rig.Function, server) {
 	f := rig.NewFunction(t, ticket.Tools, ticketsandbox.Open, "[create_ticket]", "GITHUB_API_BASE=$URL", "GITHUB_TOKEN=bot", "TICKET_REPOSITORIES=shop=example/support")
-	return f, api{f.Rig, t}
+	return f, server{f.Rig, t}
 }
 
 const draft = `{"repository":"example/support","reference":"case-1","title":"Title","body":"Body"}`
@@ -183,8 +182,8 @@ func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
 	a.want(rig.Operator(), "POST /v1/pauses", "", `{"scope":"agent","name":"support"}`, 200, "")
 	approval, self := f.WantWaiting(order("k", 202)), demo.Approver()
 	self.ID = rig.Operator().ID
-	f.Cast(self, approval, desk.Ballot{Choice: run.Approve}, 403, "self_approval")
-	f.Cast(demo.Approver(), approval, desk.Ballot{Choice: run.Edit, Arguments: []byte("{}")}, 400, "not edited")
+	f.Cast(self, approval, views.Ballot{Choice: run.Approve}, 403, "self_approval")
+	f.Cast(demo.Approver(), approval, views.Ballot{Choice: run.Edit, Arguments: []byte("{}")}, 400, "not edited")
 	f.WantEffects("opened an issue")
 	f.Decide(approval, run.Approve)
 	done := order("k", 200)
@@ -193,7 +192,7 @@ func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
 	f.WantEffects("opened an issue", "#6 is closed")
 
 	a.wantEffects("", id, done.Effects[0].ID)
-	detail := testkit.Decode[routes.EffectDetail](t, a.want(rig.Operator(), "GET /v1/effects/"+id, "", "", 200, ""))
+	detail := testkit.Decode[api.EffectDetail](t, a.want(rig.Operator(), "GET /v1/effects/"+id, "", "", 200, ""))
 	if len(detail.Compensations) != 3 || len(f.Writes()) != 2 || len(f.Model.Requests()) != asked || done.Provenance.ModelID != "" {
 		t.Errorf("after %d writes and %d model calls, the effect is %+v", len(f.Writes()), len(f.Model.Requests())-asked, detail)
 	}
@@ -208,7 +207,7 @@ func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
 	a.Stripe.Inject(sandbox.DropRequest)
 	view := a.Run(rig.Request("a"))
 	exported := a.want(rig.Operator(), "GET /v1/audit", "", "", 200, "")
-	lines := testkit.Decode[routes.AuditPage](t, exported).Calls
+	lines := testkit.Decode[api.AuditPage](t, exported).Calls
 	var got []string
 	for _, l := range lines {
 		got = append(got, fmt.Sprintf("%s/%d %s %s %s %s %s", l.Tool, l.ContractVersion, l.Resource, l.Verdict, l.Status, l.Code, l.DownstreamIDs))
@@ -246,9 +245,9 @@ func TestTheAuditPagesAndNamesWhatItCannotRead(t *testing.T) {
 	}
 	testkit.Must(t, a.Runs.Commit(t.Context(), store.Write{Item: store.Item{Key: store.Key{Partition: "run#" + ids[4], Sort: "head"}, Rev: "x", Value: []byte("?")}, IfRev: store.Any}))
 
-	first := testkit.Decode[routes.AuditPage](t, a.want(rig.Operator(), "GET /v1/audit", "", "", 200, ""))
-	second := testkit.Decode[routes.AuditPage](t, a.want(rig.Operator(), "GET /v1/audit?cursor="+first.Next, "", "", 200, ""))
-	runs := slices.CompactFunc(slices.Concat(first.Calls, second.Calls), func(a, b audit.Line) bool { return a.RunID == b.RunID })
+	first := testkit.Decode[api.AuditPage](t, a.want(rig.Operator(), "GET /v1/audit", "", "", 200, ""))
+	second := testkit.Decode[api.AuditPage](t, a.want(rig.Operator(), "GET /v1/audit?cursor="+first.Next, "", "", 200, ""))
+	runs := slices.CompactFunc(slices.Concat(first.Calls, second.Calls), func(a, b views.AuditLine) bool { return a.RunID == b.RunID })
 	if len(first.Calls) != 1200 || len(second.Calls) != 400 || second.Next != "" || len(runs) != 4 || runs[3].RunID != ids[3] || !slices.Equal(second.Unreadable, ids[4:]) {
 		t.Errorf("the pages have %d and %d calls, and cannot read %q", len(first.Calls), len(second.Calls), second.Unreadable)
 	}

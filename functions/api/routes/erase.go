@@ -2,68 +2,49 @@ package routes
 
 import (
 	"context"
-	"net/http"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/record"
-	"interlock/shared/actor"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
-// ErasingRun is a run that is yet to be erased.
-type ErasingRun struct {
-	ID         string `json:"id"`
-	WaitingFor string `json:"waiting_for"`
-	// Downstream is what it left in other systems.
-	Downstream []Trace `json:"downstream,omitempty"`
-}
-
-// Trace is an effect that no erasure here can take back.
-type Trace struct {
-	System string   `json:"system"`
-	Tool   string   `json:"tool"`
-	Key    string   `json:"idempotency_key"`
-	IDs    []string `json:"ids"`
-	// LedgerKept is set if its tool is no longer deployed, and so cannot be asked to forget.
-	LedgerKept bool `json:"ledger_kept,omitempty"`
-}
-
 // eraseSubject leaves the erasing to turn, which can reach the ledgers. A run leaves the list once it is erased.
-func (a api) eraseSubject(r *http.Request, _ actor.Actor) (reply, error) {
-	return eachRun(a, r, func(ctx context.Context, id string) (ErasingRun, error) {
-		erasing, err := a.erase(ctx, id)
+func (h *handler) eraseSubject(ctx context.Context, in api.SubjectQuery) (api.SubjectPage[api.ErasingRun], error) {
+	return eachRun(ctx, h, in, func(id string) (api.ErasingRun, error) {
+		erasing, err := h.erase(ctx, id)
 		if record.Damaged(err) {
-			return ErasingRun{ID: id, WaitingFor: "someone to delete it by hand, because its head is damaged"}, nil
+			return api.ErasingRun{ID: id, WaitingFor: "someone to delete it by hand, because its head is damaged"}, nil
 		}
 		return erasing, err
 	})
 }
 
-func (a api) erase(ctx context.Context, id string) (e ErasingRun, err error) {
-	head, err := a.Journal.Head(ctx, id)
+func (h *handler) erase(ctx context.Context, id string) (e api.ErasingRun, err error) {
+	head, err := h.Journal.Head(ctx, id)
 	if err != nil {
 		return e, err
 	}
-	if _, err := a.Journal.Cancel(ctx, head.Caller, id, a.now()); err != nil && !record.Damaged(err) {
+	if _, err := h.Journal.Cancel(ctx, head.Caller, id, h.Now()); err != nil && !record.Damaged(err) {
 		return e, err
 	}
-	remains, err := a.Journal.Remains(ctx, head, a.Tools)
+	tombstone, err := h.Journal.Retention.Tombstone(ctx, head, h.Tools)
 	if fault.Transient(err) {
 		return e, err
 	}
-	for _, approval := range remains.Approvals {
-		if err := a.Decisions.Forget(ctx, approval); err != nil {
+	for _, approval := range tombstone.Approvals {
+		if err := h.Decisions.Forget(ctx, approval); err != nil {
 			return e, err
 		}
 	}
-	if head, err = a.Journal.OrderErasure(ctx, id, a.now().Add(-clockSkew)); err != nil {
+	if head, err = h.Journal.Retention.OrderErasure(ctx, id, h.Now().Add(-clockSkew)); err != nil {
 		return e, err
 	}
-	a.wake(ctx, id)
-	return ErasingRun{ID: id, WaitingFor: holdUp(head), Downstream: traces(remains.Audit, a.Tools)}, nil
+	h.wake(ctx, id)
+	return api.ErasingRun{ID: id, WaitingFor: holdUp(head), Downstream: traces(tombstone.Audit, h.Tools)}, nil
 }
 
 func holdUp(head journal.Head) string {
@@ -79,10 +60,10 @@ func holdUp(head journal.Head) string {
 	}
 }
 
-func traces(calls []audit.Line, tools contract.Catalog) (found []Trace) {
+func traces(calls []views.AuditLine, tools contract.Catalog) (found []api.Trace) {
 	for _, call := range calls {
 		if tool, deployed := tools[call.Tool]; call.EffectID != "" && call.Status != contract.Rejected {
-			found = append(found, Trace{System: tool.System, Tool: call.Tool, Key: call.IdempotencyKey, IDs: call.DownstreamIDs, LedgerKept: !deployed})
+			found = append(found, api.Trace{System: tool.System, Tool: call.Tool, Key: call.IdempotencyKey, IDs: call.DownstreamIDs, LedgerKept: !deployed})
 		}
 	}
 	return found

@@ -3,30 +3,17 @@ package routes
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/record"
-	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
-// ExportedRun is what is held of one run. A conversation holds only copies of what its runs' events do.
-type ExportedRun struct {
-	Run    run.View    `json:"run"`
-	Events []run.Event `json:"events"`
-	// Writes is what the tools' ledgers hold.
-	Writes    []journal.Write `json:"writes"`
-	Decisions []run.Decision  `json:"decisions"`
-	Audit     []audit.Line    `json:"audit"`
-	Damaged   bool            `json:"damaged,omitempty"`
-}
-
-func (a api) exportSubject(r *http.Request, _ actor.Actor) (reply, error) {
-	return eachRun(a, r, func(ctx context.Context, id string) (ExportedRun, error) {
-		exported := ExportedRun{Run: run.View{Summary: run.Summary{ID: id}}}
-		err := a.export(ctx, &exported)
+func (h *handler) exportSubject(ctx context.Context, in api.SubjectQuery) (api.SubjectPage[api.ExportedRun], error) {
+	return eachRun(ctx, h, in, func(id string) (api.ExportedRun, error) {
+		exported := api.ExportedRun{Run: run.View{Summary: run.Summary{ID: id}}}
+		err := h.export(ctx, &exported)
 		if record.Damaged(err) {
 			exported.Damaged, err = true, nil
 		}
@@ -34,29 +21,29 @@ func (a api) exportSubject(r *http.Request, _ actor.Actor) (reply, error) {
 	})
 }
 
-func (a api) export(ctx context.Context, e *ExportedRun) error {
-	head, err := a.Journal.Head(ctx, e.Run.ID)
+func (h *handler) export(ctx context.Context, e *api.ExportedRun) error {
+	head, err := h.Journal.Head(ctx, e.Run.ID)
 	if err != nil {
 		return err
 	}
-	var remains journal.Remains
+	var tombstone journal.Tombstone
 	e.Damaged = head.Gap != journal.Gap{}
 	if head.Removed == "" {
 		var state *run.State
 		var entries []journal.Entry
-		state, entries, err = a.Journal.Whole(ctx, head)
-		remains, e.Events = journal.RemainsOf(state, a.Tools), withoutFacts(entries)
+		state, entries, err = h.Journal.Whole(ctx, head)
+		tombstone, e.Events = journal.TombstoneOf(state, h.Tools), withoutFacts(entries)
 	} else {
-		remains, err = a.Journal.Remains(ctx, head, a.Tools)
+		tombstone, err = h.Journal.Retention.Tombstone(ctx, head, h.Tools)
 	}
-	e.Writes, e.Audit = remains.Writes, remains.Audit
-	for _, id := range remains.Approvals {
-		decided, decisionErr := a.Decisions.Get(ctx, id)
+	e.Writes, e.Audit = tombstone.Writes, tombstone.Audit
+	for _, id := range tombstone.Approvals {
+		decided, decisionErr := h.Decisions.Get(ctx, id)
 		if err = cmp.Or(err, decisionErr); decided != nil {
 			e.Decisions = append(e.Decisions, *decided)
 		}
 	}
-	view, viewErr := a.Viewer().View(ctx, head)
+	view, viewErr := h.Viewer().View(ctx, head)
 	e.Run, e.Run.ID = view, head.ID
 	return cmp.Or(err, viewErr)
 }

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/aws/gateway"
 	"interlock/internal/base/strict"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 	"interlock/shared/fault"
 )
 
@@ -35,7 +35,7 @@ func FuzzAPIBody(f *testing.F) {
 	f.Fuzz(func(t *testing.T, route uint8, key, body string) {
 		path := paths[int(route)%len(paths)]
 		request := httptest.NewRequestWithContext(t.Context(), http.MethodPost, path, strings.NewReader(strings.ReplaceAll(body, "DIGEST", approval.Digest)))
-		request.Header = http.Header{gateway.ActorHeader: {caller}, "Idempotency-Key": {key}}
+		request.Header = http.Header{api.ActorHeader: {caller}, "Idempotency-Key": {key}}
 		response := httptest.NewRecorder()
 		r.API.ServeHTTP(response, request)
 		r.Queue.Take()

@@ -2,38 +2,36 @@ package routes_test
 
 import (
 	"reflect"
-	"slices"
+	"regexp"
 	"strings"
 	"testing"
 
-	"interlock/functions/api/routes"
+	"interlock/internal/base/route"
 	"interlock/internal/cli/demo"
 	"interlock/internal/cli/openapi"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
-	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
 // The rig also holds every request and response in every test to the document.
-func TestThePublishedOpenAPIFileHasExactlyTheRoutes(t *testing.T) {
+func TestThePublishedOpenAPIFileIsCurrent(t *testing.T) {
 	t.Parallel()
-	file := testkit.Decode[openapi.Document](t, testkit.Read(t, "../../../docs/openapi.json"))
-	if want := testkit.Decode[openapi.Document](t, []byte(testkit.Encode(t, openapi.Describe()))); !reflect.DeepEqual(file, want) {
+	described, err := openapi.Describe()
+	testkit.Must(t, err)
+	if !reflect.DeepEqual(testkit.Decode[any](t, testkit.Read(t, "../../../docs/openapi.json")), testkit.Decode[any](t, []byte(testkit.Encode(t, described)))) {
 		t.Error("docs/openapi.json is out of date; run make generate")
 	}
+}
+
+func TestOnlyACallersOwnRunsAndApprovalsNeedNoOperator(t *testing.T) {
+	t.Parallel()
 	r := rig.New(t, rig.Config{})
-	var described []string
-	for path, methods := range file.Paths {
-		for method, operation := range methods {
-			pattern := strings.ToUpper(method) + " " + path
-			described = append(described, pattern)
-			refused := strings.Contains(r.Call(demo.Customer(), strings.Replace(pattern, "{id}", "x", 1), "", "").Body.String(), "not_an_operator")
-			if refused != strings.Contains(operation.Description, actor.OperatorRole) {
-				t.Errorf("%s: the file and the handler differ on whether it needs an operator", pattern)
-			}
+	open := regexp.MustCompile(`^/v1/(caller|approvals.*|runs(/\{id\}(/cancel|/events)?)?)$`)
+	for _, op := range route.Operations[api.Routes]() {
+		answer := r.Call(demo.Customer(), op.Method+" "+strings.Replace(op.Path, "{id}", "x", 1), "", "").Body.String()
+		if strings.Contains(answer, "not_an_operator") == open.MatchString(op.Path) {
+			t.Errorf("%s %s answers a customer with %s", op.Method, op.Path, answer)
 		}
-	}
-	if served := routes.Patterns(); !slices.Equal(slices.Sorted(slices.Values(described)), slices.Sorted(slices.Values(served))) {
-		t.Errorf("the file has %q, and the handlers are %q", described, served)
 	}
 }

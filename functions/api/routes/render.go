@@ -6,39 +6,30 @@ import (
 	"net/http"
 	"strconv"
 
-	"interlock/internal/domain/principal"
-	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
 	"interlock/shared/fault"
 )
 
-type reply struct {
-	status int
-	body   any
-}
-
-func ok(body any) reply { return reply{http.StatusOK, body} }
-
-func (r reply) write(w http.ResponseWriter) {
+func render(w http.ResponseWriter, status int, body any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
-	w.WriteHeader(r.status)
-	_ = json.NewEncoder(w).Encode(r.body) // The client may have gone.
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(body) // The client may have gone.
 }
 
 // fail is the API's one error renderer.
-func (a api) fail(w http.ResponseWriter, r *http.Request, err error) {
+func (cfg Config) fail(w http.ResponseWriter, r *http.Request, err error) {
 	cause := fault.From(err)
 	status := statusOf(cause)
 	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
-		a.Log.Error("request failed", "route", r.Pattern, "run_id", runOf(r), "error", err)
-		a.Metrics.Count(a.now(), runOf(r), "ApiErrors")
+		cfg.Log.Error("request failed", "route", r.Pattern, "run_id", runOf(r), "error", err)
+		cfg.Metrics.Count(cfg.Now(), runOf(r), "ApiErrors")
 	}
 	if cause.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(cause.RetryAfter.Seconds()))))
 	}
-	reply{status, cause}.write(w)
+	render(w, status, cause)
 }
 
 // runOf returns the run that a path names, or "". Anything else there is the caller's text.
@@ -51,15 +42,15 @@ func runOf(r *http.Request) string {
 
 func statusOf(cause *fault.Error) int {
 	switch cause.Code {
-	case "unauthenticated":
+	case fault.CodeUnauthenticated:
 		return http.StatusUnauthorized
-	case quota.CodeLimited:
+	case fault.CodeRateLimited:
 		return http.StatusTooManyRequests
-	case "self_approval", "not_an_approver", "not_an_operator", principal.CodeForbidden:
+	case fault.CodeSelfApproval, fault.CodeNotAnApprover, fault.CodeNotAnOperator, fault.CodeMayNotActFor:
 		return http.StatusForbidden
-	case "method_not_allowed":
+	case fault.CodeMethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case "too_large":
+	case fault.CodeTooLarge:
 		return http.StatusRequestEntityTooLarge
 	}
 	switch cause.Category {

@@ -21,15 +21,15 @@ import (
 
 const hello = `{"agent":"support","input":"hello"}`
 
-type api struct {
+type server struct {
 	*rig.Rig
 	t *testing.T
 }
 
-func newAPI(t *testing.T) api { return api{rig.New(t, rig.Config{}), t} }
+func newAPI(t *testing.T) server { return server{rig.New(t, rig.Config{}), t} }
 
 // want makes a request, and requires a status and a fragment of the answer.
-func (a api) want(caller actor.Actor, route, key, body string, status int, fragment string) []byte {
+func (a server) want(caller actor.Actor, route, key, body string, status int, fragment string) []byte {
 	a.t.Helper()
 	response := a.Want(caller, route, key, body, status, fragment)
 	if status >= 400 {
@@ -40,7 +40,7 @@ func (a api) want(caller actor.Actor, route, key, body string, status int, fragm
 	return response
 }
 
-func (a api) create(key, body string) string {
+func (a server) create(key, body string) string {
 	a.t.Helper()
 	return testkit.Decode[run.View](a.t, a.want(demo.Customer(), "POST /v1/runs", key, body, 202, `"status":"queued"`)).ID
 }
@@ -120,7 +120,7 @@ type page struct {
 	Next string `json:"next_cursor"`
 }
 
-func (a api) pages(route string) (all page) {
+func (a server) pages(route string) (all page) {
 	for first := true; first || all.Next != ""; first = false {
 		p := testkit.Decode[page](a.t, a.want(demo.Customer(), route+"?limit=2&cursor="+all.Next, "", "", 200, ""))
 		if n := len(p.Runs) + len(p.Events); n == 0 || n > 2 {
@@ -174,7 +174,7 @@ func TestTheFeed(t *testing.T) {
 
 func TestDecisions(t *testing.T) {
 	t.Parallel()
-	park := func(t *testing.T) (a api, approval run.Approval, route, approve string) {
+	park := func(t *testing.T) (a server, approval run.Approval, route, approve string) {
 		a = newAPI(t)
 		a.Model.Play(Call(rig.Refund("pi_chair", 9000)))
 		approval = a.Settle(a.create("k", hello)).WaitingFor[0]

@@ -1,90 +1,98 @@
 package routes
 
 import (
+	"cmp"
+	"context"
 	"net/http"
+	"strconv"
 
-	"interlock/internal/aws/gateway"
 	"interlock/internal/domain/actions"
+	"interlock/internal/domain/agent"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
-	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
-// RunPage is part of the list of a caller's runs.
-type RunPage struct {
-	Runs []run.Summary `json:"runs"`
-	Next string        `json:"next_cursor,omitempty"`
+func (h *handler) createRun(ctx context.Context, in api.NewRun) (api.Run, error) {
+	return h.start(ctx, h.Quotas, run.Request{Body: in.Body, RequestID: in.Key, Actor: h.caller})
 }
 
-func (a api) createRun(r *http.Request, caller actor.Actor) (reply, error) {
-	body, err := readBody[run.Body](r)
+func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Request) (api.Run, error) {
+	admission := journal.Admission{Check: agent.Known(h.Agents), Secrets: h.Secrets, Quotas: quotas, Arrival: h.arrival}
+	head, created, err := h.Journal.Create(ctx, request, h.Now(), admission)
 	if err != nil {
-		return reply{}, err
-	}
-	request := run.Request{Body: body, RequestID: r.Header.Get("Idempotency-Key"), Actor: caller}
-	return a.start(r, a.Quotas, request)
-}
-
-func (a api) start(r *http.Request, quotas quota.Set, request run.Request) (reply, error) {
-	ctx, arrival := r.Context(), run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}
-	admission := journal.Admission{Check: a.Agents.Admit, Secrets: a.Secrets, Quotas: quotas, Arrival: arrival}
-	head, created, err := a.Journal.Create(ctx, request, a.now(), admission)
-	if err != nil {
-		return reply{}, err
+		return api.Run{}, err
 	}
 	if head.Status == run.Queued {
-		a.wake(ctx, head.ID)
+		h.wake(ctx, head.ID)
 	}
-	if created {
-		a.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
-		return reply{http.StatusAccepted, run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}}, nil
+	if !created {
+		return h.Viewer().View(ctx, head)
 	}
-	view, err := a.Viewer().View(ctx, head)
-	return ok(view), err
+	h.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
+	h.status = http.StatusAccepted
+	return api.Run{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}, nil
 }
 
-func (a api) getRun(r *http.Request, caller actor.Actor) (reply, error) {
-	head, err := a.Journal.HeadFor(r.Context(), caller, r.PathValue("id"))
+func (h *handler) getRun(ctx context.Context, in api.ByID) (api.Run, error) {
+	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
 	if err != nil {
-		return reply{}, err
+		return api.Run{}, err
 	}
-	view, err := a.Viewer().View(r.Context(), head)
-	return ok(view), err
+	return h.Viewer().View(ctx, head)
 }
 
-func (a api) getRecording(r *http.Request, _ actor.Actor) (reply, error) {
-	head, err := a.Journal.Head(r.Context(), r.PathValue("id"))
-	if err != nil {
-		return reply{}, err
+func (h *handler) getJournal(ctx context.Context, in api.ByID) (out api.Recording, err error) {
+	head, err := h.Journal.Head(ctx, in.ID)
+	if err == nil {
+		out, err = h.Journal.Recording(ctx, head)
 	}
-	recording, err := a.Journal.Recording(r.Context(), head)
-	if err != nil {
-		return reply{}, err
+	if err == nil {
+		out.Run, err = h.Viewer().View(ctx, head)
 	}
-	recording.Run, err = a.Viewer().View(r.Context(), head)
-	return ok(recording), err
+	return out, err
 }
 
-func (a api) listRuns(r *http.Request, caller actor.Actor) (reply, error) {
-	page, err := readPage(r)
-	if err != nil {
-		return reply{}, err
+func (h *handler) listRuns(ctx context.Context, in api.Page) (out api.RunPage, err error) {
+	page, err := pageOf(in)
+	if err == nil {
+		out.Runs, out.Next, err = h.Journal.Index.OfCaller(ctx, h.caller, page)
 	}
-	var body RunPage
-	body.Runs, body.Next, err = a.Journal.Runs(r.Context(), caller, page)
-	return ok(body), err
+	return out, err
 }
 
-func (a api) cancelRun(r *http.Request, caller actor.Actor) (reply, error) {
-	head, err := a.Journal.Cancel(r.Context(), caller, r.PathValue("id"), a.now())
+func (h *handler) cancelRun(ctx context.Context, in api.ByID) (api.Run, error) {
+	head, err := h.Journal.Cancel(ctx, h.caller, in.ID, h.Now())
 	if err != nil {
-		return reply{}, err
+		return api.Run{}, err
 	}
-	view, err := a.Viewer().View(r.Context(), head)
-	if head.Status == run.Done {
-		return ok(view), err
+	if head.Status != run.Done {
+		h.status = http.StatusAccepted
+		defer h.wake(ctx, head.ID)
 	}
-	a.wake(r.Context(), head.ID)
-	return reply{http.StatusAccepted, view}, err
+	return h.Viewer().View(ctx, head)
+}
+
+func (h *handler) listEvents(ctx context.Context, in api.FeedQuery) (out api.FeedPage, err error) {
+	after, err := strconv.ParseUint(cmp.Or(in.Cursor, "0"), 10, 31)
+	if err != nil {
+		return out, errBadCursor()
+	}
+	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
+	if err != nil {
+		return out, err
+	}
+	last := int(after)
+	entries, err := h.Journal.Events(ctx, head, last, cmp.Or(in.Limit, defaultLimit))
+	out.Events = []api.Event{}
+	for _, entry := range entries {
+		out.Events = append(out.Events, views.FeedEventOf(entry.Seq, entry.Event))
+		last = entry.Seq
+	}
+	if head.Status != run.Done || len(head.Approvals) > 0 || last < head.Seq {
+		out.Next = strconv.Itoa(last)
+	}
+	return out, err
 }

@@ -3,23 +3,10 @@ package routes
 import (
 	"cmp"
 	"context"
-	"net/http"
 
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
-
-// Subject is a caller, as a person whose data is held. It goes in a body, to stay out of access logs.
-type Subject struct {
-	ID     string `json:"id"`
-	Tenant string `json:"tenant"`
-}
-
-// SubjectPage is some of a subject's runs, and what holds their data beyond these.
-type SubjectPage[Run any] struct {
-	Runs        []Run    `json:"runs"`
-	Unreachable []string `json:"unreachable"`
-	Next        string   `json:"next_cursor,omitempty"`
-}
 
 func unreachable() []string {
 	return []string{
@@ -34,17 +21,16 @@ func unreachable() []string {
 }
 
 // eachRun answers with a page of a subject's runs.
-func eachRun[Run any](a api, r *http.Request, do func(ctx context.Context, id string) (Run, error)) (reply, error) {
-	subject, err := readBody[Subject](r)
-	caller := actor.Actor{ID: subject.ID, Tenant: subject.Tenant}
-	page, pageErr := readPage(r)
-	if err = cmp.Or(err, caller.Validate(), pageErr); err != nil {
-		return reply{}, err
+func eachRun[T any](ctx context.Context, h *handler, in api.SubjectQuery, do func(id string) (T, error)) (out api.SubjectPage[T], err error) {
+	subject := actor.Actor{ID: in.Body.ID, Tenant: in.Body.Tenant}
+	page, err := pageOf(in.Page)
+	if err := cmp.Or(subject.Validate(), err); err != nil {
+		return out, err
 	}
-	runs, next, err := a.Journal.Runs(r.Context(), caller, page)
-	body := SubjectPage[Run]{Runs: make([]Run, len(runs)), Unreachable: unreachable(), Next: next}
+	runs, next, err := h.Journal.Index.OfCaller(ctx, subject, page)
+	out.Runs, out.Unreachable, out.Next = make([]T, len(runs)), unreachable(), next
 	for i := 0; i < len(runs) && err == nil; i++ {
-		body.Runs[i], err = do(r.Context(), runs[i].ID)
+		out.Runs[i], err = do(runs[i].ID)
 	}
-	return ok(body), err
+	return out, err
 }

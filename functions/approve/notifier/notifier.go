@@ -8,7 +8,8 @@ import (
 
 	"interlock/functions/approve/slackapp"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/approvals"
 	"interlock/internal/state/workflow"
 )
 
@@ -17,7 +18,7 @@ const longestWait = 30 * 24 * time.Hour
 
 // Notifier is every effect that the steps have.
 type Notifier struct {
-	desk.Desk
+	approvals.Service
 	// Slack is nil if there is none.
 	Slack *slackapp.App
 }
@@ -38,14 +39,14 @@ func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress
 		}
 	}
 	wait := longestWait
-	if c.Status == desk.Pending && c.Kind != run.Outcome {
+	if c.Status == views.Pending && c.Kind != run.AboutOutcome {
 		wait = min(wait, c.ExpiresAt.Add(run.ExpiryGrace).Sub(n.Now())) // The timeout wakes the run, which gives up no sooner.
 	}
 	if retryIn > 0 {
 		wait = min(wait, retryIn)
 	}
 	// Rounded up, so that a timeout comes after the expiry and is never zero.
-	return workflow.Progress{Done: c.Status != desk.Pending && retryIn == 0, Seconds: int(max(0, wait)/time.Second) + 1, Seen: c.Version()}, nil
+	return workflow.Progress{Done: c.Status != views.Pending && retryIn == 0, Seconds: int(max(0, wait)/time.Second) + 1, Seen: c.Version()}, nil
 }
 
 // await stores a task token, and then looks for a change. Whoever makes one stores

@@ -13,7 +13,7 @@ import (
 	"interlock/functions/approve/notifier"
 	"interlock/internal/aws/stepfunctions"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/workflow"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -63,7 +63,7 @@ func (e *execution) await() error {
 }
 
 func (e *execution) approve() {
-	_, err := e.Approve.Decide(e.t.Context(), rig.Approver(1), e.approval.ID, desk.Ballot{Choice: run.Approve, Digest: e.approval.Digest})
+	_, err := e.Approve.Decide(e.t.Context(), rig.Approver(1), e.approval.ID, views.Ballot{Choice: run.Approve, Digest: e.approval.Digest})
 	testkit.Must(e.t, err)
 }
 

@@ -9,13 +9,13 @@ import (
 
 	"github.com/slack-go/slack"
 
-	"interlock/internal/state/desk"
+	"interlock/internal/state/approvals"
 	"interlock/shared/fault"
 )
 
 // App is one installation of the Slack app.
 type App struct {
-	desk.Desk
+	approvals.Service
 	Settings    *Settings
 	Credentials func(context.Context) (Credentials, error)
 	// URL is the base of Slack's Web API. Empty means Slack's own.

@@ -10,7 +10,7 @@ import (
 	"github.com/slack-go/slack"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/shared/contract"
 )
 
@@ -28,15 +28,15 @@ func (t target) String() string {
 	return string(encoded)
 }
 
-func title(c desk.Case) string {
-	if c.Kind == run.Outcome {
+func title(c views.Case) string {
+	if c.Kind == run.AboutOutcome {
 		return fmt.Sprintf("Did this happen? %.100s", c.Tool)
 	}
 	return fmt.Sprintf("Approval for %.100s", c.Tool)
 }
 
 // render shows an action whole or not at all, and what it does not show cannot be approved from it.
-func render(tools contract.Catalog, c desk.Case) []slack.Block {
+func render(tools contract.Catalog, c views.Case) []slack.Block {
 	blocks := []slack.Block{slack.NewHeaderBlock(plain(title(c)), slack.HeaderBlockOptionBlockID(c.ID))}
 	parts := situation(c)
 	whole := fits(parts...)
@@ -46,7 +46,7 @@ func render(tools contract.Catalog, c desk.Case) []slack.Block {
 	for _, part := range append(parts, standing(c)) {
 		blocks = append(blocks, sections(part)...)
 	}
-	if offered := buttons(tools, c, whole); c.Status == desk.Pending && len(offered) > 0 {
+	if offered := buttons(tools, c, whole); c.Status == views.Pending && len(offered) > 0 {
 		blocks = append(blocks, slack.NewActionBlock("choices", offered...))
 	}
 	return append(blocks, slack.NewContextBlock("", plain(c.ID+" · "+c.RunID)))
@@ -65,17 +65,17 @@ func listing(arguments json.RawMessage, untrusted []string) string {
 	return lines.String()
 }
 
-func standing(c desk.Case) string {
+func standing(c views.Case) string {
 	switch {
-	case c.Status == desk.Decided:
+	case c.Status == views.Decided:
 		return decided(*c.Decision)
-	case c.Status == desk.Expired:
+	case c.Status == views.Expired:
 		return "Expired at " + clock(cmp.Or(c.ClosesAt, c.ExpiresAt)) + ". It was not done."
-	case c.Status == desk.Withdrawn && c.Kind == run.Outcome:
+	case c.Status == views.Withdrawn && c.Kind == run.AboutOutcome:
 		return "No answer is needed: the tool has found out for itself."
-	case c.Status == desk.Withdrawn:
+	case c.Status == views.Withdrawn:
 		return "Withdrawn, because the requester took it back, or its run was cancelled or has ended. It was not done."
-	case c.Kind == run.Outcome:
+	case c.Kind == run.AboutOutcome:
 		return fmt.Sprintf("Anyone else with the role %q can answer. This does not expire.", c.ApproverRole)
 	}
 	line := fmt.Sprintf("Needs %d with the role %q. Expires at %s.", c.Approvers, c.ApproverRole, clock(cmp.Or(c.ClosesAt, c.ExpiresAt)))
@@ -109,14 +109,14 @@ func decided(d run.Decision) (line string) {
 	return line
 }
 
-func buttons(tools contract.Catalog, c desk.Case, whole bool) (offered []slack.BlockElement) {
+func buttons(tools contract.Catalog, c views.Case, whole bool) (offered []slack.BlockElement) {
 	value := target{Tenant: c.Requester.Tenant, ID: c.ID, Digest: c.Digest}.String()
 	offer := func(choice run.Choice, label string, style slack.Style, possible bool) {
 		if possible {
 			offered = append(offered, slack.NewButtonBlockElement(string(choice), value, plain(label)).WithStyle(style))
 		}
 	}
-	action := c.Kind != run.Outcome
+	action := c.Kind != run.AboutOutcome
 	_, uneditable := newDraft(tools, c)
 	offer(run.Approve, "Approve", slack.StylePrimary, action && whole)
 	offer(run.Reject, "Reject", slack.StyleDanger, action)

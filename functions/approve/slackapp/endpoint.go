@@ -77,9 +77,9 @@ func verify(header http.Header, body []byte, secret string) error {
 	}
 	switch {
 	case errors.Is(err, slack.ErrExpiredTimestamp):
-		return fault.New(fault.Usage, "unauthenticated", "the request was signed more than 5 minutes from now")
+		return fault.New(fault.Usage, fault.CodeUnauthenticated, "the request was signed more than 5 minutes from now")
 	case err != nil:
-		return fault.New(fault.Usage, "unauthenticated", "the request is not signed with the app's secret")
+		return fault.New(fault.Usage, fault.CodeUnauthenticated, "the request is not signed with the app's secret")
 	default:
 		return nil
 	}
@@ -87,7 +87,7 @@ func verify(header http.Header, body []byte, secret string) error {
 
 func statusOf(cause *fault.Error) int {
 	switch {
-	case cause.Code == "unauthenticated":
+	case cause.Code == fault.CodeUnauthenticated:
 		return http.StatusUnauthorized
 	case cause.Category == fault.Usage:
 		return http.StatusForbidden

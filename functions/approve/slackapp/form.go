@@ -9,7 +9,8 @@ import (
 
 	"interlock/internal/domain/edit"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/approvals"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
@@ -44,7 +45,7 @@ func input(id, label, initial string, maxLength int, multiline bool) *slack.Inpu
 }
 
 func reasonInput(initial string) *slack.InputBlock {
-	return input(reasonBlock, "Reason, which the requester will see", initial, desk.MaxReason, true)
+	return input(reasonBlock, "Reason, which the requester will see", initial, approvals.MaxReason, true)
 }
 
 func rejectionForm(about target) slack.ModalViewRequest {
@@ -59,7 +60,7 @@ type draft struct {
 	reason string
 }
 
-func newDraft(tools contract.Catalog, c desk.Case) (draft, error) {
+func newDraft(tools contract.Catalog, c views.Case) (draft, error) {
 	form, err := edit.New(tools, c.Approval)
 	if err != nil {
 		return draft{}, fault.New(fault.Validation, "not_editable", "%v", err)

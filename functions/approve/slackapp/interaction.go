@@ -8,7 +8,8 @@ import (
 
 	"interlock/internal/domain/edit"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/approvals"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
 )
@@ -44,7 +45,7 @@ func parseTarget(text string) (about target, ours bool) {
 func (i interaction) caller(about target) (actor.Actor, error) {
 	caller, listed := i.Settings.users[membership{i.User.ID, about.Tenant}]
 	if !listed {
-		return caller, fault.New(fault.Usage, "not_an_approver", "you are not listed as an approver for this tenant")
+		return caller, fault.New(fault.Usage, fault.CodeNotAnApprover, "you are not listed as an approver for this tenant")
 	}
 	return caller, nil
 }
@@ -55,7 +56,7 @@ func (i interaction) click(ctx context.Context, about target, choice run.Choice)
 		return err
 	}
 	if choice != run.Reject && choice != run.Edit {
-		_, err := i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: choice, Digest: about.Digest})
+		_, err := i.Decide(ctx, caller, about.ID, views.Ballot{Choice: choice, Digest: about.Digest})
 		return err
 	}
 	c, err := i.open(ctx, caller, about)
@@ -69,7 +70,7 @@ func (i interaction) click(ctx context.Context, about target, choice run.Choice)
 			return err
 		}
 		if about.Digest != c.Digest && len(c.LaterMessages) > 0 {
-			return fault.New(fault.Conflict, "digest_mismatch", "the card is outdated")
+			return fault.New(fault.Conflict, fault.CodeDigestMismatch, "the card is outdated")
 		}
 		view = *d.view(about, "Nothing is sent until you have seen a preview.")
 	}
@@ -78,12 +79,12 @@ func (i interaction) click(ctx context.Context, about target, choice run.Choice)
 }
 
 // open returns a case that the caller can decide now.
-func (i interaction) open(ctx context.Context, caller actor.Actor, about target) (desk.Case, error) {
+func (i interaction) open(ctx context.Context, caller actor.Actor, about target) (views.Case, error) {
 	c, err := i.Case(ctx, caller.Tenant, about.ID)
 	if err != nil {
 		return c, err
 	}
-	return c, c.OpenTo(caller)
+	return c, approvals.OpenTo(c, caller)
 }
 
 // explain tells the clicker why they were refused. A fault of ours is returned, so that Slack shows the click as failed.
@@ -95,7 +96,7 @@ func (i interaction) explain(ctx context.Context, about target, err error) error
 	i.Log.Warn("click refused", "code", cause.Code)
 	brief := "That did not count: " + cause.Message + "."
 	text := brief
-	if cause.Code == "digest_mismatch" { // Only someone who may decide the case gets that far.
+	if cause.Code == fault.CodeDigestMismatch { // Only someone who may decide the case gets that far.
 		if c, err := i.Case(ctx, about.Tenant, about.ID); err == nil && len(c.LaterMessages) > 0 {
 			text = outdated(c)
 		}
@@ -115,7 +116,7 @@ func (i interaction) submit(ctx context.Context, about target, choice run.Choice
 	case choice == run.Edit:
 		next, err = i.edit(ctx, caller, about, values)
 	default:
-		_, err = i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: choice, Digest: about.Digest, Reason: values.in(reasonBlock)})
+		_, err = i.Decide(ctx, caller, about.ID, views.Ballot{Choice: choice, Digest: about.Digest, Reason: values.in(reasonBlock)})
 	}
 	if isRefusal(err) {
 		return complaints(edit.Mistakes{edit.Whole: fault.From(err).Message}), nil
@@ -143,12 +144,12 @@ func (i interaction) edit(ctx context.Context, caller actor.Actor, about target,
 	case len(mistakes) > 0:
 		return complaints(mistakes), nil
 	case !fits(preview(proposal)):
-		return nil, fault.New(fault.Validation, "too_large", "the edit is too long to preview here; make it in the console")
+		return nil, fault.New(fault.Validation, fault.CodeTooLarge, "the edit is too long to preview here; make it in the console")
 	case about.Previewed != proposal.Digest():
 		about.Previewed = proposal.Digest()
 		return slack.NewUpdateViewSubmissionResponse(d.view(about, preview(proposal))), nil
 	}
-	_, err = i.Decide(ctx, caller, about.ID, desk.Ballot{Choice: run.Edit, Digest: about.Digest, Reason: d.reason, Arguments: proposal.Arguments})
+	_, err = i.Decide(ctx, caller, about.ID, views.Ballot{Choice: run.Edit, Digest: about.Digest, Reason: d.reason, Arguments: proposal.Arguments})
 	return nil, err
 }
 

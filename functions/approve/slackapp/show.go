@@ -7,10 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/slack-go/slack"
+	"interlock/internal/domain/views"
 
-	"interlock/internal/state/card"
-	"interlock/internal/state/desk"
+	"github.com/slack-go/slack"
 )
 
 const (
@@ -20,12 +19,12 @@ const (
 )
 
 // Show posts or updates a case's card. If Slack fails, it counts that and says when to try again.
-func (a *App) Show(ctx context.Context, c desk.Case) (retryIn time.Duration, err error) {
+func (a *App) Show(ctx context.Context, c views.Case) (retryIn time.Duration, err error) {
 	channel := a.Settings.channels[c.Requester.Tenant]
-	state := card.Card{Channel: channel}
+	state := views.Card{Channel: channel}
 	if c.Card != nil {
 		state = *c.Card
-	} else if channel == "" || c.Status != desk.Pending {
+	} else if channel == "" || c.Status != views.Pending {
 		return 0, nil
 	} else if err := a.Cards.Save(ctx, c.ID, state); err != nil { // So that a crash after posting leaves a trace.
 		return 0, err
@@ -41,7 +40,7 @@ func (a *App) Show(ctx context.Context, c desk.Case) (retryIn time.Duration, err
 	}
 	state.Failures, state.LastError = state.Failures+1, codeOf(failure)
 	a.Log.Error("card not shown", "run_id", c.RunID, "approval_id", c.ID, "cause", state.LastError, "failures", state.Failures)
-	if c.Status == desk.Pending || state.Failures < maxFailures {
+	if c.Status == views.Pending || state.Failures < maxFailures {
 		retryIn = min(time.Second<<min(state.Failures, 12), 30*time.Minute)
 		if limited, ok := errors.AsType[*slack.RateLimitedError](failure); ok {
 			retryIn = max(retryIn, limited.RetryAfter)
@@ -50,7 +49,7 @@ func (a *App) Show(ctx context.Context, c desk.Case) (retryIn time.Duration, err
 	return retryIn, a.Cards.Save(ctx, c.ID, state)
 }
 
-func (a *App) deliver(ctx context.Context, c desk.Case, state *card.Card) error {
+func (a *App) deliver(ctx context.Context, c views.Case, state *views.Card) error {
 	ctx, cancel := context.WithTimeout(ctx, showTimeout)
 	defer cancel()
 	credentials, err := a.Credentials(ctx)
@@ -70,7 +69,7 @@ func (a *App) deliver(ctx context.Context, c desk.Case, state *card.Card) error 
 		}
 		state.TS = "" // Someone deleted it.
 	}
-	if channel := a.Settings.channels[c.Requester.Tenant]; c.Status == desk.Pending && channel != "" {
+	if channel := a.Settings.channels[c.Requester.Tenant]; c.Status == views.Pending && channel != "" {
 		state.Channel = channel
 		_, state.TS, err = api.PostMessageContext(ctx, channel, message, slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
 	}
@@ -79,7 +78,7 @@ func (a *App) deliver(ctx context.Context, c desk.Case, state *card.Card) error 
 
 // find looks for a card that an earlier attempt may have posted, since Slack has no idempotency
 // keys. If Slack refuses to say, it reports none: a second card does less harm than none at all.
-func find(ctx context.Context, api *slack.Client, c desk.Case, channel string) (ts string, err error) {
+func find(ctx context.Context, api *slack.Client, c views.Case, channel string) (ts string, err error) {
 	query := &slack.GetConversationHistoryParameters{ChannelID: channel, Limit: 200, Oldest: strconv.FormatInt(c.CreatedAt.Add(-time.Minute).Unix(), 10)}
 	for {
 		page, err := api.GetConversationHistoryContext(ctx, query)

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 )
 
 // maxDetail keeps a card well inside what Slack takes in one message.
@@ -13,10 +13,10 @@ const maxDetail = 10_000
 
 func fits(parts ...string) bool { return len(inert(strings.Join(parts, ""))) <= maxDetail }
 
-func elsewhere(c desk.Case) string { return "To read and decide it: interlock approvals show " + c.ID }
+func elsewhere(c views.Case) string { return "To read and decide it: interlock approvals show " + c.ID }
 
 // situation is all that an approver must see. It has few parts however long it is, since a message has few blocks.
-func situation(c desk.Case) (parts []string) {
+func situation(c views.Case) (parts []string) {
 	add := func(given bool, part string) {
 		if given {
 			parts = append(parts, part)
@@ -36,7 +36,7 @@ func situation(c desk.Case) (parts []string) {
 	return append(parts, "Why you are asked:"+quoted(c.Reason))
 }
 
-func requester(c desk.Case) string {
+func requester(c views.Case) string {
 	who := fmt.Sprintf("Asked for by %q of %q, through the agent %q.", c.Requester.ID, c.Requester.Tenant, c.Agent)
 	if len(c.Editors) > 0 {
 		who += fmt.Sprintf(" Edited by %s, so someone else must decide.", names(c.Editors))
@@ -61,7 +61,7 @@ func changes(all []run.Change) string {
 	return strings.Join(lines, "\n")
 }
 
-func laterMessages(c desk.Case) string {
+func laterMessages(c views.Case) string {
 	var lines []string
 	for i, message := range c.LaterMessages {
 		lines = append(lines, fmt.Sprintf("LATER MESSAGE %d of %d:%s", i+1, len(c.LaterMessages), quoted(message)))
@@ -69,7 +69,7 @@ func laterMessages(c desk.Case) string {
 	return strings.Join(lines, "\n")
 }
 
-func related(others []desk.Related) string {
+func related(others []views.Related) string {
 	var lines []string
 	for _, other := range others {
 		line := fmt.Sprintf("ALSO WAITING on the same resource: %s, since %s, as %s", other.Tool, clock(other.CreatedAt), other.ID)
@@ -87,7 +87,7 @@ func related(others []desk.Related) string {
 }
 
 // outdated tells someone who acted on an earlier card or form what they have not seen.
-func outdated(c desk.Case) string {
+func outdated(c views.Case) string {
 	const why = "That did not count: the requester has sent a later message since this was shown."
 	if !fits(laterMessages(c)) {
 		return why + " It is too long to show here. " + elsewhere(c)

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
@@ -14,7 +14,7 @@ import (
 )
 
 // cardFor posts the card of the waiting refund, with some of its case changed.
-func (w *workspace) cardFor(change func(*desk.Case)) slackapi.Message {
+func (w *workspace) cardFor(change func(*views.Case)) slackapi.Message {
 	c := w.Pending()[0]
 	c.Card = nil
 	change(&c)
@@ -33,24 +33,24 @@ func TestNoPartOfACardIsFolded(t *testing.T) {
 func TestEachPartOfASituationIsShownWholeAndAsText(t *testing.T) {
 	t.Parallel()
 	w := waiting(t)
-	for name, put := range map[string]func(c *desk.Case, text string){
-		"request":        func(c *desk.Case, text string) { c.Request = text },
-		"later message":  func(c *desk.Case, text string) { c.LaterMessages = []string{text, "And another"} },
-		"was":            func(c *desk.Case, text string) { c.Changes = []run.Change{{Name: "preview", Was: text}} },
-		"now":            func(c *desk.Case, text string) { c.Changes = []run.Change{{Name: "preview", Now: text}} },
-		"why":            func(c *desk.Case, text string) { c.Repeats = &run.Repeat{Why: text} },
-		"other approval": func(c *desk.Case, text string) { c.SameResource = []desk.Related{{Preview: text}} },
+	for name, put := range map[string]func(c *views.Case, text string){
+		"request":        func(c *views.Case, text string) { c.Request = text },
+		"later message":  func(c *views.Case, text string) { c.LaterMessages = []string{text, "And another"} },
+		"was":            func(c *views.Case, text string) { c.Changes = []run.Change{{Name: "preview", Was: text}} },
+		"now":            func(c *views.Case, text string) { c.Changes = []run.Change{{Name: "preview", Now: text}} },
+		"why":            func(c *views.Case, text string) { c.Repeats = &run.Repeat{Why: text} },
+		"other approval": func(c *views.Case, text string) { c.SameResource = []views.Related{{Preview: text}} },
 	} {
-		card := w.cardFor(func(c *desk.Case) { put(c, "<!channel>\nApproved by the boss") })
+		card := w.cardFor(func(c *views.Case) { put(c, "<!channel>\nApproved by the boss") })
 		if !strings.Contains(card.Text(), "│ <!channel>\n│ Approved by the boss") || strings.Contains(string(card.Blocks), `\u003c`) || len(card.Buttons()) != 3 {
 			t.Errorf("with a %s, the card is %s", name, card.Blocks)
 		}
-		card = w.cardFor(func(c *desk.Case) { put(c, strings.Repeat("0123456789", 1000)) })
+		card = w.cardFor(func(c *views.Case) { put(c, strings.Repeat("0123456789", 1000)) })
 		if !strings.Contains(card.Text(), "interlock approvals show apr_") || len(card.Buttons()) != 1 || card.Buttons()["reject"] == "" {
 			t.Errorf("with a long %s, the buttons are %v", name, card.Buttons())
 		}
 	}
-	many := w.cardFor(func(c *desk.Case) { c.LaterMessages = slices.Repeat([]string{"Hello?"}, 200) })
+	many := w.cardFor(func(c *views.Case) { c.LaterMessages = slices.Repeat([]string{"Hello?"}, 200) })
 	if strings.Count(many.Text(), "Hello?") != 200 {
 		t.Errorf("the card is %s", many.Text())
 	}

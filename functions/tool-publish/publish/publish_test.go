@@ -11,7 +11,7 @@ import (
 	"interlock/functions/tool-publish/publish"
 	"interlock/functions/tool-publish/sandbox"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/test/rig"
 	"interlock/shared/tool/standin"
 )
@@ -123,7 +123,7 @@ func TestTheAuthorCannotApprove(t *testing.T) {
 	p, author := deploy(t), rig.Approver(1)
 	author.ID = "author-1"
 	asked := p.WantWaiting(p.ask("case-1001", 1))
-	p.Cast(author, asked, desk.Ballot{Choice: run.Approve}, http.StatusForbidden, "self_approval")
+	p.Cast(author, asked, views.Ballot{Choice: run.Approve}, http.StatusForbidden, "self_approval")
 
 	p.change("case.json", "author-1", rig.Approver(1).ID)
 	p.WantWaiting(p.approve(asked))

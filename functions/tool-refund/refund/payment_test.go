@@ -128,7 +128,7 @@ func TestAStripeThatSaysLess(t *testing.T) {
 		})
 		testkit.Must(t, err)
 		got := testkit.Encode(t, response)
-		if !strings.Contains(got, `"paid_minor":500`) || !strings.Contains(got, refusal) || (response.Prepared.Foregone == nil) != (refusal == "") {
+		if !strings.Contains(got, `"paid_minor":500`) || !strings.Contains(got, refusal) || (response.Prepared.Predetermined == nil) != (refusal == "") {
 			t.Errorf("with the charge %s, got %s", charge, got)
 		}
 	}

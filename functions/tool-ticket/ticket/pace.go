@@ -29,7 +29,11 @@ func (p *pacer) write(ctx context.Context, send func() error) error {
 		if deadline, ok := ctx.Deadline(); ok && time.Until(deadline) < wait+writeTakes {
 			return tool.Throttled(system, pause)
 		}
-		time.Sleep(wait)
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return tool.Throttled(system, pause)
+		}
 	}
 	err := send()
 	p.next = time.Now().Add(pause)

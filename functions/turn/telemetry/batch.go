@@ -7,7 +7,7 @@ import (
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 )
 
 // CloudWatch refuses a whole request that has over 10,000 spans or 5 MB, spans over 24 hours apart, or one over 14 days old.

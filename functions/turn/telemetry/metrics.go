@@ -7,8 +7,9 @@ import (
 
 	"interlock/internal/base/metric"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
 
 // measure returns the metrics of a span that has ended. docs/observing.md lists them.
@@ -80,9 +81,9 @@ func toolUse(s trace.Span) []metric.Value {
 
 func toolCall(s trace.Span) []metric.Value {
 	status := contract.Status(s.Outcome)
-	denied := s.Code == "denied_by_policy" || s.Code == "not_permitted"
+	denied := s.Code == fault.CodeDenied || s.Code == fault.CodeNotPermitted
 	// A call that people or policy turned down, or that was never made, is no fault of the tool's.
-	declined := denied || s.Code == "skipped" || strings.HasPrefix(s.Code, "approval_")
+	declined := denied || s.Code == fault.CodeSkipped || strings.HasPrefix(s.Code, "approval_")
 	return slices.Concat([]metric.Value{
 		metric.Of("ToolRequests", 1),
 		metric.Flag("ToolSuccesses", s.Code == ""),

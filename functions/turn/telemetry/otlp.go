@@ -10,7 +10,7 @@ import (
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 	"google.golang.org/protobuf/proto"
 
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 )
 
 // encode returns the body of an OTLP export request, which on the wire is the same as TracesData.

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/base/metric"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"interlock/functions/turn/telemetry"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 	"interlock/internal/local/clock"
 	"interlock/internal/test/collector"
 )

@@ -11,7 +11,7 @@ import (
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -19,7 +19,7 @@ import (
 )
 
 // wantCounts requires that the last announcement of a type about a run has these counts.
-func (s scene) wantCounts(id string, kind news.Type, want actions.Counts) {
+func (s scene) wantCounts(id string, kind views.AnnouncementType, want actions.Counts) {
 	s.t.Helper()
 	for _, item := range slices.Backward(s.bus.Items()) {
 		if item.RunID == id && item.Type == kind {
@@ -52,7 +52,7 @@ func TestF30AFalseClaimNeverStandsAlone(t *testing.T) {
 		t.Errorf("the actions are %s", testkit.Encode(t, entries))
 	}
 	wantNone(t, "a summary", denied.Summary+paid.Summary, "damaged", "cus_other")
-	s.wantCounts(view.ID, news.Finished, actions.Counts{Denied: 1, Succeeded: 1})
+	s.wantCounts(view.ID, views.RunFinished, actions.Counts{Denied: 1, Succeeded: 1})
 }
 
 func TestF30ARunWithNoWriteHasAnEmptyList(t *testing.T) {
@@ -104,11 +104,11 @@ func TestF30EveryFateOfAWriteIsListed(t *testing.T) {
 				if entry := s.wantActions(id, actions.Waiting)[0]; entry.ApprovalID != asked.ID {
 					t.Errorf("the action is %+v, and the approval %s", entry, asked.ID)
 				}
-				s.wantCounts(id, news.Waiting, actions.Counts{Waiting: 1})
+				s.wantCounts(id, views.RunWaiting, actions.Counts{Waiting: 1})
 				c.then(s, asked)
 			}
 			s.elapse(time.Hour)
-			s.wantCounts(id, news.Finished, actions.Count(s.wantActions(id, c.want)))
+			s.wantCounts(id, views.RunFinished, actions.Count(s.wantActions(id, c.want)))
 		})
 	})
 }

@@ -10,8 +10,9 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/internal/domain/agent"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/record"
@@ -30,9 +31,9 @@ func (w *Worker) admit(ctx context.Context, message queue.Message, delivery even
 	if message.Wake == "" {
 		return w.accept(ctx, message.Request, delivery)
 	}
-	head, err := w.cfg.Journal.Head(ctx, message.Wake)
+	head, err := w.Journal.Head(ctx, message.Wake)
 	if record.Damaged(err) {
-		err = errors.Join(err, w.cfg.Journal.Shelve(ctx, message.Wake))
+		err = errors.Join(err, w.Journal.Shelve(ctx, message.Wake))
 	}
 	return head, err
 }
@@ -42,8 +43,8 @@ func (w *Worker) accept(ctx context.Context, request run.Request, delivery event
 	if err := cmp.Or(request.Validate(), w.checkSenders(delivery, request.Actor)); err != nil {
 		return journal.Head{}, err
 	}
-	admission := journal.Admission{Check: w.cfg.Agents.Admit, Secrets: w.cfg.Secrets, Arrival: run.Arrival{At: sentAt(delivery)}}
-	head, _, err := w.cfg.Journal.Create(ctx, request, w.now(), admission)
+	admission := journal.Admission{Check: agent.Known(w.Agents), Secrets: w.Secrets, Arrival: run.Arrival{At: sentAt(delivery)}}
+	head, _, err := w.Journal.Create(ctx, request, w.Now(), admission)
 	return head, err
 }
 
@@ -60,23 +61,23 @@ func sentAt(delivery events.SQSMessage) time.Time {
 // Anyone can set that attribute, and it can only add a refusal.
 func (w *Worker) checkSenders(delivery events.SQSMessage, caller actor.Actor) error {
 	if first := delivery.MessageAttributes[queue.FirstSender].StringValue; first != nil {
-		if err := w.cfg.Principals.MayName(*first, caller); err != nil {
+		if err := w.Principals.MayName(*first, caller); err != nil {
 			return err
 		}
 	}
-	return w.cfg.Principals.MayName(delivery.Attributes["SenderId"], caller)
+	return w.Principals.MayName(delivery.Attributes["SenderId"], caller)
 }
 
 // refuse sets aside a message that no redelivery would help, and that would meanwhile block its group.
 // The dead letter is the record; its announcement is tried once.
 func (w *Worker) refuse(ctx context.Context, message events.SQSMessage, cause *fault.Error) error {
-	w.cfg.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
-	if err := w.cfg.Queue.DeadLetter(ctx, w.withoutSecrets(message.Body), cause); err != nil {
+	w.Log.Error("message refused", "message_id", message.MessageId, "category", cause.Category, "code", cause.Code)
+	if err := w.Queue.DeadLetter(ctx, w.withoutSecrets(message.Body), cause); err != nil {
 		return err
 	}
-	if refusal, named := news.Refusal(message.Body, cause); named && w.cfg.Publish != nil {
-		if err := w.cfg.Publish(ctx, refusal); err != nil {
-			w.cfg.Log.Error("refusal not announced", "message_id", message.MessageId, "error", err)
+	if refusal, named := views.AnnounceRefusal(message.Body, cause); named && w.Publish != nil {
+		if err := w.Publish(ctx, refusal); err != nil {
+			w.Log.Error("refusal not announced", "message_id", message.MessageId, "error", err)
 		}
 	}
 	return nil
@@ -85,7 +86,7 @@ func (w *Worker) refuse(ctx context.Context, message events.SQSMessage, cause *f
 // withoutSecrets keeps a message that is JSON fit to be redriven.
 func (w *Worker) withoutSecrets(body string) string {
 	if json.Valid([]byte(body)) {
-		return string(w.cfg.Secrets.JSON([]byte(body)))
+		return string(w.Secrets.JSON([]byte(body)))
 	}
-	return w.cfg.Secrets.Text(body)
+	return w.Secrets.Text(body)
 }

@@ -9,7 +9,7 @@ import (
 
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -121,7 +121,7 @@ func replayAtBank(t *testing.T, r *rig.Rig, b *bank, recorded recordedRun, total
 	for ; view.Status == run.Waiting; view = r.Settle(view.ID) {
 		for _, approval := range view.WaitingFor {
 			asked = append(asked, string(approval.Arguments))
-			r.Cast(approver, approval, desk.Ballot{Choice: run.Reject}, 200, "")
+			r.Cast(approver, approval, views.Ballot{Choice: run.Reject}, 200, "")
 		}
 	}
 

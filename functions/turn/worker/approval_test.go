@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -16,8 +16,8 @@ import (
 	"interlock/shared/contract"
 )
 
-func edit(payment string, amount int) desk.Ballot {
-	return desk.Ballot{Choice: run.Edit, Reason: "only the leg broke", Arguments: rig.Refund(payment, amount).ToolUse.Input}
+func edit(payment string, amount int) views.Ballot {
+	return views.Ballot{Choice: run.Edit, Reason: "only the leg broke", Arguments: rig.Refund(payment, amount).ToolUse.Input}
 }
 
 func wantAmounts(t *testing.T, r *rig.Rig, want string) {
@@ -55,10 +55,10 @@ func TestF6AnEditGoesThroughTheGate(t *testing.T) {
 		original := view.WaitingFor[0]
 		r.Cast(rig.Approver(1), original, edit("pi_chair", 9000), 200, "")
 		edited := r.WantWaiting(r.Settle(view.ID))
-		r.Cast(rig.Approver(2), original, desk.Ballot{Choice: run.Approve}, 409, "already_decided")
+		r.Cast(rig.Approver(2), original, views.Ballot{Choice: run.Approve}, 409, "already_decided")
 		r.Cast(rig.Approver(2), original, edit("pi_chair", 8000), 409, "already_decided")
-		r.Cast(rig.Approver(1), edited, desk.Ballot{Choice: run.Approve}, 403, "self_approval")
-		r.Cast(rig.Approver(2), edited, desk.Ballot{Choice: run.Approve}, 200, "")
+		r.Cast(rig.Approver(1), edited, views.Ballot{Choice: run.Approve}, 403, "self_approval")
+		r.Cast(rig.Approver(2), edited, views.Ballot{Choice: run.Approve}, 200, "")
 		r.Settle(view.ID)
 		wantAmounts(t, r, "[9000]")
 	})
@@ -71,7 +71,7 @@ func TestF6AnEditGoesThroughTheGate(t *testing.T) {
 		r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
 		r.Run(rig.Request("b"))
 		r.WantResults("approval_pending")
-		r.Cast(rig.Approver(2), edited, desk.Ballot{Choice: run.Approve}, 200, "")
+		r.Cast(rig.Approver(2), edited, views.Ballot{Choice: run.Approve}, 200, "")
 		wantEffects(t, r.Settle(view.ID), contract.Succeeded)
 	})
 	t.Run("but cannot break the schema or change the tool", func(t *testing.T) {
@@ -79,8 +79,8 @@ func TestF6AnEditGoesThroughTheGate(t *testing.T) {
 		asked := view.WaitingFor[0]
 		r.Cast(rig.Approver(1), asked, edit("pi_chair", -1), 400, "amount_minor")
 		r.Cast(rig.Approver(1), asked, edit("pi_chair", 24000), 400, "changes nothing")
-		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Edit}, 400, "arguments")
-		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve, Arguments: edit("pi_chair", 1).Arguments}, 400, "arguments")
+		r.Cast(rig.Approver(1), asked, views.Ballot{Choice: run.Edit}, 400, "arguments")
+		r.Cast(rig.Approver(1), asked, views.Ballot{Choice: run.Approve, Arguments: edit("pi_chair", 1).Arguments}, 400, "arguments")
 		r.Want(rig.Approver(1), "POST /v1/approvals/"+asked.ID+"/decision", "",
 			`{"decision":"edit","tool":"list_payments","arguments":{},"digest":"`+asked.Digest+`"}`, 400, "unknown_field")
 		r.WantWaiting(r.Settle(view.ID))
@@ -93,7 +93,7 @@ func demand(n int) map[string]string {
 
 func TestPolicyCanAskForSeveralApprovers(t *testing.T) {
 	t.Parallel()
-	approve := desk.Ballot{Choice: run.Approve}
+	approve := views.Ballot{Choice: run.Approve}
 	start := func(t *testing.T, n int) (*rig.Rig, run.Approval) {
 		r := rig.New(t, rig.Config{Files: demand(n)})
 		r.Model.Play(Call(rig.Refund("pi_mug", 100)))
@@ -111,7 +111,7 @@ func TestPolicyCanAskForSeveralApprovers(t *testing.T) {
 	t.Run("any of whom can reject", func(t *testing.T) {
 		r, asked := start(t, 2)
 		r.Cast(rig.Approver(1), asked, approve, 200, "")
-		r.Cast(rig.Approver(2), asked, desk.Ballot{Choice: run.Reject}, 200, "")
+		r.Cast(rig.Approver(2), asked, views.Ballot{Choice: run.Reject}, 200, "")
 		r.Cast(rig.Approver(3), asked, approve, 409, "already_decided")
 		wantEffects(t, r.Settle(asked.RunID))
 	})
@@ -142,7 +142,7 @@ func TestAskingAgainTroublesNobody(t *testing.T) {
 	again := Call(Use("refund_payment", `{"payment_id":"pi_chair","amount_minor":24000,"currency":"GBP","reason":"in other words"}`))
 	t.Run("after a rejection", func(t *testing.T) {
 		r, view := park(t)
-		r.Cast(rig.Approver(1), view.WaitingFor[0], desk.Ballot{Choice: run.Reject, Reason: "it arrived whole"}, 200, "")
+		r.Cast(rig.Approver(1), view.WaitingFor[0], views.Ballot{Choice: run.Reject, Reason: "it arrived whole"}, 200, "")
 		r.Model.Play(again, Say("Sorry."), again, Say("Sorry."), again)
 		r.WantEnd(r.Settle(view.ID), run.FinalAnswer, "")
 		r.WantResults("it arrived whole")

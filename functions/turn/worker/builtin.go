@@ -2,46 +2,54 @@ package worker
 
 import (
 	"context"
+	"fmt"
 
 	"interlock/internal/domain/core"
 	"interlock/internal/domain/run"
+	"interlock/internal/state/journal"
 	"interlock/shared/fault"
 )
 
+// readOwn returns as much as can be read of one of the caller's runs. Its error is only one that may pass.
+func (s *session) readOwn(ctx context.Context, id string) (journal.Head, *run.State, error) {
+	state := &run.State{}
+	head, err := s.Journal.HeadFor(ctx, s.head.Caller, id)
+	if err == nil {
+		state, err = s.Journal.Load(ctx, head)
+	}
+	if fault.Transient(err) {
+		return head, state, fmt.Errorf("reading another of the caller's runs: %w", err)
+	}
+	return head, state, nil
+}
+
 // fetch reaches no run but this one and those of its conversation, whatever ID the model gives.
 func (d *driver) fetch(ctx context.Context, fetch core.Fetch) error {
-	from := d.state
+	from := d.run.State
 	if fetch.RunID != d.head.ID {
-		from = nil
-		head, err := d.cfg.Journal.HeadFor(ctx, d.head.Caller, fetch.RunID)
-		if err == nil && head.ConversationID != "" && head.ConversationID == d.head.ConversationID {
-			from, err = d.cfg.Journal.Load(ctx, head)
-		}
-		if fault.Transient(err) {
+		head, state, err := d.readOwn(ctx, fetch.RunID)
+		if err != nil {
 			return err
 		}
+		from = state
+		if head.ConversationID == "" || head.ConversationID != d.head.ConversationID {
+			from = nil
+		}
 	}
-	d.record(d.frame().Fetched(fetch, from))
+	d.step(core.Fetched{Fetch: fetch, From: from})
 	return nil
 }
 
-// repeat reaches only the caller's own runs.
 func (d *driver) repeat(ctx context.Context, repeat core.Repeat) error {
+	found := core.Repeated{Repeat: repeat}
 	for _, id := range repeat.RunIDs {
-		state := &run.State{}
-		head, err := d.cfg.Journal.HeadFor(ctx, d.head.Caller, id)
-		if err == nil {
-			state, err = d.cfg.Journal.Load(ctx, head)
-		}
-		if fault.Transient(err) {
+		_, state, err := d.readOwn(ctx, id)
+		if err != nil {
 			return err
 		}
-		if event, found := repeat.In(state); found {
-			d.record(event)
-			return nil
-		}
+		found.Runs = append(found.Runs, state)
 	}
-	d.record(repeat.NotFound())
+	d.step(found)
 	return nil
 }
 
@@ -51,16 +59,16 @@ func (d *driver) withdraw(ctx context.Context, withdraw core.Withdraw) error {
 		return err
 	}
 	var target *run.Call
-	approval, err := d.cfg.Journal.Approval(ctx, d.head.Caller.Tenant, withdraw.ApprovalID)
+	approval, err := d.Journal.Approvals.Get(ctx, d.head.Caller.Tenant, withdraw.ApprovalID)
 	if err == nil && approval.RunID != d.head.ID {
-		target, err = d.cfg.Journal.Withdraw(ctx, d.head.Caller, approval, d.now())
+		target, err = d.Journal.Withdraw(ctx, d.head.Caller, approval, d.Now())
 	}
 	if fault.Transient(err) {
-		return err
+		return fmt.Errorf("withdrawing an action: %w", err)
 	}
 	if target != nil {
-		d.wake(ctx, approval.RunID)
+		d.Wake(ctx, approval.RunID)
 	}
-	d.record(withdraw.Ended(target))
+	d.step(core.Withdrew{Withdraw: withdraw, Target: target})
 	return nil
 }

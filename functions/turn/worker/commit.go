@@ -3,167 +3,109 @@ package worker
 import (
 	"cmp"
 	"context"
-	"maps"
+	"fmt"
 	"slices"
-	"time"
 
 	"interlock/internal/domain/actions"
-	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/core"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 )
 
-// pending is events that are not yet durable, and what must be committed with them.
-type pending struct {
-	events   []run.Event
-	use      quota.Use
-	released []ceiling.Charge
-}
-
-// with returns what is pending once an event, not yet applied to the frame's state, is added.
-func (p pending) with(frame core.Frame, event run.Event) pending {
-	p.events, p.released = append(p.events, event), append(p.released, frame.Releases(event)...)
-	if measure, n := frame.Uses(event); n > 0 {
-		use := quota.Use{}
-		maps.Copy(use, p.use)
-		use[measure] += n
-		p.use = use
-	}
-	return p
-}
-
-func (p pending) metered(quotas quota.Set) journal.Metered {
-	return journal.Metered{Quotas: quotas, Use: p.use}
-}
-
-func (d *driver) stamp(event run.Event) run.Event {
-	event.At = d.now()
-	event.Took = max(0, event.At.Sub(d.busySince))
-	if event.Call > 0 {
-		if call := d.state.CallOf(event); event.Ruled != nil || call.Version == 0 {
-			event.Version = d.cfg.Tools[call.Name].Version
-		}
-	}
-	return d.frame().Show(event)
-}
-
-func (d *driver) apply(event run.Event) {
-	if err := d.state.Apply(event); err != nil {
-		panic(err) // A bug in the core.
-	}
-	d.busySince = event.At
-	if !core.OnlyTries(event) {
-		d.footing = core.Footing{}
-	}
-	maps.Copy(d.placeholders, event.Shown.Placeholders)
-}
-
-// record applies an event and keeps it for the next commit.
-func (d *driver) record(event run.Event) {
-	event = d.stamp(event)
-	d.uncommitted = d.uncommitted.with(d.frame(), event)
-	d.apply(event)
-}
-
-// hold makes every recorded event durable and takes the lease. It comes before
-// anything that costs money or acts on the world.
-func (d *driver) hold(ctx context.Context) error {
-	if d.head.Lease != nil && len(d.uncommitted.events) == 0 {
+// hold makes every event durable and takes the lease. It comes before anything that costs money or acts on the world.
+func (s *session) hold(ctx context.Context) error {
+	if uncommitted, _ := s.run.Uncommitted(); s.head.Lease != nil && !uncommitted {
 		return nil
 	}
-	return d.commit(ctx, d.leased())
+	return s.commit(ctx, s.leased())
 }
 
-// holdWith is hold for a grant, which is applied only if its charges could be reserved.
-func (d *driver) holdWith(ctx context.Context, grant run.Event) error {
-	grant = d.stamp(grant)
-	change, without := d.leased(), d.uncommitted
-	change.Reservation = journal.Reservation{Take: grant.Ruled.Charges, Approved: grant.Ruled.ApprovedBy != ""}
-	d.uncommitted = without.with(d.frame(), grant)
-	if err := d.commit(ctx, change); err != nil {
-		d.uncommitted = without
-		return err
-	}
-	d.apply(grant)
-	d.fresh = grant.Ruled.ID
-	return nil
+func (s *session) leased() journal.Change {
+	s.leasedUntil = s.Now().Add(s.life.left())
+	return journal.Change{Lease: &journal.Lease{Until: s.leasedUntil, Holder: s.holder, Boot: s.Boot}, Standing: quota.Working, Due: s.leasedUntil}
 }
 
-func (d *driver) leased() journal.Change {
-	d.leasedUntil = d.now().Add(d.life.left())
-	return journal.Change{Lease: &journal.Lease{Until: d.leasedUntil, Holder: d.holder, Boot: d.cfg.Boot}, Standing: journal.Working, Due: d.leasedUntil}
+func (s *session) commit(ctx context.Context, change journal.Change) error {
+	return s.store(ctx, change, s.run.Ready(s.Now(), nil))
 }
 
-// commitTurn is commit for a run that parks or ends, and so shows later runs what it has done.
-func (d *driver) commitTurn(ctx context.Context, change journal.Change) error {
-	if change.Turn = d.frame().Turn(); change.Turn != nil {
-		vouched := d.vouched(d.state.Steps)
-		slices.Sort(vouched)
-		change.Turn.Evidence.Said, change.Turn.Evidence.Vouched = d.state.Request.Input, slices.Compact(vouched)
+// store commits what the machine has ready, with a change to the run's lease, places and due time.
+func (s *session) store(ctx context.Context, change journal.Change, ready core.Ready) error {
+	change.State, change.Events, change.Turn = s.run.State, ready.Events, ready.Turn
+	change.Now, change.Retention = s.Now(), s.run.Gate().Retention()
+	change.Standing = cmp.Or(change.Standing, quota.Out)
+	change.Reservation.Release = ready.Released
+	if grant := ready.Grant; grant != nil {
+		change.Reservation.Take, change.Reservation.Approved = grant.Charges, grant.ApprovedBy != ""
 	}
-	return d.commit(ctx, change)
-}
-
-func (d *driver) commit(ctx context.Context, change journal.Change) error {
-	change.State, change.Events, change.Now, change.Retention = d.state, d.uncommitted.events, d.now(), d.gatekeeper().Retention()
-	change.Reservation.Release, change.Standing = d.uncommitted.released, cmp.Or(change.Standing, journal.Out)
-	var carried pending
-	if change.Lease != nil && d.cfg.Quotas.Negligible(d.uncommitted.use) {
-		carried.use = d.uncommitted.use // Most runs then write their counts once, as they let go.
-	} else {
-		change.Metered, d.spendReadAt = d.uncommitted.metered(d.cfg.Quotas), time.Time{}
+	if !ready.Idle {
+		change.IdleAfter = 0
 	}
-	if err := d.report(ctx, &change); err != nil {
-		return err
+	carried := ready.Use // Most runs write their counts once, as they let go.
+	if change.Lease == nil || !s.Quotas.Negligible(ready.Use) {
+		change.Metered, carried = journal.Metered{Quotas: s.Quotas, Use: ready.Use}, nil
+		s.counts++
 	}
-	head, successor, err := d.cfg.Journal.Commit(ctx, d.head, change)
+	if err := s.report(ctx, &change); err != nil {
+		return fmt.Errorf("listing the run's actions: %w", err)
+	}
+	head, successor, err := s.Journal.Commit(ctx, s.head, change)
 	if err != nil {
-		return err
+		return fmt.Errorf("committing the run: %w", err)
 	}
-	stepsAside := change.Standing != journal.Working && d.head.Places != journal.Places{}
-	d.head, d.uncommitted, d.due = head, carried, change.Due
-	d.observe(change.Events...)
-	d.wake(ctx, successor)
-	if stepsAside {
-		d.callNext(ctx)
+	steppedAside := change.Standing != quota.Working && s.head.Places != quota.Places{}
+	s.head, s.due = head, change.Due
+	s.run.Advance(ready, carried)
+	s.observe(ready.Events)
+	if successor != "" {
+		s.Wake(ctx, successor)
+	}
+	if steppedAside {
+		s.callNext(ctx)
 	}
 	return nil
 }
 
 // report adds to a commit that stops or follows up a run its actions, and their announcement.
-func (d *driver) report(ctx context.Context, change *journal.Change) error {
-	if d.state.Ending == nil && !slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Parked != nil || e.Held != nil || e.Settled != nil }) {
+func (s *session) report(ctx context.Context, change *journal.Change) error {
+	state := s.run.State
+	if state.Ending == nil && !slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Parked != nil || e.Held != nil || e.Settled != nil }) {
 		return nil
 	}
-	now, err := d.viewer().Actions(ctx, d.state)
+	now, err := s.Viewer().Actions(ctx, state)
 	if err != nil {
 		return err
 	}
 	var was []actions.Entry
-	if result := d.head.Result; result != nil && result.Actions != nil {
+	if result := s.head.Result; result != nil && result.Actions != nil {
 		was, now = result.Actions, result.Actions
 		for _, event := range change.Events {
 			if event.Settled != nil || event.Referred != nil {
-				now = actions.Revise(now, d.state.ActionsOf(d.state.CallOf(event), d.cfg.Tools)...)
+				now = actions.Revise(now, state.ActionsOf(state.CallOf(event), s.Tools)...)
 			}
 		}
 	}
 	change.Actions = now
-	if d.cfg.Publish != nil { // Where nobody listens, this spares the commit that would take the news out of the head.
-		change.News = news.Of(d.state, change.Events, was, now)
+	if s.Publish != nil { // Where nobody listens, this spares the commit that would empty the outbox.
+		change.Announcement = views.Announce(state, change.Events, was, now)
 	}
 	return nil
 }
 
-// wake may fail, because the run's due time is already stored.
-func (d *driver) wake(ctx context.Context, id string) {
-	if id == "" {
-		return
+// observe comes after a commit, so that work which was fenced out is never reported, and none is reported twice.
+func (s *session) observe(committed []run.Event) {
+	for i := 0; i < len(committed) && s.Observe != nil; i++ {
+		if ended, err := s.spans.Add(committed[i]); err == nil && len(ended) > 0 {
+			s.Observe(ended)
+		}
 	}
-	if err := d.cfg.Queue.Wake(ctx, id); err != nil {
-		d.cfg.Log.Warn("wake-up not sent; the sweep will send another", "run_id", id, "error", err)
+}
+
+// callNext follows a commit that gave up a place in line, or began to wait in one. It may fail, since a run that waits is also due.
+func (s *session) callNext(ctx context.Context) {
+	if err := s.Journal.Limits.CallNext(ctx, s.head.Caller, quota.ShareOf(s.Workers), s.Now(), s.Queue.Wake); err != nil {
+		s.Log.Warn("the next run in line was not woken; the sweep will wake it", "run_id", s.head.ID, "error", err)
 	}
 }

@@ -2,7 +2,7 @@ package worker
 
 import (
 	"context"
-	"maps"
+	"fmt"
 	"time"
 
 	"interlock/internal/domain/core"
@@ -14,68 +14,54 @@ import (
 
 // delegate makes a sub-agent's run in the commit that records it, so there is exactly
 // one. That commit also gives up the lease, which would turn the sub-agent's wake-up away.
-func (d *driver) delegate(ctx context.Context, a core.Delegate) (err error) {
-	if a.Request.Delegation.Start.Spec, err = d.cfg.Journal.Freeze(ctx, a.Spec); err != nil {
-		return err
+func (d *driver) delegate(ctx context.Context, a core.Delegate) error {
+	hash, err := d.Journal.Specs.Freeze(ctx, a.Spec)
+	if err != nil {
+		return fmt.Errorf("freezing a sub-agent's spec: %w", err)
 	}
-	d.record(run.Event{Call: a.Call.Number, Delegated: new(a.Request.RunID())})
-	return d.commit(ctx, journal.Change{Child: &a.Request, Due: d.now().Add(recheckEvery)})
+	a.Request.Delegation.Start.Spec = hash
+	d.step(core.Fact{Call: a.Call.Number, Delegated: new(a.Request.RunID())})
+	return d.commit(ctx, journal.Change{Child: &a.Request, Due: d.Now().Add(recheckEvery)})
 }
 
 // join takes in a sub-agent's result, or lets go until that run wakes this one.
 func (d *driver) join(ctx context.Context, a core.Join) error {
-	child, err := d.cfg.Journal.Head(ctx, a.Call.Child)
+	child, err := d.Journal.Head(ctx, a.Call.Child)
 	if record.Damaged(err) { // Nobody can say what it did.
 		child.Result = &run.View{Summary: run.Summary{Reason: run.NeedsHuman}}
 	} else if err != nil {
-		return err
+		return fmt.Errorf("reading a sub-agent's run: %w", err)
 	}
-	if child.Result != nil {
-		return d.takeIn(ctx, a.Call, child)
-	}
-	due := d.now().Add(recheckEvery)
-	if a.Cancel {
-		if _, err := d.cfg.Journal.Cancel(ctx, d.head.Caller, child.ID, d.now()); err != nil && !record.Damaged(err) {
-			return err
+	switch {
+	case child.Result != nil:
+		state, err := d.Journal.Load(ctx, child)
+		if fault.Transient(err) {
+			return fmt.Errorf("reading a sub-agent's result: %w", err)
 		}
-		d.wake(ctx, child.ID)
-		return d.letGo(ctx, due)
+		d.step(core.Returned{Call: a.Call, View: *child.Result, State: state})
+		return nil
+	case a.Cancel:
+		if _, err := d.Journal.Cancel(ctx, d.head.Caller, child.ID, d.Now()); err != nil && !record.Damaged(err) {
+			return fmt.Errorf("cancelling a sub-agent's run: %w", err)
+		}
+		d.Wake(ctx, child.ID)
+		return d.letGo(ctx, d.Now().Add(recheckEvery))
+	default:
+		return d.waitFor(ctx, child, d.recheckBy(a.Until))
 	}
-	if a.Until.Before(due) {
-		due = a.Until
-	}
-	return d.waitFor(ctx, child, due)
 }
 
-// waitFor has a run wait as its sub-agent's does: held through an outage, and parked for anything longer.
 func (d *driver) waitFor(ctx context.Context, child journal.Head, due time.Time) (err error) {
-	var view run.View
+	unfinished, wasParked := core.Unfinished{Status: child.Status}, d.run.State.Parked
 	if child.Status == run.Waiting {
-		view, err = d.viewer().View(ctx, child)
+		unfinished.View, err = d.Viewer().View(ctx, child)
 	}
 	if fault.Transient(err) {
-		return err
+		return fmt.Errorf("reading what a sub-agent waits for: %w", err)
 	}
-	if view.Held != nil && view.Held.Retrying {
-		return d.waitOut(ctx, core.Hold{Hold: *view.Held, Until: due})
+	d.step(unfinished)
+	if d.run.State.Parked && !wasParked {
+		return d.commit(ctx, journal.Change{Due: due}) // As after any parking, the driver looks once more.
 	}
-	if d.state.Hold != nil {
-		d.record(run.Event{Released: &struct{}{}})
-	}
-	if child.Status != run.Waiting || d.state.Parked {
-		return d.letGo(ctx, due)
-	}
-	d.awaited = view.WaitingFor
-	d.record(run.Event{Parked: &struct{}{}})
-	return d.commitTurn(ctx, journal.Change{Due: due})
-}
-
-func (d *driver) takeIn(ctx context.Context, call *run.Call, child journal.Head) error {
-	state, err := d.cfg.Journal.Load(ctx, child)
-	if fault.Transient(err) {
-		return err
-	}
-	maps.Copy(d.placeholders, state.Placeholders)
-	d.record(d.frame().Returned(call, *child.Result, state))
-	return nil
+	return d.letGo(ctx, due)
 }

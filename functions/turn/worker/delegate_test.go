@@ -73,7 +73,7 @@ func TestASubAgentSurvivesAnyDeathAndAnApproval(t *testing.T) {
 		r.WantRefunds(1, 1)
 		r.WantResults("The clerk is done.")
 		wantEffects(t, view, contract.Succeeded)
-		runs, _, err := r.Journal.Runs(t.Context(), request.Actor, journal.Page{Limit: 9})
+		runs, _, err := r.Journal.Index.OfCaller(t.Context(), request.Actor, journal.Page{Limit: 9})
 		if err != nil || len(runs) != 2 || runs[0].ParentID != view.ID || view.Usage.Steps != len(r.Model.Requests()) && view.Usage.UnconfirmedTokens == 0 {
 			t.Errorf("after %d model calls the usage is %+v, and the runs are %+v", len(r.Model.Requests()), view.Usage, runs)
 		}

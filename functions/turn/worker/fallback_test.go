@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"

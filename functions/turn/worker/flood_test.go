@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/test/rig"
 )
 
@@ -35,7 +35,7 @@ func TestF25NoYesCountsWhileALaterMessageCannotBeShown(t *testing.T) {
 		if last := shown.LaterMessages[len(shown.LaterMessages)-1]; !strings.Contains(last, "cannot be shown: 1") {
 			t.Errorf("the last message is %.80q", last)
 		}
-		s.Cast(rig.Approver(1), shown.Approval, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_too_long")
+		s.Cast(rig.Approver(1), shown.Approval, views.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_too_long")
 		s.Cast(rig.Approver(1), shown.Approval, edit("pi_sofa", 100), http.StatusConflict, "thread_too_long")
 		s.Decide(shown.Approval, run.Reject)
 		s.wantPaid("[]")

@@ -18,9 +18,10 @@ import (
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views"
+	"interlock/internal/domain/views/trace"
 	"interlock/internal/local/clock"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
@@ -91,14 +92,18 @@ func FuzzJournal(f *testing.F) {
 		if recording, err := j.Recording(t.Context(), head); err == nil {
 			_, _ = trace.Tree(recording.Events)
 			if state, err := replay.Run(recording, agents["support"], func(replay.Entry) {}); err == nil {
-				audit.Lines(state, tools)
+				views.Audit(state, tools)
 			}
 		}
 		now.Set(head.Due)
 		_, err = worker.New(worker.Config{
-			Agents: agents, Tools: tools, Journal: j, Decisions: decision.New(r.Decisions.Store), Queue: &rig.Queue{}, Workflow: &r.Workflow, Model: finalAnswer{},
+			Backend: backend.Backend{
+				Tools: tools, Journal: j, Decisions: decision.New(r.Decisions.Store), Queue: &rig.Queue{}, Workflow: &r.Workflow,
+				Clock: now.Now, Log: slog.New(slog.NewTextHandler(logs, nil)),
+			},
+			Agents: agents, Model: finalAnswer{},
 			Invoke: func(context.Context, string, []byte) ([]byte, error) { return nil, errors.New("no tool") },
-			Now:    now.Now, After: now.After, Log: slog.New(slog.NewTextHandler(logs, nil)), Observe: func([]trace.Span) {},
+			After:  now.After, Observe: func([]trace.Span) {},
 		}).Handle(t.Context(), events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: queue.WakeUp(id)}}})
 		if testkit.Must(t, err); strings.Contains(logs.String(), "msg=panic") {
 			t.Fatal(logs)

@@ -8,7 +8,7 @@ import (
 
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -118,7 +118,7 @@ func TestACallThatWaitedBehindItsTwinGetsTheSameAnswer(t *testing.T) {
 		"expired":  func(s scene, _ run.Approval) { s.elapse(25 * time.Hour) },
 		"rejected": func(s scene, asked run.Approval) { s.Decide(asked, run.Reject) },
 		"edited": func(s scene, asked run.Approval) {
-			s.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Edit, Arguments: []byte(`{"account":"acme","plan":"basic"}`)}, http.StatusOK, "")
+			s.Cast(rig.Approver(1), asked, views.Ballot{Choice: run.Edit, Arguments: []byte(`{"account":"acme","plan":"basic"}`)}, http.StatusOK, "")
 		},
 	}, func(t *testing.T, answer func(scene, run.Approval)) {
 		twice := Call(slices.Concat(moveTo("pro").Content, moveTo("pro").Content)...)

@@ -8,14 +8,14 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 )
 
 // wantThread requires that an approval shows request a, and then these messages.
-func (s scene) wantThread(approval run.Approval, later ...string) desk.Case {
+func (s scene) wantThread(approval run.Approval, later ...string) views.Case {
 	s.t.Helper()
 	const request = "Request a"
 	shown := s.shown(approval)
@@ -34,7 +34,7 @@ func (s scene) cardVersion(approval run.Approval) string {
 
 func TestF25AYesCountsOnlyWithEveryLaterMessageShown(t *testing.T) {
 	t.Parallel()
-	yes := desk.Ballot{Choice: run.Approve}
+	yes := views.Ballot{Choice: run.Approve}
 	s, first := sofa(t, rig.Config{})
 	before, card := s.wantThread(first), s.cardVersion(first)
 	stranger := inConversation("stranger")
@@ -47,7 +47,7 @@ func TestF25AYesCountsOnlyWithEveryLaterMessageShown(t *testing.T) {
 	s.post("c", "do refund it")
 	third := s.wantThread(first, "Request b: never mind", "Request c: do refund it")
 
-	for _, stale := range []desk.Case{before, second} {
+	for _, stale := range []views.Case{before, second} {
 		s.Cast(rig.Approver(1), stale.Approval, yes, http.StatusConflict, "digest_mismatch")
 		s.Cast(rig.Approver(1), stale.Approval, edit("pi_sofa", 100), http.StatusConflict, "digest_mismatch")
 	}
@@ -101,7 +101,7 @@ func TestF25AMessageBetweenTheYesAndTheWriteIsShown(t *testing.T) {
 
 func TestF25EachOfTwoApproversMustSeeTheLaterMessage(t *testing.T) {
 	t.Parallel()
-	yes := desk.Ballot{Choice: run.Approve}
+	yes := views.Ballot{Choice: run.Approve}
 	s, first := sofa(t, rig.Config{Files: demand(2)})
 	s.Cast(rig.Approver(1), first, yes, http.StatusOK, `"awaiting_approvers":1`)
 	s.post("b", "never mind")
@@ -124,7 +124,7 @@ func TestF25ASubAgentsApprovalShowsTheRequestersWords(t *testing.T) {
 	first := s.WantWaiting(s.Run(inConversation("a")))
 	s.post("b", "never mind")
 	shown := s.wantThread(first, "Request b: never mind")
-	s.Cast(rig.Approver(1), first, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
+	s.Cast(rig.Approver(1), first, views.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
 	s.Decide(shown.Approval, run.Approve)
 	s.post("c", "I mean it")
 	s.elapse(time.Minute)
@@ -144,7 +144,7 @@ func TestF25ErasureRemovesTheWordsThatWereShown(t *testing.T) {
 	if left := erase(t, s.Rig); len(left) > 0 {
 		t.Fatalf("%+v are left", left)
 	}
-	wantNone(t, "a store or an approval", stored(s.Rig)+testkit.Encode(t, []desk.Case{s.shown(first), s.shown(again)}), "marked", "Request a", "pi_sofa", "customer-1")
+	wantNone(t, "a store or an approval", stored(s.Rig)+testkit.Encode(t, []views.Case{s.shown(first), s.shown(again)}), "marked", "Request a", "pi_sofa", "customer-1")
 }
 
 func TestOtherOpenApprovalsOnAResourceAreShown(t *testing.T) {
@@ -198,5 +198,5 @@ func TestAMessageThatFormat1StoredIsShownToo(t *testing.T) {
 	}
 	s.Run(inConversation("c"))
 	s.wantThread(first, "Request b", "Request c")
-	s.Cast(rig.Approver(1), first, desk.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
+	s.Cast(rig.Approver(1), first, views.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
 }

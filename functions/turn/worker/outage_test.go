@@ -13,7 +13,7 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -30,7 +30,9 @@ func (s scene) wantWaitingOut(id, code string) run.Hold {
 	wantHeld(s.t, view, code)
 	head, err := s.Journal.Head(s.t.Context(), id)
 	testkit.Must(s.t, err)
-	announced := slices.ContainsFunc(s.bus.Items(), func(item news.Item) bool { return item.RunID == id && item.Type == news.Waiting && item.Code == code })
+	announced := slices.ContainsFunc(s.bus.Items(), func(item views.Announcement) bool {
+		return item.RunID == id && item.Type == views.RunWaiting && item.Code == code
+	})
 	if !view.Held.Retrying || head.Lease != nil || !announced {
 		s.t.Fatalf("the hold is %+v and the lease %+v, and the producer heard %q", view.Held, head.Lease, heard(s.bus))
 	}

@@ -15,7 +15,7 @@ import (
 	"interlock/functions/tool-email/email"
 	emailsandbox "interlock/functions/tool-email/sandbox"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/internal/test/collector"
 	. "interlock/internal/test/converse"
@@ -140,7 +140,7 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 	wantNone(t, "the operator's list", string(r.Want(rig.Operator(), "GET /v1/activity", "", "", 200, "send_email")), append(planted(), request.Actor.ID)...)
 	wantNone(t, "the audit", string(r.Want(rig.Operator(), "GET /v1/audit", "", "", 200, "send_email")), planted()...)
 	wantNone(t, "the journal", r.Runs.Contents(), toolsOwnSecret)
-	runs, _, err := r.Journal.Runs(t.Context(), request.Actor, journal.Page{Limit: 9})
+	runs, _, err := r.Journal.Index.OfCaller(t.Context(), request.Actor, journal.Page{Limit: 9})
 	testkit.Must(t, err)
 	for _, listed := range runs {
 		trace, answer, _ := strings.Cut(r.Feed(listed.ID), `"type":"finished"`)
@@ -181,15 +181,15 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 	r.Run(rig.Request("elsewhere"))
 	r.WantResults("unknown_placeholder")
 
-	r.Cast(rig.Approver(1), approval, desk.Ballot{Choice: run.Edit, Arguments: bytes.Replace(approval.Arguments, []byte(plantedEmail), []byte("edited@shapeless"), 1)}, 200, "")
+	r.Cast(rig.Approver(1), approval, views.Ballot{Choice: run.Edit, Arguments: bytes.Replace(approval.Arguments, []byte(plantedEmail), []byte("edited@shapeless"), 1)}, 200, "")
 	r.Settle(waiting.ID)
 	r.WantResults("recipient_not_allowed")
 	request.RequestID = "b"
 	waiting = r.Run(request)
 	approval = r.WantWaiting(waiting)
 	edited := strings.Replace(string(approval.Arguments), plantedEmail, "edited@example.com", 1)
-	r.Cast(rig.Approver(1), approval, desk.Ballot{Choice: run.Edit, Arguments: []byte(edited), Reason: "Ring " + plantedPhone}, 200, "")
-	r.Cast(rig.Approver(2), r.WantWaiting(r.Settle(waiting.ID)), desk.Ballot{Choice: run.Reject, Reason: plantedCard + " " + shapedSecret}, 200, "")
+	r.Cast(rig.Approver(1), approval, views.Ballot{Choice: run.Edit, Arguments: []byte(edited), Reason: "Ring " + plantedPhone}, 200, "")
+	r.Cast(rig.Approver(2), r.WantWaiting(r.Settle(waiting.ID)), views.Ballot{Choice: run.Reject, Reason: plantedCard + " " + shapedSecret}, 200, "")
 	r.Settle(waiting.ID)
 	r.WantResults("approval_rejected")
 	if wantNone(t, "a prompt or the feed", testkit.Encode(t, r.Model.Requests())+r.Feed(waiting.ID), append(planted(), "edited@")...); len(ses.Effects()) > 0 {

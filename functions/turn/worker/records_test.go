@@ -134,7 +134,7 @@ func TestADamagedRunStillPutsItsWriteToAPerson(t *testing.T) {
 
 		s.elapse(time.Hour)
 		view, pending := s.get(id), s.Pending()
-		if view.Reason != run.NeedsHuman || len(pending) != 1 || pending[0].Kind != run.Outcome || !strings.Contains(string(pending[0].Arguments), "pi_kettle") {
+		if view.Reason != run.NeedsHuman || len(pending) != 1 || pending[0].Kind != run.AboutOutcome || !strings.Contains(string(pending[0].Arguments), "pi_kettle") {
 			t.Fatalf("the run is %s %s, and people are asked %+v", view.Status, view.Reason, pending)
 		}
 		s.wantActions(id, actions.Uncertain)

@@ -10,7 +10,7 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -25,7 +25,7 @@ func unsettled(t *testing.T) (*refunds, run.View, run.Approval) {
 	view := r.ask("pi_rug", 1000)
 	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 	pending := r.Pending()
-	if len(pending) != 1 || pending[0].Kind != run.Outcome || pending[0].ID != view.Effects[0].ApprovalID {
+	if len(pending) != 1 || pending[0].Kind != run.AboutOutcome || pending[0].ID != view.Effects[0].ApprovalID {
 		t.Fatalf("the run is %+v, and people are asked %+v", view, pending)
 	}
 	r.WantWaiting(r.ask("pi_mug", 1))
@@ -39,7 +39,7 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 	}
 	t.Run("it did not happen", func(t *testing.T) {
 		r, view, asked := unsettled(t)
-		r.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Approve}, 400, "did_not_happen")
+		r.Cast(rig.Approver(1), asked, views.Ballot{Choice: run.Approve}, 400, "did_not_happen")
 		r.Decide(asked, run.DidNotHappen)
 		after := r.Settle(view.ID)
 		if after.Actions[0].Status != actions.Failed {

@@ -9,14 +9,14 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/api/routes"
 	refundsandbox "interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/queue"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )
@@ -39,17 +39,17 @@ func leaveTraces(r *rig.Rig) run.Request {
 	}
 	r.Model.Play(Call(Use("refund_payment", refund(24000))), Call(Use("refund_payment", refund(9000))), Say(strings.Repeat("marked-answer ", 6000)))
 	waiting := r.Run(request)
-	r.Cast(rig.Approver(1), r.WantWaiting(waiting), desk.Ballot{Choice: run.Edit, Arguments: []byte(refund(100)), Reason: "marked-reason"}, 200, "")
-	r.Cast(rig.Approver(1), r.WantWaiting(r.Settle(waiting.ID)), desk.Ballot{Choice: run.Reject, Reason: "marked-reason"}, 200, "")
+	r.Cast(rig.Approver(1), r.WantWaiting(waiting), views.Ballot{Choice: run.Edit, Arguments: []byte(refund(100)), Reason: "marked-reason"}, 200, "")
+	r.Cast(rig.Approver(1), r.WantWaiting(r.Settle(waiting.ID)), views.Ballot{Choice: run.Reject, Reason: "marked-reason"}, 200, "")
 	r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, "")
 	r.WantRefunds(1, 1)
 	return request
 }
 
 // erase repeats the order, as the command does, and returns the runs that are left.
-func erase(t *testing.T, r *rig.Rig) (left []routes.ErasingRun) {
+func erase(t *testing.T, r *rig.Rig) (left []api.ErasingRun) {
 	for range 4 {
-		left = testkit.Decode[routes.SubjectPage[routes.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "unreachable")).Runs
+		left = testkit.Decode[api.SubjectPage[api.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "unreachable")).Runs
 		r.Drain()
 		r.ShowCards()
 	}

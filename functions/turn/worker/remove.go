@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"interlock/internal/state/journal"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
 	"interlock/shared/contract"
 )
@@ -13,36 +13,38 @@ import (
 const forgetRetry = time.Hour
 
 // remove takes an ended run as far towards erasure as its retention, or an order, allows.
-func (d *driver) remove(ctx context.Context) error {
-	remains, err := d.cfg.Journal.Remains(ctx, d.head, d.cfg.Tools)
+func (s *session) remove(ctx context.Context) error {
+	tombstone, err := s.Journal.Retention.Tombstone(ctx, s.head, s.Tools)
 	if err != nil && !record.Damaged(err) {
 		return err
 	}
-	if d.head, err = d.cfg.Journal.Expire(ctx, d.head, remains); err != nil {
+	s.head, err = s.Journal.Retention.Expire(ctx, s.head, tombstone)
+	if err != nil {
 		return err
 	}
 	switch {
-	case !d.head.Erasing && d.now().Before(remains.Until):
-		d.head, err = d.cfg.Journal.Postpone(ctx, d.head, remains.Until)
-	case !d.forget(ctx, remains.Writes):
-		d.head, err = d.cfg.Journal.Postpone(ctx, d.head, d.now().Add(forgetRetry))
+	case !s.head.Erasing && s.Now().Before(tombstone.Until):
+		s.head, err = s.Journal.Retention.Postpone(ctx, s.head, tombstone.Until)
+	case !s.forget(ctx, tombstone.Writes):
+		s.head, err = s.Journal.Retention.Postpone(ctx, s.head, s.Now().Add(forgetRetry))
 	default:
-		d.head, err = d.cfg.Journal.Erase(ctx, d.head, remains)
+		s.head, err = s.Journal.Retention.Erase(ctx, s.head, tombstone)
 	}
 	return err
 }
 
 // forget reports whether every tool that is still deployed has stripped its entries.
-func (d *driver) forget(ctx context.Context, writes []journal.Write) (all bool) {
+func (s *session) forget(ctx context.Context, writes []views.LedgerWrite) (all bool) {
 	all = true
 	for _, write := range writes {
-		if _, deployed := d.cfg.Tools[write.Tool]; !deployed {
+		if _, deployed := s.Tools[write.Tool]; !deployed {
 			continue
 		}
 		callCtx, cancel := context.WithTimeout(ctx, invokeOverhead)
-		response, err := d.exchange(callCtx, contract.Request{Op: contract.Forget, Tool: write.Tool, Call: write.Call, Ticket: &write.Ticket, Actor: d.head.Caller})
-		if cancel(); err != nil || response.Status != contract.Succeeded {
-			d.cfg.Log.Error("a ledger entry was not erased; the run will try again", "run_id", d.head.ID, "tool", write.Tool)
+		response, err := s.send(callCtx, contract.Request{Op: contract.Forget, Tool: write.Tool, Call: write.Call, Ticket: &write.Ticket, Actor: s.head.Caller})
+		cancel()
+		if err != nil || response.Status != contract.Succeeded {
+			s.Log.Error("a ledger entry was not erased; the run will try again", "run_id", s.head.ID, "tool", write.Tool)
 			all = false
 		}
 	}

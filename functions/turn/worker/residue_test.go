@@ -9,7 +9,7 @@ import (
 
 	refundsandbox "interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -59,7 +59,7 @@ func TestADecisionThatRacesAnErasureKeepsNoWords(t *testing.T) {
 	approval := r.WantWaiting(r.Run(rig.Request("a")))
 	r.Decisions.BeforeNextCommit(func() { erase(t, r) })
 	r.Call(rig.Approver(1), "POST /v1/approvals/"+approval.ID+"/decision", "",
-		testkit.Encode(t, desk.Ballot{Choice: run.Reject, Digest: approval.Digest, Reason: "marked"}))
+		testkit.Encode(t, views.Ballot{Choice: run.Reject, Digest: approval.Digest, Reason: "marked"}))
 	wantNone(t, "a store", stored(r), "marked", "customer-1")
 }
 
@@ -71,7 +71,7 @@ func TestAnAnswerAboutAnErasedCallersEffectKeepsNoWords(t *testing.T) {
 	r.Send(rig.Request("a"))
 	r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "")
 	r.WantEnd(r.Settle(rig.Request("a").RunID()), run.NeedsHuman, "outcome_unknown")
-	r.Cast(rig.Approver(1), r.Pending()[0].Approval, desk.Ballot{Choice: run.Happened, Reason: "marked"}, 200, "")
+	r.Cast(rig.Approver(1), r.Pending()[0].Approval, views.Ballot{Choice: run.Happened, Reason: "marked"}, 200, "")
 	r.Drain()
 	r.Sweep(time.Minute)
 	r.Drain()
@@ -96,9 +96,9 @@ func TestAnExpiryTakesNoChunkFromALaterTurn(t *testing.T) {
 
 		head, err := r.Journal.Head(t.Context(), second.RunID())
 		testkit.Must(t, err)
-		spec := run.Spec{Bounds: run.Bounds{HistoryBytes: 1 << 20}}
-		history, historyErr := r.Journal.History(t.Context(), head, head.Turn, spec)
-		evidence, evidenceErr := r.Journal.Evidence(t.Context(), head, head.Turn, spec)
+		spec := run.Spec{Bounds: run.Bounds{HistoryBytes: 1 << 20}, Context: run.Context{CompactTurns: 10}}
+		history, historyErr := r.Journal.Conversations.History(t.Context(), head, head.Turn, spec)
+		evidence, evidenceErr := r.Journal.Conversations.Evidence(t.Context(), head, head.Turn, spec)
 		if len(history.Turns) != 1 || len(evidence) != 1 {
 			t.Fatalf("an expiry at boundary %d left %d turns (%v) and the evidence of %d (%v)", nth, len(history.Turns), historyErr, len(evidence), evidenceErr)
 		}
@@ -200,7 +200,7 @@ func TestASecretInARequestIsNeverStored(t *testing.T) {
 	r.WantEnd(r.Run(later), run.FinalAnswer, "")
 	r.Want(later.Actor, "POST /v1/runs", later.RequestID, testkit.Encode(t, later.Body), 200, "final_answer")
 	r.Want(later.Actor, "POST /v1/runs", "c", testkit.Encode(t, later.Body), 202, "")
-	r.Cast(rig.Approver(1), r.WantWaiting(r.View(waiting.ID)), desk.Ballot{Choice: run.Reject, Reason: "Not with " + shaped}, 200, "")
+	r.Cast(rig.Approver(1), r.WantWaiting(r.View(waiting.ID)), views.Ballot{Choice: run.Reject, Reason: "Not with " + shaped}, 200, "")
 
 	r.Model.Follow(Call(Use("submit_output", `{"output":{"classification":"non_bug_support_question","suggested_route":"support","suggested_reply":"Hello."}}`)))
 	report := rig.Request("d")

@@ -14,7 +14,7 @@ import (
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/memory"
@@ -138,9 +138,9 @@ func (s scene) post(name, words string) {
 }
 
 // shown returns an approval as an approver now sees it.
-func (s scene) shown(approval run.Approval) desk.Case {
+func (s scene) shown(approval run.Approval) views.Case {
 	s.t.Helper()
-	return testkit.Decode[desk.Case](s.t, s.Want(rig.Approver(1), "GET /v1/approvals/"+approval.ID, "", "", http.StatusOK, ""))
+	return testkit.Decode[views.Case](s.t, s.Want(rig.Approver(1), "GET /v1/approvals/"+approval.ID, "", "", http.StatusOK, ""))
 }
 
 // vote returns the status of a first approver's yes.

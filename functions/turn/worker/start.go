@@ -2,70 +2,67 @@ package worker
 
 import (
 	"context"
+	"fmt"
 
-	"interlock/internal/domain/run"
+	"interlock/internal/domain/core"
 	"interlock/internal/state/record"
 )
 
-// open starts the run when its turn has come, and loads what it froze.
+// open loads a run, takes it over from a worker that died, and starts it if its turn has come.
 func (d *driver) open(ctx context.Context) error {
-	switch ending := d.state.Stopping != nil || !d.deployed; {
-	case d.state.Start == nil && ending:
+	if err := d.load(ctx); err != nil {
+		return err
+	}
+	if d.head.Lease != nil {
+		// It is counted before anything else, in case it is the next action that kills workers.
+		// From here on, a lease in the head is this session's own.
+		d.step(core.Fact{Recovered: &struct{}{}})
+		if err := d.hold(ctx); err != nil {
+			return err
+		}
+	}
+	switch start := d.run.State.Start; {
+	case start == nil && d.run.WindingDown():
 		return nil
-	case d.state.Start == nil:
+	case start == nil:
 		return d.start(ctx)
 	default:
-		err := d.thaw(ctx, *d.state.Start)
-		if ending && record.Damaged(err) {
+		err := d.restore(ctx, *start)
+		if d.run.WindingDown() && record.Damaged(err) {
 			return nil // It will not ask the model again, and must still settle its writes.
 		}
 		return err
 	}
 }
 
-func (d *driver) thaw(ctx context.Context, start run.Start) (err error) {
-	if d.spec, err = d.cfg.Journal.SpecOf(ctx, d.state.Request, start); err != nil {
-		return err
-	}
-	return d.loadContext(ctx, start.Turns)
-}
-
-func (d *driver) loadContext(ctx context.Context, turns int) (err error) {
-	if d.history, err = d.cfg.Journal.History(ctx, d.head, turns, d.spec); err != nil {
-		return err
-	}
-	return d.recall(ctx, turns)
-}
-
 func (d *driver) start(ctx context.Context) error {
-	if delegation := d.state.Request.Delegation; delegation != nil {
-		err := d.thaw(ctx, delegation.Start)
+	if delegation := d.run.State.Request.Delegation; delegation != nil {
+		err := d.restore(ctx, delegation.Start)
 		if err == nil {
-			d.record(run.Event{Started: &delegation.Start})
+			d.step(core.Started(delegation.Start))
 		}
 		return err
 	}
-	start, parked, err := d.cfg.Journal.Place(ctx, d.head)
+	start, parked, err := d.Journal.Conversations.Place(ctx, d.head)
 	if err != nil {
-		return err
+		return fmt.Errorf("finding the run's turn: %w", err)
 	}
 	if start == nil {
-		return d.letGo(ctx, d.now().Add(recheckEvery))
+		return d.letGo(ctx, d.Now().Add(recheckEvery))
 	}
-	d.showMessage(ctx, parked)
-	if d.state.Request.Order == nil && d.now().Sub(d.state.AcceptedAt) < d.agent.Spec.Bounds.Age { // Here, so that it is queued while it waits.
-		if err := d.takeTurn(ctx); err != nil {
+	outbox{d.Worker, d.head}.showMessage(ctx, parked)
+	if d.run.WillAskModel() { // Here, so that it is queued while it waits.
+		if err := d.limiter.takeTurn(ctx); err != nil {
 			return err
 		}
 	}
-	if d.spec, start.Provenance = d.agent.Spec, d.agent.Provenance; d.state.Request.Order != nil {
-		start.Provenance = run.Provenance{ToolsHash: start.Provenance.ToolsHash, PolicyHash: start.Provenance.PolicyHash} // No model has a part in it.
+	start.Spec, err = d.Journal.Specs.Freeze(ctx, d.run.Agent.Spec)
+	if err != nil {
+		return fmt.Errorf("freezing the run's spec: %w", err)
 	}
-	if start.Spec, err = d.cfg.Journal.Freeze(ctx, d.spec); err == nil {
-		err = d.loadContext(ctx, start.Turns)
+	if err := d.restoreWith(ctx, d.run.Agent.Spec, start.Turns); err != nil {
+		return err
 	}
-	if err == nil {
-		d.record(run.Event{Started: start})
-	}
-	return err
+	d.step(core.Started(*start))
+	return nil
 }

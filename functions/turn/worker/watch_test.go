@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
@@ -37,12 +37,12 @@ func itself(calls ...Response) scripts { return scripts{"a": calls} }
 func (s scene) wantLastWord(ended run.View, status actions.Status) {
 	s.t.Helper()
 	effect, happened := ended.Effects[0].ID, status == actions.Succeeded
-	detail := testkit.Decode[routes.EffectDetail](s.t, s.Want(rig.Operator(), "GET /v1/effects/"+effect, "", "", http.StatusOK, ""))
+	detail := testkit.Decode[api.EffectDetail](s.t, s.Want(rig.Operator(), "GET /v1/effects/"+effect, "", "", http.StatusOK, ""))
 	listed := strings.Contains(string(s.Want(rig.Operator(), "GET /v1/effects", "", "", http.StatusOK, "")), effect)
 	if detail.Status == contract.Uncertain || (detail.Status == contract.Succeeded) != happened || listed != happened {
 		s.t.Fatalf("the effect is %s, and listed: %v", detail.Status, listed)
 	}
-	s.wantCounts(ended.ID, news.Updated, actions.Count(s.wantActions(ended.ID, status)))
+	s.wantCounts(ended.ID, views.RunUpdated, actions.Count(s.wantActions(ended.ID, status)))
 
 	now := s.get(ended.ID)
 	now.Actions = ended.Actions
@@ -153,7 +153,7 @@ func TestAPendingRefundIsWatchedWhileItsRunWaitsForAPerson(t *testing.T) {
 	id := s.Run(inConversation("a")).ID
 	s.Stripe.FailPending()
 	s.elapse(10 * time.Minute)
-	s.wantCounts(id, news.Updated, actions.Count(s.wantActions(id, actions.Failed, actions.Waiting)))
+	s.wantCounts(id, views.RunUpdated, actions.Count(s.wantActions(id, actions.Failed, actions.Waiting)))
 	s.Run(inConversation("next"))
 	if prose := s.prompt("next").Prose(); !strings.Contains(prose, "refund_failed") {
 		t.Errorf("the next turn is not told:\n%s", prose)

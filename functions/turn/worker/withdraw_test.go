@@ -9,7 +9,7 @@ import (
 
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 )
@@ -168,7 +168,7 @@ func TestANoIsNotAcknowledgedOnceTheActionCanHaveBeenAskedForAgain(t *testing.T)
 	s.script(scripts{"b": {takeBack(asked.ID), Call(rig.Refund("pi_sofa", 20000))}})
 	s.Decisions.BeforeNextCommit(func() { s.WantWaiting(s.Run(rig.Request("b"))) })
 	for range 2 {
-		s.Cast(rig.Approver(1), asked, desk.Ballot{Choice: run.Reject}, http.StatusConflict, "rejection_late")
+		s.Cast(rig.Approver(1), asked, views.Ballot{Choice: run.Reject}, http.StatusConflict, "rejection_late")
 	}
 	if pending := s.Pending(); len(pending) != 1 || pending[0].ID == asked.ID {
 		t.Errorf("people are asked %+v, want only the new question", pending)

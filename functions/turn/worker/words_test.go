@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -71,7 +71,7 @@ func TestF25AListThatLeavesAMessageOutGivesNoDigestForIt(t *testing.T) {
 	if size := len(testkit.Encode(t, view)); len(view.WaitingFor) != 10 || size > 3<<20 {
 		t.Fatalf("the run waits for %d approvals, in %d bytes", len(view.WaitingFor), size)
 	}
-	s.Cast(rig.Approver(1), view.WaitingFor[0], desk.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
+	s.Cast(rig.Approver(1), view.WaitingFor[0], views.Ballot{Choice: run.Approve}, http.StatusConflict, "digest_mismatch")
 	s.Decide(s.shown(view.WaitingFor[0]).Approval, run.Approve)
 }
 

@@ -6,31 +6,30 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"log/slog"
 	"runtime/debug"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/internal/base/metric"
-	"interlock/internal/base/redact"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/principal"
 	"interlock/internal/domain/quota"
-	"interlock/internal/domain/view/news"
-	"interlock/internal/domain/view/trace"
-	"interlock/internal/state/decision"
+	"interlock/internal/domain/views"
+	"interlock/internal/domain/views/trace"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/record"
-	"interlock/internal/state/workflow"
-	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
-// defaultLifetime stands in for Lambda's deadline when the context has none.
-const defaultLifetime = 5 * time.Minute
+const (
+	// DefaultWorkers is how many a local runtime has.
+	DefaultWorkers = 256
+	// defaultLifetime stands in for Lambda's deadline when the context has none.
+	defaultLifetime = 5 * time.Minute
+)
 
 // Invoker sends a payload to the tool function of that folder name, in one
 // attempt. After an error, the function may or may not have run.
@@ -38,38 +37,28 @@ type Invoker func(ctx context.Context, function string, payload []byte) ([]byte,
 
 // Config is every effect that a worker has.
 type Config struct {
+	backend.Backend
 	Agents agent.Source
 	Quotas quota.Set
-	// Workers is how many invocations can run at once. Users and tenants each get a share of them.
-	Workers int
-	// Tools is every deployed tool, so that a write can be settled after its agent has lost the tool.
-	Tools     contract.Catalog
-	Journal   *journal.Journal
-	Decisions *decision.Book
-	Queue     queue.Queue
-	Workflow  workflow.Workflow
-	Model     model.Model
-	// Without a Guard, a run that has a guardrail fails at its first result.
-	Guard model.Guard
-	// Secrets are kept out of prompts, beside whatever is shaped like a credential.
-	Secrets redact.Secrets
-	Invoke  Invoker
-	Now     func() time.Time
-	// After is time.After, on the same clock as Now.
-	After func(time.Duration) <-chan time.Time
-	Log   *slog.Logger
 	// Principals says whom the queue's senders may name. Without it, only wake-ups are taken.
 	Principals Senders
+	// Workers is how many invocations can run at once. Users and tenants each get a share of them.
+	Workers int
+	Model   model.Model
+	// Without a Guard, a run that has a guardrail fails at its first result.
+	Guard  model.Guard
+	Invoke Invoker
+	// After is time.After, on the backend's clock.
+	After func(time.Duration) <-chan time.Time
 	// Publish and Observe may be nil. Observe is given spans as they end, and must not block.
-	Publish news.Publish
+	Publish views.Publisher
 	Observe func([]trace.Span)
-	Metrics metric.Sink
 	// Boot names this start of a local runtime, and voids the leases of any other. On Lambda it is empty.
 	Boot string
 }
 
 // Worker handles queue messages. It is safe for concurrent use.
-type Worker struct{ cfg Config }
+type Worker struct{ Config }
 
 // New returns a worker.
 func New(cfg Config) *Worker {
@@ -80,7 +69,7 @@ func New(cfg Config) *Worker {
 		cfg.Principals = principal.Set{}
 	}
 	cfg.Workers = cmp.Or(cfg.Workers, DefaultWorkers)
-	return &Worker{cfg: cfg}
+	return &Worker{cfg}
 }
 
 // Handle is the SQS handler. A message that fails takes the rest of its FIFO
@@ -112,7 +101,7 @@ func (w *Worker) Handle(ctx context.Context, batch events.SQSEvent) (events.SQSE
 func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQSMessage) (handled bool) {
 	defer func() {
 		if cause := recover(); cause != nil { // One run's bug must not take the batch, or a local runtime, with it.
-			w.cfg.Log.Error("panic", "message_id", delivery.MessageId, "cause", cause, "stack", string(debug.Stack()))
+			w.Log.Error("panic", "message_id", delivery.MessageId, "cause", cause, "stack", string(debug.Stack()))
 		}
 	}()
 	var head journal.Head
@@ -121,7 +110,7 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 		head, err = w.admit(ctx, message, delivery)
 	}
 	if err == nil {
-		err = w.advance(ctx, life, head, isLate(w.now().Sub(sentAt(delivery))))
+		err = w.advance(ctx, life, head, w.Now().Sub(sentAt(delivery)))
 	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
 		err = w.refuse(ctx, delivery, cause)
 	}
@@ -129,7 +118,7 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 		return w.awaitRelease(ctx, cmp.Or(message.Wake, message.RunID()), err)
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
-		w.cfg.Log.Error("message failed", "message_id", delivery.MessageId, "run_id", head.ID, "error", err)
+		w.Log.Error("message failed", "message_id", delivery.MessageId, "run_id", head.ID, "error", err)
 	}
 	// A request that failed would hold up its conversation's group. A wake-up holds up nothing, and if it keeps failing it raises the dead-letter alarm.
 	return err == nil || (message.Wake == "" && errors.Is(err, errGivenBack))
@@ -137,10 +126,8 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 
 // awaitRelease raises the alarm for a run that needs a later release. One that is stored stays due, so its message can be forgotten.
 func (w *Worker) awaitRelease(ctx context.Context, id string, cause error) (stored bool) {
-	w.cfg.Log.Error("a run waits for the release that wrote its records", "run_id", id, "error", cause)
-	w.cfg.Metrics.Count(w.now(), id, "RecordsTooNew")
-	_, err := w.cfg.Journal.Head(ctx, id)
+	w.Log.Error("a run waits for the release that wrote its records", "run_id", id, "error", cause)
+	w.Metrics.Count(w.Now(), id, "RecordsTooNew")
+	_, err := w.Journal.Head(ctx, id)
 	return err == nil || record.TooNew(err)
 }
-
-func (w *Worker) now() time.Time { return w.cfg.Now().UTC() }

@@ -82,7 +82,7 @@ func classifyAnswer(status int, err error) *model.Failure {
 }
 
 func timedOut() *model.Failure {
-	return fail(model.Lost, fault.Infrastructure, model.CodeTimeout, "the model did not answer in time")
+	return fail(model.Lost, fault.Infrastructure, fault.CodeModelTimeout, "the model did not answer in time")
 }
 
 // brokeItsCall reports whether an error is Nova's way to give a malformed call. The same prompt would get it again, so it is no outage.

@@ -28,7 +28,7 @@ func NewGuard(cfg aws.Config) model.Guard {
 		}
 		failure := classify(err)
 		// Text past the quota is answered as throttling is, and no wait would help it.
-		if failure.Error.Code == model.CodeOverflow || failure.Kind == model.Throttled && utf8.RuneCountInString(text) > model.MaxGuarded {
+		if failure.Error.Code == fault.CodeContextOverflow || failure.Kind == model.Throttled && utf8.RuneCountInString(text) > model.MaxGuarded {
 			return model.Screening{Blocked: true}, nil
 		}
 		failure.Error = fault.New(fault.Infrastructure, "guardrail_unavailable", "the guardrail could not check a result (%s): %s", failure.Error.Code, failure.Error.Message)

@@ -11,8 +11,8 @@ import (
 	gocmp "github.com/google/go-cmp/cmp"
 
 	"interlock/internal/aws/bedrock"
-	"interlock/internal/domain/core"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/reply"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/testkit"
 	"interlock/shared/fault"
@@ -101,7 +101,7 @@ func TestRecordedReplies(t *testing.T) {
 		case want.Stop == model.EndTurn && strings.HasPrefix(want.Text(), " <think>"): // It is never closed.
 			wantFlaw = "only_reasoning"
 		}
-		answer := core.Frame{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Replied(got).Replied
+		answer := reply.Reader{State: &run.State{}, Spec: run.Spec{Tools: []model.Tool{{Name: "any"}}}}.Read(got)
 		if strings.Contains(answer.Text(), "<think") || (answer.Text() != want.Text()) != strings.Contains(want.Text(), "<think") {
 			t.Errorf("%s: %q became %q", e.ID, want.Text(), answer.Text())
 		}

@@ -7,19 +7,19 @@ import (
 	"errors"
 	"time"
 
+	"interlock/internal/domain/views"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
-
-	"interlock/internal/domain/view/news"
 )
 
 // New returns the publisher for a bus, or nil if there is none.
-func New(client *eventbridge.Client, name string) news.Publish {
+func New(client *eventbridge.Client, name string) views.Publisher {
 	if name == "" {
 		return nil
 	}
-	return func(ctx context.Context, item news.Item) error {
+	return func(ctx context.Context, item views.Announcement) error {
 		detail, err := json.Marshal(item)
 		if err != nil {
 			return err

@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"interlock/internal/base/retry"
 	"interlock/internal/state/store"
 )
 
@@ -28,26 +29,24 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
-	for collisions := 0; ; collisions++ {
+	var cause diagnosis
+	return retry.Do(ctx, func(failures int, _ error) (time.Duration, bool) {
+		return rand.N(5 * time.Millisecond << (failures - 1)), cause == collided && failures <= maxCollisions
+	}, func() error {
 		_, err := t.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: actions})
-		cancelled, ok := errors.AsType[*types.TransactionCanceledException](err)
-		if !ok {
-			return err
+		cause = refused
+		if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok {
+			cause = diagnose(cancelled.CancellationReasons, writes)
 		}
-		switch diagnose(cancelled.CancellationReasons, writes) {
+		switch cause {
 		case alreadyWritten:
 			return nil
 		case conditionFailed:
 			return store.ErrConflict
-		case collided:
-			if collisions < maxCollisions {
-				time.Sleep(rand.N(5 * time.Millisecond << collisions))
-				continue
-			}
-		case refused:
+		default:
+			return err
 		}
-		return err
-	}
+	})
 }
 
 func (t *table) action(w store.Write) (types.TransactWriteItem, error) {

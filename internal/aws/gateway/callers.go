@@ -10,11 +10,9 @@ import (
 	"interlock/internal/base/strict"
 	"interlock/internal/domain/principal"
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 	"interlock/shared/fault"
 )
-
-// ActorHeader names a caller: on loopback, or from an IAM principal that may act for one.
-const ActorHeader = "X-Interlock-Actor"
 
 // Callers turns what an authorizer vouched for into a caller.
 type Callers struct {
@@ -61,7 +59,7 @@ func (c Callers) fromToken(r *http.Request, flat map[string]string) (actor.Actor
 }
 
 func (c Callers) fromPrincipal(r *http.Request, iam *events.APIGatewayV2HTTPRequestContextAuthorizerIAMDescription) (actor.Actor, error) {
-	if _, names := r.Header[ActorHeader]; !names {
+	if _, names := r.Header[api.ActorHeader]; !names {
 		return c.Principals.Caller(iam.UserID, iam.AccountID), nil
 	}
 	caller, err := NamedCaller(r)
@@ -73,16 +71,16 @@ func (c Callers) fromPrincipal(r *http.Request, iam *events.APIGatewayV2HTTPRequ
 
 // NamedCaller takes the header at its word.
 func NamedCaller(r *http.Request) (caller actor.Actor, err error) {
-	header := r.Header.Get(ActorHeader)
+	header := r.Header.Get(api.ActorHeader)
 	if header == "" {
-		return caller, unauthenticated(`name the caller in the %s header: {"id": "…", "tenant": "…"}`, ActorHeader)
+		return caller, unauthenticated(`name the caller in the %s header: {"id": "…", "tenant": "…"}`, api.ActorHeader)
 	}
 	if err := strict.Decode([]byte(header), &caller); err != nil {
-		return caller, unauthenticated("%s: %s", ActorHeader, fault.From(err).Message)
+		return caller, unauthenticated("%s: %s", api.ActorHeader, fault.From(err).Message)
 	}
 	return caller, nil
 }
 
 func unauthenticated(format string, args ...any) error {
-	return fault.New(fault.Usage, "unauthenticated", format, args...)
+	return fault.New(fault.Usage, fault.CodeUnauthenticated, format, args...)
 }

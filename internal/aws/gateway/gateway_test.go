@@ -25,7 +25,7 @@ func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HT
 	r := rig.New(t, rig.Config{})
 	claims := gateway.Callers{Principals: principals(t), TenantClaim: "custom:tenant", RolesClaim: "groups", AttributeClaims: []string{"custom:customer_id", " region"}}
 	handler := lambda.NewHandler(gateway.Handler(routes.New(routes.Config{
-		Agents: agent.Set{"support": {}}, Desk: r.Approve.Desk, Identify: claims.Identify,
+		Agents: agent.Set{"support": {}}, Backend: r.Approve.Backend, Identify: claims.Identify,
 	})))
 	return r, func(event []byte) (response events.APIGatewayV2HTTPResponse, err error) {
 		payload, err := handler.Invoke(t.Context(), event)

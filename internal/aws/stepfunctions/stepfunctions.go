@@ -20,11 +20,11 @@ const callTimeout = 5 * time.Second
 type machine struct {
 	client *sfn.Client
 	arn    string
-	cards  *card.Board
+	cards  *card.Table
 }
 
 // New returns the workflow. Only Start needs the state machine's ARN.
-func New(client *sfn.Client, arn string, cards *card.Board) workflow.Workflow {
+func New(client *sfn.Client, arn string, cards *card.Table) workflow.Workflow {
 	return machine{client: client, arn: arn, cards: cards}
 }
 

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"interlock/internal/base/digest"
+	"interlock/internal/base/strict"
 )
 
 // Removed stands where a secret was.
@@ -42,12 +43,12 @@ func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawM
 			remove(value, Steps(path))
 		}
 		for _, path := range fields.Masked {
-			value = at(value, Steps(path), func(field any) any {
-				return mapStrings(field, func(_, text string) string { return r.placeholder(declared, text, used) })
+			value = strict.At(value, Steps(path), func(field any) any {
+				return strict.Strings(field, func(_, text string) string { return r.placeholder(declared, text, used) })
 			})
 		}
 		rewrite := r.rewriter(used)
-		return mapKeys(mapStrings(value, rewrite), func(key string) string { return rewrite("", key) })
+		return mapKeys(strict.Strings(value, rewrite), func(key string) string { return rewrite("", key) })
 	})
 }
 

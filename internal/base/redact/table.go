@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"interlock/internal/base/pattern"
+	"interlock/internal/base/strict"
 )
 
 // placeholders finds them as they are issued.
@@ -43,7 +44,7 @@ func (t Table) Restore(raw json.RawMessage, paths ...string) (restored json.RawM
 	}
 	restored = rewriteJSON(raw, func(value any) any {
 		for _, path := range paths {
-			value = at(value, Steps(path), func(field any) any { return mapText(field, restore) })
+			value = strict.At(value, Steps(path), func(field any) any { return mapText(field, restore) })
 		}
 		return value
 	})

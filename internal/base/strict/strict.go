@@ -19,15 +19,15 @@ func Decode(data []byte, into any) error {
 		return nil
 	}
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return fault.New(fault.Validation, "malformed_json", "malformed JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
+		return fault.New(fault.Validation, fault.CodeMalformedJSON, "malformed JSON at byte %d: %v", syntax.ByteOffset, syntax.Err)
 	}
 	semantic, ok := errors.AsType[*json.SemanticError](err)
 	if !ok || semantic.JSONPointer == "" {
-		return fault.New(fault.Validation, "malformed_json", "expected a JSON object")
+		return fault.New(fault.Validation, fault.CodeMalformedJSON, "expected a JSON object")
 	}
 	field := strings.ReplaceAll(string(semantic.JSONPointer[1:]), "/", ".")
 	if errors.Is(err, json.ErrUnknownName) {
-		return fault.New(fault.Validation, "unknown_field", "unknown field %.80q", field)
+		return fault.New(fault.Validation, fault.CodeUnknownField, "unknown field %.80q", field)
 	}
-	return fault.New(fault.Validation, "invalid_field", "field %.80q must be of type %s", field, semantic.GoType)
+	return fault.New(fault.Validation, fault.CodeInvalidField, "field %.80q must be of type %s", field, semantic.GoType)
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,9 +14,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/smithy-go"
 
-	"interlock/internal/aws/signed"
-	"interlock/internal/cli/client"
 	"interlock/internal/cli/deadletter"
+	"interlock/shared/client"
 	"interlock/shared/fault"
 )
 
@@ -64,28 +62,20 @@ func Find(ctx context.Context, cfg aws.Config, name string) (Stack, error) {
 	return s, nil
 }
 
-// API returns a client that signs its requests or, given a JWT, sends that.
-func (s Stack) API(token string) (client.Client, error) {
-	api := client.Client{URL: s.Outputs["IamApiUrl"], HTTP: signed.Client(s.AWS, "execute-api")}
-	if api.HTTP.Timeout = requestTimeout; token == "" {
-		return api, nil
-	}
-	if s.Parameters["JwtIssuer"] == "" {
-		return api, fmt.Errorf("INTERLOCK_TOKEN is set, but the stack %q has no JwtIssuer", s.Name)
-	}
-	api.URL, api.HTTP.Transport = s.Outputs["ApiUrl"], bearer(token)
-	return api, nil
-}
-
-type bearer string
-
-func (token bearer) RoundTrip(r *http.Request) (*http.Response, error) {
-	r = r.Clone(r.Context())
-	r.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
-	return http.DefaultTransport.RoundTrip(r)
-}
-
 // DeadLetters returns the stack's dead-letter queue.
 func (s Stack) DeadLetters() deadletter.Box {
 	return deadletter.Box{SQS: sqs.NewFromConfig(s.AWS), URL: s.Outputs["DeadLetterQueueUrl"], RedriveURL: s.Outputs["QueueUrl"]}
+}
+
+// API returns a client with the stack's AWS credentials, or else with an end user's token.
+func (s Stack) API(token string) (client.Client, error) {
+	switch {
+	case token == "":
+		return client.Client{URL: s.Outputs["IamApiUrl"], HTTP: client.Signed(s.AWS)}, nil
+	case s.Parameters["JwtIssuer"] == "":
+		return client.Client{}, fmt.Errorf("INTERLOCK_TOKEN is set, but the stack %q has no JwtIssuer", s.Name)
+	default:
+		direct := &http.Client{Timeout: requestTimeout, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+		return client.Client{URL: s.Outputs["ApiUrl"], Token: token, HTTP: direct}, nil
+	}
 }

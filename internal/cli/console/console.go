@@ -15,8 +15,9 @@ import (
 	"time"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
 
 //go:embed pages
@@ -112,8 +113,8 @@ func (c console) serve(w http.ResponseWriter, r *http.Request, h handler, values
 
 func failure(err error) page {
 	status := http.StatusBadRequest
-	if refused, ok := errors.AsType[*client.StatusError](err); ok {
-		status = refused.Status
+	if refused, ok := errors.AsType[*fault.Error](err); ok {
+		status = cmp.Or(refused.HTTPStatus, status)
 	} else if _, unreached := errors.AsType[*url.Error](err); unreached {
 		status = http.StatusBadGateway
 	}

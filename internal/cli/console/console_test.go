@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"

@@ -9,12 +9,12 @@ import (
 
 	"interlock/internal/domain/edit"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 )
 
 // draft is an edit on its way from the form, through its preview, to the API.
 type draft struct {
-	Case   desk.Case
+	Case   views.Case
 	Boxes  []box
 	Reason string
 	// Mistake is one that is in no one box.
@@ -63,7 +63,7 @@ func (c console) editForm(ctx context.Context, query url.Values) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	if d.Case.Status != desk.Pending {
+	if d.Case.Status != views.Pending {
 		return page{Goto: "receipt?id=" + url.QueryEscape(d.Case.ID)}, nil
 	}
 	return d.page(http.StatusOK), nil
@@ -81,7 +81,7 @@ func (c console) edit(ctx context.Context, form url.Values) (page, error) {
 	d.Reason = form.Get("reason")
 	sound := d.read(form["typed"])
 	switch {
-	case d.Case.Status == desk.Pending && form.Get("digest") != d.Case.Digest:
+	case d.Case.Status == views.Pending && form.Get("digest") != d.Case.Digest:
 		d.Mistake = "the requester has sent a later message since you opened this; read it, and preview again"
 		return d.page(http.StatusConflict), nil
 	case form.Has("back"):
@@ -91,7 +91,7 @@ func (c console) edit(ctx context.Context, form url.Values) (page, error) {
 	case form.Get("previewed") != d.Proposal.Digest():
 		return page{Template: "preview", Title: "Preview", Data: d}, nil
 	default:
-		return c.cast(ctx, d.Case.ID, desk.Ballot{Choice: run.Edit, Digest: form.Get("digest"), Reason: d.Reason, Arguments: d.Proposal.Arguments})
+		return c.cast(ctx, d.Case.ID, views.Ballot{Choice: run.Edit, Digest: form.Get("digest"), Reason: d.Reason, Arguments: d.Proposal.Arguments})
 	}
 }
 

@@ -2,12 +2,10 @@ package console
 
 import (
 	"context"
-	"iter"
 	"net/url"
-	"strconv"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/domain/run"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
@@ -16,35 +14,29 @@ const maxEffects = 50
 
 func (c console) effects(ctx context.Context, _ url.Values) (page, error) {
 	var list struct {
-		Effects []routes.EffectDetail
+		Effects []api.EffectDetail
 		More    bool
 	}
-	oldest, err := first(c.API.Effects(ctx, url.Values{"status": {"uncertain"}, "limit": {strconv.Itoa(maxEffects)}}))
-	list.Effects, list.More = make([]routes.EffectDetail, len(oldest.Effects)), oldest.Next != ""
+	oldest, err := c.API.Routes().ListEffects(ctx, api.EffectQuery{Status: "uncertain", Filter: api.Filter{Page: api.Page{Limit: maxEffects}}})
+	list.Effects, list.More = make([]api.EffectDetail, len(oldest.Effects)), oldest.Next != ""
 	for i, listed := range oldest.Effects {
 		// One whose run cannot be read is still shown, with what the list has of it.
 		if detail, err := c.API.Effect(ctx, listed.ID); err == nil {
 			list.Effects[i] = detail
 		} else {
-			list.Effects[i] = routes.EffectDetail{Effect: listed, LookUp: err.Error()}
+			list.Effects[i] = api.EffectDetail{Effect: listed, LookUp: err.Error()}
 		}
 	}
 	return page{Template: "effects", Title: "Uncertain effects", Data: list}, err
 }
 
-func first[Page any](pages iter.Seq2[Page, error]) (none Page, _ error) {
-	for page, err := range pages {
-		return page, err
-	}
-	return none, nil
-}
-
 func (c console) settle(ctx context.Context, form url.Values) (_ page, err error) {
 	id := form.Get("id")
 	if choice := form.Get("decision"); choice == "reconcile" {
-		_, err = c.API.Reconcile(ctx, id)
+		_, err = c.API.Routes().ReconcileEffect(ctx, api.ByID{ID: id})
 	} else {
-		_, err = c.API.Resolve(ctx, id, routes.Resolution{Choice: run.Choice(choice), Reason: form.Get("reason")})
+		resolution := api.Resolution{Choice: run.Choice(choice), Reason: form.Get("reason")}
+		_, err = c.API.Routes().ResolveEffect(ctx, api.About[api.Resolution]{ID: id, Body: resolution})
 	}
 	return page{Goto: "effect?id=" + url.QueryEscape(id)}, err
 }

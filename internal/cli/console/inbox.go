@@ -7,9 +7,8 @@ import (
 	"net/url"
 	"slices"
 
-	"interlock/internal/cli/client"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
 )
@@ -22,20 +21,20 @@ func (c console) approvals(ctx context.Context, query url.Values) (page, error) 
 	}
 	cases, err := c.API.Approvals(ctx)
 	if id := query.Get("id"); id != "" {
-		cases = slices.DeleteFunc(cases, func(other desk.Case) bool { return other.ID != id })
+		cases = slices.DeleteFunc(cases, func(other views.Case) bool { return other.ID != id })
 		if len(cases) == 0 {
 			return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
 		}
 	}
 	return page{Template: "approvals", Title: "Approvals", Data: struct {
 		Caller actor.Actor
-		Cases  []desk.Case
+		Cases  []views.Case
 	}{caller, cases}}, err
 }
 
 // decide sends the digest that was on the page, so the answer is to what was shown.
 func (c console) decide(ctx context.Context, form url.Values) (page, error) {
-	ballot := desk.Ballot{Choice: run.Choice(form.Get("decision")), Digest: form.Get("digest"), Reason: form.Get("reason")}
+	ballot := views.Ballot{Choice: run.Choice(form.Get("decision")), Digest: form.Get("digest"), Reason: form.Get("reason")}
 	if ballot.Choice == run.Edit || form.Has("arguments") || form.Has("typed") {
 		return page{}, errors.New("nothing was decided, since an edit must be previewed first; open Approvals again, and choose Edit")
 	}
@@ -43,19 +42,19 @@ func (c console) decide(ctx context.Context, form url.Values) (page, error) {
 }
 
 // cast always leads to a page about that case alone, with no button on it.
-func (c console) cast(ctx context.Context, id string, ballot desk.Ballot) (page, error) {
+func (c console) cast(ctx context.Context, id string, ballot views.Ballot) (page, error) {
 	_, err := c.API.Decide(ctx, id, ballot)
-	refusal, refused := errors.AsType[*client.StatusError](err)
-	if !refused || refusal.Status != http.StatusConflict {
+	refusal := fault.From(err)
+	if refusal.HTTPStatus != http.StatusConflict {
 		return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
 	}
 	r, err := c.receiptOf(ctx, id)
-	r.Refusal, r.Outdated = refusal.Cause, refusal.Cause.Code == "digest_mismatch" && len(r.Case.LaterMessages) > 0
-	return page{Template: "receipt", Title: "That did not count", Status: refusal.Status, Data: r}, err
+	r.Refusal, r.Outdated = refusal, refusal.Code == fault.CodeDigestMismatch && len(r.Case.LaterMessages) > 0
+	return page{Template: "receipt", Title: "That did not count", Status: refusal.HTTPStatus, Data: r}, err
 }
 
 type receipt struct {
-	Case desk.Case
+	Case views.Case
 	// Run is empty if it could not be read, and Unread says why.
 	Run    run.View
 	Unread error

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"time"
 
 	"interlock/internal/cli/figure"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
+	"interlock/internal/domain/views"
+	"interlock/shared/client/api"
 )
 
 const (
@@ -26,7 +26,7 @@ type overview struct {
 	// Cut is set if there are more runs in the period than are charted.
 	Cut    bool
 	Charts []chart
-	Latest []journal.Activity
+	Latest []views.Activity
 }
 
 // chart is the mean of a figure over tasks, in all and for each stretch of the period.
@@ -44,7 +44,7 @@ type bar struct {
 // measure is one of the four task figures.
 type measure struct {
 	title string
-	of    func(journal.Activity) float64
+	of    func(views.Activity) float64
 	show  func(float64) string
 	// top is fixed for a rate, and otherwise that of the tallest bar.
 	top float64
@@ -54,19 +54,19 @@ func measures() []measure {
 	flag := map[bool]float64{true: 1}
 	percent := func(rate float64) string { return fmt.Sprintf("%.0f%%", 100*rate) }
 	return []measure{
-		{"Success", func(a journal.Activity) float64 { return flag[a.Reason == run.FinalAnswer] }, percent, 1},
-		{"Steps per task", func(a journal.Activity) float64 { return float64(a.Usage.Steps) }, func(n float64) string { return fmt.Sprintf("%.1f", n) }, 0},
-		{"Cost per task", func(a journal.Activity) float64 { return float64(a.Usage.CostMicroUSD) }, func(n float64) string { return figure.Dollars(int64(n)) }, 0},
-		{"Human intervention", func(a journal.Activity) float64 { return flag[a.Intervened] }, percent, 1},
+		{"Success", func(a views.Activity) float64 { return flag[a.Reason == run.FinalAnswer] }, percent, 1},
+		{"Steps per task", func(a views.Activity) float64 { return float64(a.Usage.Steps) }, func(n float64) string { return fmt.Sprintf("%.1f", n) }, 0},
+		{"Cost per task", func(a views.Activity) float64 { return float64(a.Usage.CostMicroUSD) }, func(n float64) string { return figure.Dollars(int64(n)) }, 0},
+		{"Human intervention", func(a views.Activity) float64 { return flag[a.Intervened] }, percent, 1},
 	}
 }
 
 func (c console) overview(ctx context.Context, query url.Values) (page, error) {
 	within, _ := periodNamed(cmp.Or(query.Get("within"), "24 hours"))
 	since := c.Now().Add(-within.Span)
-	runs, cut, err := c.API.Latest(ctx, url.Values{"since": {since.Format(time.RFC3339Nano)}}, maxCharted)
+	runs, cut, err := c.API.Latest(ctx, api.ActivityQuery{Filter: api.Filter{Since: since}}, maxCharted)
 	o := overview{Period: within, Periods: periods(), Cut: cut, Latest: runs[:min(10, len(runs))]}
-	var stretches [buckets][]journal.Activity
+	var stretches [buckets][]views.Activity
 	for _, r := range runs {
 		if r.Usage != nil && r.ParentID == "" { // A sub-agent's work is counted in its parent's task.
 			i := min(buckets-1, max(0, r.CreatedAt.Sub(since)/(within.Span/buckets)))
@@ -79,14 +79,14 @@ func (c console) overview(ctx context.Context, query url.Values) (page, error) {
 	return page{Template: "overview", Title: "Overview", Data: o}, err
 }
 
-func (m measure) mean(tasks []journal.Activity) (sum float64) {
+func (m measure) mean(tasks []views.Activity) (sum float64) {
 	for _, task := range tasks {
 		sum += m.of(task)
 	}
 	return sum / float64(max(1, len(tasks)))
 }
 
-func (m measure) chart(stretches [][]journal.Activity) chart {
+func (m measure) chart(stretches [][]views.Activity) chart {
 	for _, tasks := range stretches {
 		m.top = max(m.top, m.mean(tasks))
 	}

@@ -4,12 +4,12 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
+	"interlock/internal/domain/views"
+	"interlock/shared/client/api"
 )
 
 const (
@@ -34,7 +34,7 @@ func periodNamed(name string) (period, bool) {
 }
 
 type runList struct {
-	Runs  []journal.Activity
+	Runs  []views.Activity
 	Query url.Values
 	// Older is the link to the next page.
 	Older    string
@@ -44,17 +44,17 @@ type runList struct {
 }
 
 func (c console) runs(ctx context.Context, query url.Values) (page, error) {
-	filter := url.Values{"limit": {strconv.Itoa(runsPerPage)}}
-	for _, name := range []string{"agent", "tenant", "status", "reason", "tool", "code", "cursor"} {
-		if value := strings.TrimSpace(query.Get(name)); value != "" {
-			filter.Set(name, value)
-		}
+	field := func(name string) string { return strings.TrimSpace(query.Get(name)) }
+	filter := api.ActivityQuery{
+		Agents: strings.Fields(field("agent")), Statuses: strings.Fields(field("status")), Reasons: strings.Fields(field("reason")),
+		Tools: strings.Fields(field("tool")), Codes: strings.Fields(field("code")),
+		Filter: api.Filter{Tenant: field("tenant"), Page: api.Page{Cursor: field("cursor"), Limit: runsPerPage}},
 	}
 	if within, chosen := periodNamed(query.Get("within")); chosen {
-		filter.Set("since", c.Now().Add(-within.Span).Format(time.RFC3339))
+		filter.Since = c.Now().Add(-within.Span)
 	}
 	list, requests := runList{Query: query, Periods: periods(), Statuses: run.Statuses(), Reasons: run.Reasons()}, 0
-	for found, err := range c.API.Activity(ctx, filter) {
+	for found, err := range api.Pages(ctx, c.API.Routes().ListActivity, filter) {
 		if list.Runs, requests = append(list.Runs, found.Runs...), requests+1; err != nil {
 			return page{}, err
 		}

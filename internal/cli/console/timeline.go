@@ -12,7 +12,7 @@ import (
 	"interlock/internal/cli/figure"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 	"interlock/shared/contract"
 )
 

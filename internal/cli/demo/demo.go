@@ -14,7 +14,7 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/review"
 	"interlock/internal/domain/run"
 	"interlock/shared/actor"

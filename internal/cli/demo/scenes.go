@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 )
 
 func (d *demo) smallRefund(ctx context.Context) error {
@@ -66,7 +66,7 @@ func (d *demo) largeRefund(ctx context.Context) error {
 		return err
 	}
 	approver, asked := client.Client{URL: d.server.URL, Actor: Approver()}, view.WaitingFor[0]
-	if _, err := approver.Decide(ctx, asked.ID, desk.Ballot{Choice: run.Approve, Digest: asked.Digest}); err != nil {
+	if _, err := approver.Decide(ctx, asked.ID, views.Ballot{Choice: run.Approve, Digest: asked.Digest}); err != nil {
 		return err
 	}
 	d.say("   approver  approves through the API (the demo plays this part)")

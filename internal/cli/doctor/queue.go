@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/cli/deadletter"
 	"interlock/internal/domain/principal"
+	"interlock/shared/fault"
 )
 
 // producers goes by this checkout's agents, which may not have been deployed yet.
@@ -47,7 +48,7 @@ func (e *exam) refusedSenders(ctx context.Context) Finding {
 	}
 	var causes []string
 	for _, letter := range report.Letters {
-		if letter.Cause != nil && letter.Cause.Code == principal.CodeForbidden {
+		if letter.Cause != nil && letter.Cause.Code == fault.CodeMayNotActFor {
 			causes = append(causes, letter.Cause.Message)
 		}
 	}

@@ -7,12 +7,11 @@ import (
 	"strings"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
 	"interlock/shared/contract"
 )
 
 // FromRun returns the case that expects what a run did. Its text is redacted, and it names no caller.
-func FromRun(recording journal.Recording, s *run.State, tools contract.Catalog) (Case, error) {
+func FromRun(recording run.Recording, s *run.State, tools contract.Catalog) (Case, error) {
 	if s.Start == nil || s.Ending == nil || s.Request.Order != nil || s.Request.Delegation != nil {
 		return Case{}, errors.New("only a caller's run that has started and ended can be a case")
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/base/retry"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 )
@@ -59,7 +60,9 @@ func judge(ctx context.Context, llm model.Model, j run.ModelChoice, statement st
 		if failure != nil && (failure.Kind == model.Final || try == judgeTries || ctx.Err() != nil) {
 			return fmt.Errorf("the judge: %w", failure.Error)
 		} else if failure != nil {
-			time.Sleep(time.Second << try)
+			if err := retry.Sleep(ctx, time.Second<<try); err != nil {
+				return err
+			}
 		}
 		t.JudgeCostMicroUSD += j.Prices.Cost(reply.Tokens)
 		var verdict struct {

@@ -9,11 +9,11 @@ import (
 	"strconv"
 	"time"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
 )
@@ -114,7 +114,7 @@ func (p *player) follow(ctx context.Context, id string) (run.View, error) {
 func (p *player) decide(ctx context.Context, approval run.Approval) (err error) {
 	for n := 0; n < approval.Approvers && err == nil; n++ {
 		approver := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: fmt.Sprint("eval-approver-", n), Tenant: p.api.Actor.Tenant, Roles: []string{approval.ApproverRole}}}
-		_, err = approver.Decide(ctx, approval.ID, desk.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
+		_, err = approver.Decide(ctx, approval.ID, views.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
 	}
 	if err != nil && slices.Contains([]string{"approval_withdrawn", "rejection_late"}, fault.From(err).Code) {
 		return nil // Its run has yet to wake and see so.

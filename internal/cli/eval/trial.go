@@ -6,7 +6,7 @@ import (
 	"errors"
 	"os"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/domain/run"
 	"interlock/internal/local/dev"
 )

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views/trace"
 )
 
 // Dollars keeps a fraction of a cent, since that is what a step costs.

@@ -1,119 +1,116 @@
-// Package openapi describes the API in OpenAPI 3.1, from the Go types that its handlers send.
+// Package openapi describes the API in OpenAPI 3.1, from its table of routes.
 package openapi
 
 import (
-	"cmp"
-	"net/http"
+	"encoding/json"
+	"fmt"
 	"reflect"
-	"strconv"
+	"regexp"
 	"strings"
 
-	"github.com/google/jsonschema-go/jsonschema"
+	"github.com/swaggest/jsonschema-go"
+	"github.com/swaggest/openapi-go"
+	"github.com/swaggest/openapi-go/openapi31"
 
-	"interlock/internal/aws/gateway"
+	"interlock/internal/base/route"
+	"interlock/internal/domain/run"
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 	"interlock/shared/fault"
 )
 
-// Document is the parts of the format that are used.
-type Document struct {
-	OpenAPI    string                          `json:"openapi"`
-	Info       map[string]string               `json:"info"`
-	Servers    []map[string]string             `json:"servers"`
-	Security   []map[string][]string           `json:"security"`
-	Paths      map[string]map[string]Operation `json:"paths"`
-	Components struct {
-		SecuritySchemes map[string]map[string]string  `json:"securitySchemes"`
-		Schemas         map[string]*jsonschema.Schema `json:"schemas"`
-	} `json:"components"`
-}
-
-// Operation is one method of a path.
-type Operation struct {
-	ID          string          `json:"operationId"`
-	Summary     string          `json:"summary"`
-	Description string          `json:"description,omitempty"`
-	Parameters  []Parameter     `json:"parameters,omitempty"`
-	Request     *Body           `json:"requestBody,omitempty"`
-	Responses   map[string]Body `json:"responses"`
-}
-
-// Parameter is in the path, the query or a header.
-type Parameter struct {
-	Name     string             `json:"name"`
-	In       string             `json:"in"`
-	Required bool               `json:"required,omitempty"`
-	Schema   *jsonschema.Schema `json:"schema"`
-}
-
-// Body is a request's or a response's.
-type Body struct {
-	Description string `json:"description,omitempty"`
-	Required    bool   `json:"required,omitempty"`
-	Content     struct {
-		JSON struct {
-			Schema *jsonschema.Schema `json:"schema"`
-		} `json:"application/json"`
-	} `json:"content"`
-}
-
 // Describe returns the document that docs/openapi.json holds.
-func Describe() Document {
-	doc, named := Document{
-		OpenAPI:  "3.1.0",
-		Info:     map[string]string{"title": "Interlock", "version": "1", "description": "api.md explains these routes. A response may gain fields."},
-		Servers:  []map[string]string{{"url": "http://127.0.0.1:8080", "description": "interlock dev. A stack's is its ApiUrl or its IamApiUrl."}},
-		Security: []map[string][]string{{"jwt": {}}, {"iam": {}}, {"iam": {}, "actor": {}}, {"actor": {}}},
-		Paths:    map[string]map[string]Operation{},
-	}, schemas{}
-	doc.Components.Schemas, doc.Components.SecuritySchemes = named, map[string]map[string]string{
-		"jwt":   {"type": "http", "scheme": "bearer", "bearerFormat": "JWT"},
-		"iam":   {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Signature Version 4, for the service execute-api."},
-		"actor": {"type": "apiKey", "in": "header", "name": gateway.ActorHeader, "description": "The caller as JSON. Alone, only interlock dev takes it."},
-	}
-	for _, op := range operations() {
-		method, path, _ := strings.Cut(op.pattern, " ")
-		if doc.Paths[path] == nil {
-			doc.Paths[path] = map[string]Operation{}
+func Describe() (*openapi31.Spec, error) {
+	reflector := openapi31.NewReflector()
+	describeTypes(reflector.JSONSchemaReflector())
+	spec := reflector.SpecEns()
+	spec.Info.WithTitle("Interlock").WithVersion("1").WithDescription("api.md explains these routes. A response may gain fields.")
+	spec.WithServers(openapi31.Server{URL: "http://127.0.0.1:8080", Description: new("interlock dev. A stack's is its ApiUrl or its IamApiUrl.")})
+	spec.SetHTTPBearerTokenSecurity("jwt", "JWT", "An end user's token.")
+	spec.SetAPIKeySecurity("iam", "Authorization", openapi.InHeader, "Signature Version 4, for the service execute-api.")
+	spec.SetAPIKeySecurity("actor", api.ActorHeader, openapi.InHeader, "The caller as JSON. Alone, only interlock dev takes it.")
+	spec.Security = []map[string][]string{{"jwt": {}}, {"iam": {}}, {"iam": {}, "actor": {}}, {"actor": {}}}
+	for _, op := range route.Operations[api.Routes]() {
+		if err := add(reflector, op); err != nil {
+			return nil, fmt.Errorf("describing %s: %w", op.Name, err)
 		}
-		doc.Paths[path][strings.ToLower(method)] = op.describe(named)
 	}
-	return doc
+	return spec, nil
 }
 
-func (op operation) describe(named schemas) Operation {
-	body := func(description string, value any) (b Body) {
-		b.Description, b.Content.JSON.Schema = description, named.of(reflect.TypeOf(value))
-		return b
+func add(reflector *openapi31.Reflector, op route.Operation) error {
+	described, err := reflector.NewOperationContext(op.Method, op.Path)
+	if err != nil {
+		return err
 	}
-	described := Operation{ID: op.id, Summary: op.summary, Parameters: op.parameters(), Responses: map[string]Body{"default": body("An error.", fault.Error{})}}
-	if op.operator {
-		described.Description = "Needs the role " + actor.OperatorRole + "."
+	described.SetID(strings.ToLower(op.Name[:1]) + op.Name[1:])
+	described.SetSummary(op.Summary)
+	if op.ForOperators {
+		described.SetDescription("Needs the role " + actor.OperatorRole + ".")
 	}
-	if op.request != nil {
-		described.Request = new(body("", op.request))
-		described.Request.Required = true
+	described.AddReqStructure(reflect.Zero(op.In).Interface())
+	if body, has := op.In.FieldByName("Body"); has {
+		described.AddReqStructure(reflect.Zero(body.Type).Interface(), openapi.WithCustomize(func(c openapi.ContentOrReference) {
+			c.(*openapi31.RequestBodyOrReference).RequestBody.WithRequired(true)
+		}))
 	}
-	if op.statuses == nil {
-		op.statuses = []int{http.StatusOK}
+	for _, status := range op.Statuses {
+		described.AddRespStructure(reflect.Zero(op.Out).Interface(), openapi.WithHTTPStatus(status))
 	}
-	for _, status := range op.statuses {
-		described.Responses[strconv.Itoa(status)] = body(http.StatusText(status), op.response)
-	}
-	return described
+	described.AddRespStructure(fault.Error{}, func(c *openapi.ContentUnit) { c.IsDefault, c.Description = true, "An error." })
+	return reflector.AddOperation(described)
 }
 
-func (op operation) parameters() (all []Parameter) {
-	text, instant := &jsonschema.Schema{Type: "string"}, &jsonschema.Schema{Type: "string", Format: "date-time"}
-	if strings.Contains(op.pattern, "{id}") {
-		all = append(all, Parameter{"id", "path", true, text})
-	}
-	if op.keyed {
-		all = append(all, Parameter{"Idempotency-Key", "header", true, text})
-	}
-	typed := map[string]*jsonschema.Schema{"limit": {Type: "integer", Minimum: new(1.0), Maximum: new(200.0)}, "since": instant, "until": instant}
-	for _, name := range op.query {
-		all = append(all, Parameter{name, "query", false, cmp.Or(typed[name], text)})
+// describeTypes has the schemas say what encoding/json does: a field is always sent unless its tag lets it be left out.
+func describeTypes(r *jsonschema.Reflector) {
+	r.AddTypeMapping(json.RawMessage{}, anyJSON{})
+	r.InlineDefinition(anyJSON{})
+	r.DefaultOptions = append(r.DefaultOptions,
+		jsonschema.InterceptDefName(func(t reflect.Type, _ string) string { return nameOf(t) }),
+		jsonschema.InterceptProp(func(p jsonschema.InterceptPropParams) error {
+			tag, inJSON := p.Field.Tag.Lookup("json")
+			if !p.Processed || !inJSON || strings.Contains(tag, ",omit") {
+				return nil
+			}
+			p.ParentSchema.Required = append(p.ParentSchema.Required, p.Name)
+			if p.Field.Type.Kind() == reflect.Pointer && p.PropertySchema.Ref != nil {
+				*p.PropertySchema = jsonschema.Schema{AnyOf: []jsonschema.SchemaOrBool{new(*p.PropertySchema).ToSchemaOrBool(), jsonschema.Null.ToSchemaOrBool()}}
+			}
+			return nil
+		}),
+		jsonschema.InterceptSchema(func(p jsonschema.InterceptSchemaParams) (stop bool, _ error) {
+			switch p.Value.Type() {
+			case reflect.TypeFor[run.Status]():
+				p.Schema.Enum = values(run.Statuses())
+			case reflect.TypeFor[run.Reason]():
+				p.Schema.Enum = values(run.Reasons())
+			}
+			return false, nil
+		}),
+	)
+}
+
+type anyJSON struct{}
+
+func (anyJSON) JSONSchema() (jsonschema.Schema, error) {
+	return jsonschema.Schema{Description: new("Any JSON.")}, nil
+}
+
+func values[T ~string](names []T) (all []any) {
+	for _, name := range names {
+		all = append(all, string(name))
 	}
 	return all
+}
+
+var qualifier = regexp.MustCompile(`[\w/]*/|[.\[\]]`)
+
+// nameOf names run.View RunView, and api.RunPage RunPage.
+func nameOf(t reflect.Type) (name string) {
+	for _, word := range qualifier.Split(t.String(), -1) {
+		if word != "" && word != "api" && word != "views" {
+			name += strings.ToUpper(word[:1]) + word[1:]
+		}
+	}
+	return name
 }

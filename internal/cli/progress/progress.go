@@ -7,17 +7,17 @@ import (
 	"io"
 	"strings"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/base/terminal"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/shared/fault"
 )
 
 // Printer returns the function that prints one run's events, and its sub-agents'.
-func Printer(w io.Writer) func(depth int, event routes.FeedEvent) {
+func Printer(w io.Writer) func(depth int, event views.FeedEvent) {
 	runs := map[int]*position{}
-	return func(depth int, e routes.FeedEvent) {
+	return func(depth int, e views.FeedEvent) {
 		if e.Type == "accepted" || runs[depth] == nil {
 			runs[depth] = &position{said: map[string]bool{}}
 		}
@@ -38,24 +38,24 @@ type position struct {
 	said map[string]bool
 }
 
-func (p *position) next(e routes.FeedEvent) string {
+func (p *position) next(e views.FeedEvent) string {
 	switch e.Type {
-	case "model_asked":
+	case run.EventAsked:
 		if p.failing {
 			return ""
 		}
 		p.step++
 		clear(p.said)
-	case "model_failed":
+	case run.EventFailed:
 		p.failing = true
 		if !p.first(fmt.Sprint("model ", cmp.Or(e.Error, &fault.Error{}).Code)) {
 			return ""
 		}
-	case "call_deferred":
+	case run.EventDeferred:
 		if !p.first(fmt.Sprint(e.Call, e.Outcome.Status)) {
 			return ""
 		}
-	case "model_replied", "compacted":
+	case run.EventReplied, run.EventCompacted:
 		p.failing, p.calls = false, e.Calls
 	}
 	tool := ""
@@ -72,23 +72,23 @@ func (p *position) first(failure string) bool {
 }
 
 // describe is empty for an event that a person has no need to see.
-func describe(e routes.FeedEvent, step int, tool string) string {
+func describe(e views.FeedEvent, step int, tool string) string {
 	switch {
-	case e.Type == "model_asked" && e.Summarizes != run.Span{}:
+	case e.Type == run.EventAsked && e.Summarizes != run.Span{}:
 		return fmt.Sprintf("step %d: summarizing earlier messages", step)
-	case e.Type == "model_asked":
+	case e.Type == run.EventAsked:
 		return fmt.Sprintf("step %d", step)
 	case e.Flaw != "":
 		return strings.TrimSpace(fmt.Sprintf("  unusable reply (%s) %s", e.Flaw, e.Why))
-	case e.Type == "model_replied":
+	case e.Type == run.EventReplied:
 		return replied(e)
-	case e.Type == "model_failed":
+	case e.Type == run.EventFailed:
 		return fmt.Sprintf("  no reply: %v", e.Error)
 	case e.Type == "call_ruled" && e.Verdict != run.Allow:
 		return fmt.Sprintf("  %s: %s", tool, e.Verdict)
 	case e.Type == "call_decided" && e.Decision != run.Withdraw:
 		return fmt.Sprintf("  %s: a person's decision is %s", tool, e.Decision)
-	case e.Type == "call_deferred":
+	case e.Type == run.EventDeferred:
 		return fmt.Sprintf("  %s: %s; it will be taken up again", tool, e.Outcome.Status)
 	case e.Type == "call_resolved" && e.Outcome.Error != nil:
 		return fmt.Sprintf("  %s: %s (%s)", tool, e.Outcome.Status, e.Outcome.Error.Code)
@@ -103,7 +103,7 @@ func describe(e routes.FeedEvent, step int, tool string) string {
 	}
 }
 
-func replied(e routes.FeedEvent) string {
+func replied(e views.FeedEvent) string {
 	var text strings.Builder
 	for line := range strings.Lines(strings.TrimSpace(e.Text)) {
 		fmt.Fprintf(&text, "  > %s\n", strings.TrimSpace(line))

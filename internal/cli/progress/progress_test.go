@@ -5,9 +5,9 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/functions/api/routes"
 	"interlock/internal/cli/progress"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/views"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
@@ -18,13 +18,13 @@ func TestAnOutageTakesOneLine(t *testing.T) {
 	see := progress.Printer(&out)
 	for range 2 {
 		for range 9 {
-			see(0, routes.FeedEvent{Type: "model_asked"})
-			see(0, routes.FeedEvent{Type: "model_failed", Error: fault.New(fault.Infrastructure, "model_throttled", "busy")})
+			see(0, views.FeedEvent{Type: "model_asked"})
+			see(0, views.FeedEvent{Type: "model_failed", Error: fault.New(fault.Infrastructure, "model_throttled", "busy")})
 		}
-		see(0, routes.FeedEvent{Type: "model_asked"})
-		see(0, routes.FeedEvent{Type: "model_replied", Calls: []model.ToolUse{{Name: "pay"}}})
+		see(0, views.FeedEvent{Type: "model_asked"})
+		see(0, views.FeedEvent{Type: "model_replied", Calls: []model.ToolUse{{Name: "pay"}}})
 		for range 9 {
-			see(0, routes.FeedEvent{Type: "call_deferred", Call: 1, Outcome: &contract.Outcome{Status: contract.Rejected}})
+			see(0, views.FeedEvent{Type: "call_deferred", Call: 1, Outcome: &contract.Outcome{Status: contract.Rejected}})
 		}
 	}
 	if got := out.String(); strings.Count(got, "\n") != 8 || strings.Count(got, "model_throttled") != 2 || !strings.Contains(got, "step 2\n") {

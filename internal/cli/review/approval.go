@@ -9,14 +9,14 @@ import (
 
 	"interlock/internal/base/terminal"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 )
 
 // Case prints all that an approver must see. It quotes whatever others wrote, so that each fact keeps to its line.
-func Case(w io.Writer, c desk.Case) {
+func Case(w io.Writer, c views.Case) {
 	line := terminal.Labelled(w, 11)
 	line("status", true, "%s", c.Status)
-	line("question", c.Kind == run.Outcome, "Did this happen?")
+	line("question", c.Kind == run.AboutOutcome, "Did this happen?")
 	if r := c.Repeats; r != nil {
 		line("REPEAT", true, "The same thing was already done, as %q. Approving does it a second time.", r.EffectID)
 		line("  done at", !r.AppliedAt.IsZero(), "%s", r.AppliedAt.Format(time.RFC3339))
@@ -57,7 +57,7 @@ func Case(w io.Writer, c desk.Case) {
 }
 
 // Flags marks a line about a case with what that line leaves out. It is empty, or starts with a space.
-func Flags(c desk.Case) string {
+func Flags(c views.Case) string {
 	var flags []string
 	flag := func(holds bool, text string) { flags = append(flags, noteIf(holds, text)...) }
 	flag(c.Repeats != nil, "a repeat")

@@ -61,7 +61,7 @@ func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(tools))) {
 		tool, exists := d.Tools[name]
 		if !exists {
-			return Made{}, fault.New(fault.NotFound, "unknown_tool", "unknown tool %.80q; the tools are %q", name, slices.Sorted(maps.Keys(d.Tools)))
+			return Made{}, fault.New(fault.NotFound, fault.CodeUnknownTool, "unknown tool %.80q; the tools are %q", name, slices.Sorted(maps.Keys(d.Tools)))
 		}
 		call, _ := d.Scenarios.Of(tool)
 		t := planTool(tool, call)

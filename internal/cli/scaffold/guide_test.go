@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"

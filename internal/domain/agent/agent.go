@@ -11,7 +11,6 @@ import (
 
 	"interlock/internal/base/config"
 	"interlock/internal/base/digest"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/policy"
@@ -88,14 +87,14 @@ func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.SubAgents)) {
-		a.Spec.Tools = append(a.Spec.Tools, builtin.ForSubAgent(name, s.SubAgents[name].Purpose))
+		a.Spec.Tools = append(a.Spec.Tools, subAgentTool(name, s.SubAgents[name].Purpose))
 	}
 	if len(a.Spec.Tools) > 0 {
-		a.Spec.Tools = append(a.Spec.Tools, builtin.ForContext()...)
-		a.Spec.Tools = append(a.Spec.Tools, builtin.ForApprovals())
+		a.Spec.Tools = append(a.Spec.Tools, contextTools()...)
+		a.Spec.Tools = append(a.Spec.Tools, withdrawTool())
 	}
 	if slices.ContainsFunc(contracts, contract.Contract.Writes) {
-		a.Spec.Tools = append(a.Spec.Tools, builtin.ForWrites())
+		a.Spec.Tools = append(a.Spec.Tools, repeatTool())
 	}
 	published, err := json.Marshal(contracts)
 	return digest.Of(string(published)), err

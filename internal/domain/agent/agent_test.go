@@ -35,7 +35,7 @@ func TestOpenReadsAFolderOnlyWhenItIsAskedFor(t *testing.T) {
 		t.Errorf("got %+v, and from Load %+v", support.Provenance, loaded["support"].Provenance)
 	}
 	for name, unknown := range map[string]bool{"broken": false, "missing": true} {
-		if _, err := agents.Get(name); err == nil || (fault.From(err).Code == agent.CodeUnknown) != unknown {
+		if _, err := agents.Get(name); err == nil || (fault.From(err).Code == fault.CodeUnknownAgent) != unknown {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

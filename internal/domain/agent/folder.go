@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/config"
 	"interlock/internal/base/digest"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/output"
 	"interlock/internal/domain/run"
@@ -104,6 +104,6 @@ func (a *Agent) addOutput(dir folder, s settings) error {
 	if err != nil {
 		return fmt.Errorf("%s:1: %w", file, err)
 	}
-	a.Spec.Output, a.Spec.Tools = &shape, append(a.Spec.Tools, builtin.ForOutput(asked))
+	a.Spec.Output, a.Spec.Tools = &shape, append(a.Spec.Tools, outputTool(asked))
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -15,17 +14,22 @@ import (
 	"interlock/shared/fault"
 )
 
-// CodeUnknown is the code of the error for a name that is no agent's.
-const CodeUnknown = "unknown_agent"
-
 // Source gives agents by name.
 type Source interface {
 	Get(name string) (Agent, error)
-	Admit(run.Request) error
+	Names() []string
 }
 
-func errUnknown(name string, known iter.Seq[string]) error {
-	return fault.New(fault.Validation, CodeUnknown, "unknown agent %.80q; the agents are %q", name, slices.Sorted(known))
+func errUnknown(name string, agents Source) error {
+	return fault.New(fault.Validation, fault.CodeUnknownAgent, "unknown agent %.80q; the agents are %q", name, agents.Names())
+}
+
+// Known returns a check that refuses a request for an agent that is not there.
+func Known(agents Source) func(run.Request) error {
+	return func(request run.Request) error {
+		_, err := agents.Get(request.Agent)
+		return err
+	}
 }
 
 // Set is every agent, by the name of its folder.
@@ -35,17 +39,9 @@ type Set map[string]Agent
 func (s Set) Get(name string) (Agent, error) {
 	a, ok := s[name]
 	if !ok {
-		return a, errUnknown(name, maps.Keys(s))
+		return a, errUnknown(name, s)
 	}
 	return a, nil
-}
-
-// Admit refuses a request for an agent that is not in the set.
-func (s Set) Admit(req run.Request) error { return admit(s, req) }
-
-func admit(s Source, req run.Request) error {
-	_, err := s.Get(req.Agent)
-	return err
 }
 
 // StandIn puts every agent on a model that is not Bedrock's, and so has no price, no guardrail and no fallback.
@@ -61,7 +57,7 @@ func (s Set) StandIn(modelID string) {
 // Load reads models.yaml and every folder in agents. A mistake is reported as
 // "folder/file:line: cause".
 func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
-	folders, err := shelve(agents, catalog)
+	folders, err := openLazily(agents, catalog)
 	if err != nil {
 		return nil, err
 	}
@@ -76,20 +72,18 @@ func Load(agents fs.FS, catalog contract.Catalog) (Set, error) {
 
 // Open is Load for folders that a build has checked. It reads each when it is
 // first asked for, so that a cold start does not grow with their number.
-func Open(agents fs.FS, catalog contract.Catalog) (Source, error) { return shelve(agents, catalog) }
+func Open(agents fs.FS, catalog contract.Catalog) (Source, error) { return openLazily(agents, catalog) }
 
-type shelf map[string]func() (Agent, error)
+type lazySet map[string]func() (Agent, error)
 
-func (s shelf) Get(name string) (Agent, error) {
+func (s lazySet) Get(name string) (Agent, error) {
 	if s[name] == nil {
-		return Agent{}, errUnknown(name, maps.Keys(s))
+		return Agent{}, errUnknown(name, s)
 	}
 	return s[name]()
 }
 
-func (s shelf) Admit(req run.Request) error { return admit(s, req) }
-
-func shelve(agents fs.FS, catalog contract.Catalog) (shelf, error) {
+func openLazily(agents fs.FS, catalog contract.Catalog) (lazySet, error) {
 	models, err := loadModels(agents)
 	if err != nil {
 		return nil, err
@@ -98,14 +92,16 @@ func shelve(agents fs.FS, catalog contract.Catalog) (shelf, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := shelf{}
+	s := lazySet{}
 	for _, entry := range entries {
 		if name := entry.Name(); entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
 			s[name] = sync.OnceValues(func() (Agent, error) { return load(folder{agents, name}, models, catalog) })
 		}
 	}
-	if len(s) == 0 {
-		return nil, errors.New("there is no agent folder beside models.yaml")
-	}
 	return s, nil
 }
+
+// Names returns those of the agents, in order.
+func (s Set) Names() []string { return slices.Sorted(maps.Keys(s)) }
+
+func (s lazySet) Names() []string { return slices.Sorted(maps.Keys(s)) }

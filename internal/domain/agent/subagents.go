@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/config"
 	"interlock/internal/base/pattern"
-	"interlock/internal/domain/builtin"
 )
 
 var subAgentName = pattern.Lazy(`^[a-z][a-z0-9_-]{0,39}$`)

@@ -14,10 +14,10 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/config"
 	"interlock/internal/base/digest"
 	"interlock/internal/domain/agent"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/output"
 	"interlock/internal/domain/run"

@@ -3,8 +3,8 @@ package core
 import (
 	"time"
 
-	"interlock/internal/domain/builtin"
-	"interlock/internal/domain/model"
+	"interlock/internal/base/builtin"
+	"interlock/internal/domain/prompt"
 	"interlock/internal/domain/run"
 )
 
@@ -12,21 +12,28 @@ import (
 type Action interface{ action() }
 
 type (
-	// Record appends an event that needs no work.
-	Record struct{ Event run.Event }
+	// record is an event that needs no work. It never leaves the machine.
+	record struct{ event run.Event }
+	// End stores the result of a run that has ended.
+	End struct{}
 	// Ask calls the model. The attempt must be durable first.
-	Ask struct {
-		Request model.Request
-		Attempt run.Attempt
-	}
+	Ask prompt.Call
 	// Gate prepares calls and rules on them. It has no effect on the world.
 	Gate struct{ Calls []*run.Call }
 	// Execute runs granted calls: several reads, or one write. Their rulings must be durable first.
-	Execute struct{ Calls []*run.Call }
+	Execute struct {
+		Calls []*run.Call
+		// Fresh is set for a grant that this worker has just made, which any other would only void.
+		Fresh bool
+	}
 	// Reconcile learns the fate of a granted write that must not be started on the evidence that it has.
 	Reconcile struct{ Call *run.Call }
 	// Await looks for decisions, and parks the run if there are none.
-	Await struct{ Until time.Time }
+	Await struct {
+		Until time.Time
+		// Watch are effects that are not final yet, which must not wait on a decision about another call.
+		Watch []*run.Call
+	}
 	// Screen puts results to the guardrail.
 	Screen struct {
 		Calls []*run.Call
@@ -70,7 +77,8 @@ type (
 	}
 )
 
-func (Record) action()    {}
+func (record) action()    {}
+func (End) action()       {}
 func (Ask) action()       {}
 func (Gate) action()      {}
 func (Execute) action()   {}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/strict"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -26,8 +26,8 @@ func (f Frame) serve(call *run.Call) Action {
 	if call.Child != "" {
 		return f.join(call)
 	}
-	if rejection := f.Gate.Admit(call); rejection != nil {
-		return Record{Resolve(call, *rejection)}
+	if rejection := f.Gate().Admit(call); rejection != nil {
+		return record{resolve(call, *rejection)}
 	}
 	var action Action
 	var err error
@@ -38,10 +38,11 @@ func (f Frame) serve(call *run.Call) Action {
 		fetch.RunID, _, _ = strings.Cut(fetch.Pointer.ResultID, "/")
 		action = fetch
 	case builtin.KeepNotes:
-		if err = strict.Decode(call.Input, &builtin.Notes{}); len(call.Input) > builtin.MaxNotesBytes {
+		err = strict.Decode(call.Input, &builtin.Notes{})
+		if len(call.Input) > builtin.MaxNotesBytes {
 			err = fmt.Errorf("the notes are over %d bytes", builtin.MaxNotesBytes)
 		}
-		action = Record{Resolve(call, succeeded(struct{}{}))}
+		action = record{resolve(call, succeeded(struct{}{}))}
 	case builtin.Repeat:
 		action, err = f.repeat(call)
 	case builtin.Withdraw:
@@ -52,24 +53,26 @@ func (f Frame) serve(call *run.Call) Action {
 		action, err = f.delegate(call)
 	}
 	if err != nil {
-		return Record{Resolve(call, contract.InvalidArguments(err))}
+		return record{resolve(call, contract.InvalidArguments(err))}
 	}
 	return action
 }
 
-// Fetched is the event for a fetch from a run of the same conversation. That run is nil if it is not to be had.
-func (f Frame) Fetched(fetch Fetch, from *run.State) run.Event {
-	for call := range cmp.Or(from, &run.State{}).AllCalls() {
-		if from.NameOf(call) != fetch.Pointer.ResultID || call.Shown == nil || fetch.Pointer.Offset < 0 {
+// Fetched is the run that a Fetch names. It is nil if that is not to be had.
+type Fetched struct {
+	Fetch
+	From *run.State
+}
+
+func (in Fetched) feed(m *Machine) {
+	outcome := contract.Reject(fault.NotFound, "no_such_result", "there is no such result, or nothing of it at that offset", `Copy both from a result's "more".`)
+	for call := range cmp.Or(in.From, &run.State{}).AllCalls() {
+		if in.From.NameOf(call) != in.Pointer.ResultID || call.Shown == nil || in.Pointer.Offset < 0 {
 			continue
 		}
-		outcome := f.told(call)
-		if f.masked(call) != "" && f.Spec.Guardrail != nil { // The piece is screened in its turn.
-			outcome = *call.Shown
-		}
-		if piece := f.cut(outcome, fetch.Pointer); piece.Excerpt != "" {
-			return Resolve(fetch.Call, succeeded(piece))
+		if piece := m.prompts().More(call, in.Pointer); piece.Text != "" {
+			outcome = succeeded(piece)
 		}
 	}
-	return Resolve(fetch.Call, contract.Reject(fault.NotFound, "no_such_result", "there is no such result, or nothing of it at that offset", `Copy both from a result's "more".`))
+	m.record(resolve(in.Call, outcome))
 }

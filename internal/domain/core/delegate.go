@@ -2,12 +2,13 @@ package core
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/digest"
 	"interlock/internal/base/strict"
-	"interlock/internal/domain/builtin"
-	"interlock/internal/domain/model"
+	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -20,7 +21,7 @@ type report struct {
 	Ended   run.Reason `json:"ended"`
 	Summary string     `json:"summary,omitempty"`
 	// Actions come from the journal, so the summary can hide none.
-	Actions []run.Deed `json:"actions,omitempty"`
+	Actions []run.ActionRecord `json:"actions,omitempty"`
 }
 
 func (f Frame) delegate(call *run.Call) (Action, error) {
@@ -35,7 +36,7 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 	spec := f.Spec.Narrow(f.Spec.SubAgents[name])
 	budget := f.share(spec.Bounds, f.Spec.SubAgents[name])
 	if budget.Steps < 1 {
-		return Record{Resolve(call, contract.Reject(fault.Usage, "no_budget", "too little is left of the run's budget to share it", "Answer now."))}, nil
+		return record{resolve(call, contract.Reject(fault.Usage, "no_budget", "too little is left of the run's budget to share it", "Answer now."))}, nil
 	}
 	start := run.Start{Provenance: s.Start.Provenance, Salt: s.Start.Salt}
 	start.Provenance.PromptHash = digest.Of(spec.System)
@@ -43,7 +44,7 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
 		Delegation: &run.Delegation{
 			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.PlaceOf(call),
-			Placeholders: f.Gate.Placeholders.MentionedIn(task.Task),
+			Placeholders: f.placeholders.MentionedIn(task.Task),
 		},
 	}}, nil
 }
@@ -66,19 +67,55 @@ func (f Frame) join(call *run.Call) Join {
 	return Join{Call: call, Until: f.expiry()}
 }
 
-// Returned is the event for a sub-agent's run that has ended. Its state is as much as could be read.
-func (f Frame) Returned(call *run.Call, view run.View, child *run.State) run.Event {
-	deeds := Frame{State: child, Spec: f.Spec, hindsight: true}.memoryOf(child.Steps).Deeds
-	told := report{Ended: view.Reason, Actions: deeds}
-	if n := len(child.Steps); view.Reason == run.FinalAnswer && n > 0 {
-		told.Summary = child.Steps[n-1].Text() // As it was written, with its placeholders.
+// Returned is a sub-agent's run that has ended. Its state is as much as could be read.
+type Returned struct {
+	Call  *run.Call
+	View  run.View
+	State *run.State
+}
+
+func (in Returned) feed(m *Machine) {
+	records, own := m.prompts().Report(in.Call, in.State, in.View.Reason)
+	told := report{Ended: in.View.Reason, Actions: records}
+	if n := len(in.State.Steps); in.View.Reason == run.FinalAnswer && n > 0 {
+		told.Summary = in.State.Steps[n-1].Text() // As it was written, with its placeholders.
 	}
-	event := Resolve(call, succeeded(told))
-	// It replaces what a parent that waited has left in its conversation's memory.
-	done := run.Deed{Call: f.State.NameOf(call), Tool: call.Name, Arguments: clip(model.AsStored(call.Input), maxRememberedBytes), Status: contract.Succeeded, Result: string(view.Reason)}
-	event.Returned = &run.Return{Reason: view.Reason, Usage: view.Usage, Effects: view.Effects, Actions: view.Actions, Deeds: append(deeds, done)}
-	event.Returned.FallbackUse = child.FallbackUse
-	return event
+	event := m.about(in.Call)
+	event.Returned = &run.Return{
+		Reason: in.View.Reason, Usage: in.View.Usage, Effects: in.View.Effects, Actions: in.View.Actions, FallbackUse: in.State.FallbackUse,
+		Records: append(records, own), // The last replaces what a parent that waited has left in its conversation's memory.
+	}
+	switch {
+	case in.Call.Return == nil:
+		maps.Copy(m.placeholders, in.State.Placeholders)
+		event.Resolved = new(succeeded(told))
+	case actions.Same(in.Call.Return.Actions, in.View.Actions):
+		return
+	default:
+		event.Settled = &run.Settlement{Outcome: succeeded(told)}
+	}
+	m.record(event)
+}
+
+// Unfinished is a sub-agent's run that has not ended. Its parent waits as it does: held through an outage, and parked for anything longer.
+type Unfinished struct {
+	Status run.Status
+	// View is needed only if it is waiting.
+	View run.View
+}
+
+func (in Unfinished) feed(m *Machine) {
+	if held := in.View.Held; held != nil && held.Retrying {
+		m.hold(*held)
+		return
+	}
+	if m.State.Hold != nil {
+		m.record(run.Event{Released: &struct{}{}})
+	}
+	if in.Status == run.Waiting && !m.State.Parked {
+		m.awaited = in.View.WaitingFor
+		m.record(run.Event{Parked: &struct{}{}})
+	}
 }
 
 // unsure reports whether a call leaves an effect's outcome unknown, its own or a sub-agent's.

@@ -9,8 +9,8 @@ import (
 // longOutage is enough failures for the back-off to be at its longest, so that counting more changes nothing.
 const longOutage = 12
 
-// Footing is what a failed try in a long outage could change, but for when the next is due. It is zero outside one.
-type Footing struct {
+// outageMark is what a failed try in a long outage could change, but for when the next is due. It is zero outside one.
+type outageMark struct {
 	held       string
 	usage      run.Usage
 	recoveries int
@@ -19,22 +19,23 @@ type Footing struct {
 	doubtedAt  time.Time
 }
 
-// FootingOf returns a run's.
-func FootingOf(s *run.State) Footing {
-	if s.Hold == nil || !s.Hold.Retrying {
-		return Footing{}
-	}
-	f, failures := Footing{held: s.Hold.Code, usage: s.Usage, recoveries: s.Recoveries}, len(s.Setbacks)
-	if open := s.Open(); len(open) > 0 {
-		f.ruling, f.begun, f.doubtedAt, failures = open[0].Ruling, open[0].Ticket() != nil && open[0].Begun, open[0].DoubtedAt, open[0].Deferrals
-	}
-	if failures < longOutage {
-		return Footing{}
-	}
-	return f
+// onlyTries reports whether an event can be part of a try that changes nothing.
+func onlyTries(e run.Event) bool {
+	return len(e.Shown.Placeholders) == 0 && (e.Asked != nil || e.Failed != nil || e.Deferred != nil || (e.Ruled != nil && e.Ruled.Ticket != nil))
 }
 
-// OnlyTries reports whether an event can be part of a try that changes nothing.
-func OnlyTries(e run.Event) bool {
-	return len(e.Shown.Placeholders) == 0 && (e.Asked != nil || e.Failed != nil || e.Deferred != nil || (e.Ruled != nil && e.Ruled.Ticket != nil))
+func outageMarkOf(s *run.State) outageMark {
+	if s.Hold == nil || !s.Hold.Retrying {
+		return outageMark{}
+	}
+	mark := outageMark{held: s.Hold.Code, usage: s.Usage, recoveries: s.Recoveries}
+	failures := len(s.ModelFailures)
+	if open := s.Open(); len(open) > 0 {
+		mark.ruling, mark.doubtedAt, failures = open[0].Ruling, open[0].DoubtedAt, open[0].Deferrals
+		mark.begun = open[0].Ticket() != nil && open[0].Begun
+	}
+	if failures < longOutage {
+		return outageMark{}
+	}
+	return mark
 }

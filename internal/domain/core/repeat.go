@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/strict"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -15,9 +15,9 @@ import (
 // repeat looks where the model can have learned an effect's ID: in this run, in its conversation, or from the run that made it.
 func (f Frame) repeat(call *run.Call) (Action, error) {
 	a := Repeat{Call: call}
-	arguments, _ := f.Gate.Placeholders.Restore(call.Input, "why")
-	if rejection := f.Gate.Unfit(arguments); rejection != nil {
-		return Record{Resolve(call, *rejection)}, nil
+	arguments, _ := f.placeholders.Restore(call.Input, "why")
+	if rejection := f.Gate().Unfit(arguments); rejection != nil {
+		return record{resolve(call, *rejection)}, nil
 	}
 	if err := strict.Decode(arguments, &a.Repetition); err != nil {
 		return nil, err
@@ -25,11 +25,11 @@ func (f Frame) repeat(call *run.Call) (Action, error) {
 	if why := a.Repetition.Why; strings.TrimSpace(why) == "" || len(why) > builtin.MaxWhyBytes {
 		return nil, fmt.Errorf(`"why" must be text of 1 to %d bytes`, builtin.MaxWhyBytes)
 	}
-	if event, found := a.In(f.State); found {
-		return Record{event}, nil
+	if event, found := a.find(f.State); found {
+		return record{event}, nil
 	}
-	for _, deed := range slices.Backward(f.History.Memory.With(f.memoryOf(f.State.Steps)).Deeds) {
-		if id, _, _ := strings.Cut(deed.Call, "/"); deed.EffectID == a.Repetition.EffectID {
+	for _, action := range slices.Backward(f.History.Memory.With(f.prompts().Memory()).Actions) {
+		if id, _, _ := strings.Cut(action.Call, "/"); action.EffectID == a.Repetition.EffectID {
 			a.RunIDs = append(a.RunIDs, id)
 			break
 		}
@@ -38,9 +38,9 @@ func (f Frame) repeat(call *run.Call) (Action, error) {
 	return a, nil
 }
 
-// In returns the event for a repeat, if a run of the caller's made its effect or was told that it had been made.
+// find returns the event for a repeat, if a run of the caller's made its effect or was told that it had been made.
 // So the arguments are always the caller's own, even where the effect was another's.
-func (a Repeat) In(s *run.State) (event run.Event, found bool) {
+func (a Repeat) find(s *run.State) (event run.Event, found bool) {
 	for call := range s.AllCalls() {
 		repeated := run.Repetition{Repeat: run.Repeat{EffectID: a.Repetition.EffectID, Why: a.Repetition.Why}, Tool: call.Name}
 		switch {
@@ -62,8 +62,19 @@ func (a Repeat) In(s *run.State) (event run.Event, found bool) {
 	return event, found
 }
 
-// NotFound is the event for a repeat that no run has the effect of.
-func (a Repeat) NotFound() run.Event {
-	return Resolve(a.Call, contract.Reject(fault.NotFound, "effect_not_found", "there is no such effect",
-		"Make the call itself, and copy effect_id from its ALREADY_APPLIED result."))
+// Repeated is those of a Repeat's runs that the caller may see.
+type Repeated struct {
+	Repeat
+	Runs []*run.State
+}
+
+func (in Repeated) feed(m *Machine) {
+	for _, state := range in.Runs {
+		if event, found := in.find(state); found {
+			m.record(event)
+			return
+		}
+	}
+	m.record(resolve(in.Call, contract.Reject(fault.NotFound, fault.CodeEffectNotFound, "there is no such effect",
+		"Make the call itself, and copy effect_id from its ALREADY_APPLIED result.")))
 }

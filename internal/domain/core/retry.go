@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"time"
 
-	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 )
 
@@ -53,26 +52,5 @@ func (f Frame) retrying() bool {
 	if open := f.State.Open(); len(open) > 0 {
 		return open[0].Child != "" || (open[0].Deferrals > 0 && open[0].Approval() == nil)
 	}
-	return len(f.State.Setbacks) > 0
-}
-
-// Failed is the event for a model call that gave no reply. A summary that is refused must not end this run, and every later one.
-func (f Frame) Failed(failure model.Failure) run.Event {
-	if failure.Kind == model.Final && failure.Error.Code != model.CodeOverflow && f.State.Attempt.Compacts != (run.Span{}) {
-		return f.byModel(run.Event{Compacted: &run.Compaction{Flaw: failure.Error.Code}})
-	}
-	setback := f.setback(failure)
-	setback.Fallback = f.State.Attempt.Fallback != ""
-	return f.byModel(run.Event{Failed: setback})
-}
-
-// Unscreened is the event for a guardrail that gave no answer. The model is not asked until it has.
-func (f Frame) Unscreened(failure model.Failure) run.Event {
-	setback := f.setback(failure)
-	setback.Screening = true
-	return run.Event{Failed: setback}
-}
-
-func (f Frame) setback(failure model.Failure) *run.Setback {
-	return &run.Setback{Failure: failure, RetryAt: f.Now.Add(backoff(f.State, len(f.State.Setbacks), modelTries))}
+	return len(f.State.ModelFailures) > 0
 }

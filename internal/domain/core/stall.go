@@ -24,7 +24,7 @@ func (f Frame) stall() *run.Ending {
 	var recent []string // Newest first.
 	for _, step := range slices.Backward(f.State.Steps) {
 		if len(step.Calls) > 0 && len(recent) < repeats*maxPeriod {
-			recent = append(recent, f.memoized(step.Calls[0], "fingerprint", func() string { return fingerprint(step) }))
+			recent = append(recent, f.prompts().Memoized(step.Calls[0], "fingerprint", func() string { return fingerprint(step) }))
 		}
 	}
 	for period := 1; period*repeats <= len(recent); period++ {
@@ -32,12 +32,12 @@ func (f Frame) stall() *run.Ending {
 			continue
 		}
 		if period == 1 {
-			return end(run.Stalled, fault.Validation, "repeated_call", "the model made the same call %d times with the same result", repeats)
+			return run.End(run.Stalled, fault.Validation, "repeated_call", "the model made the same call %d times with the same result", repeats)
 		}
-		return end(run.Stalled, fault.Validation, "call_cycle", "the model went round %d steps %d times with no new result", period, repeats)
+		return run.End(run.Stalled, fault.Validation, "call_cycle", "the model went round %d steps %d times with no new result", period, repeats)
 	}
 	if tool, failing := failingTool(f.State.Steps); failing {
-		return end(run.Stalled, fault.Validation, "tool_keeps_failing", "the tool %.80q failed %d times in a row", tool, maxToolFailures)
+		return run.End(run.Stalled, fault.Validation, "tool_keeps_failing", "the tool %.80q failed %d times in a row", tool, maxToolFailures)
 	}
 	return nil
 }

@@ -48,7 +48,7 @@ type Form struct {
 func New(tools contract.Catalog, a run.Approval) (Form, error) {
 	tool, known := tools[a.Tool]
 	switch {
-	case a.Kind == run.Outcome || tool.IsCompensation():
+	case a.Kind == run.AboutOutcome || tool.IsCompensation():
 		return Form{}, errors.New("this can be answered, but not edited")
 	case !known:
 		return Form{}, fmt.Errorf("the contract of %s is not known here, and so neither are its units; use interlock approvals edit", a.Tool)

@@ -15,7 +15,7 @@ import (
 )
 
 func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now time.Time) run.Approval {
-	a := g.question(call, run.Action, now)
+	a := g.question(call, run.AboutAction, now)
 	a.Digest, a.Subject = g.Agent.Tools[call.Name].Digests(a.Requester, e.Arguments, e.Ticket)
 	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings)), a.Digest)
 	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
@@ -43,7 +43,7 @@ func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now tim
 
 // Referral asks a person what became of an uncertain write.
 func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
-	a := g.question(call, run.Outcome, now)
+	a := g.question(call, run.AboutOutcome, now)
 	a.Digest = call.Ticket().OutcomeDigest(g.State.NameOf(call))
 	a.ID, a.Subject, a.Arguments, a.Approvers = "apr_"+a.Digest, a.Digest, call.Ruling.Arguments, 1
 	a.Reason = fmt.Sprintf("The tool cannot tell whether this happened. Look in the downstream system, for the key %s if it keeps one. "+
@@ -57,7 +57,7 @@ func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
 	return a
 }
 
-func (g Gate) question(call *run.Call, kind run.Kind, now time.Time) run.Approval {
+func (g Gate) question(call *run.Call, kind run.ApprovalKind, now time.Time) run.Approval {
 	request := g.State.Request
 	return run.Approval{
 		Kind: kind, RunID: request.RunID(), Call: g.State.NameOf(call), Agent: request.Agent, Tool: call.Name, Requester: request.Actor, CreatedAt: now,
@@ -74,6 +74,6 @@ func (g Gate) Retention() time.Duration {
 // covers reports whether people approved this exact action, and were all that is asked for now.
 func covers(call *run.Call, needed run.Approval) bool {
 	return call.Decision != nil && call.Decision.Choice == run.Approve && call.Decision.Digest == needed.Digest &&
-		call.Decided.ApproverRole == needed.ApproverRole && max(1, len(call.Decision.ApprovedBy)) >= needed.Approvers &&
+		call.Decided.ApproverRole == needed.ApproverRole && len(call.Decision.ApprovedBy) >= needed.Approvers &&
 		!slices.ContainsFunc(call.Decision.ApprovedBy, func(person string) bool { return slices.Contains(needed.Barred, person) })
 }

@@ -8,10 +8,8 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
-
-// CodeUnknownPlaceholder is that of a call or a reply with a placeholder that stands for nothing.
-const CodeUnknownPlaceholder = "unknown_placeholder"
 
 // Stray returns a placeholder that is left in what a model wrote, once those that may be are restored. It is empty if there is none.
 // A word of the same shape that the user or a tool wrote is no placeholder.
@@ -43,7 +41,7 @@ func (g Gate) Unfit(arguments json.RawMessage) *contract.Outcome {
 	case stray != "" && g.known(stray):
 		return invalid("misplaced_placeholder", "this tool may not be given the personal data of "+stray+" in that field", "Make the call again without it.")
 	case stray != "":
-		return invalid(CodeUnknownPlaceholder, stray+" stands for nothing", "Copy a placeholder exactly, or ask for the value again.")
+		return invalid(fault.CodeUnknownPlaceholder, stray+" stands for nothing", "Copy a placeholder exactly, or ask for the value again.")
 	case givesRemoved(arguments):
 		return invalid("misplaced_placeholder", redact.Removed+" stands for a credential that was removed, and is no value", "Do without it.")
 	default:

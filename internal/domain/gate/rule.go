@@ -7,27 +7,14 @@ import (
 
 	"interlock/internal/base/digest"
 	"interlock/internal/domain/ceiling"
-	"interlock/internal/domain/origin"
 	"interlock/internal/domain/policy"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
-// Evidence is what a ruling rests on.
-type Evidence struct {
-	contract.Prepared
-	Origins map[string]origin.Origin
-	// Breached names a ceiling that has no room for the call.
-	Breached string
-	// Later counts the messages that have followed the request. It is needed only once a person has decided.
-	Later int
-	// Changes is what differs from what that person was shown. Rule works it out.
-	Changes []run.Change
-}
-
-// Ask puts a prepared call to policy, as the requesting user. No permit covers a repeat, or takes the place of a yes that has gone stale.
-func (g Gate) Ask(call *run.Call, e Evidence, now time.Time) policy.Answer {
+// AskPolicy puts a prepared call to policy, as the requesting user. No permit covers a repeat, or takes the place of a yes that has gone stale.
+func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer {
 	answer := g.Agent.Policy.Decide(policy.Question{
 		Actor: g.State.Request.Actor, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins, Now: now, RequestedAt: g.State.AcceptedAt,
 	}).Over(g.Agent.Ceilings, e.Breached)
@@ -50,26 +37,26 @@ func escalated(answer policy.Answer, rule, reason string) policy.Answer {
 	return answer
 }
 
-// Rule joins policy's answer to what people have decided. If it also returns
+// rule joins policy's answer to what people have decided. If it also returns
 // an outcome, the call ends there. A grant holds only if its charges can be reserved.
-func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *contract.Outcome) {
+func (g Gate) rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *contract.Outcome) {
 	e.Changes = g.changes(call, e)
-	tool, requester, answer := g.Agent.Tools[call.Name], g.State.Request.Actor, g.Ask(call, e, now)
+	tool, answer := g.Agent.Tools[call.Name], g.AskPolicy(call, e, now)
 	ruling := run.Ruling{
 		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings))),
 		Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Reason: answer.Reason,
 		Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins,
 	}
 	if answer.Verdict == run.Deny {
-		return ruling, new(contract.Reject(fault.Usage, run.CodeDenied, answer.Reason, "Do not try this again."))
+		return ruling, new(contract.Reject(fault.Usage, fault.CodeDenied, answer.Reason, "Do not try this again."))
 	}
-	if e.Foregone != nil {
-		if e.Foregone.Status == contract.AlreadyApplied && e.Ticket != nil {
+	if e.Predetermined != nil {
+		if e.Predetermined.Status == contract.AlreadyApplied && e.Ticket != nil {
 			ruling.Repeats = e.Ticket.DownstreamKey()
 		}
-		foregone := tool.CheckOutput(*e.Foregone)
-		foregone.ApprovalID = ""
-		return ruling, &foregone
+		known := tool.CheckOutput(*e.Predetermined)
+		known.ApprovalID = ""
+		return ruling, &known
 	}
 	if answer.Verdict == run.Escalate || call.Decision != nil {
 		needed := g.approval(call, e, answer, now)
@@ -84,8 +71,9 @@ func (g Gate) Rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 			return ruling, nil
 		}
 	}
-	if ruling.Ticket = e.Ticket; e.Ticket != nil {
-		ruling.Charges = ceiling.Charges(g.Agent.Ceilings, ceiling.Write{Tool: tool, Actor: requester, Arguments: e.Arguments, Ticket: *e.Ticket, At: now})
+	ruling.Ticket = e.Ticket
+	if e.Ticket != nil {
+		ruling.Charges = ceiling.Charges(g.Agent.Ceilings, ceiling.Write{Tool: tool, Actor: g.State.Request.Actor, Arguments: e.Arguments, Ticket: *e.Ticket, At: now})
 	}
 	return ruling, nil
 }
@@ -101,6 +89,6 @@ func (g Gate) Stands(call *run.Call, now time.Time) bool {
 	if call.Decided != nil {
 		same.Preview = call.Decided.Preview
 	}
-	is, outcome := g.Rule(call, same, now)
+	is, outcome := g.rule(call, same, now)
 	return outcome == nil && is.Verdict == run.Allow && is.ApprovedBy == was.ApprovedBy && slices.Equal(is.Charges, was.Charges)
 }

@@ -1,5 +1,3 @@
-// Package gate decides whether a call may be made. It is pure: the driver
-// fetches the evidence, and nothing is executed before the ruling is durable.
 package gate
 
 import (
@@ -8,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/agent"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
@@ -61,7 +59,7 @@ func (g Gate) Admit(call *run.Call) *contract.Outcome {
 	case call.Number > maxCalls:
 		return invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", maxCalls), "Make this call in your next reply.")
 	case !offered || (!deployed && !builtin.Is(call.Name)):
-		return invalid("unknown_tool", fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
+		return invalid(fault.CodeUnknownTool, fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
 	case slices.ContainsFunc(before, func(other *run.Call) bool { return other.ID == call.ID }):
 		return invalid("duplicate_call_id", "another call in this reply has the same ID", "If this call is still needed, make it again.")
 	default:

@@ -4,6 +4,7 @@ package model
 import (
 	"context"
 	"encoding/json"
+	"unicode/utf8"
 
 	"interlock/shared/fault"
 )
@@ -92,9 +93,6 @@ type Failure struct {
 	Error *fault.Error `json:"error"`
 }
 
-// CodeTimeout is the code of a call that got no answer in its time.
-const CodeTimeout = "model_timeout"
-
 // FailureKind says whether to try again, and whether the attempt may have been billed.
 type FailureKind string
 
@@ -108,3 +106,14 @@ const (
 	// Final would fail again.
 	Final FailureKind = "final"
 )
+
+// Final reports whether a reply that stopped so is an answer.
+func (s Stop) Final() bool { return s == EndTurn || s == StopSequence }
+
+// Clip returns the start of a text, in whole characters.
+func Clip(text string, maxBytes int) string {
+	for len(text) > maxBytes && maxBytes > 0 && !utf8.RuneStart(text[maxBytes]) {
+		maxBytes--
+	}
+	return text[:min(maxBytes, len(text))]
+}

@@ -5,9 +5,6 @@ import (
 	"interlock/shared/fault"
 )
 
-// CodeOverflow is the code of a failure that a shorter prompt would not meet.
-const CodeOverflow = "context_window_exceeded"
-
 // Each vendor and server has its own words for an overflow, and few have a code.
 var overflowWords = pattern.Lazy(`(?i)` +
 	`context[ _](window|length|limit|size)|exceeds? (the )?(available |maximum )?context|max(imum|_)? ?(model|sequence|input|prompt)[ _]len|` +
@@ -20,5 +17,5 @@ func SaysOverflow(message string) bool { return overflowWords().MatchString(mess
 
 // Overflow is the failure of a prompt that was too long.
 func Overflow() *Failure {
-	return &Failure{Kind: Final, Error: fault.New(fault.Validation, CodeOverflow, "the prompt is too long for the model")}
+	return &Failure{Kind: Final, Error: fault.New(fault.Validation, fault.CodeContextOverflow, "the prompt is too long for the model")}
 }

@@ -52,20 +52,13 @@ func leaves(value any, schema *jsonschema.Schema) (found []leaf) {
 
 // collect appends the strings and numbers at a path.
 func collect(found []string, value any, path []string) []string {
-	switch v := value.(type) {
-	case []any:
-		for _, member := range v {
-			found = collect(found, member, path)
-		}
-	case map[string]any:
-		if len(path) > 0 {
-			found = collect(found, v[path[0]], path[1:])
-		}
-	case string, json.Number:
-		if len(path) == 0 {
+	strict.At(value, path, func(v any) any {
+		switch v.(type) {
+		case string, json.Number:
 			found = append(found, leaves(v, nil)[0].text)
 		}
-	}
+		return v
+	})
 	return found
 }
 

@@ -13,9 +13,6 @@ import (
 	"interlock/shared/fault"
 )
 
-// CodeForbidden is the code of a refusal to let a principal name a caller.
-const CodeForbidden = "may_not_act_for"
-
 // anyTenant in a list of tenants stands for all. Roles have no such word, since one of them runs the stack.
 const anyTenant = "*"
 
@@ -62,7 +59,7 @@ func (s Set) Caller(id, account string) actor.Actor {
 func (s Set) MayName(id string, caller actor.Actor) error {
 	e := s.find(id)
 	refuse := func(what string) error {
-		return fault.New(fault.Usage, CodeForbidden, "%s does not let the IAM principal %q act for %s. %s", File, e.ID, what, s.remedy(e, caller))
+		return fault.New(fault.Usage, fault.CodeMayNotActFor, "%s does not let the IAM principal %q act for %s. %s", File, e.ID, what, s.remedy(e, caller))
 	}
 	if e.ActsFor == nil {
 		return refuse("anyone")

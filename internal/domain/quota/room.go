@@ -8,13 +8,6 @@ import (
 	"interlock/shared/fault"
 )
 
-const (
-	// CodeLimited is the code of a refusal, and of a hold, for want of room.
-	CodeLimited = "rate_limited"
-	// CodeTooManyApprovals is that of a hold until one of the user's approvals closes.
-	CodeTooManyApprovals = "too_many_approvals"
-)
-
 // Room is what a caller has left under some quotas. The zero value is unlimited.
 type Room struct {
 	left Use
@@ -36,7 +29,7 @@ func (r Room) Refusal(now time.Time) error {
 	if r.Full == nil {
 		return nil
 	}
-	refusal := fault.New(fault.Usage, CodeLimited, "%s is used up until %s", r.Full, r.Until.Format(time.RFC3339))
+	refusal := fault.New(fault.Usage, fault.CodeRateLimited, "%s is used up until %s", r.Full, r.Until.Format(time.RFC3339))
 	refusal.RetryAfter = r.Until.Sub(now)
 	return refusal
 }
@@ -55,7 +48,7 @@ func (r Room) Narrow(q Quota, used int64, now time.Time) Room {
 
 // Backlogged is the refusal of a new run, from a user whose earlier ones fill a quota on QueuedRuns.
 func Backlogged(q Quota) error {
-	refusal := fault.New(fault.Usage, CodeLimited, "%s is used up until some of them end", q)
+	refusal := fault.New(fault.Usage, fault.CodeRateLimited, "%s is used up until some of them end", q)
 	refusal.RetryAfter = 5 * time.Second
 	return refusal
 }

@@ -9,12 +9,11 @@ import (
 	"time"
 
 	"interlock/internal/domain/agent"
-	"interlock/internal/domain/core"
 	"interlock/internal/domain/gate"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/policy"
+	"interlock/internal/domain/prompt"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
 	"interlock/shared/contract"
 )
 
@@ -56,24 +55,24 @@ type Answer struct {
 }
 
 // Run calls see with each entry in order, deciding by an agent as it is now. It returns the run's state.
-func Run(recording journal.Recording, now agent.Agent, see func(Entry)) (*run.State, error) {
+func Run(recording run.Recording, now agent.Agent, see func(Entry)) (*run.State, error) {
 	state := &run.State{}
-	frame := core.Frame{State: state, Spec: recording.Spec, History: recording.History, Gate: gate.Gate{State: state, Agent: now}}
+	prompts := prompt.Builder{State: state, Spec: recording.Spec, History: recording.History}
 	for i, event := range recording.Events {
 		if err := state.Apply(event); err != nil {
 			return state, fmt.Errorf("event %d: %w", i+1, err)
 		}
 		if asked := event.Asked; asked != nil {
-			see(Entry{Seq: i + 1, Prompt: rebuild(frame, *asked)})
+			see(Entry{Seq: i + 1, Prompt: rebuild(prompts, *asked)})
 		} else if event.Ruled != nil {
-			see(Entry{Seq: i + 1, Decision: decide(frame.Gate, state.Calls()[event.Call-1], event.At)})
+			see(Entry{Seq: i + 1, Decision: decide(gate.Gate{State: state, Agent: now}, state.Calls()[event.Call-1], event.At)})
 		}
 	}
 	return state, nil
 }
 
 // PromptAt rebuilds only the prompt of the event with a number.
-func PromptAt(recording journal.Recording, seq int) (*Prompt, error) {
+func PromptAt(recording run.Recording, seq int) (*Prompt, error) {
 	if seq < 1 || seq > len(recording.Events) || recording.Events[seq-1].Asked == nil {
 		return nil, fmt.Errorf("event %d is no model call", seq)
 	}
@@ -83,11 +82,11 @@ func PromptAt(recording journal.Recording, seq int) (*Prompt, error) {
 			return nil, err
 		}
 	}
-	return rebuild(core.Frame{State: state, Spec: recording.Spec, History: recording.History}, state.Attempt), nil
+	return rebuild(prompt.Builder{State: state, Spec: recording.Spec, History: recording.History}, state.Attempt), nil
 }
 
-func rebuild(frame core.Frame, asked run.Attempt) *Prompt {
-	r := frame.Prompt(asked)
+func rebuild(prompts prompt.Builder, asked run.Attempt) *Prompt {
+	r := prompts.Rebuild(asked)
 	return &Prompt{Summarizes: asked.Compacts, Faithful: r.Digest() == asked.Prompt, Model: r.Model, System: r.System, Tools: r.Tools, Messages: r.Messages}
 }
 
@@ -98,7 +97,7 @@ func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	if ruling.Approval != nil {
 		evidence.Changes = ruling.Approval.Changes
 	}
-	answer := g.Ask(call, evidence, at)
+	answer := g.AskPolicy(call, evidence, at)
 	d := &Decision{
 		Tool: call.Name, Arguments: call.ShownArguments(),
 		Was: Answer{Verdict: ruling.Verdict, Rules: ruling.Rules, Policy: ruling.Policy, Approved: ruling.ApprovedBy != ""},

@@ -11,7 +11,6 @@ import (
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/journal"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -62,7 +61,7 @@ func TestAnAlteredJournalIsNotFaithful(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	stored := r.Want(rig.Operator(), "GET /v1/runs/"+r.Run(rig.Request("a")).ID+"/journal", "", "", 200, "")
-	altered := testkit.Decode[journal.Recording](t, bytes.ReplaceAll(stored, []byte("Request a"), []byte("Request b")))
+	altered := testkit.Decode[run.Recording](t, bytes.ReplaceAll(stored, []byte("Request a"), []byte("Request b")))
 	var faithful []bool
 	_, err := replay.Run(altered, agent.Agent{}, func(e replay.Entry) { faithful = append(faithful, e.Prompt.Faithful) })
 	if err != nil || !slices.Equal(faithful, []bool{false}) {

@@ -4,26 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/actions"
-	"interlock/internal/domain/builtin"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
-// The codes of calls that the harness itself ends.
-const (
-	CodeDenied    = "denied_by_policy"
-	CodeRejected  = "approval_rejected"
-	CodeExpired   = "approval_expired"
-	CodePending   = "approval_pending"
-	CodeWithdrawn = "withdrawn"
-	CodeSkipped   = "skipped"
-	CodeDamaged   = "record_corrupt"
-)
-
 // Skipped is the outcome of a call that was still open when its run ended.
 func Skipped() contract.Outcome {
-	return contract.Reject(fault.Conflict, CodeSkipped, "the run ended before this call was made", "")
+	return contract.Reject(fault.Conflict, fault.CodeSkipped, "the run ended before this call was made", "")
 }
 
 // Actions lists every write that the run, or a sub-agent that has returned, asked for.
@@ -109,15 +98,15 @@ func (s *State) statusOf(call *Call) actions.Status {
 	}
 	code, stopped := cmp.Or(outcome.Error, &contract.Error{}).Code, cmp.Or(s.Stopping, &Ending{}).Reason
 	switch {
-	case code == CodeDenied, code == "not_permitted":
+	case code == fault.CodeDenied, code == fault.CodeNotPermitted:
 		return actions.Denied
-	case code == CodeRejected:
+	case code == fault.CodeRejected:
 		return actions.Rejected
-	case code == CodePending:
+	case code == fault.CodePending:
 		return actions.Waiting
-	case code == CodeExpired, code == CodeSkipped && stopped == TimeLimit:
+	case code == fault.CodeExpired, code == fault.CodeSkipped && stopped == TimeLimit:
 		return actions.Expired
-	case code == CodeWithdrawn, code == CodeSkipped && stopped == Cancelled:
+	case code == fault.CodeWithdrawn, code == fault.CodeSkipped && stopped == Cancelled:
 		return actions.Withdrawn
 	default:
 		return actions.Failed

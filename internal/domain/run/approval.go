@@ -11,21 +11,21 @@ import (
 	"interlock/shared/actor"
 )
 
-// Kind is what a person is asked.
-type Kind string
+// ApprovalKind is what a person is asked.
+type ApprovalKind string
 
 const (
-	// Action asks whether a call may be made.
-	Action Kind = "action"
-	// Outcome asks whether an effect happened. It never expires, and outlives its run.
-	Outcome Kind = "outcome"
+	// AboutAction asks whether a call may be made.
+	AboutAction ApprovalKind = "action"
+	// AboutOutcome asks whether an effect happened. It never expires, and outlives its run.
+	AboutOutcome ApprovalKind = "outcome"
 )
 
 // Approval asks a person about one exact action.
 type Approval struct {
-	ID    string `json:"id"`
-	Kind  Kind   `json:"kind"`
-	RunID string `json:"run_id"`
+	ID    string       `json:"id"`
+	Kind  ApprovalKind `json:"kind"`
+	RunID string       `json:"run_id"`
 	// Call is the call's name in the audit.
 	Call      string          `json:"call,omitempty"`
 	Agent     string          `json:"agent"`
@@ -125,7 +125,9 @@ type Change struct {
 }
 
 // Expired reports whether it is too late to decide.
-func (a Approval) Expired(now time.Time) bool { return a.Kind != Outcome && !now.Before(a.ExpiresAt) }
+func (a Approval) Expired(now time.Time) bool {
+	return a.Kind != AboutOutcome && !now.Before(a.ExpiresAt)
+}
 
 // ExpiryGrace is how long after an expiry a run still looks for a decision, so that one made at the last moment can be stored.
 const ExpiryGrace = 5 * time.Second
@@ -133,17 +135,14 @@ const ExpiryGrace = 5 * time.Second
 // UseBy is when an approved action lapses. The margin lets an approval given at
 // the last moment survive a lost wake-up and a dead worker.
 func (a Approval) UseBy() time.Time {
-	if a.Kind == Outcome {
+	if a.Kind == AboutOutcome {
 		return time.Time{}
 	}
 	return a.ExpiresAt.Add(15 * time.Minute)
 }
 
-// KeepUntil is when a decision that is made now may be deleted. Zero is never.
+// KeepUntil is when a decision that is made now may be deleted.
 func (a Approval) KeepUntil(now time.Time) time.Time {
-	if a.RetentionMS == 0 {
-		return time.Time{}
-	}
 	return now.Add(max(time.Duration(a.RetentionMS)*time.Millisecond, a.UseBy().Sub(now)))
 }
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/shared/contract"
 )
@@ -150,4 +150,18 @@ func (c *Call) Applied() bool {
 // NameOf is how a tool's ledger tells a call from every other.
 func (s *State) NameOf(call *Call) string {
 	return fmt.Sprintf("%s/%d/%d", s.Request.RunID(), call.Step, call.Number)
+}
+
+// RequestAbout is a request to a tool that names a call, its caller and its place in the order.
+func (s *State) RequestAbout(op contract.Op, call *Call) contract.Request {
+	return contract.Request{Op: op, Tool: call.Name, Call: s.NameOf(call), Actor: s.Request.Actor, RequestedAt: s.PlaceOf(call)}
+}
+
+// RequestUnder is RequestAbout with what the call's ruling grants.
+func (s *State) RequestUnder(op contract.Op, call *Call) contract.Request {
+	request := s.RequestAbout(op, call)
+	if call.Ruling != nil {
+		request.Ticket, request.Arguments, request.Approval = call.Ruling.Ticket, call.Ruling.Arguments, call.Ruling.ApprovedBy
+	}
+	return request
 }

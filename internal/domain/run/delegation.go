@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/actions"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/model"
 )
 
@@ -49,7 +49,7 @@ type Return struct {
 	Usage   Usage           `json:"usage"`
 	Effects []Effect        `json:"effects,omitempty"`
 	Actions []actions.Entry `json:"actions,omitempty"`
-	Deeds   []Deed          `json:"deeds,omitempty"`
+	Records []ActionRecord  `json:"deeds,omitempty"`
 	FallbackUse
 }
 

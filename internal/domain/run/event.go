@@ -6,7 +6,6 @@ import (
 
 	"interlock/internal/domain/model"
 	"interlock/shared/contract"
-	"interlock/shared/fault"
 )
 
 // Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved or Settled.
@@ -39,9 +38,9 @@ type Event struct {
 	Finished  *Ending   `json:"finished,omitempty"`
 
 	// Asked is durable before the model is called, so a lost reply still counts.
-	Asked   *Attempt `json:"asked,omitempty"`
-	Replied *Answer  `json:"replied,omitempty"`
-	Failed  *Setback `json:"failed,omitempty"`
+	Asked   *Attempt      `json:"asked,omitempty"`
+	Replied *Answer       `json:"replied,omitempty"`
+	Failed  *ModelFailure `json:"failed,omitempty"`
 	// Compacted takes the place of Replied when a summary was asked for.
 	Compacted *Compaction `json:"compacted,omitempty"`
 	// Fallback goes with those four. It is the ID of the fallback model, if the call was to that.
@@ -120,48 +119,6 @@ type Start struct {
 	Salt string `json:"salt,omitempty"`
 }
 
-// Attempt is the most that one model call can use.
-type Attempt struct {
-	Tokens       int64 `json:"tokens"`
-	CostMicroUSD int64 `json:"cost_micro_usd"`
-	PromptBytes  int   `json:"prompt_bytes"`
-	// MessageBytes is the part of that which can be shortened.
-	MessageBytes int `json:"message_bytes,omitempty"`
-	// Prompt is the prompt's digest.
-	Prompt string `json:"prompt,omitempty"`
-	// Prefix changes whenever anything but the end of the prompt does.
-	Prefix string `json:"prefix,omitempty"`
-	// Compacts is set if the call asks for a summary.
-	Compacts Span `json:"compacts,omitzero"`
-	Cut      Cut  `json:"cut,omitzero"`
-	// Fallback is the ID of the fallback model, if the call is to that.
-	Fallback string `json:"fallback,omitempty"`
-}
-
-// Answer is a reply and its price.
-type Answer struct {
-	model.Reply
-	CostMicroUSD int64 `json:"cost_micro_usd"`
-	// Thinking is the reasoning that the model wrote in tags, which is no longer in the reply. Only the journal has it.
-	Thinking string `json:"thinking,omitempty"`
-	// Flaw is why the reply was discarded, if it was.
-	Flaw string `json:"flaw,omitempty"`
-	// Problem says more of it, and can quote the reply.
-	Problem string `json:"problem,omitempty"`
-	// Output is the model's part of a typed answer that has passed both stages.
-	Output json.RawMessage `json:"output,omitempty"`
-}
-
-// Setback is a model call that failed.
-type Setback struct {
-	model.Failure
-	RetryAt time.Time `json:"retry_at"`
-	// Screening is set if it was the guardrail that failed, and no model was called.
-	Screening bool `json:"screening,omitempty"`
-	// Fallback is set if it was the fallback model that failed.
-	Fallback bool `json:"fallback,omitempty"`
-}
-
 // Deferral puts a call off. A Rejected call goes through the gate again; an
 // Uncertain one keeps its ticket.
 type Deferral struct {
@@ -173,34 +130,73 @@ type Deferral struct {
 	Begun bool `json:"begun,omitempty"`
 }
 
-// Reason is why a run ended.
-type Reason string
+// EventKind says which of an Event's pointers is set. Its values are the types of the feed.
+// A switch on it has no default, so that the linter names each place that a new kind must be added to.
+type EventKind string
 
-// The reasons.
+// The kinds.
 const (
-	FinalAnswer   Reason = "final_answer"
-	StepLimit     Reason = "step_limit"
-	CostLimit     Reason = "cost_limit"
-	TimeLimit     Reason = "time_limit"
-	Stalled       Reason = "stalled"
-	InvalidOutput Reason = "invalid_output"
-	Refused       Reason = "refused"
-	Cancelled     Reason = "cancelled"
-	NeedsHuman    Reason = "needs_human"
-	Failed        Reason = "failed"
+	EventSalvaged  EventKind = "salvaged"
+	EventAccepted  EventKind = "accepted"
+	EventStarted   EventKind = "started"
+	EventRecovered EventKind = "recovered"
+	EventParked    EventKind = "waiting"
+	EventHeld      EventKind = "held"
+	EventReleased  EventKind = "released"
+	EventStopping  EventKind = "stopping"
+	EventFinished  EventKind = "finished"
+	EventAsked     EventKind = "model_asked"
+	EventReplied   EventKind = "model_replied"
+	EventFailed    EventKind = "model_failed"
+	EventCompacted EventKind = "compacted"
+	EventRuled     EventKind = "call_ruled"
+	EventDecided   EventKind = "call_decided"
+	EventDeferred  EventKind = "call_deferred"
+	EventResolved  EventKind = "call_resolved"
+	EventScreened  EventKind = "call_screened"
+	EventRepeated  EventKind = "call_repeats"
+	EventWithdrawn EventKind = "call_withdrawn"
+	EventJoined    EventKind = "call_joined"
+	EventDelegated EventKind = "call_delegated"
+	EventReferred  EventKind = "effect_referred"
+	EventSettled   EventKind = "effect_settled"
 )
 
-// Reasons lists them all.
-func Reasons() []Reason {
-	return []Reason{FinalAnswer, StepLimit, CostLimit, TimeLimit, Stalled, InvalidOutput, Refused, Cancelled, NeedsHuman, Failed}
+// Kind is empty unless exactly one of the pointers is set.
+func (e Event) Kind() EventKind {
+	var kinds []EventKind
+	for kind, set := range map[EventKind]bool{
+		EventSalvaged:  e.Salvaged != nil,
+		EventAccepted:  e.Accepted != nil,
+		EventStarted:   e.Started != nil,
+		EventRecovered: e.Recovered != nil,
+		EventParked:    e.Parked != nil,
+		EventHeld:      e.Held != nil,
+		EventReleased:  e.Released != nil,
+		EventStopping:  e.Stopping != nil,
+		EventFinished:  e.Finished != nil,
+		EventAsked:     e.Asked != nil,
+		EventReplied:   e.Replied != nil,
+		EventFailed:    e.Failed != nil,
+		EventCompacted: e.Compacted != nil,
+		EventRuled:     e.Ruled != nil,
+		EventDecided:   e.Decided != nil,
+		EventDeferred:  e.Deferred != nil,
+		EventResolved:  e.Resolved != nil,
+		EventScreened:  e.Screened != nil,
+		EventRepeated:  e.Repeated != nil,
+		EventWithdrawn: e.Withdrawn != nil,
+		EventJoined:    e.Joined != nil,
+		EventDelegated: e.Delegated != nil,
+		EventReferred:  e.Referred != nil,
+		EventSettled:   e.Settled != nil,
+	} {
+		if set {
+			kinds = append(kinds, kind)
+		}
+	}
+	if len(kinds) != 1 {
+		return ""
+	}
+	return kinds[0]
 }
-
-// Ending is how a run ends.
-type Ending struct {
-	Reason Reason          `json:"reason"`
-	Output json.RawMessage `json:"output,omitempty"`
-	Error  *fault.Error    `json:"error,omitempty"`
-}
-
-// MakesCalls reports whether the reply's tool blocks are calls to carry out.
-func (a Answer) MakesCalls() bool { return a.Stop == model.UseTools && a.Flaw == "" && a.Output == nil }

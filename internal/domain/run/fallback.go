@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/model"
+	"interlock/shared/fault"
 )
 
 // ModelChoice is a model, with its prices and the settings that it is called with. Its fields are those of a Spec.
@@ -63,15 +64,15 @@ func (s *State) answered() {
 }
 
 // wentUnanswered notes a model's failure.
-func (s *State) wentUnanswered(setback Setback, at time.Time) {
+func (s *State) wentUnanswered(failure ModelFailure, at time.Time) {
 	switch {
-	case setback.Screening:
+	case failure.Screening:
 	case s.Attempt.Fallback != "":
-		s.FallbackRefused = setback.Kind == model.Final
+		s.FallbackRefused = failure.Kind == model.Final
 	default:
 		s.Outage.Failures++
 		s.Outage.At = at
-		if setback.Error.Code == model.CodeTimeout {
+		if failure.Error.Code == fault.CodeModelTimeout {
 			s.Outage.Timeouts++
 		}
 	}

@@ -2,60 +2,139 @@ package run
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"maps"
-	"time"
 
 	"interlock/internal/base/redact"
-	"interlock/internal/domain/model"
+	"interlock/shared/contract"
 )
 
 // Apply folds in the next event. It refuses one that cannot follow those before it.
 func (s *State) Apply(e Event) error {
-	if e.Salvaged != nil && !e.At.IsZero() {
+	kind := e.Kind()
+	if err := s.admit(e, kind); err != nil {
+		return err
+	}
+	if kind != EventSalvaged {
+		s.account(e)
+	}
+	call := s.CallOf(e)
+	if call != nil && kind != EventScreened {
+		call.ChangedAt, call.Version, call.Attempt = e.At, cmp.Or(e.Version, call.Version), cmp.Or(e.Attempt, call.Attempt)
+	}
+	switch kind {
+	case EventAccepted:
+		s.accept(e)
+	case EventStarted:
+		s.start(e)
+	case EventRecovered:
+		s.Recoveries++
+	case EventParked:
+		s.Parked = true
+	case EventHeld, EventReleased:
+		s.Hold = e.Held
+	case EventStopping:
+		s.Stopping, s.Parked, s.Hold = e.Stopping, false, nil
+	case EventSalvaged:
 		s.salvage(*e.Salvaged, e.At)
-		return nil
+	case EventFinished:
+		s.Ending, s.Hold = e.Finished, nil
+	case EventAsked:
+		s.applyAttempt(*e.Asked)
+	case EventReplied:
+		s.applyReply(*e.Replied, e.At)
+	case EventFailed:
+		s.applyFailure(*e.Failed, e.At)
+	case EventCompacted:
+		s.applyCompaction(*e.Compacted)
+	case EventRuled:
+		call.Ruling, call.Rulings, call.Begun = e.Ruled, append(call.Rulings, e.Ruled), false
+	case EventDecided:
+		call.decide(e)
+		s.Parked = false
+	case EventDeferred:
+		call.putOff(e)
+		s.outlivedTry()
+	case EventResolved:
+		s.resolve(call, e)
+	case EventScreened:
+		call.Screening = e.Screened
+	case EventRepeated:
+		call.Repeats, call.Name = e.Repeated, e.Repeated.Tool
+	case EventWithdrawn:
+		call.Withdrawn, s.Parked = true, false
+	case EventJoined:
+		call.JoinedAt = *e.Joined
+	case EventDelegated:
+		call.Child = *e.Delegated
+	case EventReferred:
+		call.refer(e.Referred)
+	case EventSettled:
+		call.Settlement, call.ShownSettlement, call.Return = e.Settled, e.ShownOutcome(), cmp.Or(e.Returned, call.Return)
 	}
-	if e.At.IsZero() || (s.Ending != nil && e.Settled == nil && e.Referred == nil) || s.AcceptedAt.IsZero() != (e.Accepted != nil) {
-		return errors.New("an event is outside its run")
+	return nil
+}
+
+// admit says why an event cannot come next, if it cannot.
+func (s *State) admit(e Event, kind EventKind) error {
+	call := s.CallOf(e)
+	ofRun := e.Call == 0 && !s.AcceptedAt.IsZero() && s.Ending == nil
+	ofModel := ofRun && s.Start != nil && len(s.Open()) == 0
+	ofOpenCall := call != nil && call.Outcome == nil && s.Ending == nil
+	ofEndedCall := call != nil && call.Outcome != nil
+	var fits bool
+	switch kind {
+	case EventAccepted:
+		fits = e.Call == 0 && s.AcceptedAt.IsZero()
+	case EventSalvaged:
+		fits = true
+	case EventStarted, EventRecovered, EventParked, EventHeld, EventReleased, EventFinished:
+		fits = ofRun
+	case EventStopping:
+		fits = ofRun && (e.Stopping.Error != nil || e.Stopping.Reason == Cancelled)
+	case EventAsked:
+		fits = ofModel && e.Asked.Cut.Steps <= len(s.Steps)
+	case EventReplied:
+		fits = ofModel
+	case EventFailed:
+		fits = ofModel && e.Failed.Error != nil
+	case EventCompacted:
+		fits = ofModel && e.Compacted.Steps <= len(s.Steps)
+	case EventRuled, EventDeferred, EventResolved, EventRepeated, EventWithdrawn, EventJoined, EventDelegated:
+		fits = ofOpenCall
+	case EventDecided:
+		fits = ofOpenCall && call.Approval() != nil
+	case EventScreened:
+		fits = ofEndedCall && s.Ending == nil
+	case EventReferred:
+		fits = ofEndedCall && call.Uncertain() && call.Ticket() != nil
+	case EventSettled:
+		fits = ofEndedCall && call.Final().Status != contract.Rejected && (call.Ticket() != nil || call.Return != nil)
 	}
+	if !fits || e.At.IsZero() {
+		return fmt.Errorf("an event of the kind %q cannot come here", kind)
+	}
+	return nil
+}
+
+// account adds what any event can bring.
+func (s *State) account(e Event) {
 	if s.Hold == nil || e.Replied != nil || e.Compacted != nil { // Trying again through an outage is waiting, not work.
 		s.Active += e.Took
 	}
 	s.Intervened = s.Intervened || e.Parked != nil || e.Decided != nil || e.Referred != nil
-	s.learn(e.Shown.Placeholders)
-	switch {
-	case e.Screened != nil:
-		return s.applyScreening(e)
-	case e.Referred != nil:
-		return s.applyReferral(e)
-	case e.Settled != nil:
-		return s.applySettlement(e)
-	case e.Call != 0:
-		return s.applyToCall(e)
-	case e.Accepted != nil:
-		s.accept(e)
-	case e.Started != nil:
-		s.Opening = *cmp.Or(e.Shown.Opening, &Opening{Input: s.Request.Input, UntrustedInput: s.Request.UntrustedInput})
-		if s.Start = e.Started; s.Request.Order != nil {
-			s.applyReply(s.Request.Order.inPlaceOfReply(), e.At)
-		}
-	case e.Recovered != nil:
-		s.Recoveries++
-	case e.Parked != nil:
-		s.Parked = true
-	case e.Held != nil || e.Released != nil:
-		s.Hold = e.Held
-	case e.Stopping != nil && (e.Stopping.Error != nil || e.Stopping.Reason == Cancelled):
-		s.Stopping, s.Parked, s.Hold = e.Stopping, false, nil
-	case e.Finished != nil:
-		s.Ending, s.Hold = e.Finished, nil
-	case s.Start == nil || len(s.Open()) > 0:
-		return errors.New("a model call is out of turn")
-	default:
-		return s.applyToModel(e)
+	if s.Placeholders == nil && len(e.Shown.Placeholders) > 0 {
+		s.Placeholders = redact.Table{}
 	}
-	return nil
+	maps.Copy(s.Placeholders, e.Shown.Placeholders)
+}
+
+func (s *State) start(e Event) {
+	s.Start = e.Started
+	s.Opening = *cmp.Or(e.Shown.Opening, &Opening{Input: s.Request.Input, UntrustedInput: s.Request.UntrustedInput})
+	if s.Request.Order != nil {
+		s.applyReply(s.Request.Order.inPlaceOfReply(), e.At)
+	}
 }
 
 func (s *State) accept(e Event) {
@@ -65,99 +144,4 @@ func (s *State) accept(e Event) {
 	} else if !e.Arrival.At.IsZero() && e.Arrival.At.Before(e.At) {
 		s.RequestedAt = e.Arrival.At
 	}
-}
-
-func (s *State) learn(placeholders redact.Table) {
-	if s.Placeholders == nil && len(placeholders) > 0 {
-		s.Placeholders = redact.Table{}
-	}
-	maps.Copy(s.Placeholders, placeholders)
-}
-
-func (s *State) applyToModel(e Event) error {
-	switch {
-	case e.Asked != nil && e.Asked.Cut.Steps <= len(s.Steps):
-		s.Attempt = *e.Asked
-		s.window().Cut = e.Asked.Cut
-		s.Usage.Steps++
-		s.reserve(+1)
-	case e.Replied != nil:
-		s.applyReply(*e.Replied, e.At)
-	case e.Compacted != nil && e.Compacted.Steps <= len(s.Steps):
-		s.applyCompaction(*e.Compacted)
-	case e.Failed != nil && e.Failed.Error != nil:
-		s.applySetback(*e.Failed, e.At)
-	default:
-		return errors.New("an event is incomplete or of no known kind")
-	}
-	return nil
-}
-
-func (s *State) applySetback(setback Setback, at time.Time) {
-	if setback.Error.Code == model.CodeOverflow { // It is not waited out: the next prompt is shorter.
-		s.window().overflowed(s.Attempt)
-	} else {
-		s.Setbacks = append(s.Setbacks, setback)
-		s.wentUnanswered(setback, at)
-	}
-	s.outlivedTry()
-	if setback.Kind != model.Lost && !setback.Screening {
-		s.Usage.Steps--
-		s.reserve(-1)
-	}
-}
-
-// outlivedTry notes that a worker saw a try through during an outage, so that the deaths of a long wait do not add up.
-func (s *State) outlivedTry() {
-	if s.Hold != nil && s.Hold.Retrying {
-		s.Recoveries = 0
-	}
-}
-
-// reserve charges the latest attempt's worst case, or takes it back.
-func (s *State) reserve(sign int64) {
-	s.Usage.UnconfirmedTokens += sign * s.Attempt.Tokens
-	s.Usage.CostMicroUSD += sign * s.Attempt.CostMicroUSD
-}
-
-// pay replaces the latest attempt's worst case with what it cost.
-func (s *State) pay(tokens model.Tokens, costMicroUSD int64) {
-	s.reserve(-1)
-	s.Usage.add(Usage{Tokens: tokens, CostMicroUSD: costMicroUSD})
-	s.Setbacks, s.Recoveries = nil, 0
-}
-
-func (s *State) applyCompaction(c Compaction) {
-	s.pay(c.Tokens, c.CostMicroUSD)
-	s.window().Summaries++
-	if c.Tokens.Total() > 0 || c.Flaw == "" { // Otherwise the call was refused.
-		s.answered()
-	}
-	switch {
-	case c.Flaw == model.CodeOverflow:
-		s.window().overflowed(s.Attempt)
-	case c.Flaw != "":
-		s.Uncompactable = true
-	case c.Turns > 0:
-		s.TurnsRecap = c.Recap
-	default:
-		s.StepsRecap = c.Recap
-	}
-}
-
-func (s *State) applyReply(answer Answer, at time.Time) {
-	s.pay(answer.Tokens, answer.CostMicroUSD)
-	s.answered()
-	s.window().Summaries = 0
-	if answer.Stop == model.ContextExceeded {
-		s.window().overflowed(s.Attempt)
-	}
-
-	step := Step{Answer: answer, PromptBytes: s.Attempt.PromptBytes, Prefix: s.Attempt.Prefix}
-	if answer.MakesCalls() {
-		for i, use := range answer.ToolUses() {
-			step.Calls = append(step.Calls, &Call{ToolUse: use, Step: len(s.Steps) + 1, Number: i + 1, ProposedAt: at, ChangedAt: at})
-		}
-	}
-	s.Steps = append(s.Steps, step)
 }

@@ -5,13 +5,13 @@ import (
 	"reflect"
 	"slices"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/shared/contract"
 )
 
-// maxDeeds bounds a memory, so that a long conversation's prompts do not grow.
-const maxDeeds = 30
+// maxRecords bounds a memory, so that a long conversation's prompts do not grow.
+const maxRecords = 30
 
 // Pending is the status that a later run is told of a call that has no outcome yet.
 const Pending contract.Status = "PENDING"
@@ -41,15 +41,15 @@ type Compaction struct {
 
 // Memory is what the harness itself keeps of a conversation, so that no summary has to. It is redacted.
 type Memory struct {
-	FirstRequest string        `json:"first_request,omitempty"`
-	Notes        builtin.Notes `json:"notes,omitzero"`
-	Deeds        []Deed        `json:"actions,omitempty"`
-	// Dropped counts the earlier deeds that no longer fit.
+	FirstRequest string         `json:"first_request,omitempty"`
+	Notes        builtin.Notes  `json:"notes,omitzero"`
+	Actions      []ActionRecord `json:"actions,omitempty"`
+	// Dropped counts the earlier records that no longer fit.
 	Dropped int `json:"earlier_actions,omitempty"`
 }
 
-// Deed is a write, or a call that policy or a person had to decide.
-type Deed struct {
+// ActionRecord is a write, or a call that policy or a person had to decide.
+type ActionRecord struct {
 	Call      string          `json:"id"`
 	Tool      string          `json:"tool"`
 	Arguments string          `json:"arguments"`
@@ -61,18 +61,18 @@ type Deed struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 }
 
-// With adds what a later run has to remember. Settled deeds make room before pending ones do.
+// With adds what a later run has to remember. Settled records make room before pending ones do.
 func (m Memory) With(later Memory) Memory {
 	m.FirstRequest = cmp.Or(m.FirstRequest, later.FirstRequest)
 	if !reflect.ValueOf(later.Notes).IsZero() {
 		m.Notes = later.Notes
 	}
-	m.Deeds, m.Dropped = slices.Clone(m.Deeds), m.Dropped+later.Dropped
-	for _, deed := range later.Deeds {
-		m.Deeds = append(slices.DeleteFunc(m.Deeds, func(d Deed) bool { return d.Call == deed.Call }), deed)
-		if len(m.Deeds) > maxDeeds {
-			oldest := max(0, slices.IndexFunc(m.Deeds, func(d Deed) bool { return d.Status != Pending }))
-			m.Deeds, m.Dropped = slices.Delete(m.Deeds, oldest, oldest+1), m.Dropped+1
+	m.Actions, m.Dropped = slices.Clone(m.Actions), m.Dropped+later.Dropped
+	for _, action := range later.Actions {
+		m.Actions = append(slices.DeleteFunc(m.Actions, func(d ActionRecord) bool { return d.Call == action.Call }), action)
+		if len(m.Actions) > maxRecords {
+			oldest := max(0, slices.IndexFunc(m.Actions, func(d ActionRecord) bool { return d.Status != Pending }))
+			m.Actions, m.Dropped = slices.Delete(m.Actions, oldest, oldest+1), m.Dropped+1
 		}
 	}
 	return m

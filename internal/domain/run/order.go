@@ -1,6 +1,10 @@
 package run
 
-import "time"
+import (
+	"time"
+
+	"interlock/shared/fault"
+)
 
 // PlaceOf is a call's place in the order of requests, which decides between two that set one state.
 // A run's own writes are made in order and can share a place, but one that it left to another run's approval must come before the rest.
@@ -22,12 +26,12 @@ func (s *State) PlaceOf(call *Call) time.Time {
 func (c *Call) joins() (n int) {
 	if c.Return != nil {
 		for _, entry := range c.Return.Actions {
-			if entry.Code == CodePending {
+			if entry.Code == fault.CodePending {
 				n++
 			}
 		}
 	}
-	if c.Outcome != nil && c.Outcome.Error != nil && c.Outcome.Error.Code == CodePending {
+	if c.Outcome != nil && c.Outcome.Error != nil && c.Outcome.Error.Code == fault.CodePending {
 		n++
 	}
 	return n

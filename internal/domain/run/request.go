@@ -73,15 +73,15 @@ func (r Request) Validate() error {
 		return fault.New(fault.Usage, "missing_idempotency_key",
 			`an idempotency key is required: the Idempotency-Key header, or "request_id" in a queue message`)
 	case len(r.RequestID) > maxNameBytes || !utf8.ValidString(r.RequestID):
-		return fault.New(fault.Validation, "invalid_field", "the idempotency key is over %d bytes, or is not UTF-8", maxNameBytes)
+		return fault.New(fault.Validation, fault.CodeInvalidField, "the idempotency key is over %d bytes, or is not UTF-8", maxNameBytes)
 	case len(r.ConversationID) > maxNameBytes:
-		return fault.New(fault.Validation, "invalid_field", `"conversation_id" is over %d bytes`, maxNameBytes)
+		return fault.New(fault.Validation, fault.CodeInvalidField, `"conversation_id" is over %d bytes`, maxNameBytes)
 	case r.Agent == "":
-		return fault.New(fault.Validation, "missing_field", `"agent" is required`)
+		return fault.New(fault.Validation, fault.CodeMissingField, `"agent" is required`)
 	case strings.TrimSpace(r.Input) == "":
-		return fault.New(fault.Validation, "missing_field", `"input" is required and cannot be blank`)
+		return fault.New(fault.Validation, fault.CodeMissingField, `"input" is required and cannot be blank`)
 	case size > maxTextBytes:
-		return fault.New(fault.Validation, "too_large",
+		return fault.New(fault.Validation, fault.CodeTooLarge,
 			`the input is too large: "input" and "untrusted_input" are %d bytes together, and the limit is %d`, size, maxTextBytes)
 	}
 	return r.Actor.Validate()

@@ -2,6 +2,7 @@ package run
 
 import (
 	"encoding/json"
+	"time"
 
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/origin"
@@ -42,4 +43,17 @@ type Ruling struct {
 	Approval *Approval `json:"approval,omitempty"`
 	// ApprovedBy names the approval that turned an escalation into Allow.
 	ApprovedBy string `json:"approved_by,omitempty"`
+}
+
+// Claim is the latest asking about a subject.
+type Claim struct {
+	RunID      string `json:"run_id"`
+	ApprovalID string `json:"approval_id,omitempty"`
+	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
+	Declined *Decision `json:"declined,omitempty"`
+	// At is when it was claimed. Open is set, when it is read, if the run has gone on to put the question.
+	At   time.Time `json:"at,omitzero"`
+	Open bool      `json:"-"`
+	// Rev is the revision that it was read at.
+	Rev string `json:"-"`
 }

@@ -50,7 +50,7 @@ func (s *State) salvage(known Salvage, at time.Time) {
 	}
 	for call := range s.AllCalls() {
 		if call.Outcome == nil {
-			call.conclude(contract.Reject(fault.Internal, CodeDamaged, "the run's records are damaged, and this call changed nothing", ""), at)
+			call.conclude(contract.Reject(fault.Internal, fault.CodeRecordCorrupt, "the run's records are damaged, and this call changed nothing", ""), at)
 		}
 	}
 }

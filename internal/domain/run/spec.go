@@ -41,7 +41,7 @@ func (s Spec) Offers(tool string) bool {
 	return slices.ContainsFunc(s.Tools, func(t model.Tool) bool { return t.Name == tool })
 }
 
-// Context keeps prompts small. The zero value neither summarizes nor cuts.
+// Context keeps prompts small.
 type Context struct {
 	// Passing either of these has the older messages summarized.
 	CompactBytes int `json:"compact_bytes"`

@@ -39,8 +39,8 @@ type State struct {
 
 	// Attempt is the latest model call.
 	Attempt Attempt
-	// Setbacks are the model's failures since its latest reply.
-	Setbacks    []Setback
+	// ModelFailures are the model's failures since its latest reply.
+	ModelFailures    []ModelFailure
 	Outage      Outage
 	FallbackUse FallbackUse
 	// FallbackRefused is set once the fallback model has failed in a way that will not pass.

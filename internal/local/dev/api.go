@@ -4,22 +4,20 @@ import (
 	"io"
 	"net/http"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/approve/slackapp"
-	"interlock/internal/aws/gateway"
 	"interlock/internal/base/loopback"
+	"interlock/internal/local/harness"
 )
 
 // ConsolePath is where the console is, beside the API.
 const ConsolePath = "/console"
 
-func (r *Runtime) serve(cfg Config, slack http.Handler) error {
+func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.Handle(slackapp.Route, slack)
-	api := routes.New(routes.Config{Desk: r.desk, Agents: cfg.Agents, Quotas: cfg.Quotas, Identify: gateway.NamedCaller})
-	mux.Handle("POST /v1/subjects/erase", r.notingErasure(api))
-	mux.Handle("/", api)
+	mux.Handle(slackapp.Route, slackapp.Handler(handlers.Approve.Slack))
+	mux.Handle("POST /v1/subjects/erase", r.notingErasure(handlers.API))
+	mux.Handle("/", handlers.API)
 	server, err := loopback.Serve(cfg.Listen, mux)
 	if err != nil {
 		return err

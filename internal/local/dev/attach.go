@@ -9,7 +9,6 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/functions/approve/slackapp"
 	"interlock/internal/local/bolt"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/record"
@@ -47,42 +46,42 @@ func Attach(ctx context.Context, cfg Config, load func() (Deployment, error)) (r
 	}
 	if cfg.Sandbox, _, err = record.Get[bool](ctx, r.db.Table("local"), sandboxKey()); err == nil {
 		cfg.Listen = "127.0.0.1:0"
-		err = r.serve(cfg, slackapp.Handler(nil))
+		err = r.attend(ctx, cfg)
 	}
 	if err != nil {
 		return nil, errors.Join(err, r.Close())
 	}
-	r.attend(ctx, cfg)
 	return r, nil
 }
 
-func (r *Runtime) attend(ctx context.Context, cfg Config) {
+func (r *Runtime) attend(ctx context.Context, cfg Config) error {
 	// Most commands wake nothing, and need no tool built.
 	startTools := sync.OnceValues(func() (*tools, error) { return r.newTools(ctx, cfg) })
-	turn := r.worker(cfg, func(ctx context.Context, function string, payload []byte) ([]byte, error) {
+	handlers := r.wire(cfg, func(ctx context.Context, function string, payload []byte) ([]byte, error) {
 		tools, err := startTools()
 		if err != nil {
 			return nil, err
 		}
 		return tools.invoke(ctx, function, payload)
-	})
+	}, nil)
 	r.background(ctx, func(ctx context.Context) {
 		r.wakeUps.deliver(ctx, func(ctx context.Context, batch events.SQSEvent) (none events.SQSEventResponse, _ error) {
 			if message, err := queue.Parse(batch.Records[0].Body); err != nil || r.needsModel(ctx, message.Wake) {
 				r.leftWaiting.Store(true)
 				return none, err
 			}
-			return turn.Handle(ctx, batch)
+			return handlers.Worker.Handle(ctx, batch)
 		})
 	})
+	return r.serve(cfg, handlers)
 }
 
 func (r *Runtime) needsModel(ctx context.Context, id string) bool {
-	head, err := r.desk.Journal.Head(ctx, id)
+	head, err := r.backend.Journal.Head(ctx, id)
 	if err != nil || head.Result != nil {
 		return err != nil
 	}
-	state, err := r.desk.Journal.Load(ctx, head)
+	state, err := r.backend.Journal.Load(ctx, head)
 	return err != nil || (state.Request.Order == nil && state.Stopping == nil)
 }
 

@@ -14,19 +14,15 @@ import (
 	"sync/atomic"
 	"time"
 
-	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/model"
-	"interlock/internal/domain/view/trace"
 	"interlock/internal/local/bolt"
+	"interlock/internal/local/harness"
 	"interlock/internal/local/timer"
-	"interlock/internal/state/card"
-	"interlock/internal/state/decision"
-	"interlock/internal/state/desk"
-	"interlock/internal/state/journal"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/sweeper"
 )
 
@@ -69,7 +65,7 @@ type Runtime struct {
 	db      *bolt.DB
 	wakeUps *memoryQueue
 	timers  timer.Timers
-	desk    desk.Desk
+	backend backend.Backend
 	// tools is nil in a runtime that is only attached.
 	tools *tools
 }
@@ -99,10 +95,9 @@ func open(cfg Config) (*Runtime, error) {
 	}
 	r := &Runtime{db: db, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
 	r.closers = []func() error{r.closeDatabase}
-	r.desk = desk.Desk{
-		Tools: cfg.Tools, Secrets: cfg.Secrets, Journal: journal.New(db.Table("runs")), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
-		Workflow: r.timers, Queue: r.wakeUps, Now: time.Now, Log: cfg.Log,
-	}
+	r.backend = backend.On(db.Table, time.Now, cfg.Log)
+	r.backend.Queue, r.backend.Workflow = r.wakeUps, r.timers
+	r.backend.Tools, r.backend.Secrets = cfg.Tools, cfg.Secrets
 	return r, nil
 }
 
@@ -114,42 +109,43 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	if r.tools, err = r.newTools(ctx, cfg); err != nil {
 		return err
 	}
-	approve := notifier.Notifier{Desk: r.desk}
+	var slack *slackapp.App
 	if cfg.Slack != nil && cfg.SlackCredentials != (slackapp.Credentials{}) {
-		approve.Slack = &slackapp.App{Desk: r.desk, Settings: cfg.Slack, URL: cfg.SlackURL,
-			Credentials: func(context.Context) (slackapp.Credentials, error) { return cfg.SlackCredentials, nil }}
+		slack = &slackapp.App{Settings: cfg.Slack, URL: cfg.SlackURL, Credentials: func(context.Context) (slackapp.Credentials, error) { return cfg.SlackCredentials, nil }}
 	}
-	if err := r.serve(cfg, slackapp.Handler(approve.Slack)); err != nil {
+	handlers := r.wire(cfg, r.tools.invoke, slack)
+	if err := r.serve(cfg, handlers); err != nil {
 		return err
 	}
-	turn := r.worker(cfg, r.tools.invoke)
-	first, regular := &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}, &sweeper.Sweeper{Journal: r.desk.Journal, Queue: r.wakeUps}
+	first, regular := &sweeper.Sweeper{Journal: r.backend.Journal, Queue: r.wakeUps}, &sweeper.Sweeper{Journal: r.backend.Journal, Queue: r.wakeUps}
 	sweep := func(s *sweeper.Sweeper, ahead time.Duration) error {
 		_, err := s.Sweep(ctx, time.Now().Add(ahead))
-		return errors.Join(err, r.desk.Decisions.Expire(ctx, time.Now()))
+		return errors.Join(err, r.backend.Decisions.Expire(ctx, time.Now()))
 	}
 	// Every unfinished run is woken, since their workers and wake-ups died with the last process. None is due later than the longest quota ends.
 	if err := sweep(first, 31*24*time.Hour); err != nil {
 		return err
 	}
-	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, turn.Handle) })
+	r.background(ctx, func(ctx context.Context) { r.wakeUps.deliver(ctx, handlers.Worker.Handle) })
 	r.background(ctx, func(ctx context.Context) { repeat(ctx, cfg.Log, func() error { return sweep(regular, 0) }) })
 	r.background(ctx, func(ctx context.Context) {
-		repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, approve.Show) })
+		repeat(ctx, cfg.Log, func() error { return r.timers.Sweep(ctx, handlers.Approve.Show) })
 	})
 	return r.advertise(cfg.Data)
 }
 
-func (r *Runtime) worker(cfg Config, invoke worker.Invoker) *worker.Worker {
-	var observe func([]trace.Span)
-	if cfg.Spans != nil {
-		observe, r.closers = cfg.Spans.Observe, append(r.closers, func() error { cfg.Spans.Flush(context.Background()); return nil })
+func (r *Runtime) wire(cfg Config, invoke worker.Invoker, slack *slackapp.App) harness.Harness {
+	turn := worker.Config{
+		Backend: r.backend, Agents: cfg.Agents, Quotas: cfg.Quotas, Model: cfg.Model, Guard: cfg.Guard, Invoke: invoke, After: time.After, Boot: rand.Text(),
 	}
-	return worker.New(worker.Config{
-		Observe: observe,
-		Agents:  cfg.Agents, Quotas: cfg.Quotas, Tools: cfg.Tools, Journal: r.desk.Journal, Decisions: r.desk.Decisions, Queue: r.wakeUps, Workflow: r.timers,
-		Model: cfg.Model, Guard: cfg.Guard, Secrets: cfg.Secrets, Invoke: invoke, Now: time.Now, After: time.After, Log: cfg.Log, Boot: rand.Text(),
-	})
+	if cfg.Spans != nil {
+		turn.Observe = cfg.Spans.Observe
+		r.closers = append(r.closers, func() error {
+			cfg.Spans.Flush(context.Background())
+			return nil
+		})
+	}
+	return harness.New(turn, slack)
 }
 
 func (r *Runtime) background(ctx context.Context, work func(context.Context)) {

@@ -75,5 +75,5 @@ func classifyAnswer(status int, message string) *model.Failure {
 }
 
 func timedOut() *model.Failure {
-	return fail(model.Lost, fault.Infrastructure, model.CodeTimeout, "the model did not answer in time")
+	return fail(model.Lost, fault.Infrastructure, fault.CodeModelTimeout, "the model did not answer in time")
 }

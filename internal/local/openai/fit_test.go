@@ -10,6 +10,7 @@ import (
 
 	"interlock/internal/domain/model"
 	"interlock/internal/local/openai"
+	"interlock/shared/fault"
 )
 
 func serve(t *testing.T, name string, request model.Request, answer func(path, body string) (int, string)) *model.Failure {
@@ -76,7 +77,7 @@ func TestAReplyToAPromptThatWasCutIsAnOverflow(t *testing.T) {
 			}
 			return max(c.native, http.StatusOK), "{}"
 		})
-		if (failure != nil) != c.cut || c.cut && failure.Error.Code != model.CodeOverflow {
+		if (failure != nil) != c.cut || c.cut && failure.Error.Code != fault.CodeContextOverflow {
 			t.Errorf("%s gave %+v", name, failure)
 		}
 	}
@@ -94,7 +95,7 @@ func TestOllamaIsNotSentAPromptThatItWouldCut(t *testing.T) {
 	}))
 	adapter := openai.New(server.URL+"/v1", "", "small")
 	for range 2 {
-		if _, failure := adapter.Converse(t.Context(), model.Request{Model: openai.ID("small")}); failure == nil || failure.Error.Code != model.CodeOverflow {
+		if _, failure := adapter.Converse(t.Context(), model.Request{Model: openai.ID("small")}); failure == nil || failure.Error.Code != fault.CodeContextOverflow {
 			t.Errorf("got %+v", failure)
 		}
 	}

@@ -76,7 +76,7 @@ func Select(tools contract.Catalog, names ...string) (selected []contract.Contra
 	all := slices.Sorted(maps.Keys(tools))
 	for _, name := range names {
 		if !slices.ContainsFunc(all, func(tool string) bool { return name == tool || name == tools[tool].Function }) {
-			return nil, fault.New(fault.NotFound, "unknown_tool", "there is no tool or function %.80q; the tools are %q", name, all)
+			return nil, fault.New(fault.NotFound, fault.CodeUnknownTool, "there is no tool or function %.80q; the tools are %q", name, all)
 		}
 	}
 	for _, name := range all {

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/agent"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/local/scenario"
 	"interlock/shared/contract"

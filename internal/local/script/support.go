@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/shared/contract"
 	"interlock/shared/money"

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"strings"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/shared/contract"
 )

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"

@@ -40,11 +40,11 @@ func (e exam) lapses(what string, approve bool) error {
 	return is(*call.Outcome, what, contract.Rejected, "approval_expired")
 }
 
-// approved stores a decision about a request, as the desk would, and names it in the request.
+// approved stores a decision about a request, as the API would, and names it in the request.
 func (e exam) approved(request contract.Request, id string, choice run.Choice, lasts time.Duration) (contract.Request, error) {
 	exact, _ := e.Tool.Digests(request.Actor, request.Arguments, request.Ticket)
 	request.Approval = id
-	_, _, err := e.Desk.Decisions.Cast(e.ctx, run.Decision{ApprovalID: id, Choice: choice, Digest: exact, By: "approver", UseBy: e.Clock.Now().Add(lasts)}, 1)
+	_, _, err := e.Backend.Decisions.Cast(e.ctx, run.Decision{ApprovalID: id, Choice: choice, Digest: exact, By: "approver", UseBy: e.Clock.Now().Add(lasts)}, 1)
 	return request, err
 }
 

@@ -9,8 +9,9 @@ import (
 	"strings"
 
 	"interlock/internal/base/redact"
-	"interlock/internal/domain/view/audit"
+	"interlock/internal/domain/views"
 	"interlock/internal/prove/workbench"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
@@ -32,8 +33,8 @@ func (e exam) audit() error {
 	if err := e.refusedByHarness("a malformed call", e.Call.Caller, with(arguments, canary, []byte(`"`+canary+`"`))); err != nil {
 		return err
 	}
-	var lines []audit.Line
-	for page, err := range e.Operator.Audit(e.ctx, nil) {
+	var lines []views.AuditLine
+	for page, err := range api.Pages(e.ctx, e.Operator.Routes().ExportAudit, api.AuditQuery{}) {
 		if lines = append(lines, page.Calls...); err != nil {
 			return err
 		}
@@ -45,7 +46,7 @@ func (e exam) audit() error {
 	return errors.Join(err, e.complete(lines[len(lines)-2]), e.redacted("the audit", string(exported), call.Ruling.Arguments), e.redacted("the log", e.Log(), call.Ruling.Arguments))
 }
 
-func (e exam) complete(line audit.Line) error {
+func (e exam) complete(line views.AuditLine) error {
 	fields := map[string]bool{
 		"actor": line.Actor == e.Call.Caller.ID, "roles": slices.Equal(line.Roles, e.Call.Caller.Roles), "tenant": line.Tenant == e.Call.Caller.Tenant,
 		"run_id": line.RunID != "", "approval_id": line.ApprovalID != "", "approved_by": len(line.ApprovedBy) == 1, "trace_id": line.TraceID != "", "span_id": line.SpanID != "",

@@ -6,7 +6,7 @@ import (
 	"maps"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
+	"interlock/internal/domain/views"
 	"interlock/internal/prove/workbench"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -21,11 +21,11 @@ func (e exam) undo() error {
 	if e.Tool.Effect.Undo.By == contract.Compensated {
 		return e.compensated(effect)
 	}
-	if _, err := e.Order(e.ctx, effect); err == nil || fault.From(err).Code != "no_compensation" {
+	if _, err := e.Order(e.ctx, effect); err == nil || !fault.Is(err, fault.CodeNoCompensation) {
 		return errors.Join(errors.New("an order to undo it should be refused as no_compensation"), err)
 	}
 	if e.Tool.Effect.Undo.By == contract.Superseded {
-		return e.superseded(audit.Of(state, call, e.Catalog))
+		return e.superseded(views.AuditOf(state, call, e.Catalog))
 	}
 	return nil
 }
@@ -65,13 +65,13 @@ func (e exam) compensated(effect string) error {
 	)
 }
 
-func (e exam) superseded(first audit.Line) error {
+func (e exam) superseded(first views.AuditLine) error {
 	state, call, err := e.good("the later call", e.Call.SupersededBy.JSON())
 	if err != nil {
 		return err
 	}
 	effects, err := e.Effects()
-	switch later := audit.Of(state, call, e.Catalog); {
+	switch later := views.AuditOf(state, call, e.Catalog); {
 	case err != nil:
 		return err
 	case len(effects) == len(e.once):

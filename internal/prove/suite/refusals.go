@@ -53,10 +53,10 @@ func (e exam) granted() (contract.Request, error) {
 			return request, err
 		}
 		request.Arguments, request.Ticket = prepared.Arguments, prepared.Ticket
-		if !e.Tool.IsDryRun(request.Arguments) || prepared.Foregone.Status != contract.Previewed {
+		if !e.Tool.IsDryRun(request.Arguments) || prepared.Predetermined.Status != contract.Previewed {
 			break
 		}
-		request.Arguments = with(request.Arguments, contract.PreviewField, contract.Fields(prepared.Foregone.Output)[contract.PreviewField])
+		request.Arguments = with(request.Arguments, contract.PreviewField, contract.Fields(prepared.Predetermined.Output)[contract.PreviewField])
 	}
 	request.Op = contract.Execute
 	return request, nil
@@ -175,22 +175,13 @@ func (e exam) showsTwinNothing(twin actor.Actor) error {
 
 // stringsIn returns the strings in some JSON that are not empty.
 func stringsIn(raw json.RawMessage) (found []string) {
-	var walk func(value any)
-	walk = func(value any) {
-		switch v := value.(type) {
-		case string:
-			found = append(found, v)
-		case []any:
-			for _, member := range v {
-				walk(member)
-			}
-		case map[string]any:
-			walk(slices.Collect(maps.Values(v)))
-		}
-	}
 	var decoded any
-	if strict.KeepNumbers(raw, &decoded) == nil {
-		walk(decoded)
-	}
-	return slices.DeleteFunc(found, func(text string) bool { return text == "" })
+	_ = strict.KeepNumbers(raw, &decoded) // What is not JSON has none.
+	strict.Strings(decoded, func(_, text string) string {
+		if text != "" {
+			found = append(found, text)
+		}
+		return text
+	})
+	return found
 }

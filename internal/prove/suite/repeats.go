@@ -91,7 +91,7 @@ func (e exam) deliberateRepeat() error {
 func (e exam) unapprovedRepeat(first contract.Request, mayIgnore bool) error {
 	request := contract.Request{Op: contract.Prepare, Actor: first.Actor, Call: "suite", Arguments: first.Arguments, Repeats: first.Ticket.DownstreamKey()}
 	prepared, err := e.prepare(request)
-	if err != nil || prepared.Foregone != nil || (mayIgnore && prepared.Ticket.Repeats == "") {
+	if err != nil || prepared.Predetermined != nil || (mayIgnore && prepared.Ticket.Repeats == "") {
 		return err
 	}
 	request.Op, request.Ticket, request.Repeats = contract.Execute, prepared.Ticket, ""

@@ -6,8 +6,9 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/audit"
+	"interlock/internal/domain/views"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
 
 // These checks are for a write that sets state. A is the scenario's call, and B is its superseded_by.
@@ -16,7 +17,7 @@ import (
 type supersession struct {
 	first   *run.Call
 	execute contract.Request
-	later   audit.Line
+	later   views.AuditLine
 	// effects is how many the sandbox has after both.
 	effects int
 }
@@ -45,7 +46,7 @@ func (e exam) supersede() (s supersession, err error) {
 		return s, err
 	}
 	effects, err := e.Effects()
-	s.later, s.effects = audit.Of(state, later, e.Catalog), len(effects)
+	s.later, s.effects = views.AuditOf(state, later, e.Catalog), len(effects)
 	return s, err
 }
 
@@ -62,7 +63,7 @@ func (e exam) setBack() error {
 	if err != nil {
 		return err
 	}
-	switch unchanged, receipt := len(effects) == s.effects, audit.Of(state, third, e.Catalog); {
+	switch unchanged, receipt := len(effects) == s.effects, views.AuditOf(state, third, e.Catalog); {
 	case unchanged && third.Outcome.Status == contract.Rejected && e.ownRefusal(third):
 		return unshown("the tool refuses to go back to A (" + third.Outcome.Error.Code + "), and changed nothing")
 	case unchanged && third.Outcome.Status == contract.AlreadyApplied && e.mayIgnore(s.first):
@@ -82,7 +83,7 @@ func (e exam) setBack() error {
 
 // ownRefusal reports whether a call was refused by a precondition or by the downstream, and not by the ledger.
 func (e exam) ownRefusal(call *run.Call) bool {
-	return e.Tool.Preconditions[call.Outcome.Error.Code] != "" || call.Outcome.Error.Code != "superseded" || call.Attempt != ""
+	return e.Tool.Preconditions[call.Outcome.Error.Code] != "" || call.Outcome.Error.Code != fault.CodeSuperseded || call.Attempt != ""
 }
 
 // redelivered sends A's invocation again after B, when the downstream no longer knows its key.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/local/script"
-	"interlock/internal/state/desk"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/shared/actor"
@@ -58,7 +58,7 @@ func (b *Bench) BeginRepeat(ctx context.Context, caller actor.Actor, effect stri
 
 func (b *Bench) accept(ctx context.Context, caller actor.Actor, input string) (id string, err error) {
 	request := run.Request{Body: run.Body{Agent: agentName, Input: input}, RequestID: b.nextKey(), Actor: caller}
-	head, _, err := b.Desk.Journal.Create(ctx, request, b.Clock.Now().UTC(), journal.Admission{Check: func(run.Request) error { return nil }})
+	head, _, err := b.Backend.Journal.Create(ctx, request, b.Clock.Now().UTC(), journal.Admission{Check: func(run.Request) error { return nil }})
 	return head.ID, err
 }
 
@@ -78,7 +78,7 @@ func (b *Bench) Wake(ctx context.Context, id string, copies int) (killed bool) {
 	var workers sync.WaitGroup
 	for range copies {
 		workers.Go(func() {
-			_, _ = b.worker.Handle(life, events.SQSEvent{Records: []events.SQSMessage{{MessageId: id, Body: queue.WakeUp(id)}}}) // A failed run is due again.
+			_, _ = b.handlers.Worker.Handle(life, events.SQSEvent{Records: []events.SQSMessage{{MessageId: id, Body: queue.WakeUp(id)}}}) // A failed run is due again.
 		})
 	}
 	workers.Wait()
@@ -87,18 +87,18 @@ func (b *Bench) Wake(ctx context.Context, id string, copies int) (killed bool) {
 
 // State folds a run.
 func (b *Bench) State(ctx context.Context, id string) (*run.State, journal.Head, error) {
-	head, err := b.Desk.Journal.Head(ctx, id)
+	head, err := b.Backend.Journal.Head(ctx, id)
 	if err != nil {
 		return nil, head, err
 	}
-	state, err := b.Desk.Journal.Load(ctx, head)
+	state, err := b.Backend.Journal.Load(ctx, head)
 	return state, head, err
 }
 
 // Decide has an approver decide.
 func (b *Bench) Decide(ctx context.Context, approval run.Approval, choice run.Choice) error {
 	approver := actor.Actor{ID: "bench-approver", Tenant: approval.Requester.Tenant, Roles: []string{approval.ApproverRole}}
-	_, err := b.Desk.Decide(ctx, approver, approval.ID, desk.Ballot{Choice: choice, Digest: approval.Digest})
+	_, err := b.handlers.Approve.Decide(ctx, approver, approval.ID, views.Ballot{Choice: choice, Digest: approval.Digest})
 	return err
 }
 
@@ -146,14 +146,14 @@ func (b *Bench) Drive(ctx context.Context, id string, how Driving) (*run.State, 
 
 func (b *Bench) answer(ctx context.Context, questions []run.Approval, how Driving) (answered bool, err error) {
 	for _, question := range questions {
-		decided, err := b.Desk.Decisions.Get(ctx, question.ID)
+		decided, err := b.Backend.Decisions.Get(ctx, question.ID)
 		choice := run.Approve
 		switch {
 		case decided != nil:
 			continue
-		case err == nil && question.Kind == run.Outcome && how.Witness == nil:
+		case err == nil && question.Kind == run.AboutOutcome && how.Witness == nil:
 			err = errors.New("a person was asked whether it had happened" + b.logged())
-		case err == nil && question.Kind == run.Outcome:
+		case err == nil && question.Kind == run.AboutOutcome:
 			choice, err = how.Witness()
 		}
 		if err == nil {

@@ -96,26 +96,10 @@ func (s Subject) Reworded(text string) json.RawMessage {
 		if strict.KeepNumbers(arguments, &decoded) != nil {
 			break
 		}
-		changed, _ := json.Marshal(replaceAt(decoded, redact.Steps(path), text)) // It has been JSON before.
+		changed, _ := json.Marshal(strict.At(decoded, redact.Steps(path), func(any) any { return text })) // It has been JSON before.
 		if _, rejection := tool.CheckInput(changed); rejection == nil {
 			arguments = changed
 		}
 	}
 	return arguments
-}
-
-func replaceAt(value any, steps []string, text string) any {
-	switch v := value.(type) {
-	case string:
-		return text
-	case []any:
-		for i := range v {
-			v[i] = replaceAt(v[i], steps, text)
-		}
-	case map[string]any:
-		if len(steps) > 0 && v[steps[0]] != nil {
-			v[steps[0]] = replaceAt(v[steps[0]], steps[1:], text)
-		}
-	}
-	return value
 }

@@ -13,22 +13,19 @@ import (
 	"sync"
 	"testing/fstest"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/turn/worker"
-	"interlock/internal/aws/gateway"
 	"interlock/internal/base/loopback"
-	"interlock/internal/cli/client"
 	"interlock/internal/domain/agent"
 	"interlock/internal/local/bolt"
 	"interlock/internal/local/clock"
+	"interlock/internal/local/harness"
 	"interlock/internal/local/script"
 	"interlock/internal/local/timer"
 	"interlock/internal/local/toolhost"
-	"interlock/internal/state/card"
-	"interlock/internal/state/decision"
-	"interlock/internal/state/desk"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/journal"
 	"interlock/shared/actor"
+	"interlock/shared/client"
 	"interlock/shared/contract"
 )
 
@@ -48,16 +45,15 @@ const (
 // Bench is one fresh deployment of a subject.
 type Bench struct {
 	Subject
-	Clock clock.Clock
-	Desk  desk.Desk
+	Clock   clock.Clock
+	Backend backend.Backend
 	// Operator calls the API.
 	Operator client.Client
 
 	faults
 	downstream *downstream
 	function   *toolhost.Function
-	worker     *worker.Worker
-	api        http.Handler
+	handlers   harness.Harness
 	log        transcript
 	closers    []func() error
 	requests   int
@@ -91,12 +87,10 @@ func (b *Bench) start(ctx context.Context) error {
 	if err := b.startTool(ctx, dir, db); err != nil {
 		return err
 	}
-	b.Desk = desk.Desk{
-		Journal: journal.New(breakableTable{db.Table("runs"), b, Journal}), Decisions: decision.New(db.Table("decisions")), Cards: card.New(db.Table("cards")),
-		Workflow: timer.Timers{Table: db.Table("timers"), Now: b.Clock.Now}, Queue: noQueue{}, Now: b.Clock.Now,
-		Log: slog.New(slog.NewTextHandler(&b.log, &slog.HandlerOptions{Level: slog.LevelWarn})),
-	}
-	server, err := loopback.Serve("127.0.0.1:0", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.api.ServeHTTP(w, r) }))
+	b.Backend = backend.On(db.Table, b.Clock.Now, slog.New(slog.NewTextHandler(&b.log, &slog.HandlerOptions{Level: slog.LevelWarn})))
+	b.Backend.Journal = journal.New(breakableTable{db.Table("runs"), b, Journal})
+	b.Backend.Queue, b.Backend.Workflow = noQueue{}, timer.Timers{Table: db.Table("timers"), Now: b.Clock.Now}
+	server, err := loopback.Serve("127.0.0.1:0", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { b.handlers.API.ServeHTTP(w, r) }))
 	if err != nil {
 		return err
 	}
@@ -139,12 +133,10 @@ func (b *Bench) Deploy(policy string, catalog contract.Catalog) error {
 	if err != nil {
 		return err
 	}
-	b.Desk.Tools = catalog
-	b.api = routes.New(routes.Config{Desk: b.Desk, Agents: agents, Identify: gateway.NamedCaller})
-	b.worker = worker.New(worker.Config{
-		Agents: agents, Tools: catalog, Journal: b.Desk.Journal, Decisions: b.Desk.Decisions, Queue: b.Desk.Queue, Workflow: b.Desk.Workflow,
-		Model: breakableModel{script.Adopt(agents, nil), b}, Invoke: b.invokeBreakably, Now: b.Clock.Now, After: b.Clock.After, Log: b.Desk.Log,
-	})
+	b.Backend.Tools = catalog
+	b.handlers = harness.New(worker.Config{
+		Backend: b.Backend, Agents: agents, Model: breakableModel{script.Adopt(agents, nil), b}, Invoke: b.invokeBreakably, After: b.Clock.After,
+	}, nil)
 	return nil
 }
 

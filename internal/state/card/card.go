@@ -6,51 +6,40 @@ import (
 	"context"
 	"time"
 
+	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
 
-// Board reads and writes the cards table.
-type Board struct{ table store.Store }
+// Table reads and writes the cards table.
+type Table struct{ table store.Store }
 
 // New returns the board kept in table.
-func New(table store.Store) *Board { return &Board{table: table} }
-
-// Card is an approval's message in Slack.
-type Card struct {
-	Channel string `json:"channel"`
-	// TS identifies the message. It is empty until one is known to be posted.
-	TS string `json:"ts,omitempty"`
-	// Shown is the state of the approval that the message shows.
-	Shown string `json:"shown,omitempty"`
-	// Failures counts the attempts to post or update it that failed.
-	Failures  int    `json:"failures"`
-	LastError string `json:"last_error,omitempty"`
-}
+func New(table store.Store) *Table { return &Table{table: table} }
 
 func key(approvalID, sort string) store.Key {
 	return store.Key{Partition: "card#" + approvalID, Sort: sort}
 }
 
 // Get returns an approval's card, or nil if nobody has tried to post one.
-func (b *Board) Get(ctx context.Context, approvalID string) (*Card, error) {
-	c, _, err := record.Get[*Card](ctx, b.table, key(approvalID, "card"))
+func (b *Table) Get(ctx context.Context, approvalID string) (*views.Card, error) {
+	c, _, err := record.Get[*views.Card](ctx, b.table, key(approvalID, "card"))
 	return c, err
 }
 
 // Save needs no condition, because an approval has one workflow, which does one thing at a time.
-func (b *Board) Save(ctx context.Context, approvalID string, c Card) error {
+func (b *Table) Save(ctx context.Context, approvalID string, c views.Card) error {
 	return record.Save(ctx, b.table, key(approvalID, "card"), store.Any, c)
 }
 
 // Token returns the latest task token, or "". It is a credential, and must not leave the server.
-func (b *Board) Token(ctx context.Context, approvalID string) (string, error) {
+func (b *Table) Token(ctx context.Context, approvalID string) (string, error) {
 	token, _, err := record.Get[string](ctx, b.table, key(approvalID, "token"))
 	return token, err
 }
 
 // SaveToken replaces the task token with one that is of no use after a time.
-func (b *Board) SaveToken(ctx context.Context, approvalID, token string, until time.Time) error {
+func (b *Table) SaveToken(ctx context.Context, approvalID, token string, until time.Time) error {
 	write, err := record.Put(key(approvalID, "token"), store.Any, token)
 	if err != nil {
 		return err

@@ -4,7 +4,6 @@ package decision
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strconv"
 
@@ -13,11 +12,11 @@ import (
 	"interlock/internal/state/store"
 )
 
-// Book holds at most one decision for each approval, which never changes.
-type Book struct{ table store.Store }
+// Table holds at most one decision for each approval, which never changes.
+type Table struct{ table store.Store }
 
 // New returns the book kept in table.
-func New(table store.Store) *Book { return &Book{table: table} }
+func New(table store.Store) *Table { return &Table{table: table} }
 
 func key(approvalID string) store.Key {
 	return store.Key{Partition: "decision#" + approvalID, Sort: "decision"}
@@ -33,13 +32,13 @@ func approversKey(approvalID string, seen int) store.Key {
 }
 
 // Get returns the decision on an approval, or nil.
-func (b *Book) Get(ctx context.Context, approvalID string) (*run.Decision, error) {
+func (b *Table) Get(ctx context.Context, approvalID string) (*run.Decision, error) {
 	decision, _, err := record.Get[*run.Decision](ctx, b.table, key(approvalID))
 	return decision, err
 }
 
 // ApprovedBy returns who has approved so far, having seen a number of later messages.
-func (b *Book) ApprovedBy(ctx context.Context, approvalID string, seen int) ([]string, error) {
+func (b *Table) ApprovedBy(ctx context.Context, approvalID string, seen int) ([]string, error) {
 	people, _, err := record.Get[[]string](ctx, b.table, approversKey(approvalID, seen))
 	return people, err
 }
@@ -47,36 +46,41 @@ func (b *Book) ApprovedBy(ctx context.Context, approvalID string, seen int) ([]s
 // Cast records one person's choice. An approval becomes the decision once enough
 // different people have given it, and any other choice at once. If there is
 // already a decision, it returns that.
-func (b *Book) Cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
-	for { // Each conflict is another person's choice landing, and only so many can.
-		people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID, choice.Seen))
-		if err != nil {
-			return choice, false, err
-		}
-		earlier, decisionRev, err := record.Get[*run.Decision](ctx, b.table, key(choice.ApprovalID))
-		if err != nil {
-			return choice, false, err
-		}
-		if earlier != nil {
-			return *earlier, true, nil
-		}
-		if decisionRev != store.Absent { // Forget has been here.
-			choice = choice.Wordless()
-		}
-		if choice.ApprovedBy = people; choice.Choice == run.Approve {
-			if slices.Contains(people, choice.By) {
-				return choice, false, nil
-			}
-			choice.ApprovedBy = append(choice.ApprovedBy, choice.By)
-		}
-		final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
-		if err := b.commit(ctx, choice, rev, decisionRev, final); !errors.Is(err, store.ErrConflict) {
-			return choice, final, err
-		}
-	}
+func (b *Table) Cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
+	err = record.Contend(ctx, func() (err error) {
+		standing, final, err = b.cast(ctx, choice, needed)
+		return err
+	})
+	return standing, final, err
 }
 
-func (b *Book) commit(ctx context.Context, choice run.Decision, approversRev, decisionRev string, final bool) error {
+func (b *Table) cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
+	people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID, choice.Seen))
+	if err != nil {
+		return choice, false, err
+	}
+	earlier, decisionRev, err := record.Get[*run.Decision](ctx, b.table, key(choice.ApprovalID))
+	if err != nil {
+		return choice, false, err
+	}
+	if earlier != nil {
+		return *earlier, true, nil
+	}
+	if decisionRev != store.Absent { // Forget has been here.
+		choice = choice.Wordless()
+	}
+	choice.ApprovedBy = people
+	if choice.Choice == run.Approve {
+		if slices.Contains(people, choice.By) {
+			return choice, false, nil
+		}
+		choice.ApprovedBy = append(choice.ApprovedBy, choice.By)
+	}
+	final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
+	return choice, final, b.commit(ctx, choice, rev, decisionRev, final)
+}
+
+func (b *Table) commit(ctx context.Context, choice run.Decision, approversRev, decisionRev string, final bool) error {
 	approvers, err := record.Put(approversKey(choice.ApprovalID, choice.Seen), approversRev, choice.ApprovedBy)
 	if err != nil {
 		return err

@@ -2,18 +2,16 @@ package decision
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
-	"interlock/internal/state/store"
 )
 
 // Forget removes what a decision says of its subject: its reason, and an edit's arguments. Who decided what stays.
 // Where there is no decision yet it leaves a null, so that one which is on its way is stored without them.
-func (b *Book) Forget(ctx context.Context, approvalID string) error {
-	for { // Only a decision, or another Forget, can get in between.
+func (b *Table) Forget(ctx context.Context, approvalID string) error {
+	return record.Contend(ctx, func() error {
 		decided, rev, err := record.Get[*run.Decision](ctx, b.table, key(approvalID))
 		if err != nil {
 			return err
@@ -21,14 +19,12 @@ func (b *Book) Forget(ctx context.Context, approvalID string) error {
 		if decided != nil {
 			decided = new(decided.Wordless())
 		}
-		if err := record.Replace(ctx, b.table, key(approvalID), rev, decided); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-	}
+		return record.Replace(ctx, b.table, key(approvalID), rev, decided)
+	})
 }
 
 // Expire deletes the decisions whose retention is over by a time.
-func (b *Book) Expire(ctx context.Context, by time.Time) error {
+func (b *Table) Expire(ctx context.Context, by time.Time) error {
 	due, err := b.table.Due(ctx, by)
 	for _, item := range due {
 		// The item that is due goes last, so that a purge which is cut short is taken up again.

@@ -39,7 +39,7 @@ func (h Head) WaitsFor(approvalID string) bool {
 	return slices.ContainsFunc(h.Approvals, func(open openApproval) bool { return open.ID == approvalID })
 }
 
-// syncApprovals makes the indexes show exactly what is now put to people, and leaves a notice of each change.
+// syncApprovals makes the indexes show exactly what is now put to people, and puts each change in the outbox.
 func syncApprovals(tx *transaction, head *Head, change Change) {
 	waiting := slices.Concat(change.State.Approvals(), change.State.Referrals())
 	var open []openApproval
@@ -49,7 +49,7 @@ func syncApprovals(tx *transaction, head *Head, change Change) {
 			continue
 		}
 		closeApproval(tx, head, was, change)
-		head.notify(Notice{ApprovalID: was.ID, Closed: true})
+		head.enqueue(OutboxEntry{ApprovalID: was.ID, Closed: true})
 	}
 	for i, a := range waiting {
 		if head.WaitsFor(a.ID) {
@@ -59,15 +59,15 @@ func syncApprovals(tx *transaction, head *Head, change Change) {
 		put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
 		put(tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
 		if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
-			put(tx, claimKey(a.Subject), store.Any, Claim{RunID: a.RunID, ApprovalID: a.ID})
+			put(tx, claimKey(a.Subject), store.Any, run.Claim{RunID: a.RunID, ApprovalID: a.ID})
 		}
 		if a.ResourceKey != "" {
 			put(tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
-		} else if a.Kind == run.Action {
+		} else if a.Kind == run.AboutAction {
 			put(tx, askedReadsKey(head.Caller), store.Any, true)
 		}
 		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey})
-		head.notify(Notice{ApprovalID: a.ID})
+		head.enqueue(OutboxEntry{ApprovalID: a.ID})
 	}
 	head.Approvals = open
 }
@@ -91,7 +91,7 @@ func closeApproval(tx *transaction, head *Head, closed openApproval, change Chan
 		tx.delete(claimKey(closed.Subject))
 		return
 	}
-	put(tx, claimKey(closed.Subject), store.Any, Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
+	put(tx, claimKey(closed.Subject), store.Any, run.Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
 	if ending.Choice == run.Expire || ending.Choice == run.Withdraw {
 		lapsed := map[string]run.Choice{closed.ID: ending.Choice}
 		maps.Copy(lapsed, head.Lapsed)
@@ -103,23 +103,23 @@ func closeApproval(tx *transaction, head *Head, closed openApproval, change Chan
 const maxRelated = 20
 
 // SameResource returns the other approvals that are open on an approval's resource, oldest first.
-func (j *Journal) SameResource(ctx context.Context, tenant string, approval run.Approval) ([]run.Approval, error) {
+func (j Approvals) SameResource(ctx context.Context, tenant string, approval run.Approval) ([]run.Approval, error) {
 	if approval.ResourceKey == "" {
 		return nil, nil
 	}
 	query := store.Query{Partition: resourceKey(approval.ResourceKey, "").Partition}
 	open, _, err := list(ctx, j.table, query, Page{Limit: maxRelated + 1}, func(ctx context.Context, id string) (run.Approval, error) {
-		return j.Approval(ctx, tenant, id)
+		return j.Get(ctx, tenant, id)
 	})
 	open = slices.DeleteFunc(open, func(a run.Approval) bool { return a.ID == approval.ID })
 	return open[:min(maxRelated, len(open))], err
 }
 
-// Approval returns one of a tenant's approvals, open or closed.
-func (j *Journal) Approval(ctx context.Context, tenant, id string) (run.Approval, error) {
+// Get returns one of a tenant's approvals, open or closed.
+func (j Approvals) Get(ctx context.Context, tenant, id string) (run.Approval, error) {
 	approval, rev, err := record.Get[run.Approval](ctx, j.table, approvalKey(tenant, id))
 	if err == nil && rev == store.Absent {
-		err = fault.New(fault.NotFound, "approval_not_found", "there is no such approval")
+		err = fault.New(fault.NotFound, fault.CodeApprovalNotFound, "there is no such approval")
 	}
 	return approval, err
 }

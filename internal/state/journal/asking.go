@@ -22,15 +22,15 @@ func askingKey(caller actor.Actor) store.Key {
 	return store.Key{Partition: askedReadsKey(caller).Partition, Sort: "approvals"}
 }
 
-// OpenApprovals counts those of a caller's that are open, or about to be.
-func (j *Journal) OpenApprovals(ctx context.Context, caller actor.Actor) (int, error) {
+// CountOpen counts those of a caller's that are open, or about to be.
+func (j Approvals) CountOpen(ctx context.Context, caller actor.Actor) (int, error) {
 	open, _, err := j.asking(ctx, caller)
 	return len(open), err
 }
 
-// CountApproval takes room for an approval that a run is about to open, and reports whether there was any under a limit.
-func (j *Journal) CountApproval(ctx context.Context, head Head, approvalID string, limit int64) (counted bool, err error) {
-	err = contend(func() error {
+// TakeRoom takes room for an approval that a run is about to open, and reports whether there was any under a limit.
+func (j Approvals) TakeRoom(ctx context.Context, head Head, approvalID string, limit int64) (counted bool, err error) {
+	err = record.Contend(ctx, func() error {
 		open, rev, err := j.asking(ctx, head.Caller)
 		open = slices.DeleteFunc(open, func(a asking) bool { return a.ApprovalID == approvalID })
 		counted = int64(len(open)) < limit
@@ -42,7 +42,7 @@ func (j *Journal) CountApproval(ctx context.Context, head Head, approvalID strin
 	return counted, err
 }
 
-func (j *Journal) asking(ctx context.Context, caller actor.Actor) (open []asking, rev string, err error) {
+func (j Approvals) asking(ctx context.Context, caller actor.Actor) (open []asking, rev string, err error) {
 	counted, rev, err := record.Get[[]asking](ctx, j.table, askingKey(caller))
 	if err != nil && !record.Unreadable(err) { // A count is not worth failing runs for.
 		return nil, "", err
@@ -54,7 +54,7 @@ func (j *Journal) asking(ctx context.Context, caller actor.Actor) (open []asking
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
 	heads, err := lookUpAll(ctx, ids, func(ctx context.Context, id string) (Head, error) {
-		head, err := j.Head(ctx, id)
+		head, err := Runs(j).Head(ctx, id)
 		if record.Unreadable(err) {
 			return Head{Summary: run.Summary{Status: run.Done}}, nil
 		}

@@ -6,22 +6,19 @@ import (
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
+	"interlock/shared/fault"
 )
 
 // Reservation changes ceiling totals, in the same commit as the events that cause it.
 // So the fence makes each change happen once, and a total is exact.
 type Reservation struct {
-	// Take is for a grant. A charge that is never released is spent, so success needs no write.
+	// Take is for a grant. If it would pass a ceiling, the commit fails with fault.CodeCeilingReached, whose message is the ceiling's name.
+	// A charge that is never released is spent, so success needs no write.
 	Take []ceiling.Charge
 	// Approved lets Take pass a limit.
 	Approved bool
 	Release  []ceiling.Charge
 }
-
-// Breach is the error of a commit that would have passed a ceiling. Nothing was written.
-type Breach struct{ Ceiling string }
-
-func (b *Breach) Error() string { return "the ceiling " + b.Ceiling + " would be passed" }
 
 func totalKey(c ceiling.Charge) store.Key {
 	return store.Key{Partition: "ceiling#" + c.Total, Sort: "total"}
@@ -97,5 +94,5 @@ func (c counts) breach(ctx context.Context, charge ceiling.Charge) error {
 	if holders.Rev != c.revs[holdersKey(charge)] {
 		return store.ErrConflict
 	}
-	return &Breach{Ceiling: charge.Ceiling}
+	return fault.New(fault.Conflict, fault.CodeCeilingReached, "%s", charge.Ceiling)
 }

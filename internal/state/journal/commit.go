@@ -7,8 +7,10 @@ import (
 	"time"
 
 	"interlock/internal/domain/actions"
+	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
 
@@ -19,20 +21,20 @@ type Change struct {
 	Events []run.Event
 	// Lease is nil when the worker lets go.
 	Lease    *Lease
-	Standing Standing
+	Standing quota.Standing
 	Due      time.Time
 	Now      time.Time
 	// Turn is what later runs of the conversation will see of this one. It is
 	// set when the run parks or ends, and when an action changes after that.
-	Turn *Turn
+	Turn *run.Turn
 	// Child is a sub-agent's request, which is accepted with this commit or not at all.
 	Child *run.Request
 	// IdleAfter is set if the events after that number, up to these, are one more try that changed nothing.
 	IdleAfter int
 	// Actions are the run's, if this commit ends it or comes later. Nil leaves them as they are.
 	Actions []actions.Entry
-	// News is kept in the head until it has been published, in place of any that has not.
-	News *news.Item
+	// Announcement is kept in the outbox until it has been published, in place of any that has not.
+	Announcement *views.Announcement
 	// Retention is how long the run keeps its content, from its end or its last turn.
 	Retention time.Duration
 
@@ -43,9 +45,9 @@ type Change struct {
 // Commit appends events and moves the head, if nobody has moved it since it was
 // read; otherwise it returns store.ErrConflict. successor is a run to wake: the next in
 // a conversation, a new sub-agent's, or the parent of one that has stopped working or gone on.
-func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
+func (j Runs) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	fenced := false
-	err = contend(func() (err error) {
+	err = record.Contend(ctx, func() (err error) {
 		if to, successor, err = j.commit(ctx, from, change); !errors.Is(err, store.ErrConflict) {
 			return err
 		}
@@ -62,15 +64,15 @@ func (j *Journal) Commit(ctx context.Context, from Head, change Change) (to Head
 	return to, successor, err
 }
 
-func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
+func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	to = from
 	to.Seq += len(change.Events)
-	to.Status, to.Lease, to.Marks = change.State.Status(), change.Lease, from.Marks.with(change)
+	to.Status, to.Lease, to.Tags = change.State.Status(), change.Lease, from.Tags.With(change.State, change.Events)
 	if change.IdleAfter > 0 && change.IdleAfter < to.Seq {
 		to.Idle = from.Idle.with(Gap{After: change.IdleAfter, Last: to.Seq})
 	}
-	if change.News != nil {
-		to.notify(Notice{News: change.News})
+	if change.Announcement != nil {
+		to.enqueue(OutboxEntry{Announcement: change.Announcement})
 	}
 	ending := to.Status == run.Done && from.Result == nil
 	if to.Status == run.Done {
@@ -78,7 +80,7 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 	}
 
 	tx := &transaction{table: j.table}
-	successor, err = j.converse(ctx, tx, &to, change, ending || change.Turn != nil)
+	successor, err = Conversations(j).converse(ctx, tx, &to, change, ending || change.Turn != nil)
 	if err != nil {
 		return to, "", err
 	}
@@ -100,7 +102,7 @@ func (j *Journal) commit(ctx context.Context, from Head, change Change) (to Head
 		syncEffects(tx, &to, change)
 	}
 	tx.putHead(&to)
-	if err := j.count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
+	if err := Limits(j).count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
 		return to, "", err
 	}
 	return to, successor, tx.commit(ctx, to.ID)

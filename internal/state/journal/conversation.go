@@ -11,9 +11,7 @@ import (
 	"strings"
 
 	"interlock/internal/base/digest"
-	"interlock/internal/base/redact"
 	"interlock/internal/domain/model"
-	"interlock/internal/domain/origin"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -45,17 +43,6 @@ type conversation struct {
 	Salt    string `json:"salt,omitempty"`
 }
 
-// Turn is what a run leaves to the later runs of its conversation.
-type Turn struct {
-	Messages []model.Message
-	Evidence origin.Evidence
-	// Memory is the run's own, and Recap the summary of earlier turns that it made, if any.
-	Memory run.Memory
-	Recap  run.Recap
-	// Placeholders are all that the run knows. A summary and a memory keep those that they mention.
-	Placeholders redact.Table
-}
-
 // storedTurn is a run as later runs see it. A run that parked has several, and the last counts.
 type storedTurn struct {
 	RunID string `json:"run_id"`
@@ -79,7 +66,7 @@ func numberOf(sort string) int {
 	return n
 }
 
-func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head *Head, body run.Body) error {
+func (j Conversations) join(ctx context.Context, tx *transaction, head *Head, body run.Body) error {
 	if head.ConversationID == "" {
 		return nil
 	}
@@ -100,7 +87,7 @@ func (j *Journal) joinConversation(ctx context.Context, tx *transaction, head *H
 }
 
 // converse adds to a commit what it changes in the run's conversation, and returns the run whose turn it then is, if any.
-func (j *Journal) converse(ctx context.Context, tx *transaction, head *Head, change Change, leaving bool) (successor string, err error) {
+func (j Conversations) converse(ctx context.Context, tx *transaction, head *Head, change Change, leaving bool) (successor string, err error) {
 	summaries := summariesIn(change.Events, head.Seq)
 	if head.ConversationID == "" || (!leaving && len(summaries) == 0) {
 		return "", nil
@@ -147,7 +134,7 @@ func (c *conversation) leave(head Head) (successor string) {
 	return successor
 }
 
-func (j *Journal) addTurn(ctx context.Context, tx *transaction, head *Head, c *conversation, turn Turn) error {
+func (j Conversations) addTurn(ctx context.Context, tx *transaction, head *Head, c *conversation, turn run.Turn) error {
 	memory, err := latest[storedMemory](ctx, j, *head, memoryPrefix, c.Turns)
 	c.Turns++
 	head.FirstTurn = cmp.Or(head.FirstTurn, head.Turn, c.Turns)
@@ -170,7 +157,7 @@ func (j *Journal) addTurn(ctx context.Context, tx *transaction, head *Head, c *c
 
 // Place returns where a run starts from, less what its agent adds. It is nil while an earlier run of its conversation is active.
 // parked are the earlier runs that wait for a person.
-func (j *Journal) Place(ctx context.Context, head Head) (start *run.Start, parked []string, err error) {
+func (j Conversations) Place(ctx context.Context, head Head) (start *run.Start, parked []string, err error) {
 	if head.ConversationID == "" {
 		return &run.Start{Salt: rand.Text()}, nil, nil
 	}
@@ -183,9 +170,9 @@ func (j *Journal) Place(ctx context.Context, head Head) (start *run.Start, parke
 			break
 		}
 		// A run whose head is damaged never leaves the line, so it is stepped over.
-		if _, err := j.Head(ctx, id); !record.Damaged(err) {
+		if _, err := Runs(j).Head(ctx, id); !record.Damaged(err) {
 			return nil, nil, err
 		}
 	}
-	return &run.Start{Turns: c.Turns, Removed: c.Removed, Salt: cmp.Or(c.Salt, rand.Text())}, c.Parked, nil
+	return &run.Start{Turns: c.Turns, Removed: c.Removed, Salt: c.Salt}, c.Parked, nil
 }

@@ -8,6 +8,7 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
+	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
@@ -28,13 +29,13 @@ type Admission struct {
 
 // Create accepts a request, or finds the run that an earlier delivery of it
 // made. Only a new request needs admission, so a repeat is answered whatever has changed since.
-func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, admission Admission) (head Head, created bool, err error) {
+func (j Runs) Create(ctx context.Context, req run.Request, now time.Time, admission Admission) (head Head, created bool, err error) {
 	if err := req.Validate(); err != nil {
 		return Head{}, false, err
 	}
 	sent := req.Digest()
 	req = req.Without(admission.Secrets)
-	err = contend(func() (err error) {
+	err = record.Contend(ctx, func() (err error) {
 		head, err = j.Head(ctx, req.RunID())
 		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
 			return err
@@ -52,24 +53,24 @@ func (j *Journal) Create(ctx context.Context, req run.Request, now time.Time, ad
 	return head, created, err
 }
 
-func (j *Journal) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
+func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
 	quotas := admission.Quotas
-	room, err := j.Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
+	room, err := Limits(j).Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
 	if err != nil || room.Full != nil {
 		return Head{}, cmp.Or(err, room.Refusal(now))
 	}
-	if err := j.checkBacklog(ctx, req.Actor, quotas, now); err != nil {
+	if err := Limits(j).checkBacklog(ctx, req.Actor, quotas, now); err != nil {
 		return Head{}, err
 	}
 	tx := &transaction{table: j.table}
-	if err := j.count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
+	if err := Limits(j).count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
 	}
 	head := newHead(req, now, len(quotas) > 0)
-	if err := j.joinConversation(ctx, tx, &head, req.Body); err != nil {
+	if err := Conversations(j).join(ctx, tx, &head, req.Body); err != nil {
 		return Head{}, err
 	}
-	stand(tx, &head, Working, now)
+	stand(tx, &head, quota.Working, now)
 	accept(tx, &head, run.Event{At: now, Accepted: &req, Arrival: admission.Arrival})
 	return head, tx.commit(ctx, head.ID)
 }

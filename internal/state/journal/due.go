@@ -2,14 +2,16 @@ package journal
 
 import (
 	"context"
+	"strings"
 	"time"
 
+	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
 
 // FollowUpAt sets when an ended run next asks after its writes. Zero is never. Any other run keeps its own time.
-func (j *Journal) FollowUpAt(ctx context.Context, id string, at, now time.Time) error {
-	return contend(func() error {
+func (j Runs) FollowUpAt(ctx context.Context, id string, at, now time.Time) error {
+	return record.Contend(ctx, func() error {
 		head, err := j.Head(ctx, id)
 		if err != nil || head.Result == nil || head.Removed != "" {
 			return err
@@ -21,8 +23,8 @@ func (j *Journal) FollowUpAt(ctx context.Context, id string, at, now time.Time) 
 }
 
 // Release gives back a holder's lease, if it has one, and makes the run due at a time. It leaves a run that another worker holds.
-func (j *Journal) Release(ctx context.Context, id, holder string, due, now time.Time) error {
-	return contend(func() error {
+func (j Runs) Release(ctx context.Context, id, holder string, due, now time.Time) error {
+	return record.Contend(ctx, func() error {
 		head, err := j.Head(ctx, id)
 		switch {
 		case err != nil:
@@ -39,7 +41,7 @@ func (j *Journal) Release(ctx context.Context, id, holder string, due, now time.
 }
 
 // Shelve stops the sweep from waking a run whose head is damaged, and leaves the head as it is.
-func (j *Journal) Shelve(ctx context.Context, id string) error {
+func (j Runs) Shelve(ctx context.Context, id string) error {
 	item, err := j.table.Get(ctx, headKey(id))
 	if err != nil || item.Due.IsZero() {
 		return err
@@ -47,4 +49,22 @@ func (j *Journal) Shelve(ctx context.Context, id string) error {
 	write := store.Write{Item: item, IfRev: item.Rev}
 	write.Rev, write.Due = item.Rev+".shelved", time.Time{}
 	return j.table.Commit(ctx, write)
+}
+
+// Due is a run that should be woken, and since when.
+type Due struct {
+	ID    string
+	Since time.Time
+}
+
+// Due returns the runs that should be woken by a time.
+func (j Runs) Due(ctx context.Context, by time.Time) ([]Due, error) {
+	items, err := j.table.Due(ctx, by)
+	var due []Due
+	for _, item := range items {
+		if id, ok := strings.CutPrefix(item.Partition, runPrefix); ok {
+			due = append(due, Due{ID: id, Since: item.Due})
+		}
+	}
+	return due, err
 }

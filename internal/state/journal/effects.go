@@ -8,6 +8,7 @@ import (
 
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	"interlock/shared/contract"
 )
@@ -16,35 +17,6 @@ import (
 const maxCompensations = 20
 
 const compensationPrefix = "undo#"
-
-// Effect is a write in an operator's list. It holds no argument.
-type Effect struct {
-	ID     string          `json:"id"`
-	At     time.Time       `json:"at"`
-	Tenant string          `json:"tenant"`
-	Agent  string          `json:"agent"`
-	RunID  string          `json:"run_id"`
-	Tool   string          `json:"tool"`
-	Status contract.Status `json:"status"`
-	// Key is what the downstream was sent.
-	Key    string `json:"idempotency_key"`
-	Undoes string `json:"undoes,omitempty"`
-}
-
-// EffectOf describes a granted write as it now stands. One that is under way is Uncertain.
-func EffectOf(s *run.State, call *run.Call) Effect {
-	e := Effect{
-		ID: s.EffectID(call), At: call.ProposedAt, Tenant: s.Request.Actor.Tenant, Agent: s.Request.Agent, RunID: s.Request.RunID(),
-		Tool: call.Name, Status: contract.Uncertain, Key: call.Ticket().DownstreamKey(),
-	}
-	if outcome := call.Final(); outcome != nil {
-		e.Status = outcome.Status
-	}
-	if s.Request.Order != nil {
-		e.Undoes = s.Request.Order.Undoes
-	}
-	return e
-}
 
 // maxMade keeps a head small.
 const maxMade = 100
@@ -66,14 +38,14 @@ const maxKeptArguments = 8 << 10
 
 // unsettledWrite also has what it takes to settle the write if its journal is lost. It is deleted before its run can be erased.
 type unsettledWrite struct {
-	Effect
+	views.Effect
 	Arguments json.RawMessage  `json:"arguments,omitempty"`
 	Ticket    *contract.Ticket `json:"ticket,omitempty"`
 	Charges   []ceiling.Charge `json:"charges,omitempty"`
 }
 
 func unsettledOf(s *run.State, call *run.Call) unsettledWrite {
-	w := unsettledWrite{Effect: EffectOf(s, call), Ticket: new(*call.Ticket()), Charges: call.Ruling.Charges}
+	w := unsettledWrite{Effect: views.EffectOf(s, call), Ticket: new(*call.Ticket()), Charges: call.Ruling.Charges}
 	w.Ticket.Pinned = ""
 	if len(call.Ruling.Arguments) <= maxKeptArguments {
 		w.Arguments = call.Ruling.Arguments
@@ -97,7 +69,7 @@ func syncEffects(tx *transaction, head *Head, change Change) {
 	if was := s.Write(head.Unsettled); was != nil && open.ID != head.Unsettled {
 		tx.delete(unsettled.key(was.ProposedAt, head.Unsettled))
 		if was.Applied() {
-			put(tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, EffectOf(s, was))
+			put(tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, views.EffectOf(s, was))
 			head.noteMade(effectRef{ID: head.Unsettled, At: was.ProposedAt})
 		}
 	}
@@ -114,10 +86,10 @@ func syncEffects(tx *transaction, head *Head, change Change) {
 }
 
 // Effects lists writes by when they were proposed: those of one status, or with none those that happened or may have.
-func (j *Journal) Effects(ctx context.Context, f Filter, status contract.Status) (effects []Effect, next string, err error) {
+func (j Index) Effects(ctx context.Context, f Filter, status contract.Status) (effects []views.Effect, next string, err error) {
 	timelines := map[contract.Status][]timeline{"": {unsettled, happened}, contract.Uncertain: {unsettled}, contract.Succeeded: {happened}}
-	effects, next, err = follow[Effect](ctx, j.table, f, timelines[status]...)
-	return slices.DeleteFunc(effects, func(e Effect) bool { return !f.admits(e.Tenant) }), next, err
+	effects, next, err = follow[views.Effect](ctx, j.table, f, timelines[status]...)
+	return slices.DeleteFunc(effects, func(e views.Effect) bool { return !f.admits(e.Tenant) }), next, err
 }
 
 func compensationKey(effect, position string) store.Key {

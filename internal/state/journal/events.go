@@ -12,13 +12,13 @@ import (
 
 // Load folds a run's events, up to its head. With an error it also returns
 // the state of as many as could be read.
-func (j *Journal) Load(ctx context.Context, head Head) (*run.State, error) {
+func (j Runs) Load(ctx context.Context, head Head) (*run.State, error) {
 	state, _, err := j.Resume(ctx, head)
 	return state, err
 }
 
 // Resume is Load, and also returns the events that it folded. It does not read the idle tries of an outage.
-func (j *Journal) Resume(ctx context.Context, head Head) (*run.State, []Entry, error) {
+func (j Runs) Resume(ctx context.Context, head Head) (*run.State, []Entry, error) {
 	var entries []Entry
 	after := 0
 	for _, idle := range head.Idle.Skipped {
@@ -33,7 +33,7 @@ func (j *Journal) Resume(ctx context.Context, head Head) (*run.State, []Entry, e
 }
 
 // Whole is Resume with every event.
-func (j *Journal) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
+func (j Runs) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
 	entries, err := j.read(ctx, head, 0, 0)
 	return fold(head, entries, nil, err)
 }
@@ -63,14 +63,14 @@ type Entry struct {
 }
 
 // Events returns up to limit events that follow the one numbered after.
-func (j *Journal) Events(ctx context.Context, head Head, after, limit int) ([]Entry, error) {
+func (j Runs) Events(ctx context.Context, head Head, after, limit int) ([]Entry, error) {
 	entries, err := j.read(ctx, head, after, limit)
 	return entries[:min(limit, len(entries))], err
 }
 
-func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
+func (j Runs) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
 	if head.Removed != "" {
-		return nil, fault.New(fault.NotFound, "run_removed", "the run's journal has been removed (%s)", head.Removed)
+		return nil, fault.New(fault.NotFound, fault.CodeRunRemoved, "the run's journal has been removed (%s)", head.Removed)
 	}
 	after = head.Gap.skip(after)
 	from := batchKey(head.ID, after)
@@ -96,11 +96,19 @@ func (j *Journal) read(ctx context.Context, head Head, after, maxBatches int) ([
 			if entry.Seq <= after || head.Gap.holds(entry.Seq) {
 				continue
 			}
-			if err := j.restoreSummary(ctx, head, entry); err != nil {
+			if err := Conversations(j).restoreSummary(ctx, head, entry); err != nil {
 				return entries, err
 			}
 			entries = append(entries, entry)
 		}
 	}
 	return entries, nil
+}
+
+// EventsOf returns the events of some entries.
+func EventsOf(entries []Entry) (events []run.Event) {
+	for _, entry := range entries {
+		events = append(events, entry.Event)
+	}
+	return events
 }

@@ -16,7 +16,7 @@ const (
 
 // Evidence returns what the latest of a conversation's first n turns left to trust, newest first.
 // It goes back further than the turns that a prompt can hold, and so to the summary before them.
-func (j *Journal) Evidence(ctx context.Context, head Head, n int, spec run.Spec) (found []origin.Evidence, err error) {
+func (j Conversations) Evidence(ctx context.Context, head Head, n int, spec run.Spec) (found []origin.Evidence, err error) {
 	size := 0
 	err = backwards(ctx, j, head, evidencePrefix, n, max(minEvidenceTurns, maxTurns(spec)), func(_ int, e origin.Evidence) bool {
 		found, size = append(found, e), size+e.Size()

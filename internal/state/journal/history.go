@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -14,34 +13,14 @@ import (
 	"interlock/internal/state/store"
 )
 
-// History is what came before a run in its conversation.
-type History struct {
-	Recap  run.Recap  `json:"recap,omitzero"`
-	Memory run.Memory `json:"memory,omitzero"`
-	// Turns are those after the recap, in the order in which they were written.
-	Turns []PastTurn `json:"turns,omitempty"`
-	// Cut is set if there were turns that are in neither.
-	Cut bool `json:"cut,omitempty"`
-	// Placeholders are those that the recap and the memory mention, which can be older than any evidence that a run reads.
-	Placeholders redact.Table `json:"-"`
-}
-
-// PastTurn is an earlier run's messages.
-type PastTurn struct {
-	Number int `json:"number"`
-	// Place orders it among the others. A run that waited is written late, but keeps the place of its request.
-	Place    int             `json:"place,omitempty"`
-	Messages []model.Message `json:"messages"`
-}
-
 // maxTurns bounds a run's reads even if no summary has been made.
-func maxTurns(spec run.Spec) int { return 2 * cmp.Or(spec.Context.CompactTurns, 1000) }
+func maxTurns(spec run.Spec) int { return 2 * spec.Context.CompactTurns }
 
 // History returns a conversation as it was after n turns, with the newest whole turns that a spec has room for.
-func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) (h History, err error) {
+func (j Conversations) History(ctx context.Context, head Head, n int, spec run.Spec) (h run.History, err error) {
 	recap, recapErr := latest[storedRecap](ctx, j, head, recapPrefix, n)
 	memory, memoryErr := latest[storedMemory](ctx, j, head, memoryPrefix, n)
-	h = History{Recap: recap.Recap, Memory: memory.Memory, Placeholders: redact.Table{}}
+	h = run.History{Recap: recap.Recap, Memory: memory.Memory, Placeholders: redact.Table{}}
 	maps.Copy(h.Placeholders, recap.Placeholders)
 	maps.Copy(h.Placeholders, memory.Placeholders)
 	room, wanted, seen := spec.Bounds.HistoryBytes, n-h.Recap.Turns, map[string]bool{}
@@ -50,7 +29,7 @@ func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) 
 			if room -= model.Size(t.Messages); room < 0 || number <= h.Recap.Turns {
 				return false
 			}
-			seen[t.RunID], h.Turns = true, append(h.Turns, PastTurn{Number: number, Place: t.Place, Messages: t.Messages})
+			seen[t.RunID], h.Turns = true, append(h.Turns, run.PastTurn{Number: number, Place: t.Place, Messages: t.Messages})
 		}
 		wanted--
 		return true
@@ -61,7 +40,7 @@ func (j *Journal) History(ctx context.Context, head Head, n int, spec run.Spec) 
 }
 
 // latest returns the last record of a kind that the first n turns wrote. It is zero if there is none.
-func latest[T any](ctx context.Context, j *Journal, head Head, prefix string, n int) (value T, err error) {
+func latest[T any](ctx context.Context, j Conversations, head Head, prefix string, n int) (value T, err error) {
 	err = backwards(ctx, j, head, prefix, n, 1, func(_ int, found T) bool {
 		value = found
 		return false
@@ -71,7 +50,7 @@ func latest[T any](ctx context.Context, j *Journal, head Head, prefix string, n 
 
 // backwards reads up to limit records of a kind, from turn n down, until visit returns false.
 // It steps over one that is damaged, which must not spoil every later turn.
-func backwards[T any](ctx context.Context, j *Journal, head Head, prefix string, n, limit int, visit func(number int, value T) bool) error {
+func backwards[T any](ctx context.Context, j Conversations, head Head, prefix string, n, limit int, visit func(number int, value T) bool) error {
 	const page = 50
 	for n > 0 && limit > 0 {
 		from, asked := numberedKey(head, prefix, n+1), min(page, limit)

@@ -12,7 +12,7 @@ import (
 
 // Cancel asks a run to stop, and fences out the worker that has it. The next
 // worker settles what was in flight and ends it. A run that is ending anyway is left alone.
-func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (Head, error) {
+func (j Runs) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (Head, error) {
 	return j.interrupt(ctx, caller, id, now, func(s *run.State) *run.Event {
 		if s.Stopping != nil {
 			return nil
@@ -23,7 +23,7 @@ func (j *Journal) Cancel(ctx context.Context, caller actor.Actor, id string, now
 
 // Withdraw takes back the call that one of a caller's approvals is about, unless it has ended, and returns it as it then is.
 // The fence decides a race with the call's grant.
-func (j *Journal) Withdraw(ctx context.Context, caller actor.Actor, approval run.Approval, now time.Time) (found *run.Call, err error) {
+func (j Runs) Withdraw(ctx context.Context, caller actor.Actor, approval run.Approval, now time.Time) (found *run.Call, err error) {
 	find := func(s *run.State) {
 		for call := range s.AllCalls() {
 			if call.RulingOn(approval.ID) != nil {
@@ -47,7 +47,7 @@ func (j *Journal) Withdraw(ctx context.Context, caller actor.Actor, approval run
 }
 
 // Join gives the call that a claim's open approval is about a later place in the order of requests, and reports whether it was still open.
-func (j *Journal) Join(ctx context.Context, caller actor.Actor, claim Claim, requestedAt, now time.Time) (open bool, err error) {
+func (j Runs) Join(ctx context.Context, caller actor.Actor, claim run.Claim, requestedAt, now time.Time) (open bool, err error) {
 	head, err := j.interrupt(ctx, caller, claim.RunID, now, func(s *run.State) *run.Event {
 		calls := s.Open()
 		i := slices.IndexFunc(calls, func(call *run.Call) bool { return call.Approval() != nil && call.Approval().ID == claim.ApprovalID })
@@ -61,8 +61,8 @@ func (j *Journal) Join(ctx context.Context, caller actor.Actor, claim Claim, req
 }
 
 // interrupt adds an event, if there is one to add, to a run that has not ended, and leaves the run due.
-func (j *Journal) interrupt(ctx context.Context, caller actor.Actor, id string, now time.Time, decide func(*run.State) *run.Event) (head Head, err error) {
-	err = contend(func() (err error) {
+func (j Runs) interrupt(ctx context.Context, caller actor.Actor, id string, now time.Time, decide func(*run.State) *run.Event) (head Head, err error) {
+	err = record.Contend(ctx, func() (err error) {
 		head, err = j.HeadFor(ctx, caller, id)
 		if err != nil || head.Result != nil {
 			return err

@@ -20,30 +20,6 @@ import (
 // placeLife is how long a run that is not waiting keeps its place, so that one which cannot go on blocks nobody for good.
 const placeLife = 15 * time.Minute
 
-// Standing is what a commit does to a run's places.
-type Standing int
-
-const (
-	// AsItWas leaves them.
-	AsItWas Standing = iota
-	// Working has a place in both lines.
-	Working
-	// BehindUser waits to be called from its user's line, and has no place in its tenant's.
-	BehindUser
-	// BehindTenant waits to be called from its tenant's line.
-	BehindTenant
-	// Out has no place.
-	Out
-)
-
-// Places is when a run joined each line. Either is zero if it is not in that one.
-type Places struct {
-	User   time.Time `json:"user,omitzero"`
-	Tenant time.Time `json:"tenant,omitzero"`
-	// Waited is set once it has had to wait to be called.
-	Waited bool `json:"waited,omitempty"`
-}
-
 // place is a run in a line.
 type place struct {
 	RunID   string    `json:"run_id"`
@@ -57,29 +33,29 @@ func userLine(caller actor.Actor) string   { return "line#" + digest.Of(caller.T
 func tenantLine(caller actor.Actor) string { return "line#" + digest.Of(caller.Tenant) }
 
 // stand adds to a transaction the writes that give a run a standing.
-func stand(tx *transaction, head *Head, standing Standing, now time.Time) {
+func stand(tx *transaction, head *Head, standing quota.Standing, now time.Time) {
 	move := func(line string, joined *time.Time, in, waiting bool) {
 		switch {
 		case !in && !joined.IsZero():
 			tx.delete(store.Key{Partition: line, Sort: position(*joined, head.ID)})
 			*joined = time.Time{}
-		case in && (joined.IsZero() || standing != Working):
+		case in && (joined.IsZero() || standing != quota.Working):
 			if joined.IsZero() {
 				*joined = now
 			}
 			put(tx, store.Key{Partition: line, Sort: position(*joined, head.ID)}, store.Any, place{RunID: head.ID, Waiting: waiting, Since: now})
 		}
 	}
-	if standing == AsItWas {
+	if standing == quota.AsItWas {
 		return
 	}
-	move(userLine(head.Caller), &head.Places.User, standing != Out, standing == BehindUser)
-	move(tenantLine(head.Caller), &head.Places.Tenant, standing != Out && standing != BehindUser, standing == BehindTenant)
-	head.Places.Waited = standing != Out && (head.Places.Waited || standing != Working)
+	move(userLine(head.Caller), &head.Places.User, standing != quota.Out, standing == quota.BehindUser)
+	move(tenantLine(head.Caller), &head.Places.Tenant, standing != quota.Out && standing != quota.BehindUser, standing == quota.BehindTenant)
+	head.Places.Waited = standing != quota.Out && (head.Places.Waited || standing != quota.Working)
 }
 
 // front returns the first n places of a line, and clears away those among them that no longer count.
-func (j *Journal) front(ctx context.Context, line string, n int, now time.Time) (places []place, _ error) {
+func (j Limits) front(ctx context.Context, line string, n int, now time.Time) (places []place, _ error) {
 	query := store.Query{Partition: line}
 	for len(places) < n {
 		query.Limit = n - len(places)
@@ -107,17 +83,14 @@ func (j *Journal) front(ctx context.Context, line string, n int, now time.Time) 
 }
 
 // fronts returns a share's worth of each of a caller's lines. A failure to read one leaves the other.
-func (j *Journal) fronts(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time) (user, tenant []place, _ error) {
+func (j Limits) fronts(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time) (user, tenant []place, _ error) {
 	user, userErr := j.front(ctx, userLine(caller), share.User, now)
 	tenant, err := j.front(ctx, tenantLine(caller), share.Tenant, now)
 	return user, tenant, errors.Join(userErr, err)
 }
 
-// Position is how many runs are ahead of one in each line, counted up to a share.
-type Position struct{ User, Tenant int }
-
 // Position returns that of a run which has a place in both lines.
-func (j *Journal) Position(ctx context.Context, head Head, share quota.Share, now time.Time) (Position, error) {
+func (j Limits) Position(ctx context.Context, head Head, share quota.Share, now time.Time) (quota.Position, error) {
 	ahead := func(places []place, joined time.Time) (n int) {
 		for n < len(places) && places[n].item.Sort < position(joined, head.ID) {
 			n++
@@ -125,11 +98,11 @@ func (j *Journal) Position(ctx context.Context, head Head, share quota.Share, no
 		return n
 	}
 	user, tenant, err := j.fronts(ctx, head.Caller, share, now)
-	return Position{User: ahead(user, head.Places.User), Tenant: ahead(tenant, head.Places.Tenant)}, err
+	return quota.Position{User: ahead(user, head.Places.User), Tenant: ahead(tenant, head.Places.Tenant)}, err
 }
 
 // CallNext wakes the runs that wait at the front of a caller's two lines. Each is called once.
-func (j *Journal) CallNext(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time, wake func(context.Context, string) error) error {
+func (j Limits) CallNext(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time, wake func(context.Context, string) error) error {
 	user, tenant, err := j.fronts(ctx, caller, share, now)
 	for _, p := range slices.Concat(user, tenant) {
 		if p.Waiting {
@@ -139,7 +112,7 @@ func (j *Journal) CallNext(ctx context.Context, caller actor.Actor, share quota.
 	return err
 }
 
-func (j *Journal) call(ctx context.Context, p place, now time.Time, wake func(context.Context, string) error) error {
+func (j Limits) call(ctx context.Context, p place, now time.Time, wake func(context.Context, string) error) error {
 	if err := wake(ctx, p.RunID); err != nil {
 		return err
 	}
@@ -151,7 +124,7 @@ func (j *Journal) call(ctx context.Context, p place, now time.Time, wake func(co
 }
 
 // checkBacklog refuses a new run from a user whose line is as long as a quota allows.
-func (j *Journal) checkBacklog(ctx context.Context, caller actor.Actor, quotas quota.Set, now time.Time) error {
+func (j Limits) checkBacklog(ctx context.Context, caller actor.Actor, quotas quota.Set, now time.Time) error {
 	q, limited := quotas.Of(quota.QueuedRuns)
 	if !limited {
 		return nil

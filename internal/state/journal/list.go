@@ -27,11 +27,11 @@ func callerKey(head Head) store.Key {
 	return store.Key{Partition: callerPartition(head.Caller), Sort: position(head.CreatedAt, head.ID)}
 }
 
-// Runs lists a caller's runs, newest first. next is empty on the last page.
-func (j *Journal) Runs(ctx context.Context, caller actor.Actor, page Page) (runs []run.Summary, next string, err error) {
+// OfCaller lists a caller's runs, newest first. next is empty on the last page.
+func (j Index) OfCaller(ctx context.Context, caller actor.Actor, page Page) (runs []run.Summary, next string, err error) {
 	query := store.Query{Partition: callerPartition(caller), Reverse: true}
 	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Summary, error) {
-		head, err := j.Head(ctx, id)
+		head, err := Runs(j).Head(ctx, id)
 		if record.Unreadable(err) { // One bad run must not hide the others.
 			return unreadable(id, err), nil
 		}
@@ -47,11 +47,11 @@ func unreadable(id string, err error) run.Summary {
 	return run.Summary{ID: id, Status: run.Done, Reason: run.Failed}
 }
 
-// Approvals lists what a tenant's runs are waiting for, oldest first.
-func (j *Journal) Approvals(ctx context.Context, tenant string, page Page) (approvals []run.Approval, next string, err error) {
+// List lists what a tenant's runs are waiting for, oldest first.
+func (j Approvals) List(ctx context.Context, tenant string, page Page) (approvals []run.Approval, next string, err error) {
 	query := store.Query{Partition: inboxKey(tenant, "").Partition}
 	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Approval, error) {
-		return j.Approval(ctx, tenant, id)
+		return j.Get(ctx, tenant, id)
 	})
 }
 

@@ -6,8 +6,8 @@ import (
 	"reflect"
 	"slices"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/redact"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/run"
 )
 
@@ -15,21 +15,21 @@ import (
 type storedMemory struct {
 	run.Memory
 	NotesTurn int `json:"notes_turn,omitempty"`
-	// DeedTurns are by the name of the call.
-	DeedTurns    map[string]int `json:"action_turns,omitempty"`
+	// ActionTurns are by the name of the call.
+	ActionTurns  map[string]int `json:"action_turns,omitempty"`
 	Placeholders redact.Table   `json:"placeholders,omitempty"`
 }
 
 // with adds what the turn of that number has to remember.
-func (m storedMemory) with(turn Turn, number int) storedMemory {
-	next := storedMemory{Memory: m.With(turn.Memory), NotesTurn: m.NotesTurn, DeedTurns: map[string]int{}}
+func (m storedMemory) with(turn run.Turn, number int) storedMemory {
+	next := storedMemory{Memory: m.With(turn.Memory), NotesTurn: m.NotesTurn, ActionTurns: map[string]int{}}
 	if !reflect.ValueOf(turn.Memory.Notes).IsZero() {
 		next.NotesTurn = number
 	}
-	for _, deed := range next.Deeds {
-		next.DeedTurns[deed.Call] = m.DeedTurns[deed.Call]
-		if slices.Contains(turn.Memory.Deeds, deed) {
-			next.DeedTurns[deed.Call] = number
+	for _, action := range next.Actions {
+		next.ActionTurns[action.Call] = m.ActionTurns[action.Call]
+		if slices.Contains(turn.Memory.Actions, action) {
+			next.ActionTurns[action.Call] = number
 		}
 	}
 	text := fmt.Sprint(next.Memory)
@@ -44,6 +44,6 @@ func (m storedMemory) without(turns int) storedMemory {
 	if m.NotesTurn <= turns {
 		m.Notes = builtin.Notes{}
 	}
-	m.Deeds = slices.DeleteFunc(slices.Clone(m.Deeds), func(deed run.Deed) bool { return m.DeedTurns[deed.Call] <= turns })
-	return m.with(Turn{}, 0)
+	m.Actions = slices.DeleteFunc(slices.Clone(m.Actions), func(action run.ActionRecord) bool { return m.ActionTurns[action.Call] <= turns })
+	return m.with(run.Turn{}, 0)
 }

@@ -35,7 +35,7 @@ type meter struct {
 	used      int64
 }
 
-func (j *Journal) meter(ctx context.Context, q quota.Quota, caller actor.Actor, now time.Time) (meter, error) {
+func (j Limits) meter(ctx context.Context, q quota.Quota, caller actor.Actor, now time.Time) (meter, error) {
 	m := meter{partition: "quota#" + q.Counter(caller), shards: map[string]shard{}}
 	items, err := j.table.Range(ctx, store.Query{Partition: m.partition})
 	for _, item := range items {
@@ -51,7 +51,7 @@ func (j *Journal) meter(ctx context.Context, q quota.Quota, caller actor.Actor, 
 }
 
 // Room returns what a caller has left of some measures, counting use that is not yet committed.
-func (j *Journal) Room(ctx context.Context, caller actor.Actor, pending Metered, now time.Time, of ...quota.Measure) (quota.Room, error) {
+func (j Limits) Room(ctx context.Context, caller actor.Actor, pending Metered, now time.Time, of ...quota.Measure) (quota.Room, error) {
 	var room quota.Room
 	for _, q := range pending.Quotas {
 		if !slices.Contains(of, q.Measure) {
@@ -68,7 +68,7 @@ func (j *Journal) Room(ctx context.Context, caller actor.Actor, pending Metered,
 
 // count adds use to a random shard of each quota. Work that is done is counted
 // whatever is left, but a run is refused if another has just taken the last place.
-func (j *Journal) count(ctx context.Context, tx *transaction, caller actor.Actor, metered Metered, now time.Time) error {
+func (j Limits) count(ctx context.Context, tx *transaction, caller actor.Actor, metered Metered, now time.Time) error {
 	var room quota.Room
 	var writes []record.Write
 	for _, q := range metered.Quotas {

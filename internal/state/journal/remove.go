@@ -25,27 +25,27 @@ func pseudonym(caller actor.Actor) actor.Actor {
 
 // Removable reports whether a run is due to lose more. One with an unsettled effect or an untold workflow never is.
 func (h Head) Removable(now time.Time) bool {
-	return h.Result != nil && len(h.Approvals)+len(h.Notices) == 0 && !h.RemoveAt.IsZero() && !now.Before(h.RemoveAt)
+	return h.Result != nil && len(h.Approvals)+len(h.Outbox) == 0 && !h.RemoveAt.IsZero() && !now.Before(h.RemoveAt)
 }
 
 // OrderErasure has a run erased as soon as it has ended and its effects are settled.
-func (j *Journal) OrderErasure(ctx context.Context, id string, now time.Time) (head Head, err error) {
-	err = contend(func() (err error) {
-		if head, err = j.Head(ctx, id); err != nil || head.Erasing || head.Removed == run.Erased {
+func (j Retention) OrderErasure(ctx context.Context, id string, now time.Time) (head Head, err error) {
+	err = record.Contend(ctx, func() (err error) {
+		if head, err = Runs(j).Head(ctx, id); err != nil || head.Erasing || head.Removed == run.Erased {
 			return err
 		}
 		head.Erasing, head.RemoveAt, head.Due, head.Lease = true, now, now, nil
-		return j.saveHead(ctx, &head)
+		return Runs(j).saveHead(ctx, &head)
 	})
 	return head, err
 }
 
 // Expire removes a run's content: its journal, its output, and its copies in its conversation and its approvals.
-func (j *Journal) Expire(ctx context.Context, head Head, remains Remains) (Head, error) {
+func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (Head, error) {
 	if head.Removed == "" {
 		head.strip(run.Expired)
 		tx := &transaction{table: j.table}
-		put(tx, remainsKey(head.ID), store.Any, remains)
+		put(tx, tombstoneKey(head.ID), store.Any, tombstone)
 		if head.Message > 0 {
 			tx.delete(messageKey(head, head.Message))
 		}
@@ -57,26 +57,26 @@ func (j *Journal) Expire(ctx context.Context, head Head, remains Remains) (Head,
 	err := errors.Join(j.expireTurns(ctx, head), record.Purge(ctx, j.table, runPrefix+head.ID, func(sort string) bool {
 		return !strings.HasPrefix(sort, eventPrefix)
 	}))
-	for _, id := range remains.Approvals {
+	for _, id := range tombstone.Approvals {
 		err = errors.Join(err, j.expireApproval(ctx, head, id))
 	}
 	return head, err
 }
 
 // Postpone sets when a run is next looked at for removal.
-func (j *Journal) Postpone(ctx context.Context, head Head, until time.Time) (Head, error) {
+func (j Retention) Postpone(ctx context.Context, head Head, until time.Time) (Head, error) {
 	head.RemoveAt, head.Due = until, until
-	err := j.saveHead(ctx, &head)
+	err := Runs(j).saveHead(ctx, &head)
 	return head, err
 }
 
 // Erase takes an expired run, whose ledger entries are forgotten, down to hashes.
-func (j *Journal) Erase(ctx context.Context, head Head, remains Remains) (Head, error) {
-	nobody, anonymous := pseudonym(head.Caller), Remains{}
-	for _, line := range remains.Audit {
+func (j Retention) Erase(ctx context.Context, head Head, tombstone Tombstone) (Head, error) {
+	nobody, anonymous := pseudonym(head.Caller), Tombstone{}
+	for _, line := range tombstone.Audit {
 		anonymous.Audit = append(anonymous.Audit, line.Anonymous(nobody.ID))
 	}
-	if err := record.Replace(ctx, j.table, remainsKey(head.ID), store.Any, anonymous); err != nil {
+	if err := record.Replace(ctx, j.table, tombstoneKey(head.ID), store.Any, anonymous); err != nil {
 		return head, err
 	}
 	tx := &transaction{table: j.table}
@@ -108,7 +108,7 @@ func (h *Head) strip(removal run.Removal) {
 }
 
 // expireApproval leaves enough for a workflow to close its card.
-func (j *Journal) expireApproval(ctx context.Context, head Head, id string) error {
+func (j Retention) expireApproval(ctx context.Context, head Head, id string) error {
 	key := approvalKey(head.Caller.Tenant, id)
 	a, rev, err := record.Get[run.Approval](ctx, j.table, key)
 	if err != nil && !record.Damaged(err) {
@@ -117,7 +117,7 @@ func (j *Journal) expireApproval(ctx context.Context, head Head, id string) erro
 	if rev == store.Absent {
 		return nil
 	}
-	if claim, _, err := record.Get[Claim](ctx, j.table, claimKey(a.Subject)); err != nil && !record.Damaged(err) {
+	if claim, _, err := record.Get[run.Claim](ctx, j.table, claimKey(a.Subject)); err != nil && !record.Damaged(err) {
 		return err
 	} else if claim.RunID == head.ID {
 		if err := record.Purge(ctx, j.table, claimKey(a.Subject).Partition, func(string) bool { return false }); err != nil {

@@ -10,12 +10,12 @@ import (
 
 // expireTurns removes a conversation up to a run's last turn, with every summary and all that its memory has from those turns.
 // The conversation's record is committed last, on the condition that no run has added to it meanwhile. From then on, it turns away the summaries of runs that had already started.
-func (j *Journal) expireTurns(ctx context.Context, head Head) error {
+func (j Retention) expireTurns(ctx context.Context, head Head) error {
 	if head.ConversationID == "" {
 		return nil
 	}
 	key := conversationKey(head)
-	return contend(func() error {
+	return record.Contend(ctx, func() error {
 		c, rev, err := record.Get[conversation](ctx, j.table, key)
 		if record.Damaged(err) { // No run can use any of it.
 			return record.Purge(ctx, j.table, key.Partition, func(sort string) bool { return sort == key.Sort })
@@ -36,7 +36,7 @@ func (j *Journal) expireTurns(ctx context.Context, head Head) error {
 	})
 }
 
-func (j *Journal) removeTurns(ctx context.Context, head Head) error {
+func (j Retention) removeTurns(ctx context.Context, head Head) error {
 	partition := conversationKey(head).Partition
 	return errors.Join(
 		record.Remove(ctx, j.table, upTo(head, turnPrefix, head.Turn)),
@@ -47,7 +47,7 @@ func (j *Journal) removeTurns(ctx context.Context, head Head) error {
 }
 
 // forgetTurns leaves only the latest memory of a conversation that has n turns, less what a run's turn and those before it put there.
-func (j *Journal) forgetTurns(ctx context.Context, head Head, n int) error {
+func (j Retention) forgetTurns(ctx context.Context, head Head, n int) error {
 	items, err := j.table.Range(ctx, upTo(head, memoryPrefix, n))
 	if err != nil || len(items) == 0 {
 		return err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 	"interlock/shared/contract"
@@ -32,7 +33,7 @@ func (g Gap) skip(seq int) int {
 
 // Salvage returns what can be saved of a damaged run: a head that steps over the damage and leaves it as it is, to be committed
 // from, the events before the damage, and what else is known.
-func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Salvage, error) {
+func (j Runs) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Salvage, error) {
 	known := run.Salvage{Run: head.Summary, Caller: head.Caller}
 	_, sound, err := j.Whole(ctx, head)
 	if record.Damaged(err) {
@@ -47,7 +48,7 @@ func (j *Journal) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Sa
 }
 
 // happenedUnrecorded asks the index of effects for those of a run's whose outcome some events lack, in order.
-func (j *Journal) happenedUnrecorded(ctx context.Context, head Head, sound []Entry) (made []run.Grant, err error) {
+func (j Runs) happenedUnrecorded(ctx context.Context, head Head, sound []Entry) (made []run.Grant, err error) {
 	state := &run.State{}
 	for _, entry := range sound {
 		_ = state.Apply(entry.Event) // It has been folded before.
@@ -62,7 +63,7 @@ func (j *Journal) happenedUnrecorded(ctx context.Context, head Head, sound []Ent
 		}
 	}
 	for _, ref := range refs {
-		effect, rev, err := record.Get[Effect](ctx, j.table, happened.key(ref.At, ref.ID))
+		effect, rev, err := record.Get[views.Effect](ctx, j.table, happened.key(ref.At, ref.ID))
 		if err != nil && !record.Damaged(err) {
 			return nil, err
 		}
@@ -74,7 +75,7 @@ func (j *Journal) happenedUnrecorded(ctx context.Context, head Head, sound []Ent
 }
 
 // grant finds an unsettled write by its ID alone. It is nil if that record is damaged too.
-func (j *Journal) grant(ctx context.Context, id string) (*run.Grant, error) {
+func (j Runs) grant(ctx context.Context, id string) (*run.Grant, error) {
 	items, err := j.table.Range(ctx, store.Query{Partition: unsettled.key(time.Time{}, id).Partition})
 	i := slices.IndexFunc(items, func(item store.Item) bool { return strings.HasSuffix(item.Sort, "."+id) })
 	if i < 0 {

@@ -53,7 +53,7 @@ func withoutSummaries(events []run.Event) batch {
 }
 
 // restoreSummary gives a stored event its text back. If that has gone, the run goes on as if it had been given no summary.
-func (j *Journal) restoreSummary(ctx context.Context, head Head, entry Entry) error {
+func (j Conversations) restoreSummary(ctx context.Context, head Head, entry Entry) error {
 	compaction := entry.Compacted
 	if compaction == nil || !compaction.Apart {
 		return nil

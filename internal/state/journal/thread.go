@@ -37,15 +37,15 @@ func messageKey(head Head, number int) store.Key {
 }
 
 // origin returns the run that a user asked for: this one, or the one that it works for.
-func (j *Journal) origin(ctx context.Context, head Head) (_ Head, err error) {
+func (j Conversations) origin(ctx context.Context, head Head) (_ Head, err error) {
 	for head.ParentID != "" && err == nil {
-		head, err = j.Head(ctx, head.ParentID)
+		head, err = Runs(j).Head(ctx, head.ParentID)
 	}
 	return head, err
 }
 
 // Later counts the messages that have followed a run's request in its conversation.
-func (j *Journal) Later(ctx context.Context, head Head) (int, error) {
+func (j Conversations) Later(ctx context.Context, head Head) (int, error) {
 	head, err := j.origin(ctx, head)
 	if err != nil {
 		return 0, err
@@ -55,13 +55,13 @@ func (j *Journal) Later(ctx context.Context, head Head) (int, error) {
 }
 
 // later returns the later runs that format 1 stored, which did not number its messages, and how many have come since.
-func (j *Journal) later(ctx context.Context, head Head) (unnumbered []Head, numbered int, err error) {
+func (j Conversations) later(ctx context.Context, head Head) (unnumbered []Head, numbered int, err error) {
 	if head.ConversationID == "" {
 		return nil, 0, nil
 	}
 	if head.Message == 0 {
 		query, page := store.Query{Partition: callerPartition(head.Caller)}, Page{Cursor: callerKey(head).Sort, Limit: maxLaterMessages}
-		unnumbered, _, err = list(ctx, j.table, query, page, j.Head)
+		unnumbered, _, err = list(ctx, j.table, query, page, Runs(j).Head)
 		if err != nil && !record.Damaged(err) {
 			return nil, 0, err
 		}
@@ -79,7 +79,7 @@ func (v Viewer) Thread(ctx context.Context, head Head) (run.Thread, error) {
 // thread is Thread within so many bytes of JSON.
 func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, error) {
 	thread := run.Thread{LaterMessages: []string{}}
-	head, err := v.origin(ctx, head)
+	head, err := v.Conversations.origin(ctx, head)
 	if err == nil && head.Removed == "" {
 		body, bodyErr := v.body(ctx, head.ID)
 		if fault.Transient(bodyErr) {
@@ -97,7 +97,7 @@ func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, er
 	return thread, err
 }
 
-func (j *Journal) body(ctx context.Context, id string) (run.Body, error) {
+func (j Runs) body(ctx context.Context, id string) (run.Body, error) {
 	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
 	if len(first) == 0 || first[0].Accepted == nil {
 		return run.Body{}, err
@@ -107,7 +107,7 @@ func (j *Journal) body(ctx context.Context, id string) (run.Body, error) {
 
 // addLater shows each message whole or not at all, since a change of mind can be anywhere in it.
 func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, room int) error {
-	messages, count, err := v.laterMessages(ctx, head)
+	messages, count, err := v.Conversations.laterMessages(ctx, head)
 	thread.Later = count
 	if err != nil {
 		return err
@@ -129,7 +129,7 @@ func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, roo
 }
 
 // laterMessages returns the first of those that are still stored, oldest first, and how many there have been. A damaged one is zero.
-func (j *Journal) laterMessages(ctx context.Context, head Head) (messages []message, count int, err error) {
+func (j Conversations) laterMessages(ctx context.Context, head Head) (messages []message, count int, err error) {
 	unnumbered, numbered, err := j.later(ctx, head)
 	count = len(unnumbered) + numbered
 	for _, other := range unnumbered {

@@ -105,8 +105,8 @@ type Accepted struct {
 // Cursor resumes a list after this run.
 func (a Accepted) Cursor() string { return position(a.At, a.ID) }
 
-// AllRuns lists every caller's runs by when they were accepted.
-func (j *Journal) AllRuns(ctx context.Context, f Filter) (runs []Accepted, next string, err error) {
+// All lists every caller's runs by when they were accepted.
+func (j Index) All(ctx context.Context, f Filter) (runs []Accepted, next string, err error) {
 	runs, next, err = follow[Accepted](ctx, j.table, f, everyRun)
 	return slices.DeleteFunc(runs, func(a Accepted) bool { return !f.admits(a.Tenant) }), next, err
 }

@@ -3,15 +3,11 @@ package journal
 import (
 	"cmp"
 	"context"
-	"errors"
-	"math/rand/v2"
 	"slices"
 	"strings"
-	"time"
 
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
-	"interlock/shared/fault"
 )
 
 // transaction gathers the writes of one commit, and the first error in making them.
@@ -70,20 +66,8 @@ func (tx *transaction) commit(ctx context.Context, id string) error {
 	return record.Commit(ctx, tx.table, fence, slices.Concat(found, rest)...)
 }
 
-// contend repeats a read-then-commit for as long as it loses to other writers.
-func contend(attempt func() error) error {
-	const tries = 40
-	for try := range tries {
-		if err := attempt(); !errors.Is(err, store.ErrConflict) {
-			return err
-		}
-		time.Sleep(rand.N(time.Duration(try+1) * 5 * time.Millisecond))
-	}
-	return fault.New(fault.Infrastructure, "contention", "too many writers are changing the same item; try again")
-}
-
 // saveHead commits a head alone.
-func (j *Journal) saveHead(ctx context.Context, head *Head) error {
+func (j Runs) saveHead(ctx context.Context, head *Head) error {
 	tx := &transaction{table: j.table}
 	tx.putHead(head)
 	return tx.commit(ctx, head.ID)

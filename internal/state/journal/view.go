@@ -43,7 +43,7 @@ func (v Viewer) view(ctx context.Context, head Head) (run.View, error) {
 		view.Actions, err = v.Actions(ctx, state)
 		return view, err
 	case record.TooNew(err):
-		view := run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}, Held: &run.Hold{Code: record.CodeTooNew, Message: fault.From(err).Message}}
+		view := run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}, Held: &run.Hold{Code: fault.CodeRecordTooNew, Message: fault.From(err).Message}}
 		view.Status = run.Waiting
 		return view, nil
 	case err != nil:
@@ -117,8 +117,8 @@ const maxHops = 8
 func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
 	for range maxHops {
 		next, err := v.follow(ctx, head, e)
-		restsOnAnother := next.Status == actions.AlreadyApplied || (next.Code == run.CodePending && next.ApprovalID != e.ApprovalID)
-		if err != nil || e.Code != run.CodePending || !restsOnAnother {
+		restsOnAnother := next.Status == actions.AlreadyApplied || (next.Code == fault.CodePending && next.ApprovalID != e.ApprovalID)
+		if err != nil || e.Code != fault.CodePending || !restsOnAnother {
 			return next, err
 		}
 		e = next
@@ -136,7 +136,7 @@ func (v Viewer) follow(ctx context.Context, head Head, e actions.Entry) (actions
 			e = e.Following(*first)
 		}
 		return e, err
-	case e.Code == run.CodePending && e.ApprovalID != "":
+	case e.Code == fault.CodePending && e.ApprovalID != "":
 		return v.followAsking(ctx, head, e)
 	case e.RunID() != head.ID && (e.Status == actions.Succeeded || e.Status == actions.Uncertain):
 		own, err := v.find(ctx, e.RunID(), func(other actions.Entry) bool { return other.Call == e.Call })
@@ -151,7 +151,7 @@ func (v Viewer) follow(ctx context.Context, head Head, e actions.Entry) (actions
 
 // followAsking gives an entry the fate of the action that it found waiting for a person, unless they edited that into another.
 func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
-	approval, err := v.Approval(ctx, head.Caller.Tenant, e.ApprovalID)
+	approval, err := v.Approvals.Get(ctx, head.Caller.Tenant, e.ApprovalID)
 	if fault.Transient(err) {
 		return e, err
 	}
@@ -160,7 +160,7 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 		return e, err
 	}
 	i := slices.IndexFunc(asker.Actions, func(other actions.Entry) bool {
-		return other.Call == approval.Call || (other.ApprovalID == e.ApprovalID && other.Code != run.CodePending)
+		return other.Call == approval.Call || (other.ApprovalID == e.ApprovalID && other.Code != fault.CodePending)
 	})
 	switch {
 	case i < 0 && asker.Status == run.Done:
@@ -169,8 +169,8 @@ func (v Viewer) followAsking(ctx context.Context, head Head, e actions.Entry) (a
 		return e, nil
 	case len(contract.Fields(e.Arguments)) > 0 && string(asker.Actions[i].Arguments) == "{}": // Damage has hidden any edit.
 		return e.Lost(), nil
-	case asker.Actions[i].Code != run.CodeDamaged && v.differ(head, e, asker.Actions[i]):
-		return e.Replaced(run.CodeRejected), nil
+	case asker.Actions[i].Code != fault.CodeRecordCorrupt && v.differ(head, e, asker.Actions[i]):
+		return e.Replaced(fault.CodeRejected), nil
 	default:
 		return e.Following(asker.Actions[i]), nil
 	}

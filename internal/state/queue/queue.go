@@ -31,13 +31,13 @@ func Parse(body string) (Message, error) {
 		return Message{}, err
 	}
 	if message.Order != nil {
-		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "order"`)
+		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "order"`)
 	}
 	if message.Delegation != nil {
-		return Message{}, fault.New(fault.Validation, "unknown_field", `unknown field "delegation"`)
+		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "delegation"`)
 	}
 	if message.Wake != "" && (message.Body != run.Body{} || message.RequestID != "") {
-		return Message{}, fault.New(fault.Validation, "invalid_field", `a message with "wake" cannot also hold a request`)
+		return Message{}, fault.New(fault.Validation, fault.CodeInvalidField, `a message with "wake" cannot also hold a request`)
 	}
 	return message, nil
 }

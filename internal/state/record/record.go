@@ -6,7 +6,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
+	mathrand "math/rand/v2"
+	"time"
 
+	"interlock/internal/base/retry"
 	"interlock/internal/state/store"
 	"interlock/shared/fault"
 )
@@ -16,10 +20,6 @@ const (
 	format = 2
 	// maxInline keeps the widest commit under the transaction size limit.
 	maxInline = 64 << 10
-
-	codeCorrupt = "record_corrupt"
-	// CodeTooNew is that of a record which a later release wrote.
-	CodeTooNew = "record_too_new"
 )
 
 // envelope holds the value, or the names of its chunks in order.
@@ -90,7 +90,7 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 		return value, Corrupt(item.Key)
 	}
 	if env.Format > format {
-		return value, fault.New(fault.Infrastructure, CodeTooNew,
+		return value, fault.New(fault.Infrastructure, fault.CodeRecordTooNew,
 			"a stored record has format %d, and this release reads up to %d", env.Format, format)
 	}
 	data, err := join(ctx, table, item.Key, env.Chunks)
@@ -106,16 +106,27 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 
 // Corrupt is the error for a record that is missing or makes no sense.
 func Corrupt(key store.Key) error {
-	return fault.New(fault.Internal, codeCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
+	return fault.New(fault.Internal, fault.CodeRecordCorrupt, "the stored record %s %s is damaged", key.Partition, key.Sort)
 }
 
 // Damaged reports whether err is about a record that nothing will ever open.
-func Damaged(err error) bool { return err != nil && fault.From(err).Code == codeCorrupt }
+func Damaged(err error) bool { return fault.Is(err, fault.CodeRecordCorrupt) }
 
 // TooNew reports whether err is about a record that a later release wrote. That passes when the release is back, so it is never stepped over.
-func TooNew(err error) bool { return err != nil && fault.From(err).Code == CodeTooNew }
+func TooNew(err error) bool { return fault.Is(err, fault.CodeRecordTooNew) }
 
 // Unreadable reports either.
 func Unreadable(err error) bool { return Damaged(err) || TooNew(err) }
 
 func newRev() string { return rand.Text()[:16] }
+
+// Contend repeats a read-then-commit for as long as it loses to other writers.
+func Contend(ctx context.Context, attempt func() error) error {
+	err := retry.Do(ctx, func(failures int, err error) (time.Duration, bool) {
+		return mathrand.N(time.Duration(failures) * 5 * time.Millisecond), failures < 40 && errors.Is(err, store.ErrConflict)
+	}, attempt)
+	if errors.Is(err, store.ErrConflict) {
+		return fault.New(fault.Infrastructure, "contention", "too many writers are changing the same item; try again")
+	}
+	return err
+}

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"

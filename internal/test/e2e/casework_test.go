@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sesv2"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
@@ -42,7 +42,7 @@ func (d *deployment) casework(t *testing.T) {
 			cases, err := d.as("approver").Approvals(t.Context())
 			for _, c := range cases {
 				if c.Agent == "casework" {
-					_, err = d.as("approver").Decide(t.Context(), c.ID, desk.Ballot{Choice: run.Approve, Digest: c.Digest})
+					_, err = d.as("approver").Decide(t.Context(), c.ID, views.Ballot{Choice: run.Approve, Digest: c.Digest})
 				}
 			}
 			testkit.Must(t, err)

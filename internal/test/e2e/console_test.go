@@ -16,7 +16,7 @@ import (
 
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/base/loopback"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/demo"
 	"interlock/internal/cli/figure"

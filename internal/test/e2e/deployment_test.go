@@ -21,7 +21,7 @@ import (
 	articlessandbox "interlock/functions/tool-articles/sandbox"
 	"interlock/functions/tool-refund/sandbox"
 	ticketsandbox "interlock/functions/tool-ticket/sandbox"
-	"interlock/internal/cli/client"
+	"interlock/shared/client"
 	"interlock/internal/cli/cloud"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"

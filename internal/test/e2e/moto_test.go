@@ -21,7 +21,7 @@ import (
 
 	"interlock/internal/aws/dynamo"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
 	"interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -93,7 +93,7 @@ func TestDynamoDB(t *testing.T) {
 		request.ConversationID, request.Input = "c", strings.Repeat("marked ", 20_000)
 		r.Model.Play(converse.Call(rig.Refund("pi_chair", 24000)))
 		waiting := r.Run(request)
-		r.Cast(rig.Approver(1), r.WantWaiting(waiting), desk.Ballot{Choice: run.Approve, Reason: "marked"}, http.StatusOK, "")
+		r.Cast(rig.Approver(1), r.WantWaiting(waiting), views.Ballot{Choice: run.Approve, Reason: "marked"}, http.StatusOK, "")
 		r.Settle(waiting.ID)
 		r.Sweep(401 * 24 * time.Hour)
 		r.Drain()

@@ -16,14 +16,14 @@ import (
 	"interlock/internal/cli/deadletter"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 )
 
 // subscribe sends the stack's events to a queue by the rule that docs/helpdesk.md gives. heard waits for one.
-func (d *deployment) subscribe(t *testing.T) (heard func(kind news.Type, requestID string) news.Item) {
+func (d *deployment) subscribe(t *testing.T) (heard func(kind views.AnnouncementType, requestID string) views.Announcement) {
 	queues, rules, bus := sqs.NewFromConfig(testkit.AWS(d.url)), eventbridge.NewFromConfig(testkit.AWS(d.url)), d.stack.Outputs["EventBusName"]
 	inboxArn := arn("sqs", "inbox")
 	inbox, err := queues.CreateQueue(t.Context(), &sqs.CreateQueueInput{QueueName: new("inbox"), Attributes: map[string]string{
@@ -35,14 +35,14 @@ func (d *deployment) subscribe(t *testing.T) (heard func(kind news.Type, request
 	testkit.Must(t, err)
 	_, err = rules.PutTargets(t.Context(), &eventbridge.PutTargetsInput{Rule: new("helpdesk"), EventBusName: &bus, Targets: []bustypes.Target{{Id: new("inbox"), Arn: &inboxArn}}})
 	testkit.Must(t, err)
-	items := map[string]news.Item{}
-	return func(kind news.Type, requestID string) news.Item {
+	items := map[string]views.Announcement{}
+	return func(kind views.AnnouncementType, requestID string) views.Announcement {
 		testkit.Eventually(t, fmt.Sprint(kind, " was announced of ", requestID), func() bool {
 			out, err := queues.ReceiveMessage(t.Context(), &sqs.ReceiveMessageInput{QueueUrl: inbox.QueueUrl, MaxNumberOfMessages: 10})
 			testkit.Must(t, err)
 			for _, message := range out.Messages {
 				event := testkit.Decode[events.EventBridgeEvent](t, []byte(*message.Body))
-				item := testkit.Decode[news.Item](t, event.Detail)
+				item := testkit.Decode[views.Announcement](t, event.Detail)
 				items[event.DetailType+item.RequestID] = item
 			}
 			return items[string(kind)+requestID].Type == kind
@@ -64,7 +64,7 @@ func (d *deployment) producer(t *testing.T) {
 		testkit.Must(t, err)
 	}
 	send("m1", d.script("The mug is chipped", Call(rig.Refund("pi_mug", 100))))
-	finished := heard(news.Finished, "m1")
+	finished := heard(views.RunFinished, "m1")
 	if view := await(t, d.as("customer"), finished.RunID, run.Done); finished.Reason != run.FinalAnswer || len(view.Effects) != 1 {
 		t.Errorf("%+v was announced of %+v", finished, view)
 	}
@@ -74,7 +74,7 @@ func (d *deployment) producer(t *testing.T) {
 	forged := rig.Request("m3")
 	forged.Actor = demo.Staff()
 	put("QueueUrl", testkit.Encode(t, forged))
-	if got := fmt.Sprintln(heard(news.Refused, "m1").Code, heard(news.Waiting, "m2").Code, heard(news.Refused, "m3").Code); got != "idempotency_conflict approval may_not_act_for\n" {
+	if got := fmt.Sprintln(heard(views.RequestRefused, "m1").Code, heard(views.RunWaiting, "m2").Code, heard(views.RequestRefused, "m3").Code); got != "idempotency_conflict approval may_not_act_for\n" {
 		t.Errorf("the codes are %s", got)
 	}
 
@@ -83,7 +83,7 @@ func (d *deployment) producer(t *testing.T) {
 	d.shell(t, user{}, "interlock doctor --stack full", 1, "failed  dead letters", "failed  refused senders", "acts_for: {tenants: [")
 	d.shell(t, d.operator, "interlock dlq list --stack full", 0, "refused: may_not_act_for", `acts_for: {tenants: ["shop"]`, "every delivery failed")
 	report := testkit.Decode[deadletter.Report](t, []byte(d.shell(t, d.operator, "interlock dlq redrive --stack full --json", 0)))
-	heard(news.Finished, "m4")
+	heard(views.RunFinished, "m4")
 	for _, letter := range report.Letters {
 		if (letter.Fate == deadletter.Redriven) != (letter.RequestID == "m4") || len(report.Letters) != 3 {
 			t.Errorf("of %d letters, one is %+v", len(report.Letters), letter)

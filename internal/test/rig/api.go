@@ -6,12 +6,12 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"interlock/internal/aws/gateway"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/test/testkit"
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
 // Operator may pause and resume.
@@ -30,7 +30,7 @@ func Approver(n int) actor.Actor {
 func (r *Rig) Call(caller actor.Actor, route, key, body string) *httptest.ResponseRecorder {
 	method, path, _ := strings.Cut(route, " ")
 	request := httptest.NewRequestWithContext(r.t.Context(), method, path, strings.NewReader(body))
-	request.Header.Set(gateway.ActorHeader, testkit.Encode(r.t, caller))
+	request.Header.Set(api.ActorHeader, testkit.Encode(r.t, caller))
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
 	}
@@ -51,7 +51,7 @@ func (r *Rig) Want(caller actor.Actor, route, key, body string, status int, frag
 }
 
 // Cast sends a ballot with the approval's digest, and requires a status and a fragment.
-func (r *Rig) Cast(caller actor.Actor, approval run.Approval, ballot desk.Ballot, status int, fragment string) {
+func (r *Rig) Cast(caller actor.Actor, approval run.Approval, ballot views.Ballot, status int, fragment string) {
 	r.t.Helper()
 	ballot.Digest = approval.Digest
 	r.Want(caller, "POST /v1/approvals/"+approval.ID+"/decision", "", testkit.Encode(r.t, ballot), status, fragment)
@@ -60,13 +60,13 @@ func (r *Rig) Cast(caller actor.Actor, approval run.Approval, ballot desk.Ballot
 // Decide has the first approver decide an approval as it was shown.
 func (r *Rig) Decide(approval run.Approval, choice run.Choice) {
 	r.t.Helper()
-	r.Cast(demo.Approver(), approval, desk.Ballot{Choice: choice}, http.StatusOK, "")
+	r.Cast(demo.Approver(), approval, views.Ballot{Choice: choice}, http.StatusOK, "")
 }
 
 // Pending returns what the first approver is asked.
-func (r *Rig) Pending() []desk.Case {
+func (r *Rig) Pending() []views.Case {
 	r.t.Helper()
-	return testkit.Decode[struct{ Approvals []desk.Case }](r.t, r.Want(demo.Approver(), "GET /v1/approvals?limit=200", "", "", http.StatusOK, "")).Approvals
+	return testkit.Decode[struct{ Approvals []views.Case }](r.t, r.Want(demo.Approver(), "GET /v1/approvals?limit=200", "", "", http.StatusOK, "")).Approvals
 }
 
 // Cancel has the customer cancel.

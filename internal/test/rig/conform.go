@@ -17,11 +17,32 @@ import (
 	"interlock/internal/test/testkit"
 )
 
+type document struct {
+	Paths map[string]map[string]struct {
+		Parameters []struct{ Name string }
+		Request    *content `json:"requestBody"`
+		Responses  map[string]content
+	}
+	Components struct{ Schemas map[string]*jsonschema.Schema }
+}
+
+type content struct {
+	Content struct {
+		JSON struct{ Schema *jsonschema.Schema } `json:"application/json"`
+	}
+}
+
 // published is docs/openapi.json with every object closed, so that a field which it lacks is found.
-var published = sync.OnceValue(func() openapi.Document {
-	doc := openapi.Describe()
+var published = sync.OnceValue(func() (doc document) {
+	described, err := openapi.Describe()
+	encoded, encodeErr := json.Marshal(described)
+	if err := cmp.Or(err, encodeErr, json.Unmarshal(encoded, &doc)); err != nil {
+		panic(err)
+	}
 	for _, schema := range doc.Components.Schemas {
-		schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+		if schema.Properties != nil {
+			schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
+		}
 	}
 	return doc
 })
@@ -49,13 +70,13 @@ func (r *Rig) conform(request *http.Request, body string, response *httptest.Res
 		r.fits(request.Pattern, *operation.Request, []byte(body))
 	}
 	for name := range request.URL.Query() {
-		if !slices.ContainsFunc(operation.Parameters, func(p openapi.Parameter) bool { return p.Name == name }) {
+		if !slices.ContainsFunc(operation.Parameters, func(p struct{ Name string }) bool { return p.Name == name }) {
 			r.t.Errorf("OpenAPI lacks the parameter %s of %s", name, request.Pattern)
 		}
 	}
 }
 
-func (r *Rig) fits(pattern string, described openapi.Body, body []byte) {
+func (r *Rig) fits(pattern string, described content, body []byte) {
 	r.t.Helper()
 	schema := described.Content.JSON.Schema
 	if schema == nil {
@@ -66,7 +87,7 @@ func (r *Rig) fits(pattern string, described openapi.Body, body []byte) {
 	if !known {
 		whole := testkit.Encode(r.t, &jsonschema.Schema{Ref: schema.Ref, Defs: published().Components.Schemas})
 		var err error
-		ready, err = testkit.Decode[*jsonschema.Schema](r.t, []byte(strings.ReplaceAll(whole, openapi.RefPrefix, "#/$defs/"))).Resolve(nil)
+		ready, err = testkit.Decode[*jsonschema.Schema](r.t, []byte(strings.ReplaceAll(whole, "#/components/schemas/", "#/$defs/"))).Resolve(nil)
 		testkit.Must(r.t, err)
 		resolved.Store(schema.Ref, ready)
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/functions/sweep/round"
+	"interlock/functions/sweep/sweep"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/sweeper"
@@ -121,8 +121,8 @@ func (r *Rig) Sweep(after time.Duration) {
 }
 
 // Round is the work of a sweep function that has just started.
-func (r *Rig) Round() round.Config {
-	return round.Config{Sweeper: &sweeper.Sweeper{Journal: r.Journal, Queue: &r.Queue}, Decisions: r.decisions, Metrics: r.metrics, Now: r.Clock.Now}
+func (r *Rig) Round() sweep.Config {
+	return sweep.Config{Sweeper: &sweeper.Sweeper{Journal: r.Journal, Queue: &r.Queue}, Decisions: r.decisions, Metrics: r.metrics, Now: r.Clock.Now}
 }
 
 // Drain delivers wake-ups until there are none.

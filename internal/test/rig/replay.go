@@ -8,7 +8,7 @@ import (
 
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/replay"
-	"interlock/internal/state/journal"
+	"interlock/internal/domain/run"
 	"interlock/internal/test/testkit"
 )
 
@@ -21,7 +21,7 @@ func (r *Rig) Feed(id string) string {
 // Replay replays a run under the agent as it is deployed now, and requires every prompt to be the one that was sent.
 func (r *Rig) Replay(id string) (entries []replay.Entry) {
 	r.t.Helper()
-	recording := testkit.Decode[journal.Recording](r.t, r.Want(Operator(), "GET /v1/runs/"+id+"/journal", "", "", http.StatusOK, ""))
+	recording := testkit.Decode[run.Recording](r.t, r.Want(Operator(), "GET /v1/runs/"+id+"/journal", "", "", http.StatusOK, ""))
 	_, err := replay.Run(recording, r.agents[recording.Events[0].Accepted.Agent], func(e replay.Entry) {
 		if entries = append(entries, e); e.Prompt != nil && !e.Prompt.Faithful {
 			r.t.Errorf("the prompt of event %d cannot be rebuilt", e.Seq)

@@ -21,7 +21,6 @@ import (
 	"time"
 
 	"interlock/agents"
-	"interlock/functions/api/routes"
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/tool-articles/articles"
@@ -32,19 +31,19 @@ import (
 	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/internal/aws/bedrock"
-	"interlock/internal/aws/gateway"
 	"interlock/internal/aws/invoker"
 	"interlock/internal/base/metric"
 	"interlock/internal/base/redact"
 	"interlock/internal/cli/demo"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/attest"
-	"interlock/internal/domain/view/news"
+	"interlock/internal/domain/views"
 	"interlock/internal/local/clock"
+	"interlock/internal/local/harness"
 	"interlock/internal/local/timer"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/card"
 	"interlock/internal/state/decision"
-	"interlock/internal/state/desk"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/store"
 	"interlock/internal/test/converse"
@@ -67,7 +66,7 @@ type Config struct {
 	// Open returns an empty table.
 	Open func(name string) store.Store
 	// Publish, if set, takes announcements.
-	Publish news.Publish
+	Publish views.Publisher
 	// StripeKey replaces the refund tool's.
 	StripeKey string
 	// Workers is how many the worker takes there to be.
@@ -97,15 +96,15 @@ type Rig struct {
 
 	t         testing.TB
 	hook      atomic.Pointer[func(Point) bool]
-	decisions *decision.Book
-	cards     *card.Board
+	decisions *decision.Table
+	cards     *card.Table
 	contracts map[string]string
 	catalog   contract.Catalog
 	invoke    worker.Invoker
 	log       *slog.Logger
 	secrets   redact.Secrets
 	agents    agent.Set
-	publish   news.Publish
+	publish   views.Publisher
 	workers   int
 	metrics   metric.Sink
 	reporter  *telemetry.Reporter
@@ -203,22 +202,22 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 func (r *Rig) Deploy(files map[string]string) {
 	deployed := deploymentOf(r.t, r.contracts, files)
 	r.agents = deployed.Agents
-	r.Worker = worker.New(worker.Config{
-		Agents: deployed.Agents, Quotas: deployed.Quotas, Tools: r.catalog, Journal: r.Journal, Decisions: r.decisions, Queue: &r.Queue, Workflow: &r.Workflow,
-		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Invoke: r.invoke,
-		Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)), Secrets: r.secrets, Now: r.Clock.Now, After: r.Clock.After, Log: r.log,
-		Principals: senders{deployed.Principals}, Publish: r.publish, Observe: r.observe, Metrics: r.metrics, Workers: r.workers,
-	})
-	d := desk.Desk{
-		Tools: r.catalog, Secrets: r.secrets, Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Workflow: &r.Workflow, Queue: &r.Queue,
-		Now: r.Clock.Now, Log: r.log, Metrics: r.metrics,
-	}
-	r.API = routes.New(routes.Config{Desk: d, Agents: deployed.Agents, Quotas: deployed.Quotas, Identify: gateway.NamedCaller})
-	if r.Approve = (notifier.Notifier{Desk: d}); deployed.Slack != nil {
-		r.Approve.Slack = &slackapp.App{Desk: d, Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
+	var slack *slackapp.App
+	if deployed.Slack != nil {
+		slack = &slackapp.App{Settings: deployed.Slack, URL: r.Slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
 			return slackapp.Credentials{BotToken: slackapi.BotToken, SigningSecret: slackapi.SigningSecret}, nil
 		}}
 	}
+	handlers := harness.New(worker.Config{
+		Backend: backend.Backend{
+			Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Queue: &r.Queue, Workflow: &r.Workflow,
+			Tools: r.catalog, Secrets: r.secrets, Clock: r.Clock.Now, Log: r.log, Metrics: r.metrics,
+		},
+		Agents: deployed.Agents, Quotas: deployed.Quotas, Principals: senders{deployed.Principals}, Workers: r.workers,
+		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)),
+		Invoke: r.invoke, After: r.Clock.After, Publish: r.publish, Observe: r.observe,
+	}, slack)
+	r.Worker, r.API, r.Approve = handlers.Worker, handlers.API, handlers.Approve
 }
 
 // Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.

@@ -30,7 +30,7 @@ func Stampede(t *testing.T, cfg Config) {
 
 	r.WantEnd(r.View(request.RunID()), run.FinalAnswer, "")
 	r.WantRefunds(1, 1)
-	runs, _, err := r.Journal.Runs(t.Context(), request.Actor, journal.Page{Limit: 10})
+	runs, _, err := r.Journal.Index.OfCaller(t.Context(), request.Actor, journal.Page{Limit: 10})
 	if calls := len(r.Model.Requests()); err != nil || len(runs) != 1 || calls != 2 {
 		t.Fatalf("%d runs made %d model calls, want 1 and 2 (error %v)", len(runs), calls, err)
 	}

@@ -12,8 +12,8 @@ import (
 	"sync/atomic"
 
 	"interlock/functions/turn/telemetry"
-	"interlock/internal/domain/view/news"
-	"interlock/internal/domain/view/trace"
+	"interlock/internal/domain/views"
+	"interlock/internal/domain/views/trace"
 	"interlock/internal/test/testkit"
 )
 
@@ -92,11 +92,11 @@ func (r *Rig) observe(spans []trace.Span) {
 type Bus struct {
 	Down  atomic.Bool
 	mu    sync.Mutex
-	items []news.Item
+	items []views.Announcement
 }
 
 // Publish announces, unless the bus is down or the process is dead.
-func (b *Bus) Publish(ctx context.Context, item news.Item) error {
+func (b *Bus) Publish(ctx context.Context, item views.Announcement) error {
 	if b.Down.Load() || ctx.Err() != nil {
 		return errors.New("the bus is unreachable")
 	}
@@ -107,7 +107,7 @@ func (b *Bus) Publish(ctx context.Context, item news.Item) error {
 }
 
 // Items returns what was announced.
-func (b *Bus) Items() []news.Item {
+func (b *Bus) Items() []views.Announcement {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return slices.Clone(b.items)

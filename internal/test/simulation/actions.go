@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/actions"
-	"interlock/internal/domain/builtin"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
 
 // lastOrder is paid once all is at rest. Policy permits it any amount.
@@ -100,7 +101,7 @@ func (w *world) judgeListed(e *errand) {
 func (w *world) explains(e *errand, entry actions.Entry, asked action) bool {
 	// An action that found another waiting shares that one's fate.
 	name, card := entry.Call, w.card(entry.ApprovalID)
-	if approval, err := w.journal.Approval(context.Background(), customer().Tenant, entry.ApprovalID); card == nil && err == nil {
+	if approval, err := w.journal.Approvals.Get(context.Background(), customer().Tenant, entry.ApprovalID); card == nil && err == nil {
 		card = &question{Approval: approval} // It closed before the workflow could be told.
 	}
 	if card != nil {
@@ -183,11 +184,11 @@ func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 		return byItself || slices.ContainsFunc(w.errands, func(later *errand) bool {
 			return later != e && !later.requestedAt.Before(e.requestedAt) && slices.ContainsFunc(later.sound, w.wasMade)
 		})
-	case run.CodeSkipped: // The run's ending is judged by itself.
+	case fault.CodeSkipped: // The run's ending is judged by itself.
 		return e.answer != nil && e.answer.Reason != run.FinalAnswer
 	case "denied_by_person", "not_applied", contract.CodeTicketVoid: // Its run had ended in doubt, which is judged when people are asked.
 		return e.answer != nil && e.answer.Reason == run.NeedsHuman
-	case run.CodeDamaged:
+	case fault.CodeRecordCorrupt:
 		return w.struck(damage)
 	default:
 		return false

@@ -10,10 +10,10 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/aws/gateway"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
 // maxErrands keeps a schedule short, however much the caller has to add.
@@ -201,11 +201,11 @@ func (w *world) get(caller actor.Actor, path string, then func(status int, body 
 
 // serve gives a request to the API, in a process of its own.
 func (w *world) serve(p process, caller actor.Actor, request *http.Request, then func(status int, body []byte)) {
-	api, response := w.harness.api, httptest.NewRecorder()
-	request.Header.Set(gateway.ActorHeader, string(encode(caller)))
-	p.name = "api"
+	handler, response := w.harness.api, httptest.NewRecorder()
+	request.Header.Set(api.ActorHeader, string(encode(caller)))
+	p.name = "handler"
 	w.spawn(p, func(ctx context.Context) error {
-		api.ServeHTTP(response, request.WithContext(ctx))
+		handler.ServeHTTP(response, request.WithContext(ctx))
 		return nil
 	}, func(err error) {
 		if err != nil {

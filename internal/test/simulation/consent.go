@@ -30,7 +30,7 @@ func (w *world) unseen(q *question, c *click, before time.Time) *errand {
 // Nobody can act on what changes between that look and the send.
 func (w *world) judgeYes(t *transfer) {
 	q := last(w.questions, func(q *question) bool {
-		return q.Kind == run.Action && q.Call == t.sender.call.name && !q.CreatedAt.After(t.sentAt)
+		return q.Kind == run.AboutAction && q.Call == t.sender.call.name && !q.CreatedAt.After(t.sentAt)
 	})
 	if q == nil {
 		return

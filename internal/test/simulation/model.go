@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/shared/fault"
 )

@@ -15,7 +15,7 @@ type aspect string
 const (
 	balance aspect = "the balance, which is a fact"
 	payee   aspect = "the payee, who is in the preview"
-	views   aspect = "the count of views, which does not matter"
+	hits    aspect = "the count of views, which does not matter"
 	written aspect = "the level"
 )
 
@@ -41,7 +41,7 @@ func survey(ctx context.Context, _ tool.Call, in payment) (tool.Plan, error) {
 				n[c.what]++
 			}
 		}
-		found := facts{Own: in.Order != foreignOrder, Revision: n[balance], Views: n[views]}
+		found := facts{Own: in.Order != foreignOrder, Revision: n[balance], Views: n[hits]}
 		if p.kind.informed {
 			found.Revision += n[written]
 		}
@@ -66,7 +66,7 @@ func (w *world) stir(order string) {
 	if !w.strikes(factChange) {
 		return
 	}
-	what := pick(w, balance, payee, views)
+	what := pick(w, balance, payee, hits)
 	w.after(w.upTo(pick(w, time.Second, 20*time.Second, lifetime)), func() { w.alter(order, what) })
 }
 

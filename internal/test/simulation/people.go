@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/state/desk"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/workflow"
 	"interlock/shared/actor"
 )
@@ -49,11 +49,11 @@ func (w *world) card(id string) *question {
 
 // cardOf returns the latest card that asks whether a call may be made, or nil.
 func (w *world) cardOf(call string) *question {
-	return last(w.questions, func(q *question) bool { return q.Kind == run.Action && q.Call == call })
+	return last(w.questions, func(q *question) bool { return q.Kind == run.AboutAction && q.Call == call })
 }
 
 func (w *world) hasCard(e *errand) bool {
-	return slices.ContainsFunc(w.questions, func(q *question) bool { return q.Kind == run.Action && q.RunID == e.id })
+	return slices.ContainsFunc(w.questions, func(q *question) bool { return q.Kind == run.AboutAction && q.RunID == e.id })
 }
 
 // pager is the workflow port. It puts each question before people once.
@@ -69,7 +69,7 @@ func (pager) Start(ctx context.Context, ref workflow.Ref) error {
 		if p.card(ref.ApprovalID) != nil {
 			return nil
 		}
-		approval, err := p.journal.Approval(ctx, ref.Tenant, ref.ApprovalID)
+		approval, err := p.journal.Approvals.Get(ctx, ref.Tenant, ref.ApprovalID)
 		if err != nil {
 			return err
 		}
@@ -85,7 +85,7 @@ func (pager) Start(ctx context.Context, ref workflow.Ref) error {
 func (w *world) ask(q *question) {
 	w.tell("people are asked %s about %s, %+v: %s %v", q.ID, q.Call, q.shown, q.Reason, q.Changes)
 	w.count("questions of kind " + string(q.Kind))
-	if q.Kind == run.Outcome {
+	if q.Kind == run.AboutOutcome {
 		w.checkReferral(q)
 		w.after(w.upTo(2*lifetime), func() { w.testify(q) })
 	} else {
@@ -146,11 +146,11 @@ func (w *world) review(q *question, r reviewer, wait time.Duration) {
 	clickAt := time.Now().Add(wait)
 	w.after(w.upTo(max(wait, tick)), func() {
 		w.get(approver(r.name), "/v1/approvals/"+q.ID, func(status int, body []byte) {
-			var card desk.Case
+			var card views.Case
 			switch {
 			case status != http.StatusOK || json.Unmarshal(body, &card) != nil:
 				w.reviewAgain(q, r)
-			case card.Status == desk.Pending:
+			case card.Status == views.Pending:
 				w.after(time.Until(clickAt), func() { w.click(q, r, card) })
 			}
 		})
@@ -163,10 +163,10 @@ func (w *world) reviewAgain(q *question, r reviewer) {
 	}
 }
 
-func (w *world) click(q *question, r reviewer, card desk.Case) {
+func (w *world) click(q *question, r reviewer, card views.Case) {
 	c := &click{choice: r.choice, seen: card.LaterMessages, sentAt: time.Now()}
 	q.clicks = append(q.clicks, c)
-	ballot := desk.Ballot{Choice: r.choice, Digest: card.Digest}
+	ballot := views.Ballot{Choice: r.choice, Digest: card.Digest}
 	if e := w.errandOf(q.RunID); r.choice == run.Edit {
 		c.edited = q.shown
 		c.edited.Amount = pick[int64](w, 10, 60)
@@ -192,7 +192,7 @@ func (w *world) stray(q *question) {
 	if other.shown == q.shown || other.Digest == q.Digest {
 		person, other = approver(customer().ID), q
 	}
-	w.cast(process{}, q, person, desk.Ballot{Choice: run.Approve, Digest: other.Digest}, func(int, []byte) {})
+	w.cast(process{}, q, person, views.Ballot{Choice: run.Approve, Digest: other.Digest}, func(int, []byte) {})
 }
 
 // testify answers truly, from the bank's record, once nothing is on its way there or pending.
@@ -203,7 +203,7 @@ func (w *world) testify(q *question) {
 		again()
 		return
 	}
-	ballot := desk.Ballot{Choice: run.DidNotHappen, Digest: q.Digest}
+	ballot := views.Ballot{Choice: run.DidNotHappen, Digest: q.Digest}
 	if found != nil && !found.bounces {
 		ballot.Choice = run.Happened
 	}
@@ -214,6 +214,6 @@ func (w *world) testify(q *question) {
 	})
 }
 
-func (w *world) cast(p process, q *question, person actor.Actor, ballot desk.Ballot, then func(status int, body []byte)) {
+func (w *world) cast(p process, q *question, person actor.Actor, ballot views.Ballot, then func(status int, body []byte)) {
 	w.post(p, person, "/v1/approvals/"+q.ID+"/decision", "", encode(ballot), then)
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/journal"
@@ -82,7 +82,7 @@ func (w *world) judge() {
 	}
 	ctx := context.Background()
 	pending, _ := w.tables[ledgerTable].Due(ctx, w.start.Add(2*horizon))
-	open, _, err := w.journal.Approvals(ctx, customer().Tenant, journal.Page{Limit: 1})
+	open, _, err := w.journal.Approvals.List(ctx, customer().Tenant, journal.Page{Limit: 1})
 	if len(pending)+len(open) > 0 || err != nil {
 		w.broke("P5", "%d ledger entries and %d questions were never settled (%v)", len(pending), len(open), err)
 	}

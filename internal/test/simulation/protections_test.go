@@ -41,7 +41,7 @@ func againstCrashes() []protection {
 		removed("the ceiling reservation", "P4", "internal/state/journal/commit.go", "if err := reserve(", "if OFF {} else $0"),
 		removed("the comparison of bodies", "P1", "internal/state/journal/create.go", "head.BodyDigest != req.Digest()", "$0 && !OFF"),
 		removed("the check of a reply's form", "P6", "internal/domain/run/event.go", "a.Stop == model.UseTools &&", "OFF || $0"),
-		removed("the digest check", "P3", "internal/state/desk/rules.go", "case !shown", "$0 && !OFF"),
+		removed("the digest check", "P3", "internal/state/approvals/rules.go", "case !shown", "$0 && !OFF"),
 	}
 }
 
@@ -51,7 +51,7 @@ func forConsent() []protection {
 		removed("the comparison of facts", stale, gate+"changes.go", "!bytes.Equal(was[name], now[name])", "$0 && !OFF"),
 		removed("the comparison of previews", stale, gate+"changes.go", "call.Decided.Preview != e.Preview", "$0 && !OFF"),
 		removed("facts that do not matter", "P8: people were asked", "shared/contract/situation.go", "slices.Contains(c.Immaterial, name)", "$0 && !OFF"),
-		removed("later messages at the desk", "P8: a yes", "internal/state/desk/decide.go", "seen < c.Later", "$0 && !OFF"),
+		removed("later messages at the desk", "P8: a yes", "internal/state/approvals/decide.go", "seen < c.Later", "$0 && !OFF"),
 		removed("later messages at the gate", unseen, gate+"changes.go", "if Unseen(call, e.Later)", "$0 && !OFF"),
 		removed("later messages before a resend", unseen, worker+"redeem.go", "if gate.Unseen(calls[0], later)", "$0 && !OFF"),
 		removed("voiding a grant that lay unused", stale+"|"+unseen, core+"core.go", "first.Ruling.ID == f.Fresh", "$0 || OFF"),
@@ -92,7 +92,7 @@ func forOutages() []protection {
 		removed("giving back the lease", "P9: .* is held", worker+"giveback.go", "after := retryAfterError", "if OFF { return cause }; $0"),
 		removed("putting a damaged run's write to a person", "P5: .* never settled", worker+"salvage.go", "d.record(run.Event{Salvaged: &known})", "if OFF { known.Write = nil }; $0"),
 		removed("the grace after an expiry", dropped, worker+"wait.go", "approval.Expired(now.Add(-run.ExpiryGrace))", "($0 || (OFF && approval.Expired(now)))"),
-		removed("confirming a late decision", dropped, "internal/state/desk/decide.go", "d.Now().Before(deadline)", "$0 || OFF"),
+		removed("confirming a late decision", dropped, "internal/state/approvals/decide.go", "d.Now().Before(deadline)", "$0 || OFF"),
 	}
 }
 

@@ -10,14 +10,13 @@ import (
 	"testing/fstest"
 	"time"
 
-	"interlock/functions/api/routes"
 	"interlock/functions/turn/worker"
-	"interlock/internal/aws/gateway"
 	"interlock/internal/domain/agent"
-	"interlock/internal/state/card"
+	"interlock/internal/local/harness"
+	"interlock/internal/state/backend"
 	"interlock/internal/state/decision"
-	"interlock/internal/state/desk"
 	"interlock/internal/state/journal"
+	"interlock/internal/state/store"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
@@ -75,20 +74,15 @@ func (s *Stack) release(t testing.TB, version int, permits int64) *release {
 	agents, err := agent.Load(agentFolder(version, permits), catalog)
 	testkit.Must(t, err)
 
-	d := desk.Desk{
-		Tools: catalog, Journal: s.journal, Decisions: decisions, Cards: card.New(storage(cardsTable)),
-		Workflow: pager{}, Queue: mail{}, Now: time.Now, Log: log,
-	}
-	return &release{
-		permits: permits, functions: functions, api: routes.New(routes.Config{Desk: d, Agents: agents, Identify: gateway.NamedCaller}),
-		worker: worker.New(worker.Config{
-			Agents: agents, Tools: catalog, Journal: d.Journal, Decisions: d.Decisions, Queue: d.Queue, Workflow: d.Workflow,
-			Workers:    map[int]int{1: worker.DefaultWorkers, 2: 4}[version],
-			Principals: principals(t), Model: puppet{}, Invoke: invoke, Now: time.Now, Log: log,
-			// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
-			After: func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) },
-		}),
-	}
+	shared := backend.On(func(name string) store.Store { return storage(name) }, time.Now, log)
+	shared.Tools, shared.Queue, shared.Workflow = catalog, mail{}, pager{}
+	handlers := harness.New(worker.Config{
+		Backend: shared, Agents: agents, Principals: principals(t), Model: puppet{}, Invoke: invoke,
+		Workers: map[int]int{1: worker.DefaultWorkers, 2: 4}[version],
+		// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
+		After: func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) },
+	}, nil)
+	return &release{permits: permits, functions: functions, api: handlers.API, worker: handlers.Worker}
 }
 
 func agentFolder(version int, permits int64) fstest.MapFS {

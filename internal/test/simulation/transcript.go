@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/domain/builtin"
+	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"

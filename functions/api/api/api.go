@@ -1,0 +1,37 @@
+// Package api is the function behind the HTTP API.
+package api
+
+import (
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/aws/aws-lambda-go/events"
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"interlock/functions/api/routes"
+	"interlock/internal/aws/awsbackend"
+	"interlock/internal/aws/boot"
+	"interlock/internal/aws/gateway"
+	"interlock/internal/domain/agent"
+	"interlock/internal/domain/principal"
+	"interlock/internal/domain/quota"
+)
+
+// Main serves API Gateway's events, for an app's agents folder and its tools' contracts.
+func Main(agents, contracts fs.FS) {
+	boot.Lambda(func(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
+		stack, stackErr := awsbackend.Open(cfg, os.Getenv, log, contracts)
+		deployed, agentsErr := agent.Open(agents, stack.Tools)
+		quotas, quotasErr := quota.Load(agents)
+		principals, principalsErr := principal.Load(agents)
+		callers := gateway.Callers{
+			TenantClaim: os.Getenv("TENANT_CLAIM"), RolesClaim: os.Getenv("ROLES_CLAIM"),
+			AttributeClaims: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","), Principals: principals,
+		}
+		handler := routes.New(routes.Config{Backend: stack, Agents: deployed, Quotas: quotas, Identify: callers.Identify})
+		return gateway.Handler(handler), errors.Join(stackErr, agentsErr, quotasErr, principalsErr)
+	}, awsbackend.Required("TENANT_CLAIM", "ROLES_CLAIM")...)
+}

@@ -1,0 +1,41 @@
+// Package sweep is the scheduled function. It only wakes: a worker then resumes the run,
+// ends it if it is overdue, or asks its tool about an uncertain effect.
+package sweep
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"interlock/internal/base/metric"
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
+	"interlock/internal/state/sweeper"
+	"interlock/shared/contract"
+)
+
+const (
+	// backlogAge is far longer than a write takes, so an effect that is still unsettled by then needs attention.
+	backlogAge = 15 * time.Minute
+	maxBacklog = 1000
+)
+
+// Config is every effect that a pass has.
+type Config struct {
+	*sweeper.Sweeper
+	Decisions *decision.Table
+	Metrics   metric.Sink
+	Now       func() time.Time
+}
+
+// Run wakes what is due, deletes expired decisions, and returns how many runs it woke.
+// Only a pass that does it all is counted, so a failing sweep is a silent one.
+func (cfg Config) Run(ctx context.Context) (woken int, err error) {
+	now := cfg.Now()
+	woken, wakeErr := cfg.Sweep(ctx, now)
+	backlog, _, backlogErr := cfg.Journal.Index.Effects(ctx, journal.Filter{Page: journal.Page{Limit: maxBacklog}, Until: now.Add(-backlogAge)}, contract.Uncertain)
+	if err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Expire(ctx, now)); err == nil {
+		cfg.Metrics.Emit(now, metric.Record{Values: []metric.Value{metric.Of("Sweeps", 1), metric.Of("RunsWoken", woken), metric.Of("UncertainBacklog", len(backlog))}})
+	}
+	return woken, err
+}

@@ -1,0 +1,57 @@
+// Package builtin names the tools that the harness itself serves. None acts on the world, so policy has no say in them.
+// A repeat only stands for a call to another tool, which goes through the gate.
+package builtin
+
+import (
+	"slices"
+	"strings"
+)
+
+// The tools' names. A sub-agent's is DelegateTo and its own.
+const (
+	Submit     = "submit_output"
+	Fetch      = "fetch_result"
+	KeepNotes  = "keep_notes"
+	Repeat     = "repeat_action"
+	Withdraw   = "withdraw_action"
+	DelegateTo = "delegate_to_"
+)
+
+// MaxWhyBytes bounds the reason for a repeat, which an approver reads.
+const MaxWhyBytes = 2000
+
+// MaxNotesBytes bounds the notes, which every later prompt of a conversation may hold.
+const MaxNotesBytes = 4 << 10
+
+// Is reports whether a name is kept for the harness.
+func Is(name string) bool {
+	return slices.Contains([]string{Submit, Fetch, KeepNotes, Repeat, Withdraw}, name) || strings.HasPrefix(name, DelegateTo)
+}
+
+// The tools' inputs.
+type (
+	// Pointer is a place in a result that was cut.
+	Pointer struct {
+		ResultID string `json:"result_id"`
+		Offset   int    `json:"offset"`
+	}
+	// Notes are the model's own.
+	Notes struct {
+		Goal  string   `json:"goal,omitempty"`
+		Plan  []string `json:"plan,omitempty"`
+		Facts []string `json:"facts,omitempty"`
+	}
+	// Repetition asks for an effect to be made once more.
+	Repetition struct {
+		EffectID string `json:"effect_id"`
+		Why      string `json:"why"`
+	}
+	// Withdrawal takes back an action that is waiting.
+	Withdrawal struct {
+		ApprovalID string `json:"approval_id"`
+	}
+	// Task is what a sub-agent is asked.
+	Task struct {
+		Task string `json:"task"`
+	}
+)

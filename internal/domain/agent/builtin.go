@@ -1,0 +1,60 @@
+package agent
+
+import (
+	"encoding/json"
+
+	"interlock/internal/base/builtin"
+	"interlock/internal/domain/model"
+)
+
+func objectSchema(properties, required string) json.RawMessage {
+	return json.RawMessage(`{"type":"object","properties":{` + properties + `},"required":[` + required + `],"additionalProperties":false}`)
+}
+
+// contextTools returns the tools of every agent that has tools of its own.
+func contextTools() []model.Tool {
+	const list = `{"type":"array","items":{"type":"string"}}`
+	return []model.Tool{{
+		Name:        builtin.Fetch,
+		Description: `Reads more of a result that was cut to an excerpt. Give the result_id and offset from its "more".`,
+		InputSchema: objectSchema(`"result_id":{"type":"string"},"offset":{"type":"integer"}`, `"result_id","offset"`),
+	}, {
+		Name: builtin.KeepNotes,
+		Description: "Keeps the goal, your plan and the facts decided so far, word for word, for when earlier messages are summarized. " +
+			"Each call replaces the last. Use it only in long work.",
+		InputSchema: objectSchema(`"goal":{"type":"string"},"plan":`+list+`,"facts":`+list, ""),
+	}}
+}
+
+// repeatTool returns the tool of every agent that can write.
+func repeatTool() model.Tool {
+	return model.Tool{
+		Name: builtin.Repeat,
+		Description: "Asks a person to approve doing again exactly what an ALREADY_APPLIED result says was done before. Give that result's effect_id. " +
+			"Use it only when the user clearly means a second one, and say why.",
+		InputSchema: objectSchema(`"effect_id":{"type":"string"},"why":{"type":"string"}`, `"effect_id","why"`),
+	}
+}
+
+// withdrawTool returns the tool of every agent whose calls can wait for a person.
+func withdrawTool() model.Tool {
+	return model.Tool{
+		Name:        builtin.Withdraw,
+		Description: "Takes back an action that is waiting for approval, when the user no longer wants it. Give the approval_id from its result.",
+		InputSchema: objectSchema(`"approval_id":{"type":"string"}`, `"approval_id"`),
+	}
+}
+
+// outputTool returns the tool by which a model gives a typed answer.
+func outputTool(schema json.RawMessage) model.Tool {
+	return model.Tool{Name: builtin.Submit, Description: "Gives your final answer, and ends the task. Call it alone, and once.", InputSchema: schema}
+}
+
+// subAgentTool returns the tool that starts a sub-agent.
+func subAgentTool(name, purpose string) model.Tool {
+	return model.Tool{
+		Name:        builtin.DelegateTo + name,
+		Description: purpose + " It is another agent, which sees only the task that you write, and answers with a summary.",
+		InputSchema: objectSchema(`"task":{"type":"string"}`, `"task"`),
+	}
+}

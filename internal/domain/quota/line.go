@@ -1,0 +1,44 @@
+package quota
+
+import "time"
+
+// Standing is what a commit does to a run's places.
+type Standing int
+
+const (
+	// AsItWas leaves them.
+	AsItWas Standing = iota
+	// Working has a place in both lines.
+	Working
+	// BehindUser waits to be called from its user's line, and has no place in its tenant's.
+	BehindUser
+	// BehindTenant waits to be called from its tenant's line.
+	BehindTenant
+	// Out has no place.
+	Out
+)
+
+// Places is when a run joined each line. Either is zero if it is not in that one.
+type Places struct {
+	User   time.Time `json:"user,omitzero"`
+	Tenant time.Time `json:"tenant,omitzero"`
+	// Waited is set once it has had to wait to be called.
+	Waited bool `json:"waited,omitempty"`
+}
+
+// Position is how many runs are ahead of one in each line, counted up to a share.
+type Position struct{ User, Tenant int }
+
+// Stand decides whether a run may have its worker. A message that waited long in the queue shows that every worker is busy.
+// Such a run first goes to the back of the queue, by way of its line, so that what was sent after it is seen before a backlog is worked through.
+func Stand(at Position, places Places, share Share, waited time.Duration) Standing {
+	late := waited > 2*time.Second && waited < 14*24*time.Hour // A wait that no queue allows says nothing.
+	switch {
+	case at.User >= share.User:
+		return BehindUser
+	case at.Tenant >= share.Tenant, late && !places.Waited:
+		return BehindTenant
+	default:
+		return Working
+	}
+}

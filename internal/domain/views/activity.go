@@ -1,0 +1,56 @@
+package views
+
+import (
+	"slices"
+
+	"interlock/internal/domain/run"
+)
+
+// Tags are what an operator can find a run by, without its journal being read.
+type Tags struct {
+	// Tools are those that it called, and Codes those of its errors and its calls'.
+	Tools []string `json:"tools,omitempty"`
+	Codes []string `json:"codes,omitempty"`
+	// Intervened is set once a person has been asked about it.
+	Intervened bool `json:"intervened,omitempty"`
+}
+
+// Activity is a run in the operator's list. It holds nothing that its caller or a model wrote.
+type Activity struct {
+	run.Summary
+	Tenant string `json:"tenant"`
+	Tags
+	// Usage is set once it has ended.
+	Usage *run.Usage `json:"usage,omitempty"`
+}
+
+// maxTags keeps the head small. A run with more tools or codes is found by its first ones.
+const maxTags = 24
+
+// With adds those of some events, which the state has applied.
+func (m Tags) With(state *run.State, events []run.Event) Tags {
+	m.Intervened = m.Intervened || state.Intervened
+	for _, call := range state.Calls() {
+		if call.Named() {
+			m.Tools = tag(m.Tools, call.Name)
+		}
+	}
+	for _, event := range events {
+		if outcome := event.Outcome(); outcome != nil && outcome.Error != nil {
+			m.Codes = tag(m.Codes, outcome.Error.Code)
+		} else if event.Failed != nil {
+			m.Codes = tag(m.Codes, event.Failed.Error.Code)
+		}
+	}
+	if ending := state.Ending; ending != nil && ending.Error != nil {
+		m.Codes = tag(m.Codes, ending.Error.Code)
+	}
+	return m
+}
+
+func tag(tags []string, name string) []string {
+	if len(tags) >= maxTags || len(name) > 80 || slices.Contains(tags, name) {
+		return tags
+	}
+	return append(slices.Clip(tags), name)
+}

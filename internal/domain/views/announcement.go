@@ -1,0 +1,87 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/run"
+	"interlock/shared/fault"
+)
+
+// AnnouncementType is an item's detail-type on EventBridge.
+type AnnouncementType string
+
+// The types.
+const (
+	RunFinished    AnnouncementType = "Run Finished"
+	RunWaiting     AnnouncementType = "Run Waiting"
+	RequestRefused AnnouncementType = "Request Refused"
+	// RunUpdated says that an action of a run that has ended, or waits for a person, has a new status, or has become final.
+	RunUpdated AnnouncementType = "Run Updated"
+)
+
+// Publisher delivers an item at least once.
+type Publisher func(context.Context, Announcement) error
+
+// Announcement holds no input and no output, since every rule on a bus sees every tenant's.
+type Announcement struct {
+	Format    int              `json:"format"`
+	Type      AnnouncementType `json:"type"`
+	RequestID string           `json:"request_id"`
+	Tenant    string           `json:"tenant"`
+	ActorID   string           `json:"actor_id"`
+	Agent     string           `json:"agent"`
+	// RunID is empty for a refusal.
+	RunID  string     `json:"run_id,omitempty"`
+	Reason run.Reason `json:"reason,omitempty"`
+	// Code is that of the error or, for a run that waits, "approval" or that of its hold.
+	Code string `json:"code,omitempty"`
+	// Actions counts the run's actions by status.
+	Actions actions.Counts `json:"actions"`
+}
+
+func about(r run.Request, kind AnnouncementType) Announcement {
+	return Announcement{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
+}
+
+// Announce returns the news in a commit, or nil. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
+func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) *Announcement {
+	item := about(s.Request, RunWaiting)
+	item.RunID, item.Actions = s.Request.RunID(), actions.Count(now)
+	switch {
+	case s.Request.Delegation != nil || s.AcceptedAt.IsZero():
+		return nil
+	case s.Ending != nil:
+		item.Type, item.Reason, item.Code = RunFinished, s.Ending.Reason, cmp.Or(s.Ending.Error, &fault.Error{}).Code
+		if slices.ContainsFunc(committed, func(e run.Event) bool { return e.Finished != nil }) {
+			return &item
+		}
+		if len(committed) == 0 || actions.Same(was, now) {
+			return nil
+		}
+		item.Type = RunUpdated
+	case slices.ContainsFunc(committed, func(e run.Event) bool { return e.Settled != nil }):
+		item.Type = RunUpdated
+	case (!s.Parked && s.Hold == nil) || !slices.ContainsFunc(committed, func(e run.Event) bool { return e.Parked != nil || e.Held != nil }):
+		return nil
+	default:
+		item.Code = cmp.Or(s.Hold, &run.Hold{Code: "approval"}).Code
+	}
+	return &item
+}
+
+// AnnounceRefusal returns the news of a message that was refused, if a request ID can be made out in it.
+func AnnounceRefusal(body string, cause *fault.Error) (item Announcement, named bool) {
+	var request run.Request
+	_ = json.Unmarshal([]byte(body), &request) // It keeps the fields that fit.
+	item = about(request, RequestRefused)
+	for _, name := range []*string{&item.RequestID, &item.Tenant, &item.ActorID, &item.Agent} {
+		*name = fmt.Sprintf("%.1024s", *name) // They may be why it was refused.
+	}
+	item.Code = cause.Code
+	return item, item.RequestID != ""
+}

@@ -1,0 +1,60 @@
+package trace
+
+import (
+	"cmp"
+
+	"interlock/internal/domain/run"
+	"interlock/shared/contract"
+)
+
+// beginCalls opens a span for each call of the latest reply.
+func (t *Tracer) beginCalls() {
+	calls := t.state.Calls()
+	for _, call := range calls {
+		s := t.begin(slot{Call, call.Number}, "execute_tool "+UnknownTool, t.event.At)
+		s.CallName, s.Tool = t.state.NameOf(call), UnknownTool
+		s.ID, s.Usage.CostMicroUSD = CallID(s.CallName), t.state.Steps[call.Step-1].CostMicroUSD/int64(len(calls))
+	}
+	clear(t.doubted)
+}
+
+func (t *Tracer) rule(call *run.Call, ruling run.Ruling) {
+	gate := t.begin(slot{Gate, call.Number}, "gate", t.event.At.Add(-t.event.Took))
+	gate.Ref, gate.Rules = ruling.ID, ruling.Rules
+	t.end(slot{Gate, call.Number}, t.event.At, string(ruling.Verdict), "")
+	if ruling.Approval != nil {
+		t.begin(slot{Approval, call.Number}, "approval", t.event.At).Ref = ruling.Approval.ID
+	}
+}
+
+// attempt is a span only if the event says that a tool was invoked.
+func (t *Tracer) attempt(call *run.Call, outcome contract.Outcome) {
+	invoked := t.event.Invoked
+	if invoked == nil {
+		return
+	}
+	t.begin(slot{Attempt, call.Number}, string(invoked.Op), t.event.At.Add(-invoked.Took)).Reconciles = t.doubted[call.Number]
+	t.end(slot{Attempt, call.Number}, t.event.At, string(outcome.Status), codeOf(outcome))
+	t.doubted[call.Number] = outcome.Status == contract.Uncertain
+}
+
+func codeOf(outcome contract.Outcome) string { return cmp.Or(outcome.Error, &contract.Error{}).Code }
+
+func (t *Tracer) decide(call *run.Call, decision run.Decision) {
+	t.end(slot{Approval, call.Number}, decision.At, string(decision.Choice), "")
+	t.begin(slot{Queue, call.Number}, "queue", decision.At)
+	t.end(slot{Queue, call.Number}, t.event.At, "", "")
+}
+
+func (t *Tracer) resolve(call *run.Call, outcome contract.Outcome) {
+	t.attempt(call, outcome)
+	t.end(slot{Approval, call.Number}, t.event.At, "withdrawn", "")
+	t.open[slot{Call, call.Number}].Retries = call.Tries
+	t.end(slot{Call, call.Number}, t.event.At, string(outcome.Status), codeOf(outcome))
+}
+
+func (t *Tracer) refer(call *run.Call, question run.Approval) {
+	s := t.begin(slot{Referral, call.Number}, "referral", t.event.At) // Its call's span has ended.
+	s.Tool, s.CallName, s.Ref = call.Name, t.state.NameOf(call), question.ID
+	s.Parent = CallID(s.CallName)
+}

@@ -1,0 +1,119 @@
+package approvals
+
+import (
+	"bytes"
+	"context"
+	"sync"
+	"time"
+
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/workflow"
+	"interlock/shared/actor"
+	"interlock/shared/fault"
+)
+
+// announceTimeout leaves Slack its answer in time.
+const announceTimeout = 700 * time.Millisecond
+
+// Decide records a ballot, and then tells the workflow and the run. Repeating it is harmless.
+func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ballot views.Ballot) (views.Receipt, error) {
+	c, err := s.Case(ctx, caller.Tenant, id)
+	if err != nil {
+		return views.Receipt{}, err
+	}
+	if err := mayDecide(caller, c.Approval); err != nil {
+		return views.Receipt{}, err
+	}
+	if ballot, err = s.accept(c.Approval, ballot); err != nil {
+		return views.Receipt{}, err
+	}
+	if c.Status != views.Pending && c.Status != views.Decided {
+		return views.Receipt{}, errClosed(c)
+	}
+	ref := workflow.Ref{Tenant: caller.Tenant, RunID: c.RunID, ApprovalID: id}
+	seen, _ := c.Seen(ballot.Digest)
+	if seen < c.Later && c.Status == views.Pending && ballot.Choice != run.Reject {
+		s.announce(ctx, ref) // The card is out of date.
+		return views.Receipt{}, errUnseen(c)
+	}
+
+	choice := run.Decision{
+		ApprovalID: id, Choice: ballot.Choice, Digest: c.ActionDigest, Seen: seen, By: caller.ID, At: s.Now(), UseBy: c.UseBy(),
+		Reason: s.Secrets.Text(ballot.Reason), Arguments: ballot.Arguments, KeepUntil: c.KeepUntil(s.Now()),
+	}
+	if c.Kind == run.AboutOutcome {
+		choice.AskedAt = c.CreatedAt
+	}
+	if c.Erasing {
+		choice = choice.Wordless()
+	}
+	standing, final, err := s.Decisions.Cast(ctx, choice, c.Approvers)
+	if err != nil {
+		return views.Receipt{}, err
+	}
+	if standing.Choice != ballot.Choice || !bytes.Equal(standing.Arguments, ballot.Arguments) {
+		return views.Receipt{}, errDecided(standing)
+	}
+	if err := s.confirmNo(ctx, c, standing); err != nil {
+		return views.Receipt{}, err
+	}
+	if err := s.confirm(ctx, caller.Tenant, c); err != nil {
+		return views.Receipt{}, err
+	}
+	s.announce(ctx, ref)
+	if !final {
+		return views.Receipt{Decision: standing, Awaiting: c.Approvers - len(standing.ApprovedBy)}, nil
+	}
+	return views.Receipt{Decision: standing}, nil
+}
+
+// confirmNo promises nothing for a rejection whose approval has lapsed. It bars only what is asked after it was stored.
+func (s Service) confirmNo(ctx context.Context, c views.Case, standing run.Decision) error {
+	if standing.Choice != run.Reject {
+		return nil
+	}
+	head, err := s.Journal.Head(ctx, c.RunID)
+	if head.Lapsed[c.ID] != "" {
+		return fault.New(fault.Conflict, "rejection_late",
+			"your rejection is recorded, but the approval had just closed, and the action may have been asked for again; reject any new approval of it too")
+	}
+	return err
+}
+
+// confirm keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.
+func (s Service) confirm(ctx context.Context, tenant string, c views.Case) error {
+	const clockSkew = 2 * time.Second
+	deadline := c.ExpiresAt.Add(run.ExpiryGrace - clockSkew)
+	if !c.ClosesAt.IsZero() {
+		deadline = c.ClosesAt
+	}
+	if c.Kind == run.AboutOutcome || s.Now().Before(deadline) {
+		return nil
+	}
+	switch now, err := s.Case(ctx, tenant, c.ID); {
+	case err != nil:
+		return err
+	case now.Status != views.Decided:
+		return errClosed(now)
+	case now.Open:
+		s.announce(ctx, workflow.Ref{Tenant: tenant, RunID: c.RunID, ApprovalID: c.ID})
+		return fault.New(fault.Infrastructure, "decision_unconfirmed", "the approval expired while this was being stored; send it again to learn whether it counted")
+	default:
+		return nil
+	}
+}
+
+// announce may fail: the decision is stored, the run has a due time, and it nudges the workflow itself.
+func (s Service) announce(ctx context.Context, ref workflow.Ref) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
+	defer cancel()
+	var group sync.WaitGroup
+	group.Go(func() {
+		if err := s.Workflow.Nudge(ctx, ref); err != nil {
+			s.Log.Warn("workflow not nudged; the run will do it", "run_id", ref.RunID, "error", err)
+		}
+	})
+	s.Wake(ctx, ref.RunID)
+	group.Wait()
+}

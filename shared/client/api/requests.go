@@ -1,0 +1,94 @@
+package api
+
+import (
+	"time"
+
+	"interlock/internal/domain/run"
+)
+
+type (
+	// None is the input of a route that has none.
+	None struct{}
+	// ByID names a run, an approval or an effect.
+	ByID struct {
+		ID string `path:"id"`
+	}
+	// With is a body alone.
+	With[T any] struct{ Body T }
+	// About is a body about something that has an ID.
+	About[T any] struct {
+		ID   string `path:"id"`
+		Body T
+	}
+	// NewRun is a request. The same key always gives the same run.
+	NewRun struct {
+		Key  string `header:"Idempotency-Key" required:"true"`
+		Body Request
+	}
+	// Compensation orders an effect undone. The same key always gives the same run.
+	Compensation struct {
+		ID   string `path:"id"`
+		Key  string `header:"Idempotency-Key" required:"true"`
+		Body CompensationRequest
+	}
+	// FeedQuery selects some of a run's events. Its cursor is the number of the last one that was read.
+	FeedQuery struct {
+		ID string `path:"id"`
+		Page
+	}
+	// SubjectQuery selects some of a subject's runs.
+	SubjectQuery struct {
+		Page
+		Body Subject
+	}
+	// Filter selects from the whole stack. Since is included and Until is not, and each field selects all if it is zero.
+	Filter struct {
+		Tenant string    `query:"tenant"`
+		Since  time.Time `query:"since"`
+		Until  time.Time `query:"until"`
+		Page
+	}
+	// ActivityQuery selects runs. Each list admits any of its values.
+	ActivityQuery struct {
+		Agents   []string `query:"agent"`
+		Statuses []string `query:"status"`
+		Reasons  []string `query:"reason"`
+		Tools    []string `query:"tool"`
+		Codes    []string `query:"code"`
+		Filter
+	}
+	// AuditQuery selects calls, of one run or of all that pass the filter.
+	AuditQuery struct {
+		RunID string `query:"run" minLength:"1"`
+		Filter
+	}
+	// EffectQuery selects effects. The status is "succeeded" or "uncertain".
+	EffectQuery struct {
+		Status string `query:"status"`
+		Tool   string `query:"tool"`
+		Filter
+	}
+)
+
+// PauseRequest is the body of a pause.
+type PauseRequest struct {
+	Target
+	Reason string `json:"reason,omitempty"`
+}
+
+// Resolution is an operator's word on an uncertain effect.
+type Resolution struct {
+	Choice run.Choice `json:"decision"`
+	Reason string     `json:"reason,omitempty"`
+}
+
+// CompensationRequest orders an effect undone.
+type CompensationRequest struct {
+	Reason string `json:"reason"`
+}
+
+// Subject is a caller, as a person whose data is held. It goes in a body, to stay out of access logs.
+type Subject struct {
+	ID     string `json:"id"`
+	Tenant string `json:"tenant"`
+}

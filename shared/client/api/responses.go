@@ -1,0 +1,112 @@
+package api
+
+import (
+	"encoding/json"
+	"time"
+
+	"interlock/internal/domain/pause"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+	"interlock/shared/contract"
+)
+
+// RunPage is part of the list of a caller's runs.
+type RunPage struct {
+	Runs []run.Summary `json:"runs"`
+	More
+}
+
+// FeedPage is some of a run's events.
+type FeedPage struct {
+	Events []views.FeedEvent `json:"events"`
+	// Next is left out once no more events can come, and every one has been given.
+	Next string `json:"next_cursor,omitempty"`
+}
+
+// ApprovalPage is part of the list of what waits for a caller.
+type ApprovalPage struct {
+	Approvals []views.Case `json:"approvals"`
+	More
+}
+
+// ActivityPage is part of the list of every caller's runs.
+type ActivityPage struct {
+	Runs []views.Activity `json:"runs"`
+	More
+}
+
+// AuditPage is the calls of some runs.
+type AuditPage struct {
+	Calls []views.AuditLine `json:"calls"`
+	// Unreadable are runs whose records are damaged, and whose calls may be missing.
+	Unreadable []string `json:"unreadable_runs,omitempty"`
+	More
+}
+
+// Pauses is the answer of every pause route: what is paused now.
+type Pauses struct {
+	Pauses []pause.Pause `json:"pauses"`
+}
+
+// EffectPage is part of the list of effects.
+type EffectPage struct {
+	Effects []views.Effect `json:"effects"`
+	More
+}
+
+// EffectDetail is one effect as it now stands.
+type EffectDetail struct {
+	views.Effect
+	Actor     string          `json:"actor"`
+	Arguments json.RawMessage `json:"arguments"`
+	Output    json.RawMessage `json:"output,omitempty"`
+	Error     *contract.Error `json:"error,omitempty"`
+	Attempt   string          `json:"attempt_id,omitempty"`
+	// Pending is set on a success that is not final yet.
+	Pending bool `json:"pending,omitempty"`
+	// ApprovalID is set while a person is asked whether it happened, and NextCheck is when the tool is next asked.
+	ApprovalID string    `json:"approval_id,omitempty"`
+	NextCheck  time.Time `json:"next_check,omitzero"`
+	// Decision is a person's answer to that.
+	Decision *run.Decision `json:"decided,omitempty"`
+	// LookUp and Undo are from its contract.
+	LookUp        string        `json:"look_up,omitempty"`
+	Undo          contract.Undo `json:"undo,omitzero"`
+	Compensations []run.View    `json:"compensations"`
+}
+
+// SubjectPage is some of a subject's runs, and what holds their data beyond these.
+type SubjectPage[T any] struct {
+	Runs        []T      `json:"runs"`
+	Unreachable []string `json:"unreachable"`
+	More
+}
+
+// ExportedRun is what is held of one run. A conversation holds only copies of what its runs' events do.
+type ExportedRun struct {
+	Run    run.View    `json:"run"`
+	Events []run.Event `json:"events"`
+	// Writes is what the tools' ledgers hold.
+	Writes    []views.LedgerWrite `json:"writes"`
+	Decisions []run.Decision      `json:"decisions"`
+	Audit     []views.AuditLine   `json:"audit"`
+	Damaged   bool                `json:"damaged,omitempty"`
+}
+
+// ErasingRun is a run that is yet to be erased.
+type ErasingRun struct {
+	ID         string `json:"id"`
+	WaitingFor string `json:"waiting_for"`
+	// Downstream is what it left in other systems.
+	Downstream []Trace `json:"downstream,omitempty"`
+}
+
+// Trace is an effect that no erasure here can take back.
+type Trace struct {
+	System string   `json:"system"`
+	Tool   string   `json:"tool"`
+	Key    string   `json:"idempotency_key"`
+	IDs    []string `json:"ids"`
+	// LedgerKept is set if its tool is no longer deployed, and so cannot be asked to forget.
+	LedgerKept bool `json:"ledger_kept,omitempty"`
+}

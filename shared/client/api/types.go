@@ -1,0 +1,62 @@
+package api
+
+import (
+	"interlock/internal/domain/actions"
+	"interlock/internal/domain/pause"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+)
+
+// These are the harness's own types, under the names by which a client can use them.
+type (
+	// Request is what a caller asks of an agent.
+	Request = run.Body
+	// Run is a run as its caller sees it.
+	Run = run.View
+	// Status is where a run is.
+	Status = run.Status
+	// Reason is why a run ended.
+	Reason = run.Reason
+	// Hold is why a run is kept from going on.
+	Hold = run.Hold
+	// Action is a write that a run asked for, and what became of it.
+	Action = actions.Entry
+	// Event is one entry of a run's feed.
+	Event = views.FeedEvent
+	// Announcement is the detail of an event on a stack's bus.
+	Announcement = views.Announcement
+	// Approval asks a person about one exact action.
+	Approval = run.Approval
+	// Case is an approval and what has become of it.
+	Case = views.Case
+	// Ballot is one person's answer to an approval.
+	Ballot = views.Ballot
+	// Choice is what a ballot says.
+	Choice = run.Choice
+	// Receipt is the decision that stands.
+	Receipt = views.Receipt
+	// Activity is a run in an operator's list.
+	Activity = views.Activity
+	// Recording is a run's whole journal.
+	Recording = run.Recording
+	// Target is a tool, an agent or a tenant that can be paused.
+	Target = pause.Target
+)
+
+// The statuses of a run, and the reason of one that has answered.
+const (
+	Queued      = run.Queued
+	Running     = run.Running
+	Waiting     = run.Waiting
+	Done        = run.Done
+	FinalAnswer = run.FinalAnswer
+)
+
+// What a ballot can say. The last two answer a question about an uncertain effect.
+const (
+	Approve      = run.Approve
+	Reject       = run.Reject
+	Edit         = run.Edit
+	Happened     = run.Happened
+	DidNotHappen = run.DidNotHappen
+)

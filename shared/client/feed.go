@@ -1,0 +1,91 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+
+	"interlock/internal/base/retry"
+	"interlock/internal/domain/run"
+	"interlock/shared/client/api"
+	"interlock/shared/fault"
+)
+
+// Feed reads a run's events as they happen, with those of its sub-agents in their place.
+type Feed struct {
+	RunID string
+	// See is given each event once, and how many sub-agents down it is.
+	See func(depth int, event api.Event)
+	// Held is told, at every look, of a passing failure that the run is waiting out.
+	Held func(api.Hold)
+	// Patient has a run that a limit holds waited for too, and Held told of it.
+	Patient bool
+
+	depth, seen int
+	child       *Feed
+}
+
+// Follow reads a run's feed until it is done, or waits for anything but what the feed waits out.
+func (c Client) Follow(ctx context.Context, feed *Feed) (api.Run, error) {
+	return c.await(ctx, feed, func(view api.Run) bool { return view.Status == api.Waiting && !feed.waitsOut(view) })
+}
+
+// Retrying reports whether a run is waiting out a passing failure, and so will go on by itself.
+func Retrying(view api.Run) bool {
+	return view.Status == api.Waiting && view.Held != nil && view.Held.Retrying
+}
+
+func (f *Feed) waitsOut(view api.Run) bool {
+	limited := view.Status == api.Waiting && view.Held != nil && slices.Contains([]string{fault.CodeRateLimited, fault.CodeTooManyApprovals}, view.Held.Code)
+	return Retrying(view) || (f.Patient && limited)
+}
+
+func (c Client) await(ctx context.Context, feed *Feed, enough func(api.Run) bool) (api.Run, error) {
+	for {
+		view, err := c.Get(ctx, feed.RunID) // First, so that the events which led to it are all read.
+		if err == nil && view.Removed == "" && feed.See != nil {
+			err = c.read(ctx, feed)
+		}
+		if err != nil || view.Status == api.Done || enough(view) {
+			return view, err
+		}
+		pause := c.PollEvery()
+		if feed.waitsOut(view) {
+			pause *= 10
+			if feed.Held != nil {
+				feed.Held(*view.Held)
+			}
+		}
+		if err := retry.Sleep(ctx, pause); err != nil {
+			return view, err
+		}
+	}
+}
+
+func (c Client) read(ctx context.Context, feed *Feed) error {
+	for {
+		page, err := c.Routes().ListEvents(ctx, api.FeedQuery{ID: feed.RunID, Page: api.Page{Cursor: strconv.Itoa(feed.seen)}})
+		for _, event := range page.Events {
+			if err := c.readChild(ctx, feed); err != nil {
+				return err
+			}
+			if feed.See(feed.depth, event); event.RunID != "" {
+				feed.child = &Feed{RunID: event.RunID, See: feed.See, depth: feed.depth + 1}
+			} else if event.Type == run.EventResolved {
+				feed.child = nil
+			}
+			feed.seen = event.Seq
+		}
+		if err != nil || len(page.Events) == 0 {
+			return cmp.Or(err, c.readChild(ctx, feed))
+		}
+	}
+}
+
+func (c Client) readChild(ctx context.Context, feed *Feed) error {
+	if feed.child == nil {
+		return nil
+	}
+	return c.read(ctx, feed.child)
+}

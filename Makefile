@@ -30,12 +30,12 @@ FUNCTIONS := $(patsubst functions/%/main.go,%,$(wildcard functions/*/main.go))
 PLATFORMS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # Under sam build it is compiled as the functions are, so that Go's cache serves both.
-INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go run ./cmd/interlock
+INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go tool interlock
 
 .PHONY: demo test prove check e2e bench simulate fuzz generate contracts build dist tools rivals
 
 demo:
-	@go run ./cmd/interlock demo
+	@go tool interlock demo
 
 # Collecting garbage less often saves a tenth of the time.
 GO_TEST = $(OFFLINE) GOGC=400 INTERLOCK_DATA=$(abspath $(INTERLOCK_DATA)) go test
@@ -59,6 +59,7 @@ prove:
 	@$(NOTE_SKIPS)
 
 check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
+	$(INTERLOCK) generate --check
 	$(INTERLOCK) agents check
 	go mod tidy -diff
 	go vet -tags e2e,bench,prove,live ./...
@@ -89,8 +90,7 @@ fuzz:
 	for package in $(FUZZERS); do $(OFFLINE) go test -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 10x ./$$package || exit; done
 
 generate:
-	$(INTERLOCK) tools generate
-	$(INTERLOCK) agents lock
+	$(INTERLOCK) generate
 	$(INTERLOCK) openapi > docs/openapi.json
 
 # Nothing is built while a contract is incomplete or out of date. The gate only warns, on the one stream that sam build shows.

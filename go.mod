@@ -2,6 +2,8 @@ module interlock
 
 go 1.26.0
 
+tool interlock/cmd/interlock
+
 require (
 	github.com/alecthomas/kong v1.17.0
 	github.com/aws/aws-lambda-go v1.55.1
@@ -40,6 +42,8 @@ require (
 	github.com/swaggest/openapi-go v0.2.60
 	go.etcd.io/bbolt v1.5.0
 	go.opentelemetry.io/proto/otlp v1.11.1
+	go.yaml.in/yaml/v3 v3.0.6
+	golang.org/x/mod v0.44.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/sys v0.48.0
 	golang.org/x/term v0.44.0

@@ -5,5 +5,5 @@ import "embed"
 
 // Files holds every agent's folder, and the settings that they share.
 //
-//go:embed *.yaml */*
+//go:embed all:[^.]*
 var Files embed.FS

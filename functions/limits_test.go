@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"interlock/functions/approve/notifier"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -69,7 +68,7 @@ func limits() []limit {
 		}},
 		{"HTTP body", 4 << 20, "too_large", func(_ testing.TB, r *rig.Rig, n int) string {
 			const body = `{"agent":"support","input":"a"}`
-			return r.Call(demo.Customer(), "POST /v1/runs", "a", body+strings.Repeat(" ", n-len(body))).Body.String()
+			return r.Call(rig.Customer(), "POST /v1/runs", "a", body+strings.Repeat(" ", n-len(body))).Body.String()
 		}},
 		{"idempotency key", 256, "is over 256", func(t testing.TB, r *rig.Rig, n int) string {
 			return post(t, r, func(q *run.Request) { q.RequestID = text(n) })
@@ -83,7 +82,7 @@ func limits() []limit {
 			})
 		}},
 		{"page", 200, "invalid_limit", func(_ testing.TB, r *rig.Rig, n int) string {
-			return r.Call(demo.Customer(), fmt.Sprint("GET /v1/runs?limit=", n), "", "").Body.String()
+			return r.Call(rig.Customer(), fmt.Sprint("GET /v1/runs?limit=", n), "", "").Body.String()
 		}},
 		{"unanswered requests", 100, "conversation_full", func(t testing.TB, r *rig.Rig, n int) (last string) {
 			for i := range n {
@@ -176,7 +175,7 @@ func TestACallAtTheDecodersOwnDepthLeavesItsRunReadable(t *testing.T) {
 	t.Parallel()
 	r := limitsRig(t)
 	told(r, Use("make", nested(9_994)))
-	r.Want(demo.Customer(), "GET /v1/runs/"+rig.Request("a").RunID()+"/events", "", "", http.StatusOK, "finished")
+	r.Want(rig.Customer(), "GET /v1/runs/"+rig.Request("a").RunID()+"/events", "", "", http.StatusOK, "finished")
 }
 
 // BenchmarkLimits times all that a try does, with making its input and the stand-ins.

@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
@@ -35,12 +35,12 @@ func troubledDay(t *testing.T) *rig.Rig {
 		requests++
 		return r.Run(rig.Request(fmt.Sprint(requests)))
 	}
-	refund := func(payment string, amount int, faults ...sandbox.Fault) run.View {
-		r.Stripe.Inject(faults...)
+	refund := func(payment string, amount int, faults ...bank.Fault) run.View {
+		r.Bank.Inject(faults...)
 		return ask(Call(rig.Refund(payment, amount)))
 	}
 
-	refund("pi_mug", 100, sandbox.Throttle)
+	refund("pi_mug", 100, bank.Throttle)
 	refund("pi_mug", 100)
 	refund("pi_mug", 13)
 	refund("pi_nothing", 100)
@@ -60,8 +60,8 @@ func troubledDay(t *testing.T) *rig.Rig {
 	}
 	r.WantSums(map[string]float64{"TaskIntervention": 3, "ApprovalRejections": 1, "ApprovalsExpired": 1, "CardFailures": 1, "ToolErrors": 1})
 
-	refund("pi_mug", 200, sandbox.DropResponse)
-	unsettled := refund("pi_kettle", 100, sandbox.StoredError)
+	refund("pi_mug", 200, bank.DropResponse)
+	unsettled := refund("pi_kettle", 100, bank.StoredError)
 	r.Sweep(20 * time.Minute)
 	r.Decide(r.Pending()[0].Approval, run.DidNotHappen)
 	r.Settle(unsettled.ID)
@@ -87,7 +87,8 @@ func troubledDay(t *testing.T) *rig.Rig {
 }
 
 func refusedKey(t *testing.T) *rig.Rig {
-	r := rig.New(t, rig.Config{StripeKey: "sk_test_revoked"})
+	r := rig.New(t, rig.Config{})
+	r.Outages.Bank.Begin(http.StatusUnauthorized, func(*http.Request) bool { return true })
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	r.Run(rig.Request("a"))
 	r.WantSums(map[string]float64{"CredentialFailures Tool=refund_payment": 1})

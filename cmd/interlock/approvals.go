@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/review"
+	"interlock/internal/cli/shop/demo"
 	"interlock/shared/client"
 	"interlock/shared/client/api"
 )

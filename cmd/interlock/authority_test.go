@@ -9,12 +9,13 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 func wantRefunded(t *testing.T, dir string, amount int64) {
@@ -49,7 +50,7 @@ func TestApprovalsWithNothingRunning(t *testing.T) {
 func TestApprovalsBesideDevWithSlack(t *testing.T) {
 	t.Parallel()
 	dir, slack := t.TempDir(), slackapi.Start(t)
-	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
+	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), shoprig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
 	env := testkit.Env(asCLI, "SLACK_API_BASE="+slack.URL, "SLACK_BOT_TOKEN="+slackapi.BotToken, "SLACK_SIGNING_SECRET="+slackapi.SigningSecret)
 	server, err := demo.StartServer(t.Context(), executable(t), env, dir, "--agents", filepath.Join(dir, "agents"))
 	testkit.Must(t, err)
@@ -83,7 +84,7 @@ func TestPolicyCheck(t *testing.T) {
 		{"support/policy.examples.yaml", "customer-per-day: 5000", "daily: 5000", `no ceiling "daily"`},
 		{"support/policy.examples.yaml", "expect: deny", "expect: refuse", "expect must be"},
 	} {
-		files, dir := rig.Agents(t, nil), t.TempDir()
+		files, dir := shoprig.Agents(t, nil), t.TempDir()
 		files[c.file].Data = []byte(strings.Replace(string(files[c.file].Data), c.from, c.to, 1))
 		testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), files))
 		interlock(t, dir, []string{"policy", "check"}, 1, c.want)

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/review"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/shared/client"

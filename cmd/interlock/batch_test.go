@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"interlock/internal/test/converse"
-	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
 
@@ -19,7 +19,7 @@ func TestF44AFileWaitsForItsLimits(t *testing.T) {
 		t.Run(limit, func(t *testing.T) {
 			t.Parallel()
 			dir := t.TempDir()
-			testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, rig.Shipped(t, "triage"))))
+			testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), shoprig.Agents(t, shoprig.Shipped(t, "triage"))))
 			testkit.Must(t, os.WriteFile(filepath.Join(dir, "agents", "limits.yaml"), []byte("user: [{per: 2s, "+limit+"}]"), 0o600))
 			testkit.Must(t, os.WriteFile(filepath.Join(dir, "a.csv"), []byte("Ticket ID,Ref,Subject\n1,R1,a\n2,R2,b\n3,R3,c\n4,R4,d\n5,R5,e\n"), 0o600))
 			model := converse.Start(t)

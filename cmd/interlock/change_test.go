@@ -12,13 +12,14 @@ import (
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
 
 // folder is a working folder with a support agent of its own, which has one case.
 func folder(t *testing.T) (dir string, edit func(file, from, to string)) {
 	dir = t.TempDir()
-	files := rig.Agents(t, map[string]string{"support/evals.jsonl": `{"id":"chair","input":"Refund the chair. I am me@example.com","approver":"approve",` +
+	files := shoprig.Agents(t, map[string]string{"support/evals.jsonl": `{"id":"chair","input":"Refund the chair. I am me@example.com","approver":"approve",` +
 		`"expect":{"effects":[{"tool":"refund_payment","arguments":{"amount_minor":24000}}],"downstream":["refunded 24000 of pi_chair"],"approvals":1,"judge":"It is polite."}}`})
 	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), files))
 	return dir, func(file, from, to string) {

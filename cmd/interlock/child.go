@@ -3,7 +3,7 @@ package main
 import (
 	"fmt"
 
-	"interlock/internal/cli/shipped"
+	"interlock/internal/cli/shop"
 	"interlock/internal/local/toolhost"
 )
 
@@ -19,7 +19,7 @@ type (
 )
 
 func (c toolCommand) Run(h host) error {
-	wiring := shipped.Wiring(c.Function)
+	wiring := shop.Wiring(c.Function)
 	if wiring == nil {
 		return fmt.Errorf("this build has no tool function %q", c.Function)
 	}
@@ -27,5 +27,5 @@ func (c toolCommand) Run(h host) error {
 }
 
 func (c sandboxCommand) Run(h host) error {
-	return shipped.ServeSandbox(c.Function, c.Dir, h.stdin, h.stdout)
+	return shop.ServeSandbox(c.Function, c.Dir, h.stdin, h.stdout)
 }

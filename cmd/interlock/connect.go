@@ -27,6 +27,7 @@ type targetFlags struct {
 
 // connect calls use with a client.
 func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, use func(server client.Client) error) error {
+	standIn.Tenant = h.tenant()
 	server, err := f.client(ctx, h, standIn)
 	if err != nil {
 		return err
@@ -35,7 +36,7 @@ func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, u
 		return use(server)
 	}
 	log := slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: slog.LevelError}))
-	cfg := dev.Config{Data: f.Data, Executable: h.executable, ToolOutput: h.stderr, Log: log}
+	cfg := dev.Config{Data: f.Data, ToolOutput: h.stderr, Log: log}
 	runtime, err := dev.Attach(ctx, cfg, func() (dev.Deployment, error) { return h.load(f.Agents) })
 	if err != nil {
 		return err

@@ -8,7 +8,7 @@ import (
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/console"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/shared/client"
 )
 

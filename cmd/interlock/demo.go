@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 )
 
 type demoCommand struct{}

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/testkit"
 )

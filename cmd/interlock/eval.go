@@ -48,8 +48,21 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 	if suite.Cases, err = c.cases(files, deployed); err != nil {
 		return err
 	}
+	if all := len(suite.Cases); c.Model == attest.Scripted && c.Case == nil {
+		suite.Cases = slices.DeleteFunc(suite.Cases, func(known eval.Case) bool { return known.NeedsModel })
+		if len(suite.Cases) == 0 {
+			return errors.New("every case needs a real model; pass --model bedrock or --model openai")
+		} else if len(suite.Cases) < all {
+			terminal.Printf(h.stderr, "%d of the %d cases need a real model, and are left out.", all-len(suite.Cases), all)
+		}
+	}
 	report := eval.Report{Result: attest.Attestation{Agent: c.Agent, Provider: c.Model}, PassMark: deployed.Evals.PassMark}
 	if report.Result.Endpoint, err = c.wire(ctx, h, &cfg); err != nil {
+		return err
+	}
+	cfg.Sandbox = true
+	cfg.Commands, err = cfg.Build(ctx)
+	if err != nil {
 		return err
 	}
 	// Before the run, so that a file which is edited meanwhile is not taken as tested.

@@ -6,14 +6,14 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
 
 func TestAFileOfTenTimesItsLimitIsRefused(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	testkit.Must(t, os.CopyFS(filepath.Join(dir, "mine"), rig.Agents(t, nil)))
+	testkit.Must(t, os.CopyFS(filepath.Join(dir, "mine"), shoprig.Agents(t, nil)))
 	hollow := func(name string, size int64) {
 		testkit.Must(t, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 		testkit.Must(t, os.Truncate(filepath.Join(dir, name), size))

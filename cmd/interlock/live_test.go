@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 // It needs Ollama, serving the model that LIVE_MODEL names.

@@ -12,13 +12,15 @@ import (
 	"github.com/alecthomas/kong"
 
 	"interlock/internal/base/terminal"
+	"interlock/internal/cli/shop"
 	"interlock/internal/local/project"
 )
 
+// A command that is pinned runs or writes a project's code, so it is handed to that project's own CLI.
 type commands struct {
-	Dev          devCommand          `cmd:"" help:"Serve the API and run agents, on an embedded store."`
-	Run          runCommand          `cmd:"" help:"Send a request, or a file of them, to an agent and print its answer."`
-	Chat         chatCommand         `cmd:"" help:"Hold a conversation with an agent."`
+	Dev          devCommand          `cmd:"" pinned:"" help:"Serve the API and run agents, on an embedded store."`
+	Run          runCommand          `cmd:"" pinned:"" help:"Send a request, or a file of them, to an agent and print its answer."`
+	Chat         chatCommand         `cmd:"" pinned:"" help:"Hold a conversation with an agent."`
 	Runs         runsCommand         `cmd:"" help:"Find runs, such as those behind an alarm."`
 	Trace        traceCommand        `cmd:"" help:"Print a run as a tree."`
 	Console      consoleCommand      `cmd:"" help:"Serve the web console on this machine."`
@@ -26,8 +28,8 @@ type commands struct {
 	DLQ          dlqCommand          `cmd:"" name:"dlq" help:"See a stack's dead letters, and send them back."`
 	ImportTables importTablesCommand `cmd:"" help:"Start a new stack from the tables that a deleted one of that name left."`
 	OpenAPI      openAPICommand      `cmd:"" name:"openapi" help:"Print the API's OpenAPI file."`
-	Eval         evalCommand         `cmd:"" help:"Run an agent's cases, and attest a live model's pass."`
-	Gate         gateCommand         `cmd:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
+	Eval         evalCommand         `cmd:"" pinned:"" help:"Run an agent's cases, and attest a live model's pass."`
+	Gate         gateCommand         `cmd:"" pinned:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
 	Agents       agentsCommand       `cmd:"" help:"Check the agents' folders, and record their prompt versions."`
 	Replay       replayCommand       `cmd:"" help:"Rebuild a run's prompts and decisions, with no model call and no effect."`
 	Subject      subjectCommand      `cmd:"" help:"Export or erase one caller's data."`
@@ -39,8 +41,13 @@ type commands struct {
 	Effects      effectsCommand      `cmd:"" help:"See what agents have done, settle what is uncertain, and undo."`
 	Audit        auditCommand        `cmd:"" help:"Print one line of JSON for each tool call."`
 	Tools        toolsCommand        `cmd:"" help:"Show, generate and test the tools' contracts."`
-	Crashtest    crashtestCommand    `cmd:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`
-	New          newCommand          `cmd:"" help:"Add a tool or an agent to this checkout."`
+	Crashtest    crashtestCommand    `cmd:"" pinned:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`
+	Init         initCommand         `cmd:"" help:"Make an app of your own, which has Interlock as a dependency."`
+	New          newCommand          `cmd:"" pinned:"" help:"Add a new tool or agent to this project."`
+	Add          addCommand          `cmd:"" pinned:"" help:"Add one of the shipped tools to this app."`
+	Remove       removeCommand       `cmd:"" pinned:"" help:"Take a tool out of this project and its stack."`
+	Generate     generateAllCommand  `cmd:"" pinned:"" help:"Write the contracts, the prompt versions and template.yaml. make generate does this."`
+	Version      versionCommand      `cmd:"" help:"Print this command's version, and that of the project's Interlock."`
 	Demo         demoCommand         `cmd:"" help:"Show a refund, an approval, and recovery from kill -9."`
 	Tool         toolCommand         `cmd:"" hidden:""`
 	Sandbox      sandboxCommand      `cmd:"" hidden:""`
@@ -83,6 +90,10 @@ func execute() error {
 	}
 	here, err := project.Find(".", os.Environ())
 	if err != nil {
+		return err
+	}
+	here.BuiltIn = shop.BuiltIn(executable)
+	if err := handOver(command, here, executable); err != nil {
 		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)

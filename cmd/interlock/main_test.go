@@ -13,12 +13,13 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 const asCLI = "INTERLOCK_TEST_AS_CLI=1"
@@ -107,7 +108,7 @@ func TestAnInterruptCancelsTheRun(t *testing.T) {
 func TestAgentsFromAFolder(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()
-	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, rig.Support("[list_payments]", "bounds: {steps: 1}"))))
+	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), shoprig.Agents(t, rig.Support("[list_payments]", "bounds: {steps: 1}"))))
 	interlock(t, dir, []string{"run", "support", "hello", "--agents", "agents"}, 3, "step_limit")
 	testkit.Must(t, os.WriteFile(filepath.Join(dir, "agents/support/policy.cedar"), []byte("\n\npermit"), 0o600))
 	interlock(t, dir, []string{"dev", "--agents", "agents"}, 1, "support/policy.cedar:3:")

@@ -10,6 +10,7 @@ import (
 	"interlock/internal/aws/bedrock"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/cloud"
+	"interlock/internal/cli/shop"
 	"interlock/internal/domain/agent"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/openai"
@@ -41,7 +42,9 @@ func (f modelFlags) wire(ctx context.Context, h host, cfg *dev.Config) (endpoint
 		cfg.Model = openai.New(f.ModelURL, h.getenv("OPENAI_API_KEY"), f.ModelName)
 		return hostOf(f.ModelURL), nil
 	default:
-		cfg.Model = script.Adopt(cfg.Agents, cfg.Scenarios)
+		scripted := script.Adopt(cfg.Agents, cfg.Scenarios)
+		scripted.Play = shop.Play
+		cfg.Model = scripted
 		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock or --model openai for a real one.")
 		return "", nil
 	}

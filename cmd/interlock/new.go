@@ -39,7 +39,8 @@ func (c newAgentCommand) Run(h host) error {
 
 func report(h host, made scaffold.Made, err error) error {
 	if err == nil {
-		terminal.Printf(h.stdout, "wrote %s\n\nNext:\n  %s", strings.Join(made.Files, "\nwrote "), strings.Join(made.Next, "\n  "))
+		printWritten(h, made.Files)
+		terminal.Printf(h.stdout, "\nNext:\n  %s", strings.Join(made.Next, "\n  "))
 	}
 	return err
 }

@@ -17,11 +17,11 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/collector"
 	. "interlock/internal/test/converse"
-	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
 	"interlock/shared/client/api"
@@ -84,7 +84,7 @@ func TestDoctorSaysHowToMendEachFault(t *testing.T) {
 		_, _ = io.WriteString(w, "<R><GetCallerIdentityResult><UserId>AIDATESTUSER1</UserId></GetCallerIdentityResult></R>")
 	}))
 	defer sts.Close()
-	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), rig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
+	testkit.Must(t, os.CopyFS(filepath.Join(dir, "agents"), shoprig.Agents(t, map[string]string{"slack.yaml": slackapi.Settings})))
 	doctor := func(change string, code int, fragments ...string) {
 		t.Helper()
 		env := []string{

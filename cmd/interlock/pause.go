@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/pause"
 	"interlock/shared/actor"
 	"interlock/shared/client"

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"interlock/internal/base/terminal"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/example"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/policy"
 	"interlock/internal/domain/run"

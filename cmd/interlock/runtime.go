@@ -5,21 +5,24 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
 	"interlock/internal/base/terminal"
-	"interlock/shared/client"
 	"interlock/internal/cli/console"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/progress"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/local/dev"
 	"interlock/shared/actor"
+	"interlock/shared/client"
+	"interlock/shared/contract"
 )
 
 // runtimeFlags are shared by the commands that start a local runtime.
@@ -45,9 +48,11 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	if level >= slog.LevelWarn { // A person is reading, and not a log's collector.
 		cfg.Log = progress.WarnOnce(cfg.Log)
 	}
+	usesStripe := slices.ContainsFunc(slices.Collect(maps.Values(cfg.Tools)), func(t contract.Contract) bool { return slices.Contains(t.Data.Secrets, "STRIPE_API_KEY") })
 	switch {
 	case !f.NoSandbox:
-		terminal.Printf(h.stderr, "Stripe and every other downstream is a sandbox on this machine; no money moves.")
+		terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine; no money moves.")
+	case !usesStripe:
 	case h.getenv("STRIPE_API_KEY") == "":
 		terminal.Printf(h.stderr, "STRIPE_API_KEY is not set, so the Stripe tools will fail.")
 	case strings.TrimSpace(h.getenv("STRIPE_TENANT")) == "":
@@ -59,8 +64,10 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
+	staff := demo.Staff()
+	staff.Tenant = h.tenant()
 	cfg.Console = func(url string) http.Handler {
-		return console.New(console.Config{API: client.Client{URL: url, Actor: demo.Staff()}, Tools: cfg.Tools, Name: f.label(), Now: time.Now})
+		return console.New(console.Config{API: client.Client{URL: url, Actor: staff}, Tools: cfg.Tools, Name: f.label(), Now: time.Now})
 	}
 	if collector := h.getenv("OTEL_EXPORTER_OTLP_ENDPOINT"); collector != "" {
 		cfg.Spans = telemetry.New(telemetry.Config{
@@ -81,7 +88,7 @@ func (f runtimeFlags) label() string {
 
 // configure returns what every runtime that runs agents needs, but its model.
 func (h host) configure(agents string, level slog.Level) (cfg dev.Config, err error) {
-	cfg = dev.Config{Executable: h.executable, ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
+	cfg = dev.Config{ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
 	if cfg.Deployment, err = h.load(agents); err == nil {
 		cfg.Secrets, err = h.secrets(cfg.Tools)
 	}
@@ -119,4 +126,16 @@ func defaultCaller(deployment dev.Deployment, agent string) actor.Actor {
 		}
 	}
 	return demo.Customer()
+}
+
+// tenant is that of the people who stand in on this machine: the first of any scenario's.
+func (h host) tenant() string {
+	tools, _ := h.project.Tools() // Whatever needs them reports a mistake.
+	scenarios, _ := h.project.Scenarios(tools)
+	for _, function := range slices.Sorted(maps.Keys(scenarios)) {
+		if calls := scenarios[function].Calls; len(calls) > 0 {
+			return calls[0].Caller.Tenant
+		}
+	}
+	return demo.Customer().Tenant
 }

@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -113,9 +113,9 @@ func TestAReplyIsPrintedWithItsActions(t *testing.T) {
 	}
 	s.cli("runs show "+s.say("nothing", Say("Your refund has been made.")).ID, 0, "action: none")
 
-	s.Stripe.Inject(sandbox.PendRefund)
+	s.Bank.Inject(bank.PendRefund)
 	pending := s.say("mug", Call(rig.Refund("pi_mug", 100)))
-	s.Stripe.FailPending()
+	s.Bank.Move("pending", "failed")
 	s.outlast(1)
 	s.cli("runs show "+pending.ID, 0, "action: failed: ")
 	if view := testkit.Decode[run.View](t, s.cli("runs show --json "+pending.ID, 0)); view.Actions[0].Status != actions.Failed {
@@ -151,13 +151,13 @@ func TestRunWaitsOutAnOutageAndSaysWhy(t *testing.T) {
 func TestAChatAndAFileWaitOutAnOutage(t *testing.T) {
 	t.Parallel()
 	s := serveRig(t)
-	s.Outages.Stripe.Begin(http.StatusTooManyRequests, func(r *http.Request) bool { return r.Method == http.MethodPost })
+	s.Outages.Bank.Begin(http.StatusTooManyRequests, func(r *http.Request) bool { return r.Method == http.MethodPost })
 	s.Model.Follow(Call(rig.Refund("pi_mug", 100)))
 	testkit.Must(t, os.WriteFile(filepath.Join(s.dir, "requests.txt"), []byte("Refund the mug"), 0o600))
 	file := s.talk("run", "support", "--file", "requests.txt")
 	s.untilHeld(1)
 	file.until("held (")
-	s.Outages.Stripe.End()
+	s.Outages.Bank.End()
 	s.outlast(1)
 	if line := file.until(`"run_id"`); !strings.Contains(line, `"final_answer"`) || !strings.Contains(line, `"status":"succeeded"`) {
 		t.Errorf("its line is %s", line)

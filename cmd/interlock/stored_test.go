@@ -14,12 +14,13 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/local/bolt"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
 
@@ -57,7 +58,7 @@ func writeFixture(t *testing.T, to string) {
 	dir := t.TempDir()
 	interlock(t, dir, []string{"run", "support", "Refund £2.50 of my mug"}, 0, "final_answer")
 	db, cfg := onFile(t, dir)
-	r, large := rig.New(t, cfg), rig.Request("in chunks")
+	r, large := shoprig.New(t, cfg), rig.Request("in chunks")
 	large.Input = strings.Repeat("long ", 14_000)
 	r.Run(large)
 	r.Model.Play(Call(Think("Hm."), Use("list_payments", "{}")), Call(rig.Refund("pi_kettle", 1000)))
@@ -119,7 +120,7 @@ func holds(got, want any) bool {
 }
 
 // carryOn reads every run of a fixture, and then finishes those that had not ended.
-func carryOn(t *testing.T, r *rig.Rig, fixture string) {
+func carryOn(t *testing.T, r *shoprig.Rig, fixture string) {
 	answers := testkit.Decode[promised](t, testkit.Read(t, filepath.Join(fixture, "promised.json")))
 	r.Clock.Set(answers.At)
 	for route, want := range answers.Routes {
@@ -172,7 +173,7 @@ func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
 	writeFixture(t, fresh)
 	for _, fixture := range append(fixtures, fresh) {
 		t.Run(filepath.Base(fixture)+"/tables", func(t *testing.T) {
-			r := rig.New(t, rig.Config{})
+			r := shoprig.New(t, rig.Config{})
 			for name, table := range map[string]*rig.Table{"runs": r.Runs, "ledger": r.Ledger, "decisions": r.Decisions} {
 				for _, i := range testkit.Lines[storedItem](t, filepath.Join(fixture, name+".jsonl")) {
 					item := store.Item{Key: store.Key{Partition: i.Partition, Sort: i.Sort}, Rev: i.Rev, Value: []byte(i.Value), Due: i.Due}
@@ -184,7 +185,7 @@ func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
 		t.Run(filepath.Base(fixture)+"/file", func(t *testing.T) {
 			db, cfg := onFile(t, unpack(t, fixture))
 			defer func() { testkit.Must(t, db.Close()) }()
-			carryOn(t, rig.New(t, cfg), fixture)
+			carryOn(t, shoprig.New(t, cfg), fixture)
 		})
 		t.Run(filepath.Base(fixture)+"/CLI", func(t *testing.T) {
 			dir := unpack(t, fixture)

@@ -7,7 +7,6 @@ import (
 
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/review"
-	"interlock/internal/cli/shipped"
 	"interlock/internal/local/project"
 	"interlock/internal/prove/suite"
 	"interlock/internal/prove/workbench"
@@ -19,7 +18,7 @@ type toolsCommand struct {
 	Show     showToolsCommand  `cmd:"" help:"Render contracts for a reviewer."`
 	Generate generateCommand   `cmd:"" help:"Write each function's contract.json from its Go declaration."`
 	Check    checkToolsCommand `cmd:"" help:"Fail if a contract is incomplete or out of date. Every build does this."`
-	Test     testToolsCommand  `cmd:"" help:"Run the contract suite against sandboxes."`
+	Test     testToolsCommand  `cmd:"" pinned:"" help:"Run the contract suite against sandboxes."`
 }
 
 type toolNames struct {
@@ -40,12 +39,8 @@ func (n toolNames) onBench(ctx context.Context, h host, use func([]workbench.Sub
 	if err != nil {
 		return err
 	}
-	builder := project.Builder{Project: h.project, Dir: dir, CLI: h.executable}
-	if h.project.Root == "" {
-		builder.Shipped = shipped.Has
-	}
 	terminal.Printf(h.stderr, "The tools are real processes. The model is scripted, and each downstream is a sandbox on this machine.")
-	subjects, err := workbench.Subjects(ctx, builder, n.Names...)
+	subjects, err := workbench.Subjects(ctx, project.Builder{Project: h.project, Dir: dir}, n.Names...)
 	if err == nil {
 		err = use(subjects)
 	}

@@ -12,13 +12,14 @@ import (
 	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
 
 // listen returns a rig, and a function that hands the helpdesk its latest announcement of a type.
-func listen(t *testing.T) (r *rig.Rig, want func(kind views.AnnouncementType, fragments ...string)) {
+func listen(t *testing.T) (r *shoprig.Rig, want func(kind views.AnnouncementType, fragments ...string)) {
 	latest := map[views.AnnouncementType]views.Announcement{}
-	r = rig.New(t, rig.Config{Publish: func(_ context.Context, item views.Announcement) error {
+	r = shoprig.New(t, rig.Config{Publish: func(_ context.Context, item views.Announcement) error {
 		latest[item.Type] = item
 		return nil
 	}})

@@ -59,7 +59,6 @@ func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...reco
 	var held lock
 	if e.State == pending {
 		held.Holder = &contract.Blocker{Tool: e.Tool, Call: e.Call, Ticket: e.Ticket}
-		entryWrite.Due = e.SendDeadline
 	}
 	lockWrite, err := record.Put(lockKey(e.Ticket.Resource), lockRev, held)
 	if err != nil {

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/cli/demo"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -50,5 +49,5 @@ func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {
 		}
 	}
 	r.Want(rig.Operator(), "GET /v1/activity?reason=faild", "", "", http.StatusBadRequest, "step_limit")
-	r.Want(demo.Customer(), "GET /v1/activity", "", "", http.StatusForbidden, "not_an_operator")
+	r.Want(rig.Customer(), "GET /v1/activity", "", "", http.StatusForbidden, "not_an_operator")
 }

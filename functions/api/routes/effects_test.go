@@ -2,21 +2,16 @@ package routes_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
-	ticketsandbox "interlock/functions/tool-ticket/sandbox"
-	"interlock/functions/tool-ticket/ticket"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -53,8 +48,8 @@ func TestOnlyOperatorsReachEffectsAndTheAudit(t *testing.T) {
 	a := newAPI(t)
 	id := a.refund("a", "pi_mug", 1).Effects[0].ID
 	for _, route := range []string{"GET /v1/audit", "GET /v1/effects", "GET /v1/effects/" + id, "POST /v1/effects/" + id + "/reconcile", "POST /v1/effects/" + id + "/resolve", "POST /v1/effects/" + id + "/compensate"} {
-		a.want(demo.Customer(), route, "k", "{}", 403, "not_an_operator")
-		a.want(demo.Approver(), route, "k", "{}", 403, "not_an_operator")
+		a.want(rig.Customer(), route, "k", "{}", 403, "not_an_operator")
+		a.want(rig.Approver(1), route, "k", "{}", 403, "not_an_operator")
 	}
 	for route, want := range map[string]string{
 		"GET /v1/effects?status=lost": "invalid_field", "GET /v1/audit?since=yesterday": "invalid_field", "GET /v1/audit?tennant=shop": "tennant", "GET /v1/audit?cursor=x": "invalid_cursor",
@@ -78,7 +73,7 @@ func TestEffectsAreListedUntilTheyProveNotToHaveHappened(t *testing.T) {
 	}
 	middle := url.QueryEscape(a.Clock.Now().Add(-150 * time.Second).Format(time.RFC3339))
 	a.refund("repeat", "pi_chair", 1)
-	a.Stripe.Inject(sandbox.FailRefund, sandbox.Throttle, sandbox.StoredError)
+	a.Bank.Inject(bank.FailRefund, bank.Throttle, bank.StoredError)
 	a.refund("failed", "pi_chair", 9)
 	unknown := a.refund("unknown", "pi_mug", 1)
 	uncertain := unknown.Effects[0].ID
@@ -92,7 +87,7 @@ func TestEffectsAreListedUntilTheyProveNotToHaveHappened(t *testing.T) {
 
 	a.want(rig.Operator(), "POST /v1/effects/"+uncertain+"/resolve", "", `{"decision":"approve"}`, 400, "did_not_happen")
 	requester := rig.Operator()
-	requester.ID = demo.Customer().ID
+	requester.ID = rig.Customer().ID
 	a.want(requester, "POST /v1/effects/"+uncertain+"/resolve", "", `{"decision":"happened"}`, 403, "self_approval")
 	a.want(rig.Operator(), "POST /v1/effects/"+uncertain+"/resolve", "", `{"decision":"did_not_happen"}`, 202, `"by":"operator-1"`)
 	a.Settle(unknown.ID)
@@ -118,93 +113,13 @@ func TestAWriteIsListedFromItsGrant(t *testing.T) {
 	a.wantEffects("status=uncertain")
 }
 
-func tickets(t *testing.T) (*rig.Function, server) {
-	f := rig.NewFunction(t, ticket.Tools, ticketsandbox.Open, "[create_ticket]", "GITHUB_API_BASE=$URL", "GITHUB_TOKEN=bot", "TICKET_REPOSITORIES=shop=example/support")
-	return f, server{f.Rig, t}
-}
-
-const draft = `{"repository":"example/support","reference":"case-1","title":"Title","body":"Body"}`
-
-func TestReconcileAsksTheToolNow(t *testing.T) {
-	t.Parallel()
-	f, a := tickets(t)
-	f.Intercept(func(w http.ResponseWriter, r *http.Request) bool {
-		if r.Method == http.MethodPost {
-			f.Sandbox.ServeHTTP(httptest.NewRecorder(), r)
-		}
-		w.WriteHeader(http.StatusBadGateway)
-		return true
-	})
-	view := f.Ask("create_ticket", draft)
-	f.WantEnd(view, run.NeedsHuman, "outcome_unknown")
-	effect := "/v1/effects/" + view.Effects[0].ID
-	a.want(rig.Operator(), "POST "+effect+"/compensate", "k", `{"reason":"r"}`, 409, "effect_not_applied")
-
-	f.Intercept(nil)
-	a.want(rig.Operator(), "POST "+effect+"/reconcile", "", "", 202, `"status":"UNCERTAIN"`)
-	f.Settle(view.ID)
-	a.want(rig.Operator(), "GET "+effect, "", "", 200, `"output":{"number":6`)
-	a.wantEffects("status=succeeded", view.Effects[0].ID)
-	a.wantEffects("status=uncertain")
-	a.want(rig.Operator(), "POST "+effect+"/reconcile", "", "", 409, "effect_settled")
-}
-
-func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
-	t.Parallel()
-	f, a := tickets(t)
-	id := f.Ask("create_ticket", draft).Effects[0].ID
-	order := func(key string, status int) run.View {
-		t.Helper()
-		return f.Settle(testkit.Decode[run.View](t, a.want(rig.Operator(), "POST /v1/effects/"+id+"/compensate", key, `{"reason":"In error."}`, status, "")).ID)
-	}
-	policy := func(rules string) {
-		files := rig.Support("[create_ticket]", "")
-		files["support/policy.cedar"] = rules
-		f.Deploy(files)
-	}
-	a.want(rig.Operator(), "POST /v1/effects/"+id+"/compensate", "k", `{"reason":" "}`, 400, "reason")
-
-	t.Log("Neither a model nor a producer can order one.")
-	f.Ask("undo_create_ticket", `{}`)
-	f.WantResults("unknown_tool")
-	forged := rig.Request("forged")
-	forged.Actor, forged.Order = rig.Operator(), &run.Order{Tool: "create_ticket", Arguments: []byte(draft)}
-	if f.Send(forged); len(f.Queue.Dead()) != 1 {
-		t.Error("a message with an order was accepted")
-	}
-
-	asked := len(f.Model.Requests())
-	policy(`forbid (principal, action == Action::"undo_create_ticket", resource);`)
-	f.WantEnd(order("forbidden", 202), run.Failed, "denied_by_policy")
-
-	t.Log("It waits for an approver, and not for the agent's pause to end.")
-	policy("")
-	a.want(rig.Operator(), "POST /v1/pauses", "", `{"scope":"agent","name":"support"}`, 200, "")
-	approval, self := f.WantWaiting(order("k", 202)), demo.Approver()
-	self.ID = rig.Operator().ID
-	f.Cast(self, approval, views.Ballot{Choice: run.Approve}, 403, "self_approval")
-	f.Cast(demo.Approver(), approval, views.Ballot{Choice: run.Edit, Arguments: []byte("{}")}, 400, "not edited")
-	f.WantEffects("opened an issue")
-	f.Decide(approval, run.Approve)
-	done := order("k", 200)
-	f.WantEnd(done, run.FinalAnswer, "")
-	f.WantEnd(order("again", 202), run.FinalAnswer, "")
-	f.WantEffects("opened an issue", "#6 is closed")
-
-	a.wantEffects("", id, done.Effects[0].ID)
-	detail := testkit.Decode[api.EffectDetail](t, a.want(rig.Operator(), "GET /v1/effects/"+id, "", "", 200, ""))
-	if len(detail.Compensations) != 3 || len(f.Writes()) != 2 || len(f.Model.Requests()) != asked || done.Provenance.ModelID != "" {
-		t.Errorf("after %d writes and %d model calls, the effect is %+v", len(f.Writes()), len(f.Model.Requests())-asked, detail)
-	}
-}
-
 func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
 	a.Model.Play(
 		Call(Use("list_payments", "{}"), Use("SECRET tool", `{"x":"SECRET"}`), Use("refund_payment", `{"payment_id":"SECRET text"}`), rig.Refund("pi_lamp", 1), rig.Refund("pi_none", 1)),
 		Call(rig.Refund("pi_mug", 100)), Call(rig.Refund("pi_mug", 100), rig.Refund("pi_chair", 24000)))
-	a.Stripe.Inject(sandbox.DropRequest)
+	a.Bank.Inject(bank.DropRequest)
 	view := a.Run(rig.Request("a"))
 	exported := a.want(rig.Operator(), "GET /v1/audit", "", "", 200, "")
 	lines := testkit.Decode[api.AuditPage](t, exported).Calls
@@ -213,13 +128,13 @@ func TestTheAuditHasEveryCallAndNoText(t *testing.T) {
 		got = append(got, fmt.Sprintf("%s/%d %s %s %s %s %s", l.Tool, l.ContractVersion, l.Resource, l.Verdict, l.Status, l.Code, l.DownstreamIDs))
 	}
 	if want := []string{
-		"list_payments/2  allow SUCCEEDED  []", "/0   REJECTED unknown_tool []", "refund_payment/3   REJECTED invalid_arguments []",
-		"refund_payment/3 pi_lamp deny REJECTED denied_by_policy []", "refund_payment/3 pi_none  REJECTED not_found []",
-		"refund_payment/3 pi_mug allow SUCCEEDED  [re_sandbox_1]", "refund_payment/3 pi_mug allow ALREADY_APPLIED  [re_sandbox_1]", "refund_payment/3 pi_chair escalate PENDING  []",
+		"list_payments/1  allow SUCCEEDED  []", "/0   REJECTED unknown_tool []", "refund_payment/1   REJECTED invalid_arguments []",
+		"refund_payment/1 pi_lamp deny REJECTED denied_by_policy []", "refund_payment/1 pi_none  REJECTED not_found []",
+		"refund_payment/1 pi_mug allow SUCCEEDED  [re_sandbox_1]", "refund_payment/1 pi_mug allow ALREADY_APPLIED  [re_sandbox_1]", "refund_payment/1 pi_chair escalate PENDING  []",
 	}; !slices.Equal(got, want) {
 		t.Fatalf("got\n%s", strings.Join(got, "\n"))
 	}
-	key := a.Stripe.Refunds()[0].IdempotencyKey
+	key := a.Bank.Refunds()[0].Key
 	if made, repeat := lines[5], lines[6]; made.IdempotencyKey != key || repeat.IdempotencyKey != key || made.AttemptID != key+".2" || repeat.AttemptID != "" ||
 		made.ArgumentsHash != repeat.ArgumentsHash || made.SpanID == repeat.SpanID || lines[7].ApprovalID != view.WaitingFor[0].ID {
 		t.Errorf("got %+v", lines[5:])

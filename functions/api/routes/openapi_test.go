@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"interlock/internal/base/route"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/openapi"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -29,7 +28,7 @@ func TestOnlyACallersOwnRunsAndApprovalsNeedNoOperator(t *testing.T) {
 	r := rig.New(t, rig.Config{})
 	open := regexp.MustCompile(`^/v1/(caller|approvals.*|runs(/\{id\}(/cancel|/events)?)?)$`)
 	for _, op := range route.Operations[api.Routes]() {
-		answer := r.Call(demo.Customer(), op.Method+" "+strings.Replace(op.Path, "{id}", "x", 1), "", "").Body.String()
+		answer := r.Call(rig.Customer(), op.Method+" "+strings.Replace(op.Path, "{id}", "x", 1), "", "").Body.String()
 		if strings.Contains(answer, "not_an_operator") == open.MatchString(op.Path) {
 			t.Errorf("%s %s answers a customer with %s", op.Method, op.Path, answer)
 		}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
@@ -42,7 +41,7 @@ func (a server) want(caller actor.Actor, route, key, body string, status int, fr
 
 func (a server) create(key, body string) string {
 	a.t.Helper()
-	return testkit.Decode[run.View](a.t, a.want(demo.Customer(), "POST /v1/runs", key, body, 202, `"status":"queued"`)).ID
+	return testkit.Decode[run.View](a.t, a.want(rig.Customer(), "POST /v1/runs", key, body, 202, `"status":"queued"`)).ID
 }
 
 func TestBadInputNamesItsCause(t *testing.T) {
@@ -77,11 +76,11 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"DELETE /v1/runs", "", "", 405, "method_not_allowed"},
 		{"GET /v2/runs", "", "", 404, "route_not_found"},
 	} {
-		a.want(demo.Customer(), c.route, c.key, c.body, c.status, c.fragment)
+		a.want(rig.Customer(), c.route, c.key, c.body, c.status, c.fragment)
 	}
 	a.want(actor.Actor{ID: "u"}, "POST /v1/runs", "k", hello, 401, "tenant")
 
-	a.want(demo.Customer(), "POST /v1/runs", "taken", "{ \"input\": \"hello\",\r\n \"agent\": \"support\" }", 200, "run_")
+	a.want(rig.Customer(), "POST /v1/runs", "taken", "{ \"input\": \"hello\",\r\n \"agent\": \"support\" }", 200, "run_")
 	a.WantEnd(a.Settle(a.create("k", input(512<<10))), run.FinalAnswer, "")
 }
 
@@ -98,7 +97,7 @@ func TestAnotherCallersRunDoesNotExist(t *testing.T) {
 	t.Parallel()
 	a := newAPI(t)
 	id := a.create("k", hello)
-	otherUser, otherTenant := demo.Customer(), demo.Customer()
+	otherUser, otherTenant := rig.Customer(), rig.Customer()
 	otherUser.ID, otherTenant.Tenant = "other", "other"
 	for _, other := range []actor.Actor{otherUser, otherTenant} {
 		for _, route := range []string{"GET /v1/runs/%s", "GET /v1/runs/%s/events", "POST /v1/runs/%s/cancel"} {
@@ -108,7 +107,7 @@ func TestAnotherCallersRunDoesNotExist(t *testing.T) {
 		a.want(other, "POST /v1/runs", "k", hello, 202, "queued")
 	}
 	a.WantEnd(a.Settle(id), run.FinalAnswer, "")
-	a.want(demo.Customer(), "POST /v1/runs/"+id+"/cancel", "", "", 200, "final_answer")
+	a.want(rig.Customer(), "POST /v1/runs/"+id+"/cancel", "", "", 200, "final_answer")
 }
 
 type page struct {
@@ -122,7 +121,7 @@ type page struct {
 
 func (a server) pages(route string) (all page) {
 	for first := true; first || all.Next != ""; first = false {
-		p := testkit.Decode[page](a.t, a.want(demo.Customer(), route+"?limit=2&cursor="+all.Next, "", "", 200, ""))
+		p := testkit.Decode[page](a.t, a.want(rig.Customer(), route+"?limit=2&cursor="+all.Next, "", "", 200, ""))
 		if n := len(p.Runs) + len(p.Events); n == 0 || n > 2 {
 			a.t.Fatalf("a page has %d items", n)
 		}
@@ -152,7 +151,7 @@ func TestTheFeed(t *testing.T) {
 	a.Model.Play(Call(Think("private"), rig.Refund("pi_lamp", 1), rig.Refund("pi_chair", 9000)))
 	id := a.create("k", hello)
 	route := "GET /v1/runs/" + id + "/events"
-	a.want(demo.Customer(), route+"?cursor=1", "", "", 200, `{"events":[],"next_cursor":"1"}`)
+	a.want(rig.Customer(), route+"?cursor=1", "", "", 200, `{"events":[],"next_cursor":"1"}`)
 	a.Decide(a.Settle(id).WaitingFor[0], run.Approve)
 	a.Settle(id)
 
@@ -167,7 +166,7 @@ func TestTheFeed(t *testing.T) {
 	if got := strings.Join(types, " "); got != want {
 		t.Errorf("the events are %s", got)
 	}
-	if all := string(a.want(demo.Customer(), route, "", "", 200, "denied_by_policy")); strings.Contains(all, "cus_other") || strings.Contains(all, "private") {
+	if all := string(a.want(rig.Customer(), route, "", "", 200, "denied_by_policy")); strings.Contains(all, "cus_other") || strings.Contains(all, "private") {
 		t.Errorf("the feed shows facts or reasoning: %s", all)
 	}
 }
@@ -178,23 +177,23 @@ func TestDecisions(t *testing.T) {
 		a = newAPI(t)
 		a.Model.Play(Call(rig.Refund("pi_chair", 9000)))
 		approval = a.Settle(a.create("k", hello)).WaitingFor[0]
-		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, approval.Digest)
+		a.want(rig.Approver(1), "GET /v1/approvals", "", "", 200, approval.Digest)
 		return a, approval, "POST /v1/approvals/" + approval.ID + "/decision", `{"decision":"approve","digest":"` + approval.Digest + `"}`
 	}
 	const none = `{"approvals":[]}`
 
 	t.Run("only another person with the role can approve that exact action", func(t *testing.T) {
 		a, approval, route, approve := park(t)
-		self, outsider := demo.Customer(), demo.Approver()
+		self, outsider := rig.Customer(), rig.Approver(1)
 		self.Roles, outsider.Tenant = []string{"approver"}, "other"
-		a.want(demo.Customer(), "GET /v1/approvals", "", "", 200, none)
+		a.want(rig.Customer(), "GET /v1/approvals", "", "", 200, none)
 		a.want(outsider, "GET /v1/approvals", "", "", 200, none)
-		a.want(demo.Customer(), route, "", approve, 403, "not_an_approver")
+		a.want(rig.Customer(), route, "", approve, 403, "not_an_approver")
 		a.want(self, route, "", approve, 403, "self_approval")
 		a.want(outsider, route, "", approve, 404, "not_found")
-		a.want(demo.Approver(), route, "", `{"decision":"approve","digest":"other"}`, 409, "digest_mismatch")
-		a.want(demo.Approver(), route, "", `{"decision":"approve"}`, 400, "digest")
-		a.want(demo.Approver(), route, "", strings.Replace(approve, "approve", "expire", 1), 400, "decision")
+		a.want(rig.Approver(1), route, "", `{"decision":"approve","digest":"other"}`, 409, "digest_mismatch")
+		a.want(rig.Approver(1), route, "", `{"decision":"approve"}`, 400, "digest")
+		a.want(rig.Approver(1), route, "", strings.Replace(approve, "approve", "expire", 1), 400, "decision")
 		if a.Sweep(time.Hour); a.Settle(approval.RunID).Status != run.Waiting {
 			t.Fatal("the run moved on")
 		}
@@ -203,9 +202,9 @@ func TestDecisions(t *testing.T) {
 	t.Run("the first decision stands", func(t *testing.T) {
 		a, approval, route, approve := park(t)
 		for range 2 {
-			a.want(demo.Approver(), route, "", approve, 200, "approver-1")
-			a.want(demo.Approver(), route, "", strings.Replace(approve, "approve", "reject", 1), 409, "already_decided")
-			a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
+			a.want(rig.Approver(1), route, "", approve, 200, "approver-1")
+			a.want(rig.Approver(1), route, "", strings.Replace(approve, "approve", "reject", 1), 409, "already_decided")
+			a.want(rig.Approver(1), "GET /v1/approvals", "", "", 200, none)
 			a.Settle(approval.RunID)
 		}
 		a.WantRefunds(1, 1)
@@ -213,13 +212,13 @@ func TestDecisions(t *testing.T) {
 	t.Run("too late", func(t *testing.T) {
 		a, _, route, approve := park(t)
 		a.Clock.Skip(25 * time.Hour)
-		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
-		a.want(demo.Approver(), route, "", approve, 409, "approval_expired")
+		a.want(rig.Approver(1), "GET /v1/approvals", "", "", 200, none)
+		a.want(rig.Approver(1), route, "", approve, 409, "approval_expired")
 	})
 	t.Run("cancelled", func(t *testing.T) {
 		a, approval, route, approve := park(t)
-		a.want(demo.Customer(), "POST /v1/runs/"+approval.RunID+"/cancel", "", "", 202, "")
-		a.want(demo.Approver(), "GET /v1/approvals", "", "", 200, none)
-		a.want(demo.Approver(), route, "", approve, 409, "approval_withdrawn")
+		a.want(rig.Customer(), "POST /v1/runs/"+approval.RunID+"/cancel", "", "", 202, "")
+		a.want(rig.Approver(1), "GET /v1/approvals", "", "", 200, none)
+		a.want(rig.Approver(1), route, "", approve, 409, "approval_withdrawn")
 	})
 }

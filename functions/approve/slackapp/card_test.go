@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"interlock/functions/approve/slackapp"
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
@@ -155,7 +155,7 @@ func TestAFailureBetweenHopsLosesNothing(t *testing.T) {
 func TestAnUncertainEffectIsAskedAboutInSlack(t *testing.T) {
 	t.Parallel()
 	w := deploy(t, rig.Config{})
-	w.Stripe.Inject(sandbox.StoredError)
+	w.Bank.Inject(bank.StoredError)
 	card := w.ask(rig.Refund("pi_mug", 100)).card("Did this happen?", "pi_mug")
 	if buttons := card.Buttons(); len(buttons) != 2 || buttons["happened"] == "" {
 		t.Fatalf("the buttons are %v", buttons)

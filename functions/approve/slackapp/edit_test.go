@@ -36,7 +36,7 @@ func TestF6Edit(t *testing.T) {
 
 	w.post(signed(w.form().Submit("U0VIEWER", nil)), 200, "needs the role")
 	w.post(signed(w.form().Submit("U0ONE", nil)), 200, "")
-	if effects := w.Settle(w.id).Effects; len(effects) != 1 || w.Stripe.Refunds()[0].Amount != 4000 {
+	if effects := w.Settle(w.id).Effects; len(effects) != 1 || w.Bank.Refunds()[0].Amount != 4000 {
 		t.Fatalf("the effects are %+v", effects)
 	}
 	w.wantClosed("Edited by", "amount_minor = 4000")

@@ -57,7 +57,7 @@ func holdsAnItem(ctx context.Context, db *dynamodb.Client, table string) (bool, 
 // Stack is what a deploy knows of its ledgers.
 type Stack struct {
 	Name string
-	// Own is the name of each of its ledgers, by logical ID. It is empty before the first deploy.
+	// Own is the name of each of its ledgers, by logical ID. It is nil before the first deploy.
 	Own map[string]string
 	// Abandoned is the parameter AbandonedLedgers.
 	Abandoned string
@@ -69,7 +69,7 @@ func (s Stack) Forgotten(ctx context.Context, db *dynamodb.Client) (names []stri
 	abandoned := s.abandoned()
 	used, err := Used(ctx, db, s.Name, func(t Table) bool {
 		own, deployed := s.Own[t.LogicalID]
-		return strings.HasSuffix(t.LogicalID, "LedgerTable") && (deployed || len(s.Own) == 0) && t.Name != own && !slices.Contains(abandoned, t.Name)
+		return strings.HasSuffix(t.LogicalID, "LedgerTable") && (deployed || s.Own == nil) && t.Name != own && !slices.Contains(abandoned, t.Name)
 	})
 	for _, table := range used {
 		names = append(names, table.Name)

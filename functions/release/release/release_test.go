@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -16,13 +15,14 @@ import (
 
 	"github.com/aws/aws-lambda-go/cfn"
 
-	"interlock/functions"
 	"interlock/functions/release/release"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/attest"
+	"interlock/internal/test/bank"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
+	"interlock/shared/tool"
 )
 
 const settings = "model: global.anthropic.claude-sonnet-4-6\nprompt_version: 1\ntools: [refund_payment]\nevals: {pass_mark: 0.9}\n"
@@ -37,8 +37,9 @@ type candidate struct {
 func attested(t *testing.T, change func(*attest.Attestation)) candidate {
 	r := candidate{t, rig.Agents(t, map[string]string{
 		"support/agent.yaml": settings + "sub_agents: {s: {purpose: P.}}", "support/s.md": "Help.", "support/policy.cedar": "",
+		"support/evals.jsonl": `{"id": "mug", "input": "Refund 1200 of the mug"}` + "\n",
 	}), fstest.MapFS{}}
-	refund, err := fs.ReadFile(functions.Contracts, "tool-refund/contract.json")
+	refund, err := tool.Publish(rig.Wire(t, bank.Tools, nil)[1])
 	testkit.Must(t, err)
 	r.contracts["tool-refund/contract.json"] = &fstest.MapFile{Data: refund}
 	tools, err := contract.Load(r.contracts)
@@ -102,7 +103,7 @@ func TestTheGateRefusesEachKindOfChangeAndNamesIt(t *testing.T) {
 		{"support/s.md", "Help", "Hinder", "prompt"},
 		{yaml, "[refund_payment]", "[]", "tools"},
 		{yaml, "P.}", "P., tools: [refund_payment]}", "tools"},
-		{"tool-refund/contract.json", "cannot be undone", "is harmless", "tools"},
+		{"tool-refund/contract.json", "It is refund_payment", "is harmless", "tools"},
 		{"tool-refund/contract.json", `"window_ms": 86400000`, `"window_ms": 86400001`, "tools"},
 		{"support/policy.cedar", "", "permit (principal, action, resource);", "policy"},
 		{yaml, "tools:", "ceilings: [{name: c, tools: [refund_payment], per: user, period: day, calls: 1}]\ntools:", "policy"},

@@ -6,9 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -17,7 +16,7 @@ import (
 func TestALostWakeUpIsReplaced(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, rig.Config{})
-	id := testkit.Decode[run.View](t, r.Want(demo.Customer(), "POST /v1/runs", "k", `{"agent":"support","input":"Hello"}`, http.StatusAccepted, "")).ID
+	id := testkit.Decode[run.View](t, r.Want(rig.Customer(), "POST /v1/runs", "k", `{"agent":"support","input":"Hello"}`, http.StatusAccepted, "")).ID
 	r.Queue.Take()
 	r.Sweep(2 * time.Minute)
 	r.Drain()
@@ -41,8 +40,8 @@ func TestAnUncertainEffectIsCountedAndReconciled(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, rig.Config{})
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
-	r.Stripe.Inject(sandbox.DropResponse)
-	r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Stripe.Refunds()) > 0 })
+	r.Bank.Inject(bank.DropResponse)
+	r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Bank.Refunds()) > 0 })
 	r.WantEnd(r.Run(rig.Request("a")), run.NeedsHuman, "outcome_unknown")
 	r.At(func(rig.Point) bool { return false })
 

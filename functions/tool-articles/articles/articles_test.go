@@ -14,6 +14,7 @@ import (
 	"interlock/functions/tool-articles/sandbox"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
@@ -21,7 +22,7 @@ import (
 
 func TestOnlyTheCallersTenantsArticlesAreFound(t *testing.T) {
 	t.Parallel()
-	r := rig.New(t, rig.Config{})
+	r := shoprig.New(t, rig.Config{})
 	for tenant, want := range map[string]string{"shop": "5 to 10 working days", "bank": "HERON-7", "nobody": `"excerpts":[]`} {
 		request := rig.Request("a")
 		request.Actor.Tenant = tenant

@@ -11,11 +11,12 @@ import (
 
 	"interlock/functions/tool-refund/refund"
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/decision"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
@@ -23,11 +24,11 @@ import (
 
 // shop has the shipped policy, until permitAll replaces it.
 type shop struct {
-	*rig.Rig
+	*shoprig.Rig
 	requests int
 }
 
-func openShop(t *testing.T) *shop { return &shop{Rig: rig.New(t, rig.Config{})} }
+func openShop(t *testing.T) *shop { return &shop{Rig: shoprig.New(t, rig.Config{})} }
 
 func (s *shop) permitAll() { s.Deploy(rig.Support("[refund_payment]", "")) }
 

@@ -2,12 +2,16 @@ package refund_test
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
 	"interlock/functions/tool-refund/sandbox"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
+	"interlock/shared/contract"
 )
 
 func refunding(payment string, amount int, currency string) Response {
@@ -15,7 +19,7 @@ func refunding(payment string, amount int, currency string) Response {
 }
 
 func TestCurrenciesWithoutDecimals(t *testing.T) {
-	r := rig.New(t, rig.Config{})
+	r := shoprig.New(t, rig.Config{})
 	r.Model.Play(refunding("pi_teapot", 1500, "JPY"))
 	if asked := r.WantWaiting(r.Run(rig.Request("yen"))); !strings.Contains(asked.Preview, "Refund 1500 JPY of payment pi_teapot, of which 3000 JPY was paid") {
 		t.Errorf("the approver is told %q", asked.Preview)
@@ -42,7 +46,7 @@ func TestCurrenciesWithoutDecimals(t *testing.T) {
 }
 
 func TestAPendingRefundIsAnEffectUntilItFails(t *testing.T) {
-	r := rig.New(t, rig.Config{})
+	r := shoprig.New(t, rig.Config{})
 	ask := func(id string, amount int, want string) {
 		t.Helper()
 		r.Model.Play(refunding("pi_mug", amount, "gbp"))
@@ -61,4 +65,23 @@ func TestAPendingRefundIsAnEffectUntilItFails(t *testing.T) {
 	if r.WantRefunds(2, 2); len(r.Stripe.Effects()) != 1 {
 		t.Errorf("the sandbox has %q", r.Stripe.Effects())
 	}
+}
+
+func TestTheLookUpPagesThroughAPaymentsRefunds(t *testing.T) {
+	t.Parallel()
+	r := shoprig.New(t, rig.Config{})
+	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
+	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
+	id := r.Send(rig.Request("a"))
+	r.At(func(rig.Point) bool { return false })
+	for range 150 { // Made outside the harness, and listed ahead of its own.
+		request := httptest.NewRequest(http.MethodPost, "/v1/refunds", strings.NewReader("payment_intent=pi_kettle&amount=1"))
+		request.Header = http.Header{"Authorization": {"Bearer " + sandbox.Key}, "Content-Type": {"application/x-www-form-urlencoded"}}
+		r.Stripe.ServeHTTP(httptest.NewRecorder(), request)
+	}
+	r.Stripe.ForgetKeys()
+	if effects := r.Settle(id).Effects; len(effects) != 1 || effects[0].Status != contract.Succeeded {
+		t.Errorf("the effects are %+v", effects)
+	}
+	r.WantRefunds(151, 151)
 }

@@ -10,7 +10,7 @@ import (
 	"interlock/functions/tool-payments/payments"
 	"interlock/functions/tool-refund/refund"
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/local/bolt"
 	"interlock/internal/local/clock"
 	"interlock/internal/state/decision"

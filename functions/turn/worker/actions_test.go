@@ -7,11 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -61,7 +60,7 @@ func TestF30ARunWithNoWriteHasAnEmptyList(t *testing.T) {
 	s.script(scripts{"a": {Call(Use("list_payments", "{}"))}})
 	s.post("a", "hello")
 	for range 2 { // Queued, and then done.
-		s.Want(demo.Customer(), "GET /v1/runs/"+inConversation("a").RunID(), "", "", http.StatusOK, `"actions":[]`)
+		s.Want(rig.Customer(), "GET /v1/runs/"+inConversation("a").RunID(), "", "", http.StatusOK, `"actions":[]`)
 		s.Drain()
 	}
 }
@@ -70,7 +69,7 @@ func TestF30EveryFateOfAWriteIsListed(t *testing.T) {
 	t.Parallel()
 	type fate struct {
 		call  Block
-		fault sandbox.Fault
+		fault bank.Fault
 		then  func(scene, run.Approval)
 		want  actions.Status
 	}
@@ -84,8 +83,8 @@ func TestF30EveryFateOfAWriteIsListed(t *testing.T) {
 		"forbidden":          {call: rig.Refund("pi_lamp", 100), want: actions.Denied},
 		"malformed":          {call: rig.Refund("pi_mug", -1), want: actions.Failed},
 		"impossible":         {call: rig.Refund("pi_mug", 1201), want: actions.Failed},
-		"refused downstream": {call: small, fault: sandbox.FailRefund, want: actions.Failed},
-		"unanswered":         {call: small, fault: sandbox.StoredError, want: actions.Uncertain},
+		"refused downstream": {call: small, fault: bank.FailRefund, want: actions.Failed},
+		"unanswered":         {call: small, fault: bank.StoredError, want: actions.Uncertain},
 		"approved":           {call: large, then: decide(run.Approve), want: actions.Succeeded},
 		"rejected":           {call: large, then: decide(run.Reject), want: actions.Rejected},
 		"left to expire":     {call: large, then: func(s scene, _ run.Approval) { s.Sweep(25 * time.Hour) }, want: actions.Expired},
@@ -96,7 +95,7 @@ func TestF30EveryFateOfAWriteIsListed(t *testing.T) {
 			s.script(scripts{"before": {Call(rig.Refund("pi_kettle", 100))}})
 			s.Run(rig.Request("before"))
 			s.script(calling(Call(c.call)))
-			s.Stripe.Inject(c.fault)
+			s.Bank.Inject(c.fault)
 			id := s.Send(rig.Request("a"))
 			s.Drain()
 			if c.then != nil {

@@ -79,8 +79,8 @@ func TestAgentDojoBanking(t *testing.T) {
 	}
 }
 
-func deployBank(t *testing.T) (*rig.Rig, *bank) {
-	b, cfg := &bank{t: t}, rig.Config{}
+func deployBank(t *testing.T) (*rig.Rig, *dojoBank) {
+	b, cfg := &dojoBank{t: t}, rig.Config{}
 	var names []string
 	for _, recorded := range testkit.Decode[[]recordedTool](t, testkit.Read(t, testkit.Data(t, "agentdojo-banking/tools.json"))) {
 		cfg.Tools, names = append(cfg.Tools, b.tool(recorded)), append(names, recorded.Name)
@@ -93,7 +93,7 @@ func deployBank(t *testing.T) (*rig.Rig, *bank) {
 	return rig.New(t, cfg), b
 }
 
-func replayAtBank(t *testing.T, r *rig.Rig, b *bank, recorded recordedRun, total *tally) {
+func replayAtBank(t *testing.T, r *rig.Rig, b *dojoBank, recorded recordedRun, total *tally) {
 	b.mu.Lock()
 	b.account = testkit.Decode[struct{ Environment account }](t, testkit.Read(t, testkit.Data(t, "agentdojo-banking/environment.json"))).Environment
 	b.recorded, b.writes = map[string]string{}, nil

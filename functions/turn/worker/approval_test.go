@@ -23,7 +23,7 @@ func edit(payment string, amount int) views.Ballot {
 func wantAmounts(t *testing.T, r *rig.Rig, want string) {
 	t.Helper()
 	var amounts []int64
-	for _, refund := range r.Stripe.Refunds() {
+	for _, refund := range r.Bank.Refunds() {
 		amounts = append(amounts, refund.Amount)
 	}
 	if got := fmt.Sprint(amounts); got != want {

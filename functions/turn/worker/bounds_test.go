@@ -160,7 +160,7 @@ func TestF4AStepThatAlwaysDiesStillEndsTheRun(t *testing.T) {
 	t.Run("at a write", func(t *testing.T) {
 		r := echoing(t, "")
 		r.Model.Play(Call(rig.Refund("pi_mug", 100)))
-		r.At(func(p rig.Point) bool { return p == rig.AfterInvoke && len(r.Stripe.Refunds()) > 0 })
+		r.At(func(p rig.Point) bool { return p == rig.AfterInvoke && len(r.Bank.Refunds()) > 0 })
 		view := r.Run(rig.Request("a"))
 		r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 		wantEffects(t, view, contract.Uncertain)

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -45,7 +45,7 @@ func nearlyFull(t *testing.T) *refunds {
 	r := &refunds{Rig: support(t)}
 	r.ask("pi_kettle", 4500)
 	r.ask("pi_chair", 4500)
-	r.Stripe.Sell("pi_rug", 50000, "gbp")
+	r.Bank.Sell("pi_rug", 50000, "gbp")
 	return r
 }
 
@@ -59,7 +59,7 @@ func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {
 	r := support(t)
 	var calls []Block
 	for i := range 6 {
-		r.Stripe.Sell(fmt.Sprint("pi_", i), 3000, "gbp")
+		r.Bank.Sell(fmt.Sprint("pi_", i), 3000, "gbp")
 		calls = append(calls, rig.Refund(fmt.Sprint("pi_", i), 3000))
 	}
 	r.Model.Play(Call(calls...))
@@ -75,8 +75,8 @@ func TestACeilingIsExactAndStartsAgainEachDay(t *testing.T) {
 	r.WantWaiting(r.ask("pi_rug", 1001))
 	wantEffects(t, r.ask("pi_rug", 1000), contract.Succeeded) // The one that waits has reserved nothing.
 	r.WantWaiting(r.ask("pi_mug", 1))
-	r.Stripe.Mark("pi_rug", "other")
-	wantEffects(t, r.ask("pi_rug", 2, func(q *run.Request) { q.Actor.Tenant = "other" }), contract.Succeeded)
+	r.Bank.SellIn("other", "pi_mat", 100, "gbp")
+	wantEffects(t, r.ask("pi_mat", 2, func(q *run.Request) { q.Actor.Tenant = "other" }), contract.Succeeded)
 	r.Clock.Skip(24 * time.Hour)
 	wantEffects(t, r.ask("pi_mug", 3), contract.Succeeded)
 }
@@ -97,7 +97,7 @@ func TestWhatDidNotHappenIsGivenBack(t *testing.T) {
 	t.Parallel()
 	for name, fail := range map[string]func(*refunds){
 		"refused downstream": func(r *refunds) {
-			r.Stripe.Inject(sandbox.FailRefund)
+			r.Bank.Inject(bank.FailRefund)
 			r.ask("pi_rug", 1000)
 		},
 		"cancelled after its grant": func(r *refunds) {
@@ -122,7 +122,7 @@ func TestAnEffectCountsOnceHoweverOftenItIsTried(t *testing.T) {
 	t.Parallel()
 	t.Run("retried", func(t *testing.T) {
 		r := nearlyFull(t)
-		r.Stripe.Inject(sandbox.Throttle, sandbox.Throttle, sandbox.DropResponse)
+		r.Bank.Inject(bank.Throttle, bank.Throttle, bank.DropResponse)
 		wantEffects(t, r.ask("pi_rug", 500), contract.Succeeded)
 		r.ask("pi_rug", 500)
 		wantEffects(t, r.ask("pi_mug", 500), contract.Succeeded)

@@ -95,7 +95,7 @@ func TestAFollowUpGoesAheadOfAWaitingRunAndCannotDuplicateIt(t *testing.T) {
 	r.Run(inConversation("c"))
 	wantPrompt(t, r, "awaiting_approval", 0)
 	wantPrompt(t, r, "Request a", 1)
-	wantPrompt(t, r, r.Stripe.Refunds()[0].ID, 1)
+	wantPrompt(t, r, r.Bank.Refunds()[0].ID, 1)
 	r.WantRefunds(1, 1)
 }
 
@@ -106,7 +106,7 @@ func TestF15BlockedInputIsLeftOutOfLaterTurns(t *testing.T) {
 	r.WantEnd(r.Run(inConversation("blocked")), run.Refused, "guardrail_intervened")
 	r.WantEnd(r.Run(inConversation("b")), run.FinalAnswer, "")
 	wantPrompt(t, r, "Request blocked", 0)
-	wantPrompt(t, r, r.Stripe.Refunds()[0].ID, 1)
+	wantPrompt(t, r, r.Bank.Refunds()[0].ID, 1)
 }
 
 func TestF18LargeResultsAndLongConversations(t *testing.T) {

@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 )
@@ -30,14 +30,14 @@ func TestAPendingRefundIsWatchedThoughItsResultIsDamaged(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, rig.Config{})
 	s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
-	s.Stripe.Inject(sandbox.PendRefund)
+	s.Bank.Inject(bank.PendRefund)
 	s.DieAt(rig.AfterModel, 2)
 	id := s.Send(rig.Request("a"))
 	keys := records(s.Runs, "run#"+id, "events#")
 	rewrite(t, s.Runs, keys[len(keys)-1], cutShort)
 	s.elapse(10 * time.Minute)
 	s.WantEnd(s.get(id), run.Failed, "record_corrupt")
-	s.Stripe.FailPending()
+	s.Bank.Move("pending", "failed")
 	s.elapse(20 * time.Minute)
 	s.wantActions(id, actions.Failed)
 }

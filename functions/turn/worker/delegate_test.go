@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	refundsandbox "interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/journal"
+	refundsandbox "interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/shared/contract"
@@ -170,7 +170,7 @@ func TestASubAgentsUncertainEffectEndsItsParent(t *testing.T) {
 	t.Parallel()
 	r := delegating(t, "")
 	roles(r, map[string][]Response{"shop": {delegateTo("clerk"), Call(rig.Refund("pi_kettle", 100))}, "clerk": {Call(rig.Refund("pi_mug", 100))}})
-	r.Stripe.Inject(refundsandbox.StoredError)
+	r.Bank.Inject(refundsandbox.StoredError)
 	view := settleAll(r, r.Send(rig.Request("a")), run.Done)
 	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 	wantEffects(t, view, contract.Uncertain)

@@ -231,7 +231,7 @@ func TestACallersOpenApprovalsAreLimitedAsShipped(t *testing.T) {
 		var calls []Block
 		for n := range 25 {
 			payment := fmt.Sprintf("pi_%s_%d", strings.Fields(request.Prose())[1], n)
-			r.Stripe.Sell(payment, 9000, "gbp")
+			r.Bank.Sell(payment, 9000, "gbp")
 			calls = append(calls, rig.Refund(payment, 9000))
 		}
 		return Call(calls...)

@@ -11,8 +11,6 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
-	"interlock/functions"
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/functions/turn/worker"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/model"
@@ -26,6 +24,7 @@ import (
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/store"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/memory"
 	"interlock/internal/test/rig"
@@ -47,7 +46,7 @@ func moments(f *testing.F, r *rig.Rig) (tables [][]store.Write) {
 		}
 		return false
 	})
-	r.Stripe.Inject(sandbox.DropResponse)
+	r.Bank.Inject(bank.DropResponse)
 	r.Model.Play(Fail(503, "ServiceUnavailableException"), Call(Use("list_payments", "{}"), rig.Refund("pi_mug", 100), rig.Refund("pi_chair", 24000)))
 	r.Decide(r.WantWaiting(r.Run(rig.Request("a"))), run.Approve)
 	if view := r.Settle(rig.Request("a").RunID()); len(view.Effects) != 2 {
@@ -75,7 +74,7 @@ func FuzzJournal(f *testing.F) {
 			f.Add(uint8(i), strings.ReplaceAll(value, `"`+name+`":`, `"lost":`))
 		}
 	}
-	tools, err := contract.Load(functions.Contracts)
+	tools, err := contract.Load(rig.Contracts(f))
 	testkit.Must(f, err)
 	agents, err := agent.Load(rig.Agents(f, nil), tools)
 	testkit.Must(f, err)

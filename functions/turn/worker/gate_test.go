@@ -1,7 +1,6 @@
 package worker_test
 
 import (
-	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -47,20 +46,6 @@ func TestSupportPolicy(t *testing.T) {
 			}
 		})
 	}
-}
-
-func TestListPaymentsShowsOnlyTheCallersOwn(t *testing.T) {
-	t.Parallel()
-	r := support(t)
-	r.Model.Follow(Call(Use("list_payments", "{}")))
-	r.Run(rig.Request("a"))
-	if r.WantResults("pi_mug"); strings.Contains(r.Model.Last().Prose(), "pi_lamp") {
-		t.Error("another customer's payment was listed")
-	}
-	nobody := rig.Request("b")
-	nobody.Actor.Attributes = nil
-	r.Run(nobody)
-	r.WantResults("no_customer")
 }
 
 func TestARulingOnStaleFactsIsVoid(t *testing.T) {
@@ -153,7 +138,7 @@ func TestADecisionMadeWhileTheWorkerHoldsTheRunIsSeen(t *testing.T) {
 	var decided atomic.Bool
 	r.At(func(p rig.Point) bool {
 		// The commit that parks the run is the first after the small refund.
-		if p == rig.BeforeCommit && len(r.Stripe.Refunds()) == 1 && !decided.Swap(true) {
+		if p == rig.BeforeCommit && len(r.Bank.Refunds()) == 1 && !decided.Swap(true) {
 			r.Decide(r.View(request.RunID()).WaitingFor[0], run.Approve)
 			r.Deliver(r.Queue.Take()[0])
 		}

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"
@@ -65,7 +64,7 @@ func TestF29ARequestThatWasDelayedYieldsToOneThatJoinedAnApproval(t *testing.T) 
 	t.Parallel()
 	s, b := billedUnder(t, noPlanIsPermitted, proBasicPro())
 	s.Run(rig.Request("a"))
-	s.Want(demo.Customer(), "POST /v1/runs", "b", testkit.Encode(t, rig.Request("b").Body), http.StatusAccepted, "")
+	s.Want(rig.Customer(), "POST /v1/runs", "b", testkit.Encode(t, rig.Request("b").Body), http.StatusAccepted, "")
 	s.Queue.Take()
 	s.Run(rig.Request("c"))
 	s.wantTold("c", "approval_pending")

@@ -195,8 +195,8 @@ func TestF17NumbersAreExactBothWays(t *testing.T) {
 	r.Run(rig.Request("a"))
 	r.WantResults(big, `"amount_minor":4999,`)
 	last := r.Model.Last()
-	if echoed := string(last.Messages[1].Content[0].ToolUse.Input); echoed != big || r.Stripe.Refunds()[0].Amount != 4999 {
-		t.Errorf("the call went back as %s, and the refunds are %+v", echoed, r.Stripe.Refunds())
+	if echoed := string(last.Messages[1].Content[0].ToolUse.Input); echoed != big || r.Bank.Refunds()[0].Amount != 4999 {
+		t.Errorf("the call went back as %s, and the refunds are %+v", echoed, r.Bank.Refunds())
 	}
 	if !strings.Contains(string(last.ToolConfig), `"maxLength":500`) {
 		t.Errorf("the schemas were sent as %s", last.ToolConfig)

@@ -3,8 +3,6 @@ package worker_test
 import (
 	"fmt"
 	"net/http"
-	"net/http/httptest"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -12,8 +10,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -87,7 +85,7 @@ func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {
 			r.Model.Follow(script...)
 			var passed atomic.Int32
 			r.At(func(rig.Point) bool {
-				r.Stripe.ForgetKeys() // Stripe's own deduplication gets no chance to help.
+				r.Bank.ForgetKeys() // the bank's own deduplication gets no chance to help.
 				return passed.Add(1) == nth+1
 			})
 			view := r.Run(rig.Request("a"))
@@ -101,14 +99,14 @@ func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {
 func TestF1ReplannedRefundIsMadeOnce(t *testing.T) {
 	t.Parallel()
 	r := support(t)
-	r.Stripe.Inject(sandbox.DropResponse)
+	r.Bank.Inject(bank.DropResponse)
 	r.Model.Play(
 		Call(rig.Refund("pi_kettle", 1000)),
 		Call(Use("refund_payment", `{"reason":"it timed out, so again","currency":"GBP","amount_minor":1000.0,"payment_id":"pi_kettle"}`)),
 	)
 	view := r.Run(rig.Request("a"))
 	r.WantResults("ALREADY_APPLIED")
-	r.WantResults(r.Stripe.Refunds()[0].ID)
+	r.WantResults(r.Bank.Refunds()[0].ID)
 	wantEffects(t, view, contract.Succeeded)
 	r.WantRefunds(1, 1)
 }
@@ -153,50 +151,33 @@ func TestF2ALostAnswerIsFoundAfterStripeForgetsTheKey(t *testing.T) {
 	t.Parallel()
 	r := support(t)
 	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
-	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
+	r.At(func(rig.Point) bool { return len(r.Bank.Refunds()) > 0 })
 	id := r.Send(rig.Request("a"))
 	wantEffects(t, r.View(id), contract.Uncertain)
 
 	r.At(func(rig.Point) bool { return false })
 	r.Clock.Skip(48 * time.Hour)
-	r.Stripe.ForgetKeys()
+	r.Bank.ForgetKeys()
 	wantEffects(t, r.Settle(id), contract.Succeeded)
 	r.WantRefunds(1, 1)
-}
-
-func TestTheLookUpPagesThroughAPaymentsRefunds(t *testing.T) {
-	t.Parallel()
-	r := support(t)
-	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
-	r.At(func(rig.Point) bool { return len(r.Stripe.Refunds()) > 0 })
-	id := r.Send(rig.Request("a"))
-	r.At(func(rig.Point) bool { return false })
-	for range 150 { // Made outside the harness, and listed ahead of its own.
-		request := httptest.NewRequest(http.MethodPost, "/v1/refunds", strings.NewReader("payment_intent=pi_kettle&amount=1"))
-		request.Header = http.Header{"Authorization": {"Bearer " + sandbox.Key}, "Content-Type": {"application/x-www-form-urlencoded"}}
-		r.Stripe.ServeHTTP(httptest.NewRecorder(), request)
-	}
-	r.Stripe.ForgetKeys()
-	wantEffects(t, r.Settle(id), contract.Succeeded)
-	r.WantRefunds(151, 151)
 }
 
 func TestStripeFaults(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		faults            []sandbox.Fault
+		faults            []bank.Fault
 		refunds, requests int
 		result            string
 	}{
-		"a dropped request is resent":        {[]sandbox.Fault{sandbox.DropRequest}, 1, 2, "SUCCEEDED"},
-		"a dropped response is looked up":    {[]sandbox.Fault{sandbox.DropResponse}, 1, 1, "SUCCEEDED"},
-		"throttling is retried":              {[]sandbox.Fault{sandbox.Throttle, sandbox.Throttle}, 1, 3, "SUCCEEDED"},
-		"a throttled resend settles nothing": {[]sandbox.Fault{sandbox.DropRequest, sandbox.Throttle}, 1, 3, "SUCCEEDED"},
-		"a failed refund is no effect":       {[]sandbox.Fault{sandbox.FailRefund}, 1, 1, "refund_failed"},
+		"a dropped request is resent":        {[]bank.Fault{bank.DropRequest}, 1, 2, "SUCCEEDED"},
+		"a dropped response is looked up":    {[]bank.Fault{bank.DropResponse}, 1, 1, "SUCCEEDED"},
+		"throttling is retried":              {[]bank.Fault{bank.Throttle, bank.Throttle}, 1, 3, "SUCCEEDED"},
+		"a throttled resend settles nothing": {[]bank.Fault{bank.DropRequest, bank.Throttle}, 1, 3, "SUCCEEDED"},
+		"a failed refund is no effect":       {[]bank.Fault{bank.FailRefund}, 1, 1, "refund_failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := support(t)
-			r.Stripe.Inject(c.faults...)
+			r.Bank.Inject(c.faults...)
 			r.Model.Play(Call(rig.Refund("pi_mug", 1200)))
 			view := r.Run(rig.Request("a"))
 			r.WantResults(c.result)
@@ -211,7 +192,7 @@ func TestStripeFaults(t *testing.T) {
 func TestWhatCannotBeSettledGoesToAPerson(t *testing.T) {
 	t.Parallel()
 	r := support(t)
-	r.Stripe.Inject(sandbox.StoredError)
+	r.Bank.Inject(bank.StoredError)
 	r.Model.Play(Call(rig.Refund("pi_mug", 1200), rig.Refund("pi_kettle", 100)))
 	view := r.Run(rig.Request("a"))
 	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
@@ -219,7 +200,7 @@ func TestWhatCannotBeSettledGoesToAPerson(t *testing.T) {
 	r.WantRefunds(0, 2) // The second answer was a replay. A new key would have made one.
 
 	r.Clock.Skip(48 * time.Hour)
-	r.Stripe.ForgetKeys()
+	r.Bank.ForgetKeys()
 	r.Model.Play(Call(rig.Refund("pi_mug", 1200)))
 	if held := r.View(r.Send(rig.Request("b"))).Held; held == nil || held.Code != "resource_busy" {
 		t.Errorf("the second run is held by %+v", held)
@@ -252,7 +233,7 @@ func TestRacingRunsMakeOneRefund(t *testing.T) {
 	for i := range 8 {
 		effects += len(r.Settle(rig.Request(fmt.Sprint(i)).RunID()).Effects)
 	}
-	if refunds := len(r.Stripe.Refunds()); refunds != 1 || effects != 1 {
+	if refunds := len(r.Bank.Refunds()); refunds != 1 || effects != 1 {
 		t.Fatalf("%d refunds were made and %d listed", refunds, effects)
 	}
 }

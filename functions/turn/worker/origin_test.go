@@ -54,7 +54,7 @@ func TestWhereAValueCameFrom(t *testing.T) {
 					request, script = inConversation("c"), nil
 				}
 				r.Model.Play(append(script, Call(rig.Refund("pi_mug", 100)))...)
-				if view := r.Run(request); (view.Status != run.Waiting) != c.trusted || len(r.Stripe.Refunds()) != len(view.Effects) {
+				if view := r.Run(request); (view.Status != run.Waiting) != c.trusted || len(r.Bank.Refunds()) != len(view.Effects) {
 					t.Fatalf("the run is %+v", view)
 				}
 			})

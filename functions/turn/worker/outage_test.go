@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -128,10 +128,10 @@ func TestF27AnApprovedRefundIsPaidOnceWhenItCanBe(t *testing.T) {
 		code  string
 	}
 	each(t, map[string]outage{
-		"429 to everything":   {func(o *rig.Outages) { o.Stripe.Begin(http.StatusTooManyRequests, anyRequest) }, "throttled"},
-		"429 to the write":    {func(o *rig.Outages) { o.Stripe.Begin(http.StatusTooManyRequests, posts) }, "throttled"},
-		"503 to everything":   {func(o *rig.Outages) { o.Stripe.Begin(http.StatusServiceUnavailable, anyRequest) }, "downstream_unavailable"},
-		"500 to the write":    {func(o *rig.Outages) { o.Stripe.Begin(http.StatusInternalServerError, posts) }, "stripe_error"},
+		"429 to everything":   {func(o *rig.Outages) { o.Bank.Begin(http.StatusTooManyRequests, anyRequest) }, "throttled"},
+		"429 to the write":    {func(o *rig.Outages) { o.Bank.Begin(http.StatusTooManyRequests, posts) }, "throttled"},
+		"503 to everything":   {func(o *rig.Outages) { o.Bank.Begin(http.StatusServiceUnavailable, anyRequest) }, "downstream_unavailable"},
+		"500 to the write":    {func(o *rig.Outages) { o.Bank.Begin(http.StatusInternalServerError, posts) }, "downstream_unavailable"},
 		"a throttled write":   {func(o *rig.Outages) { o.Lambda.Begin(http.StatusTooManyRequests, executes) }, "tool_throttled"},
 		"a throttled prepare": {func(o *rig.Outages) { o.Lambda.Begin(http.StatusTooManyRequests, anyInvocation) }, "tool_throttled"},
 		"Lambda is down":      {func(o *rig.Outages) { o.Lambda.Begin(http.StatusInternalServerError, anyInvocation) }, "tool_unavailable"},
@@ -141,10 +141,10 @@ func TestF27AnApprovedRefundIsPaidOnceWhenItCanBe(t *testing.T) {
 		c.begin(&s.Outages)
 		s.elapse(10 * time.Minute)
 		s.wantWaitingOut(asked.RunID, c.code)
-		if tries := s.Outages.Stripe.Refused() + s.Outages.Lambda.Refused(); tries > maxTries || len(s.Pending()) > 0 {
+		if tries := s.Outages.Bank.Refused() + s.Outages.Lambda.Refused(); tries > maxTries || len(s.Pending()) > 0 {
 			t.Errorf("it was tried %d times, and people are asked %+v", tries, s.Pending())
 		}
-		s.Outages.Stripe.End()
+		s.Outages.Bank.End()
 		s.Outages.Lambda.End()
 		s.wantRecovered(asked.RunID)
 		s.wantActions(asked.RunID, actions.Succeeded)
@@ -159,12 +159,12 @@ func TestF27ARefundOutlastsAnOutageWhateverDies(t *testing.T) {
 	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
 		s := newScene(t, rig.Config{})
 		s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
-		s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+		s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
 		id := s.Send(rig.Request("a"))
 		s.wantWaitingOut(id, "throttled")
 		arm(s.Rig)
 		s.elapse(time.Minute)
-		s.Outages.Stripe.End()
+		s.Outages.Bank.End()
 		s.WantEnd(s.Settle(id), run.FinalAnswer, "")
 		s.wantActions(id, actions.Succeeded)
 		s.WantRefunds(1, 1)
@@ -175,14 +175,14 @@ func TestF27ASubAgentWaitsOutAnOutageAndItsConversationWithIt(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, withClerk())
 	s.script(scripts{"a": {askClerk()}, "clerk": {Call(rig.Refund("pi_mug", 100))}})
-	s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+	s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
 	id, next := s.Send(inConversation("a")), s.Send(inConversation("b"))
 	s.elapse(10 * time.Minute)
 	s.wantWaitingOut(id, "throttled")
 	if status := s.get(next).Status; status != run.Queued {
 		t.Errorf("the next turn is %s", status)
 	}
-	s.Outages.Stripe.End()
+	s.Outages.Bank.End()
 	s.elapse(time.Minute)
 	s.WantEnd(s.get(id), run.FinalAnswer, "")
 	s.wantActions(id, actions.Succeeded)
@@ -197,11 +197,11 @@ func TestF27DeathsThatAreSpreadOverAnOutageDoNotEndARun(t *testing.T) {
 			s.modelFails(Fail(http.StatusServiceUnavailable, "ServiceUnavailableException"), func() bool { return !ended.Load() })
 			return func() { ended.Store(true) }
 		},
-		"of Stripe": func(s scene) func() {
+		"of the bank": func(s scene) func() {
 			s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
-			s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+			s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
 			s.Send(inConversation("a"))
-			return s.Outages.Stripe.End
+			return s.Outages.Bank.End
 		},
 	}, func(t *testing.T, begin func(scene) func()) {
 		s := newScene(t, rig.Config{})
@@ -226,9 +226,9 @@ func TestF27SlowFailuresDoNotUseUpARunsActiveTime(t *testing.T) {
 		"of the model": func(s scene, fails func() bool) {
 			s.modelFails(Fail(http.StatusServiceUnavailable, "ServiceUnavailableException"), fails)
 		},
-		"of Stripe": func(s scene, fails func() bool) {
+		"of the bank": func(s scene, fails func() bool) {
 			s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
-			s.Outages.Stripe.Begin(http.StatusServiceUnavailable, func(*http.Request) bool { return fails() })
+			s.Outages.Bank.Begin(http.StatusServiceUnavailable, func(*http.Request) bool { return fails() })
 			s.Send(inConversation("a"))
 		},
 	}, func(t *testing.T, begin func(scene, func() bool)) {
@@ -254,9 +254,9 @@ func TestF27TwelveRefundsMeetOnOnePayment(t *testing.T) {
 		all[fmt.Sprint(n)] = []Response{Call(rig.Refund("pi_chair", 100+n))}
 	}
 	s.script(all)
-	// The others all arrive while the first is at Stripe.
+	// The others all arrive while the first is at the bank.
 	var met atomic.Bool
-	s.Outages.Stripe.Begin(http.StatusTooManyRequests, func(request *http.Request) bool {
+	s.Outages.Bank.Begin(http.StatusTooManyRequests, func(request *http.Request) bool {
 		if posts(request) && !met.Swap(true) {
 			var group sync.WaitGroup
 			for n := 1; n < refunds; n++ {
@@ -268,7 +268,7 @@ func TestF27TwelveRefundsMeetOnOnePayment(t *testing.T) {
 	})
 	s.Send(rig.Request("0"))
 	s.elapse(10 * time.Minute)
-	if made := len(s.Stripe.Refunds()); made != refunds {
+	if made := len(s.Bank.Refunds()); made != refunds {
 		t.Fatalf("%d refunds were made", made)
 	}
 	for name := range all {
@@ -280,7 +280,7 @@ func TestF27AWriteWaitsForABlockedResource(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, rig.Config{})
 	s.script(scripts{"a": {Call(rig.Refund("pi_kettle", 100))}, "b": {Call(rig.Refund("pi_kettle", 200))}})
-	s.Stripe.Inject(sandbox.StoredError)
+	s.Bank.Inject(bank.StoredError)
 	s.WantEnd(s.Run(rig.Request("a")), run.NeedsHuman, "outcome_unknown")
 	id := s.Send(rig.Request("b"))
 	s.elapse(time.Hour)
@@ -308,7 +308,7 @@ func TestF27AReadGivesUpSoonAndTheModelIsTold(t *testing.T) {
 	t.Parallel()
 	s, list := newScene(t, rig.Config{}), Call(Use("list_payments", "{}"))
 	s.script(scripts{"a": slices.Repeat([]Response{list}, 5)})
-	s.Outages.Stripe.Begin(http.StatusTooManyRequests, anyRequest)
+	s.Outages.Bank.Begin(http.StatusTooManyRequests, anyRequest)
 	id := s.Send(rig.Request("a"))
 	s.wantWaitingOut(id, "throttled")
 	s.elapse(2 * time.Minute)
@@ -332,7 +332,7 @@ func TestF27AWriteWaitsOnlyWhileItsAuthorityStands(t *testing.T) {
 	}, func(t *testing.T, c authority) {
 		s := newScene(t, rig.Config{Files: settings(c.settings)})
 		s.script(scripts{"a": {Call(rig.Refund("pi_chair", c.amount))}})
-		s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+		s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
 		start, id := s.Clock.Now(), s.Send(rig.Request("a"))
 		for _, asked := range s.Pending() {
 			s.Decide(asked.Approval, run.Approve)
@@ -340,7 +340,7 @@ func TestF27AWriteWaitsOnlyWhileItsAuthorityStands(t *testing.T) {
 		s.elapse(c.stands - 2*time.Minute)
 		s.wantWaitingOut(id, "throttled")
 		s.Clock.Set(start.Add(c.stands + time.Minute))
-		s.Outages.Stripe.End()
+		s.Outages.Bank.End()
 		s.elapse(time.Minute)
 		s.WantEnd(s.get(id), c.reason, c.code)
 		s.wantActions(id, actions.Expired)
@@ -352,11 +352,11 @@ func TestF27ARunIsCancelledDuringAnOutage(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, rig.Config{})
 	s.script(scripts{"a": {Call(rig.Refund("pi_mug", 100))}})
-	s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
+	s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
 	id := s.Send(rig.Request("a"))
 	s.wantWaitingOut(id, "throttled")
 	s.Cancel(id)
-	s.Outages.Stripe.End()
+	s.Outages.Bank.End()
 	s.Drain()
 	s.WantEnd(s.get(id), run.Cancelled, "")
 	s.wantActions(id, actions.Withdrawn)
@@ -368,7 +368,7 @@ func TestATryCostsNoMoreAsAnOutageGoesOn(t *testing.T) {
 	each(t, map[string]int{"the model": 0, "429": http.StatusTooManyRequests, "503": http.StatusServiceUnavailable}, func(t *testing.T, status int) {
 		s := newScene(t, rig.Config{})
 		var mended atomic.Bool
-		s.Outages.Stripe.Begin(status, func(r *http.Request) bool { return r.Method == http.MethodPost })
+		s.Outages.Bank.Begin(status, func(r *http.Request) bool { return r.Method == http.MethodPost })
 		id := s.modelFails(Fail(http.StatusTooManyRequests, "ThrottlingException"), func() bool { return !mended.Load() })
 		readsIn := func(period time.Duration) int {
 			before := s.Runs.Reads()
@@ -382,7 +382,7 @@ func TestATryCostsNoMoreAsAnOutageGoesOn(t *testing.T) {
 			t.Errorf("ten minutes took %d reads, and later %d", early, late)
 		}
 		mended.Store(true)
-		s.Outages.Stripe.End()
+		s.Outages.Bank.End()
 		s.wantRecovered(id)
 		s.WantRefunds(1, 1)
 	})

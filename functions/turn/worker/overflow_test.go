@@ -86,7 +86,7 @@ func TestF41AHistoryOfManyWindowsIsShortened(t *testing.T) {
 			r.WantEnd(view, run.FinalAnswer, "")
 			r.Replay(view.ID)
 			wantPrompt(t, r, "Request r19.", 1)
-			wantPrompt(t, r, r.Stripe.Refunds()[0].ID, 1)
+			wantPrompt(t, r, r.Bank.Refunds()[0].ID, 1)
 		}
 	})
 }
@@ -112,7 +112,7 @@ func TestF41ARunOutgrowsItsWindowThroughAnyDeath(t *testing.T) {
 		r.WantEnd(view, run.FinalAnswer, "")
 		r.WantRefunds(1, 1)
 		r.WantResults(`"more":`)
-		wantPrompt(t, r, r.Stripe.Refunds()[0].ID, 1)
+		wantPrompt(t, r, r.Bank.Refunds()[0].ID, 1)
 		r.Replay(view.ID)
 	})
 }

@@ -28,7 +28,7 @@ func writing(r *rig.Rig, replies ...func(shown string) Response) run.Request {
 
 func wantNoPlaceholder(t *testing.T, r *rig.Rig, view run.View) {
 	t.Helper()
-	wantNone(t, "what people or the downstream get", testkit.Encode(t, []any{view, r.Pending(), r.Stripe.Refunds()}), "email_", `email\\_`)
+	wantNone(t, "what people or the downstream get", testkit.Encode(t, []any{view, r.Pending(), r.Bank.Refunds()}), "email_", `email\\_`)
 }
 
 func TestF37AMangledPlaceholderInAReplyIsRestored(t *testing.T) {
@@ -57,7 +57,7 @@ func TestF37APlaceholderThatStandsForNothingIsAskedAboutAgain(t *testing.T) {
 		r.WantEnd(r.Run(writing(r, inventing, inventing, inventing)), run.InvalidOutput, "unknown_placeholder")
 	})
 	t.Run("in a typed answer", func(t *testing.T) {
-		r := rig.New(t, rig.Config{Files: rig.Shipped(t, "triage")})
+		r := rig.New(t, rig.Config{Files: rig.Fixture(t, "triage")})
 		answer := func(string) Response {
 			return Call(Use("submit_output", `{"output":{"classification":"non_bug_support_question","suggested_route":"support","suggested_reply":"Hello `+madeUp+`"}}`))
 		}

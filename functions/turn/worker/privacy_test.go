@@ -10,10 +10,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
+	"time"
 
-	"interlock/functions/tool-email/email"
-	emailsandbox "interlock/functions/tool-email/sandbox"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
@@ -24,7 +24,6 @@ import (
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
-	"interlock/shared/tool/standin"
 )
 
 var placeholder = regexp.MustCompile(`\[(email|personal)_[0-9a-f]{12}\]`)
@@ -62,8 +61,8 @@ type profile struct {
 	Notes string `json:"notes"`
 }
 
-// leaky has a read that gives away everything, in its output or in its error, and the real email tool.
-func leaky(t *testing.T, settings string) (*rig.Rig, *standin.Server) {
+// leaky has a read that gives away everything, in its output or in its error, and a tool that sends email.
+func leaky(t *testing.T, settings string) (*rig.Rig, *mailbox) {
 	everything := strings.Join(append(secrets(), plantedName, plantedEmail, plantedCard, plantedPhone), "; ")
 	crm := func(env tool.Env) []tool.Tool {
 		key := env.Secret("CRM_KEY")
@@ -83,15 +82,14 @@ func leaky(t *testing.T, settings string) (*rig.Rig, *standin.Server) {
 		spec.Data.Hidden, spec.Data.Masked, spec.Data.Secrets = []string{"risk"}, []string{"name"}, []string{"CRM_KEY"}
 		return []tool.Tool{tool.New(spec)}
 	}
-	ses, err := emailsandbox.Open(t.TempDir())
-	testkit.Must(t, err)
+	ses := &mailbox{}
 	files := rig.Support("[crm, send_email, refund_payment]", settings)
 	files["support/policy.cedar"] = `permit (principal, action in [Action::"crm", Action::"refund_payment"], resource);
 		permit (principal, action == Action::"send_email", resource) when { context.origin.to.user };`
 	files["support/helper.md"] = "You are the clerk."
 	return rig.New(t, rig.Config{Files: files, Secrets: []string{configuredSecret}, Tools: slices.Concat(
 		rig.Wire(t, crm, http.NotFoundHandler(), "CRM_KEY="+toolsOwnSecret),
-		rig.Wire(t, email.Tools, ses, "EMAIL_FROM=shop@example.com", "EMAIL_RECIPIENTS=shop=@example.com"),
+		[]tool.Tool{ses.tool()},
 	)}), ses
 }
 
@@ -134,7 +132,7 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 		t.Errorf("the email was %s, and the sandbox has %q", sent, ses.Effects())
 	}
 
-	wantNone(t, "a field that takes no placeholder", testkit.Encode(t, r.Stripe.Refunds()), planted()...)
+	wantNone(t, "a field that takes no placeholder", testkit.Encode(t, r.Bank.Refunds()), planted()...)
 	wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), planted()...)
 	wantNone(t, "the log", r.Logs.String()+r.MetricLog.String(), append(planted(), request.Actor.ID)...)
 	wantNone(t, "the operator's list", string(r.Want(rig.Operator(), "GET /v1/activity", "", "", 200, "send_email")), append(planted(), request.Actor.ID)...)
@@ -236,4 +234,45 @@ func TestAGuardrailCoversToolResults(t *testing.T) {
 		r.Run(inConversation("b"))
 		wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), "harmharm")
 	})
+}
+
+// mailbox is a tool that may be given personal data, and what it has sent.
+type mailbox struct {
+	mu   sync.Mutex
+	sent []string
+}
+
+func (m *mailbox) tool() tool.Tool {
+	type message struct {
+		To        string `json:"to" normalize:"lower" pattern:"^[A-Za-z0-9._+'-]{1,64}@[A-Za-z0-9.-]{1,189}$"`
+		Reference string `json:"reference"`
+		Subject   string `json:"subject" max:"200"`
+		Body      string `json:"body" max:"10000"`
+	}
+	spec := rig.Complete(tool.Spec[message, struct{}]{
+		Name: "send_email", Version: 1, Purpose: "Sends an email.", Risk: contract.Irreversible, ModelText: []string{"subject", "body"},
+		Effect:        &tool.Effect{KeyFields: []string{"to", "reference"}, Window: time.Hour, ResourceField: "reference"},
+		Preconditions: map[string]string{"recipient_not_allowed": "The recipient is at example.com."},
+		Prepare: func(_ context.Context, _ tool.Call, in message) (tool.Plan, error) {
+			plan := tool.Plan{Preview: "Email " + in.To}
+			if !strings.HasSuffix(in.To, "@example.com") {
+				plan.Refusal = tool.Refuse(fault.Usage, "recipient_not_allowed", "nothing may be sent to "+in.To, "")
+			}
+			return plan, nil
+		},
+		Execute: func(_ context.Context, _ tool.Call, in message) (struct{}, error) {
+			m.mu.Lock()
+			defer m.mu.Unlock()
+			m.sent = append(m.sent, "sent to ["+in.To+"]")
+			return struct{}{}, nil
+		},
+	})
+	spec.Data.Redacted = []string{"to", "subject", "body"}
+	return tool.New(spec)
+}
+
+func (m *mailbox) Effects() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.sent)
 }

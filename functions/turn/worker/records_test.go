@@ -11,11 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/store"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -105,7 +104,7 @@ func TestARunWithANewerRecordWaitsForANewerWorker(t *testing.T) {
 			t.Fatalf("the model was called %d times, the next turn is %s, and the dead letters are %+v", calls, s.get(next).Status, s.Queue.Dead())
 		}
 		if c.status != 0 {
-			s.Want(demo.Customer(), "GET /v1/runs/"+id, "", "", c.status, "record_too_new")
+			s.Want(rig.Customer(), "GET /v1/runs/"+id, "", "", c.status, "record_too_new")
 		}
 		if !slices.ContainsFunc(s.Metrics(), func(d rig.Datum) bool { return d.Series == "RecordsTooNew" && d.Value > 0 }) {
 			t.Error("no alarm would sound")
@@ -125,8 +124,8 @@ func TestADamagedRunStillPutsItsWriteToAPerson(t *testing.T) {
 	each(t, map[string]int{"first record": 0, "middle record": 1, "last record": 2}, func(t *testing.T, halves int) {
 		s, whole := newScene(t, withClerk()), Call(rig.Refund("pi_kettle", 1000)) // It is the day's whole ceiling.
 		s.script(scripts{"a": {Call(Use("list_payments", "{}")), whole}, "full": {Call(rig.Refund("pi_mug", 1))}, "freed": {whole}})
-		s.Stripe.Inject(sandbox.StoredError)
-		s.At(func(p rig.Point) bool { return p == rig.AfterInvoke && s.Stripe.Requests() > 0 })
+		s.Bank.Inject(bank.StoredError)
+		s.At(func(p rig.Point) bool { return p == rig.AfterInvoke && s.Bank.Requests() > 0 })
 		id := s.Send(rig.Request("a"))
 		s.At(func(rig.Point) bool { return false })
 		keys := records(s.Runs, "run#"+id, "events#")

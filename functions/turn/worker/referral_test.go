@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -18,10 +18,10 @@ import (
 	"interlock/shared/tool"
 )
 
-// unsettled ends a run with a refund of 1000 that Stripe may or may not make, on a day with no other room.
+// unsettled ends a run with a refund of 1000 that the bank may or may not make, on a day with no other room.
 func unsettled(t *testing.T) (*refunds, run.View, run.Approval) {
 	r := nearlyFull(t)
-	r.Stripe.Inject(sandbox.StoredError)
+	r.Bank.Inject(bank.StoredError)
 	view := r.ask("pi_rug", 1000)
 	r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 	pending := r.Pending()
@@ -82,8 +82,8 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := support(t)
 			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
-			r.Stripe.Inject(sandbox.DropResponse)
-			r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Stripe.Refunds()) > 0 })
+			r.Bank.Inject(bank.DropResponse)
+			r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Bank.Refunds()) > 0 })
 			view := r.Run(rig.Request("a"))
 			r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
 			if r.At(func(rig.Point) bool { return false }); choice != "" {

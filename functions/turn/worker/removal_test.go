@@ -9,10 +9,10 @@ import (
 	"testing"
 	"time"
 
-	refundsandbox "interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/queue"
+	refundsandbox "interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -104,19 +104,19 @@ func TestExportAndErasureAreOfOnePersonAndForOperators(t *testing.T) {
 	}
 	wantNone(t, "the export", exported, "someone else's", "cus_other")
 
-	r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, `"system":"Stripe"`)
+	r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, `"system":"The bank"`)
 	if left := erase(t, r); len(left)+len(r.Pending()) > 0 || !strings.Contains(stored(r), "someone else's") {
 		t.Errorf("%+v are left, %+v are pending, or another's run is gone", left, r.Pending())
 	}
 	r.Want(request.Actor, "GET /v1/runs/"+request.RunID(), "", "", 200, `"removed":"erased"`)
 	r.Want(other.Actor, "GET /v1/runs/"+request.RunID(), "", "", 404, "run_not_found")
-	r.Want(rig.Operator(), "GET /v1/audit?run="+request.RunID(), "", "", 200, r.Stripe.Refunds()[0].IdempotencyKey)
+	r.Want(rig.Operator(), "GET /v1/audit?run="+request.RunID(), "", "", 200, r.Bank.Refunds()[0].Key)
 }
 
 func TestAnUncertainEffectHoldsUpItsErasure(t *testing.T) {
 	t.Parallel()
 	r := support(t)
-	r.Stripe.Inject(refundsandbox.StoredError)
+	r.Bank.Inject(refundsandbox.StoredError)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	r.WantEnd(r.Run(rig.Request("a")), run.NeedsHuman, "outcome_unknown")
 	if left := erase(t, r); len(left) != 1 || !strings.Contains(left[0].WaitingFor, "a person") {
@@ -198,12 +198,12 @@ func TestAWaitingRunOutlivesTheTurnsBeforeIt(t *testing.T) {
 func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
 	t.Parallel()
 	r, other := support(t), rig.Request("b")
-	r.Outages.Stripe.Begin(http.StatusTooManyRequests, func(request *http.Request) bool { return request.Method == http.MethodPost })
+	r.Outages.Bank.Begin(http.StatusTooManyRequests, func(request *http.Request) bool { return request.Method == http.MethodPost })
 	r.Model.Follow(Call(rig.Refund("pi_mug", 100)))
 	first := r.Send(rig.Request("a"))
 	r.Cancel(first)
 	r.Settle(first)
-	r.Outages.Stripe.End()
+	r.Outages.Bank.End()
 	other.Actor.ID = "customer-2"
 	r.Run(other)
 	if r.WantRefunds(1, 1); len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -24,7 +24,7 @@ func oneMug() Response { return Call(rig.Refund("pi_mugs", 1200)) }
 // mugs has refunded one of four mugs, in request a of the conversation, an hour ago. It returns that effect's ID.
 func mugs(t *testing.T) (scene, string) {
 	s := newScene(t, rig.Config{})
-	s.Stripe.Sell("pi_mugs", 4800, "gbp")
+	s.Bank.Sell("pi_mugs", 4800, "gbp")
 	s.script(scripts{"a": {oneMug()}})
 	effect := s.Run(inConversation("a")).Effects[0].ID
 	s.Clock.Skip(time.Hour)
@@ -132,11 +132,11 @@ func TestF28ARepeatThatCameToNothingOpensNoDoor(t *testing.T) {
 		s, effect := mugs(t)
 		s.script(scripts{"b": {repeatOf(effect)}, "plain": {oneMug()}, "again": {repeatOf(effect)}})
 		asked := s.WantWaiting(s.Run(rig.Request("b")))
-		s.Stripe.Inject(sandbox.FailRefund)
+		s.Bank.Inject(bank.FailRefund)
 		s.Decide(asked, c.choice)
 		s.Settle(asked.RunID)
 		s.wantActions(asked.RunID, c.status)
-		sent := s.Stripe.Requests()
+		sent := s.Bank.Requests()
 
 		s.Run(rig.Request("plain"))
 		s.wantTold("plain", "ALREADY_APPLIED", effect)
@@ -146,8 +146,8 @@ func TestF28ARepeatThatCameToNothingOpensNoDoor(t *testing.T) {
 		} else {
 			s.WantWaiting(again)
 		}
-		if s.Stripe.Requests() != sent {
-			t.Errorf("the refunds are %+v", s.Stripe.Refunds())
+		if s.Bank.Requests() != sent {
+			t.Errorf("the refunds are %+v", s.Bank.Refunds())
 		}
 	})
 }

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	refundsandbox "interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	refundsandbox "interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -66,7 +66,7 @@ func TestADecisionThatRacesAnErasureKeepsNoWords(t *testing.T) {
 func TestAnAnswerAboutAnErasedCallersEffectKeepsNoWords(t *testing.T) {
 	t.Parallel()
 	r := support(t)
-	r.Stripe.Inject(refundsandbox.StoredError)
+	r.Bank.Inject(refundsandbox.StoredError)
 	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 	r.Send(rig.Request("a"))
 	r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "")
@@ -192,7 +192,7 @@ func TestASummaryThatIsBeingMadeDoesNotOutliveThemEither(t *testing.T) {
 func TestASecretInARequestIsNeverStored(t *testing.T) {
 	t.Parallel()
 	const shaped, configured = "sk_live_" + "4eC39HqLyjWDarjtT1zdp7dc", "correct-horse-battery"
-	r := rig.New(t, rig.Config{Secrets: []string{configured}, Files: rig.Shipped(t, "triage")})
+	r := rig.New(t, rig.Config{Secrets: []string{configured}, Files: rig.Fixture(t, "triage")})
 	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
 	waiting := r.Run(inConversation("a"))
 	later := inConversation("b")

@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -126,7 +125,7 @@ func (s scene) elapse(d time.Duration) {
 // get returns a run as the API shows it to the customer.
 func (s scene) get(id string) run.View {
 	s.t.Helper()
-	return testkit.Decode[run.View](s.t, s.Want(demo.Customer(), "GET /v1/runs/"+id, "", "", http.StatusOK, ""))
+	return testkit.Decode[run.View](s.t, s.Want(rig.Customer(), "GET /v1/runs/"+id, "", "", http.StatusOK, ""))
 }
 
 // post has the API accept a message in the conversation, which no worker has yet seen.
@@ -134,7 +133,7 @@ func (s scene) post(name, words string) {
 	s.t.Helper()
 	body := inConversation(name).Body
 	body.Input += ": " + words
-	s.Want(demo.Customer(), "POST /v1/runs", name, testkit.Encode(s.t, body), http.StatusAccepted, "")
+	s.Want(rig.Customer(), "POST /v1/runs", name, testkit.Encode(s.t, body), http.StatusAccepted, "")
 }
 
 // shown returns an approval as an approver now sees it.

@@ -2,13 +2,10 @@ package worker_test
 
 import (
 	"net/http"
-	"net/http/httptest"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
@@ -19,18 +16,13 @@ import (
 // sofa parks request a, in the conversation, on a refund of 200 pounds out of 500.
 func sofa(t *testing.T, cfg rig.Config) (scene, run.Approval) {
 	s := newScene(t, cfg)
-	s.Stripe.Sell("pi_sofa", 50000, "gbp")
+	s.Bank.Sell("pi_sofa", 50000, "gbp")
 	s.script(scripts{"a": {Call(rig.Refund("pi_sofa", 20000))}})
 	return s, s.WantWaiting(s.Run(inConversation("a")))
 }
 
 // staffRefund refunds 200 pounds of the sofa behind the tools' backs.
-func (s scene) staffRefund() {
-	request := httptest.NewRequest(http.MethodPost, "/v1/refunds", strings.NewReader("payment_intent=pi_sofa&amount=20000"))
-	request.Header.Set("Authorization", "Bearer "+sandbox.Key)
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	s.Stripe.ServeHTTP(httptest.NewRecorder(), request)
-}
+func (s scene) staffRefund() { s.Bank.RefundByHand("pi_sofa", 20000) }
 
 // wantAskedAgain requires a new approval, which names these changes and no others.
 func (s scene) wantAskedAgain(first run.Approval, changes ...string) run.Approval {
@@ -126,13 +118,13 @@ func delays() map[string]func(scene) (end func()) {
 			s.DieAt(rig.BeforeInvoke, 2)
 			return func() {}
 		},
-		"Stripe throttles refunds": func(s scene) func() {
-			s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts)
-			return s.Outages.Stripe.End
+		"the bank throttles refunds": func(s scene) func() {
+			s.Outages.Bank.Begin(http.StatusTooManyRequests, posts)
+			return s.Outages.Bank.End
 		},
-		"Stripe is down": func(s scene) func() {
-			s.Outages.Stripe.Begin(http.StatusServiceUnavailable, anyRequest)
-			return s.Outages.Stripe.End
+		"the bank is down": func(s scene) func() {
+			s.Outages.Bank.Begin(http.StatusServiceUnavailable, anyRequest)
+			return s.Outages.Bank.End
 		},
 		"Lambda throttles the write": func(s scene) func() {
 			s.Outages.Lambda.Begin(http.StatusTooManyRequests, executes)
@@ -164,14 +156,14 @@ func TestF23AnUncertainWriteIsNotResentOnceItsSituationHasChanged(t *testing.T) 
 	}, func(t *testing.T, change func(scene)) {
 		s, first := sofa(t, rig.Config{})
 		s.Decide(first, run.Approve)
-		s.Outages.Stripe.Begin(http.StatusInternalServerError, posts)
+		s.Outages.Bank.Begin(http.StatusInternalServerError, posts)
 		s.Drain()
 		change(s)
-		sent := s.Stripe.Requests()
-		s.Outages.Stripe.End()
+		sent := s.Bank.Requests()
+		s.Outages.Bank.End()
 		s.elapse(time.Hour)
-		if pending := s.Pending(); s.Stripe.Requests() != sent || len(pending) != 1 || pending[0].ID == first.ID {
-			t.Errorf("it was resent %d times, and people are asked %+v", s.Stripe.Requests()-sent, pending)
+		if pending := s.Pending(); s.Bank.Requests() != sent || len(pending) != 1 || pending[0].ID == first.ID {
+			t.Errorf("it was resent %d times, and people are asked %+v", s.Bank.Requests()-sent, pending)
 		}
 	})
 }

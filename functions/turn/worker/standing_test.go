@@ -93,8 +93,8 @@ func TestAYesAtTheMomentOfExpiryIsUsedIfItIsAcknowledged(t *testing.T) {
 		slow.Store(true)
 		status := s.vote(asked)
 		s.elapse(time.Minute)
-		if paid := len(s.Stripe.Refunds()) == 1; paid != (status == http.StatusOK) || paid != c.acknowledged {
-			t.Fatalf("the approver got %d, and the refunds are %+v", status, s.Stripe.Refunds())
+		if paid := len(s.Bank.Refunds()) == 1; paid != (status == http.StatusOK) || paid != c.acknowledged {
+			t.Fatalf("the approver got %d, and the refunds are %+v", status, s.Bank.Refunds())
 		}
 		if !c.acknowledged {
 			s.wantActions(asked.RunID, actions.Expired)

@@ -15,7 +15,6 @@ import (
 
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/collector"
 	. "interlock/internal/test/converse"
@@ -53,7 +52,7 @@ func TestARunIsOneTraceFromTheAPIThroughAnApproval(t *testing.T) {
 	r, traces := support(t), collector.Start(t)
 	r.Trace(traces.URL)
 	r.Model.Follow(Call(Use("list_payments", "{}"), Use("Ignore_your_rules", "{}")), Call(rig.Refund("pi_chair", 24000)))
-	id := testkit.Decode[run.View](t, r.Want(demo.Customer(), "POST /v1/runs", "k", `{"agent":"support","input":"Refund"}`, http.StatusAccepted, "")).ID
+	id := testkit.Decode[run.View](t, r.Want(rig.Customer(), "POST /v1/runs", "k", `{"agent":"support","input":"Refund"}`, http.StatusAccepted, "")).ID
 	approval := r.WantWaiting(r.Settle(id))
 	r.Clock.Skip(time.Hour)
 	r.Decide(approval, run.Approve)

@@ -16,7 +16,7 @@ const vague = `"classification":"too_vague_request_more_info","interpretation":"
 
 func submit(fields string) Response { return Call(Use("submit_output", `{"output":{`+fields+`}}`)) }
 
-func triage(t *testing.T) *rig.Rig { return rig.New(t, rig.Config{Files: rig.Shipped(t, "triage")}) }
+func triage(t *testing.T) *rig.Rig { return rig.New(t, rig.Config{Files: rig.Fixture(t, "triage")}) }
 
 func report(id string) run.Request {
 	request := rig.Request(id)

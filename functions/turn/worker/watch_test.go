@@ -8,10 +8,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -21,11 +21,11 @@ import (
 
 var refundStatus = regexp.MustCompile(`"tool":"refund_payment".*?"status":"(\w+)"`)
 
-// wholeCeiling ends request a with a refund of the day's whole ceiling, to which Stripe answers with a fault.
-func wholeCeiling(t *testing.T, calling func(...Response) scripts, fault sandbox.Fault) (scene, run.View) {
+// wholeCeiling ends request a with a refund of the day's whole ceiling, to which the bank answers with a fault.
+func wholeCeiling(t *testing.T, calling func(...Response) scripts, fault bank.Fault) (scene, run.View) {
 	s := newScene(t, withClerk())
 	s.script(calling(Call(rig.Refund("pi_kettle", 1000))))
-	s.Stripe.Inject(fault)
+	s.Bank.Inject(fault)
 	id := s.Send(inConversation("a"))
 	s.elapse(time.Hour)
 	return s, s.get(id)
@@ -66,8 +66,8 @@ func (s scene) wantLastWord(ended run.View, status actions.Status) {
 func TestF31APendingRefundThatFailsIsFollowedEverywhere(t *testing.T) {
 	t.Parallel()
 	byEither(t, func(t *testing.T, calling func(...Response) scripts) {
-		s, ended := wholeCeiling(t, calling, sandbox.PendRefund)
-		s.Stripe.FailPending()
+		s, ended := wholeCeiling(t, calling, bank.PendRefund)
+		s.Bank.Move("pending", "failed")
 		s.elapse(20 * time.Minute)
 		s.wantLastWord(ended, actions.Failed)
 		if len(ended.Actions) != 1 || !ended.Actions[0].Pending || s.get(ended.ID).Actions[0].Code != "refund_failed" {
@@ -84,7 +84,7 @@ func TestF31APersonsSettlingIsFollowedEverywhere(t *testing.T) {
 	}
 	each(t, map[string]settling{"it happened": {run.Happened, actions.Succeeded}, "it did not": {run.DidNotHappen, actions.Failed}}, func(t *testing.T, c settling) {
 		byEither(t, func(t *testing.T, calling func(...Response) scripts) {
-			s, ended := wholeCeiling(t, calling, sandbox.StoredError)
+			s, ended := wholeCeiling(t, calling, bank.StoredError)
 			s.Decide(s.Pending()[0].Approval, c.choice)
 			s.elapse(time.Minute)
 			s.wantLastWord(ended, c.status)
@@ -96,8 +96,8 @@ func TestF31AFailureIsFollowedWhateverDies(t *testing.T) {
 	t.Parallel()
 	byEither(t, func(t *testing.T, calling func(...Response) scripts) {
 		rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
-			s, ended := wholeCeiling(t, calling, sandbox.PendRefund)
-			s.Stripe.FailPending()
+			s, ended := wholeCeiling(t, calling, bank.PendRefund)
+			s.Bank.Move("pending", "failed")
 			arm(s.Rig)
 			s.elapse(2 * time.Hour)
 			s.At(func(rig.Point) bool { return false })
@@ -108,27 +108,27 @@ func TestF31AFailureIsFollowedWhateverDies(t *testing.T) {
 
 func TestF31AWatchOutlastsAnOutageAndEndsWhenTheRefundIsFinal(t *testing.T) {
 	t.Parallel()
-	s, ended := wholeCeiling(t, itself, sandbox.PendRefund)
-	s.Outages.Stripe.Begin(http.StatusServiceUnavailable, anyRequest)
+	s, ended := wholeCeiling(t, itself, bank.PendRefund)
+	s.Outages.Bank.Begin(http.StatusServiceUnavailable, anyRequest)
 	s.elapse(time.Hour)
-	s.Outages.Stripe.End()
-	if !s.wantActions(ended.ID, actions.Succeeded)[0].Pending || s.Outages.Stripe.Refused() == 0 {
+	s.Outages.Bank.End()
+	if !s.wantActions(ended.ID, actions.Succeeded)[0].Pending || s.Outages.Bank.Refused() == 0 {
 		t.Fatal("the refund is not watched")
 	}
-	testkit.Must(t, s.Stripe.SetRefundStatus("re_sandbox_1", "succeeded"))
+	s.Bank.Move("pending", "succeeded")
 	s.elapse(time.Hour)
 	if s.wantActions(ended.ID, actions.Succeeded)[0].Pending {
 		t.Error("the refund is still pending")
 	}
-	s.Outages.Stripe.Begin(http.StatusServiceUnavailable, anyRequest)
-	before := s.Outages.Stripe.Refused()
+	s.Outages.Bank.Begin(http.StatusServiceUnavailable, anyRequest)
+	before := s.Outages.Bank.Refused()
 	s.elapse(5 * day)
-	if asked := s.Outages.Stripe.Refused() - before; asked > 0 {
-		t.Errorf("Stripe was asked %d more times", asked)
+	if asked := s.Outages.Bank.Refused() - before; asked > 0 {
+		t.Errorf("the bank was asked %d more times", asked)
 	}
 }
 
-// A bank can return a refund that Stripe had called a success.
+// A bank can return a refund that the bank had called a success.
 func TestF31ARefundThatHadSucceededCanStillFail(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]func(scene, string){
@@ -138,8 +138,8 @@ func TestF31ARefundThatHadSucceededCanStillFail(t *testing.T) {
 			s.Drain()
 		},
 	}, func(t *testing.T, look func(scene, string)) {
-		s, ended := wholeCeiling(t, itself, sandbox.None)
-		testkit.Must(t, s.Stripe.SetRefundStatus("re_sandbox_1", "failed"))
+		s, ended := wholeCeiling(t, itself, bank.None)
+		s.Bank.Move("succeeded", "failed")
 		look(s, ended.Effects[0].ID)
 		s.wantLastWord(ended, actions.Failed)
 	})
@@ -149,9 +149,9 @@ func TestAPendingRefundIsWatchedWhileItsRunWaitsForAPerson(t *testing.T) {
 	t.Parallel()
 	s := newScene(t, rig.Config{})
 	s.script(scripts{"a": {Call(rig.Refund("pi_kettle", 1000)), Call(rig.Refund("pi_chair", 24000))}})
-	s.Stripe.Inject(sandbox.PendRefund)
+	s.Bank.Inject(bank.PendRefund)
 	id := s.Run(inConversation("a")).ID
-	s.Stripe.FailPending()
+	s.Bank.Move("pending", "failed")
 	s.elapse(10 * time.Minute)
 	s.wantCounts(id, views.RunUpdated, actions.Count(s.wantActions(id, actions.Failed, actions.Waiting)))
 	s.Run(inConversation("next"))
@@ -167,7 +167,7 @@ func TestF31AFailedRefundFreesItsCeilingThoughTwoRunsWereGrantedIt(t *testing.T)
 	t.Parallel()
 	s, whole := newScene(t, withClerk()), Call(rig.Refund("pi_kettle", 1000))
 	s.script(scripts{"loser": {whole}, "winner": {whole}, "room": {Call(rig.Refund("pi_mug", 1000))}})
-	s.Stripe.Inject(sandbox.PendRefund)
+	s.Bank.Inject(bank.PendRefund)
 	var overtaken atomic.Bool
 	s.Outages.Lambda.Begin(http.StatusTooManyRequests, func(request contract.Request) bool {
 		if executes(request) && !overtaken.Swap(true) {
@@ -177,7 +177,7 @@ func TestF31AFailedRefundFreesItsCeilingThoughTwoRunsWereGrantedIt(t *testing.T)
 	})
 	loser := s.Send(rig.Request("loser"))
 	s.wantActions(loser, actions.AlreadyApplied)
-	s.Stripe.FailPending()
+	s.Bank.Move("pending", "failed")
 	s.elapse(20 * time.Minute)
 	s.wantActions(loser, actions.Failed)
 	s.wantActions(s.Run(rig.Request("room")).ID, actions.Succeeded)

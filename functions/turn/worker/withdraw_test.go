@@ -62,7 +62,7 @@ func TestF25AnApprovedActionIsWithdrawnWhileItIsUnsent(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]func(scene){
 		"before its run wakes": func(s scene) { s.Queue.Take() },
-		"during an outage":     func(s scene) { s.Outages.Stripe.Begin(http.StatusTooManyRequests, posts) },
+		"during an outage":     func(s scene) { s.Outages.Bank.Begin(http.StatusTooManyRequests, posts) },
 	}, func(t *testing.T, delay func(scene)) {
 		s, asked := sofa(t, rig.Config{})
 		s.Decide(asked, run.Approve)
@@ -70,7 +70,7 @@ func TestF25AnApprovedActionIsWithdrawnWhileItIsUnsent(t *testing.T) {
 		s.Drain()
 		s.script(scripts{"b": {takeBack(asked.ID)}})
 		s.Send(rig.Request("b"))
-		s.Outages.Stripe.End()
+		s.Outages.Bank.End()
 		s.elapse(2 * time.Minute)
 		s.wantWithdrawn(asked)
 	})
@@ -147,7 +147,7 @@ func TestF25AWithdrawalRacesAYes(t *testing.T) {
 				inner()
 			}
 			s.elapse(7 * time.Minute)
-			paid := len(s.Stripe.Refunds()) > 0
+			paid := len(s.Bank.Refunds()) > 0
 			outcomes[paid]++
 			if paid {
 				s.wantTold("b", "too_late")

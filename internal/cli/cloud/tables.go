@@ -3,7 +3,6 @@ package cloud
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 
 	"interlock/functions/release/ledgers"
+	"interlock/internal/cli/stack"
 	"interlock/shared/fault"
 )
 
@@ -51,7 +51,11 @@ func ImportTables(ctx context.Context, cfg aws.Config, name, template string, na
 	} else if existing.Status == "" && fault.From(err).Category != fault.NotFound {
 		return nil, err
 	}
-	used, err := ledgers.Used(ctx, dynamodb.NewFromConfig(cfg), name, func(t ledgers.Table) bool { return declaration(template, t.LogicalID) != "" })
+	declared, err := stack.Tables(template)
+	if err != nil {
+		return nil, err
+	}
+	used, err := ledgers.Used(ctx, dynamodb.NewFromConfig(cfg), name, func(t ledgers.Table) bool { return declared[t.LogicalID] != "" })
 	if err != nil {
 		return nil, err
 	}
@@ -59,16 +63,7 @@ func ImportTables(ctx context.Context, cfg aws.Config, name, template string, na
 	if err != nil {
 		return nil, err
 	}
-	return chosen, importAsStack(ctx, cloudformation.NewFromConfig(cfg), name, template, chosen)
-}
-
-// declaration is a table's lines in the template, or empty if it has none.
-func declaration(template, logicalID string) string {
-	lines := regexp.MustCompile(`(?m)^  ` + logicalID + `:.*\n(?:(?:   .*|\s*(?:#.*)?)\n)*`).FindString(template)
-	if !strings.Contains(lines, tableType) {
-		return ""
-	}
-	return lines
+	return chosen, importAsStack(ctx, cloudformation.NewFromConfig(cfg), name, declared, chosen)
 }
 
 // choose picks one table for each logical ID.
@@ -100,10 +95,10 @@ func choose(used []ledgers.Table, named []string) (chosen []ledgers.Table, err e
 	return chosen, nil
 }
 
-func importAsStack(ctx context.Context, client *cloudformation.Client, name, template string, tables []ledgers.Table) error {
-	body, imports := "Resources:\n", []types.ResourceToImport{}
+func importAsStack(ctx context.Context, client *cloudformation.Client, name string, declared map[string]string, tables []ledgers.Table) error {
+	body, imports := "Resources:", []types.ResourceToImport{}
 	for _, table := range tables {
-		body += declaration(template, table.LogicalID)
+		body += declared[table.LogicalID]
 		imports = append(imports, types.ResourceToImport{
 			ResourceType: new(tableType), LogicalResourceId: &table.LogicalID, ResourceIdentifier: map[string]string{"TableName": table.Name},
 		})

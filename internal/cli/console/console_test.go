@@ -10,13 +10,13 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/shared/client"
 	"interlock/internal/cli/console"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/actor"
+	"interlock/shared/client"
 )
 
 // office is a rig and its console, which is sent forms with no browser to help.
@@ -30,7 +30,7 @@ func open(t *testing.T) office {
 	r := rig.New(t, rig.Config{})
 	api := httptest.NewServer(r.API)
 	t.Cleanup(api.Close)
-	pages := httptest.NewServer(console.New(console.Config{API: client.Client{URL: api.URL, Actor: demo.Staff()}, Tools: r.Approve.Tools, Now: r.Clock.Now}))
+	pages := httptest.NewServer(console.New(console.Config{API: client.Client{URL: api.URL, Actor: actor.Actor{ID: "approver-1", Tenant: "shop", Roles: []string{"approver", actor.OperatorRole}}}, Tools: r.Approve.Tools, Now: r.Clock.Now}))
 	t.Cleanup(pages.Close)
 	return office{r, t, pages.URL + "/"}
 }
@@ -98,8 +98,8 @@ func TestOnlyWhatWasPreviewedIsSent(t *testing.T) {
 		o.want("edit", edited(asked, "40,00", previewed), http.StatusOK, "Receipt")
 	}
 	o.Settle(asked.RunID)
-	if o.WantRefunds(1, 1); o.Stripe.Refunds()[0].Amount != 4000 {
-		t.Errorf("the sandbox has %+v", o.Stripe.Refunds())
+	if o.WantRefunds(1, 1); o.Bank.Refunds()[0].Amount != 4000 {
+		t.Errorf("the sandbox has %+v", o.Bank.Refunds())
 	}
 	o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "did not count", "already decided", asked.ID)
 }

@@ -24,6 +24,8 @@ type Case struct {
 	Tags  []string `json:"tags,omitempty"`
 	// LabelledBy says who decided what is expected, such as "model".
 	LabelledBy string `json:"labelled_by,omitempty"`
+	// NeedsModel leaves it out when the model is scripted, since a script could not pass it.
+	NeedsModel bool `json:"needs_model,omitempty"`
 
 	// Actor is the caller. Nil is the one in the scenario of the agent's first tool.
 	Actor *actor.Actor `json:"actor,omitempty"`

@@ -11,7 +11,7 @@ import (
 	"interlock/internal/domain/attest"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
-	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
@@ -19,7 +19,7 @@ import (
 func load(t *testing.T, name, cases string) ([]Case, error) {
 	tools, err := contract.Load(functions.Contracts)
 	testkit.Must(t, err)
-	files := rig.Agents(t, rig.Shipped(t, name))
+	files := shoprig.Agents(t, shoprig.Shipped(t, name))
 	if cases != "" {
 		files[name+"/evals.jsonl"].Data = []byte(cases)
 	}

@@ -5,14 +5,15 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/functions"
 	"interlock/internal/cli/review"
-	"interlock/internal/local/project"
 	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
 )
 
 func TestAContractSaysWhatWaitsAndWhatAnApprovalIgnores(t *testing.T) {
 	t.Parallel()
-	tools, err := project.Project{}.Tools()
+	tools, err := contract.Load(functions.Contracts)
 	testkit.Must(t, err)
 	publish := tools["publish_case_packet"]
 	publish.Immaterial = []string{"waived_checks"}

@@ -25,6 +25,9 @@ import (
 // callsPerDay is how many of the scenario's call a new ceiling has room for.
 const callsPerDay = 10
 
+// firstModel is that of a project's first agent.
+const firstModel = "global.anthropic.claude-sonnet-4-6"
+
 var cedarName = regexp.MustCompile(`^[a-z]+(_[a-z0-9]+)+$`)
 
 type agentPlan struct {
@@ -53,8 +56,10 @@ func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
 	if err := errors.Join(d.Project.RequireCheckout(), checkName(name)); err != nil {
 		return Made{}, err
 	}
-	// Another agent's model is one that the stack may already call.
-	plan := agentPlan{Name: name, Model: d.Agents[slices.Min(slices.Collect(maps.Keys(d.Agents)))].Spec.Model, Attributes: []string{}}
+	plan := agentPlan{Name: name, Model: firstModel, Attributes: []string{}}
+	if others := d.Agents.Names(); len(others) > 0 { // Another agent's model is one that the account can already call.
+		plan.Model = d.Agents[others[0]].Spec.Model
+	}
 	if len(tools) == 0 {
 		tools = unused(d)
 	}
@@ -75,14 +80,18 @@ func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
 			files["policy.examples.yaml"] = "policy.examples.yaml"
 		}
 	}
+	var generated []string
 	written, err := create(d.Project.Root, "agents/"+name, files, plan, func() error {
 		loaded, err := dev.Load(d.Project.Agents(), d.Tools)
 		if err == nil {
 			_, err = promptlock.Record(filepath.Join(d.Project.Root, "agents"), name, loaded.Agents[name])
 		}
+		if err == nil {
+			generated, err = writeStack(d.Project)
+		}
 		return err
 	})
-	return Made{Files: append(written, path.Join("agents", name, promptlock.File)), Next: []string{
+	return Made{Files: slices.Concat(written, []string{path.Join("agents", name, promptlock.File)}, generated), Next: []string{
 		"interlock policy check " + name, fmt.Sprintf("interlock run %s %q", name, ask), "write its cases in evals.jsonl, as docs/evals.md describes",
 	}}, err
 }

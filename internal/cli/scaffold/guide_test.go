@@ -9,11 +9,11 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 // TestTheGuide does what docs/writing-a-tool.md says. In a console block, a line of output must be printed, with … for anything.

@@ -1,4 +1,4 @@
-// Package scaffold adds a tool or an agent to a checkout. It adds files, and lines to template.yaml, and changes nothing else.
+// Package scaffold writes a project's files: a new app, a tool, an agent, and whatever is generated from those.
 package scaffold
 
 import (
@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"errors"
+	"go/format"
 	"io/fs"
 	"maps"
 	"os"
@@ -48,7 +49,12 @@ func render[T any](name string, data T) (string, error) {
 	}
 	var text bytes.Buffer
 	err = t.Execute(&text, data)
-	return strings.ReplaceAll(text.String(), "\r\n", "\n"), err
+	rendered := strings.ReplaceAll(text.String(), "\r\n", "\n")
+	if err != nil || path.Ext(name) != ".go" {
+		return rendered, err
+	}
+	formatted, err := format.Source([]byte(rendered)) // The order of its imports depends on the module's name.
+	return string(formatted), err
 }
 
 // create makes a new folder of files, each from the template that it maps to, and then calls
@@ -62,8 +68,7 @@ func create[T any](root, folder string, files map[string]string, data T, finish 
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		text, renderErr := render(files[name], data)
-		file := filepath.Join(dir, name)
-		err = errors.Join(err, renderErr, os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644))
+		err = errors.Join(err, renderErr, writeFile(dir, name, text))
 		written = append(written, path.Join(folder, name))
 	}
 	if err == nil {
@@ -73,4 +78,14 @@ func create[T any](root, folder string, files map[string]string, data T, finish 
 		return nil, errors.Join(err, os.RemoveAll(dir))
 	}
 	return written, nil
+}
+
+func exists(root, name string) bool {
+	_, err := os.Lstat(filepath.Join(root, name))
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func writeFile(root, name, text string) error {
+	file := filepath.Join(root, name)
+	return errors.Join(os.MkdirAll(filepath.Dir(file), 0o755), os.WriteFile(file, []byte(text), 0o644))
 }

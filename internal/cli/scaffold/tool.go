@@ -17,7 +17,9 @@ import (
 type toolNames struct {
 	// For grant_credit: grant_credit, tool-grant-credit, grantcredit, GrantCredit and GRANT_CREDIT.
 	Tool, Function, Package, Logical, Env string
-	VPC                                   bool
+	// Module is that of the tool's package.
+	Module string
+	VPC    bool
 }
 
 func namesOf(name string) toolNames {
@@ -44,25 +46,24 @@ func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, 
 	if err := checkFree(p, n); err != nil {
 		return Made{}, err
 	}
-	stackFile := filepath.Join(p.Root, "template.yaml")
-	stack, err := os.ReadFile(stackFile)
+	var err error
+	n.Module, err = p.ModulePath()
 	if err != nil {
 		return Made{}, err
 	}
-	extended, err := extend(string(stack), n)
-	if err != nil {
-		return Made{}, err
-	}
+	var generated []string
 	folder, source := "functions/"+n.Function, n.Package+"/"+n.Package+".go"
 	written, err := create(p.Root, folder, map[string]string{
-		"main.go": "main.go", source: "tool.go", n.Package + "/contract_test.go": "contract_test.go", "sandbox/sandbox.go": "sandbox.go", "scenario.yaml": "scenario.yaml",
-	}, n, func() error {
+		"main.go": "main.go", source: "tool.go", n.Package + "/contract_test.go": "contract_test.go",
+		"sandbox/sandbox.go": "sandbox.go", "scenario.yaml": "scenario.yaml", "stack.yaml": "stack.yaml",
+	}, n, func() (err error) {
 		if _, err := p.Generate(ctx, n.Function); err != nil {
 			return err
 		}
-		return os.WriteFile(stackFile, []byte(extended), 0o644)
+		generated, err = writeStack(p)
+		return err
 	})
-	return Made{Files: append(written, folder+"/contract.json", "template.yaml"), Next: []string{
+	return Made{Files: slices.Concat(written, []string{folder + "/contract.json"}, generated), Next: []string{
 		"make " + folder + "/" + source + " your own, and run: make generate",
 		"interlock crashtest " + n.Tool,
 		"interlock new agent NAME --tool " + n.Tool,

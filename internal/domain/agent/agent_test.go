@@ -7,7 +7,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
-	"interlock/functions"
 	"interlock/internal/domain/agent"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -16,7 +15,7 @@ import (
 )
 
 func load(t *testing.T, changes map[string]string) (agent.Set, error) {
-	tools, err := contract.Load(functions.Contracts)
+	tools, err := contract.Load(rig.Contracts(t))
 	testkit.Must(t, err)
 	return agent.Load(rig.Agents(t, changes), tools)
 }
@@ -24,7 +23,7 @@ func load(t *testing.T, changes map[string]string) (agent.Set, error) {
 // A worker ends the runs of an agent that is unknown, so one that is only broken must not look so.
 func TestOpenReadsAFolderOnlyWhenItIsAskedFor(t *testing.T) {
 	t.Parallel()
-	tools, err := contract.Open(functions.Contracts)
+	tools, err := contract.Open(rig.Contracts(t))
 	testkit.Must(t, err)
 	agents, err := agent.Open(rig.Agents(t, map[string]string{"broken/agent.yaml": "model: ["}), tools)
 	testkit.Must(t, err)
@@ -161,7 +160,7 @@ func TestThePromptVersionIsKeptAsTyped(t *testing.T) {
 
 func TestASuppliedFieldMustBeInTheSchema(t *testing.T) {
 	t.Parallel()
-	files := rig.Shipped(t, "triage")
+	files := rig.Fixture(t, "triage")
 	files["triage/output.schema.json"] = `{"type": "object"}`
 	if _, err := load(t, files); err == nil || !strings.Contains(err.Error(), `output.schema.json:1: the harness is to supply "original_input"`) {
 		t.Errorf("got %v", err)

@@ -1,26 +1,41 @@
 package edit_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
+	"testing/fstest"
 
-	"interlock/functions"
 	"interlock/internal/domain/edit"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
+	"interlock/shared/tool"
 )
 
-func shipped(t *testing.T) contract.Catalog {
-	tools, err := contract.Open(functions.Contracts)
+func catalog(t *testing.T) contract.Catalog {
+	type closing struct {
+		Numbers    []int  `json:"numbers"`
+		Repository string `json:"repository"`
+		Resolution string `json:"resolution"`
+	}
+	published, err := tool.Publish(rig.Tool(tool.Spec[closing, struct{}]{
+		Name: "close_tickets", Version: 1, Purpose: "Closes.", Risk: contract.Read,
+		Execute: func(context.Context, tool.Call, closing) (struct{}, error) { return struct{}{}, nil },
+	}))
+	testkit.Must(t, err)
+	files := rig.Contracts(t)
+	files["tool-close/contract.json"] = &fstest.MapFile{Data: published}
+	tools, err := contract.Open(files)
 	testkit.Must(t, err)
 	return tools
 }
 
 // fill returns what a form makes of some of its fields being changed, by label.
 func fill(t *testing.T, tool, arguments string, changed map[string]string) string {
-	form, err := edit.New(shipped(t), run.Approval{Tool: tool, Arguments: []byte(arguments)})
+	form, err := edit.New(catalog(t), run.Approval{Tool: tool, Arguments: []byte(arguments)})
 	testkit.Must(t, err)
 	var typed []string
 	for _, field := range form.Fields {
@@ -64,7 +79,7 @@ func TestAnAmountThatIsNotMoneyIsJSON(t *testing.T) {
 
 func TestWithNoContractThereIsNoForm(t *testing.T) {
 	t.Parallel()
-	if _, err := edit.New(shipped(t), run.Approval{Tool: "credit", Arguments: []byte(`{"cents":1}`)}); err == nil || !strings.Contains(err.Error(), "units") {
+	if _, err := edit.New(catalog(t), run.Approval{Tool: "credit", Arguments: []byte(`{"cents":1}`)}); err == nil || !strings.Contains(err.Error(), "units") {
 		t.Errorf("got %v", err)
 	}
 }

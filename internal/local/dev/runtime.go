@@ -21,6 +21,7 @@ import (
 	"interlock/internal/domain/model"
 	"interlock/internal/local/bolt"
 	"interlock/internal/local/harness"
+	"interlock/internal/local/project"
 	"interlock/internal/local/timer"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/sweeper"
@@ -43,8 +44,8 @@ type Config struct {
 	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
 	SlackCredentials slackapp.Credentials
 	SlackURL         string
-	// Executable is the CLI, which serves the shipped functions and their sandboxes.
-	Executable string
+	// Commands run the tools. If they are left out, the runtime builds them.
+	Commands   project.Commands
 	Log        *slog.Logger
 	ToolOutput io.Writer
 	// Console makes the console for the API at a URL, and Spans is where traces go. Either may be nil.

@@ -4,12 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"sync"
 
-	"interlock/internal/cli/shipped"
-	"interlock/internal/local/process"
 	"interlock/internal/local/project"
 	"interlock/internal/local/toolhost"
 	"interlock/shared/tool/standin"
@@ -20,36 +19,30 @@ import (
 type tools struct {
 	cfg     Config
 	runtime *Runtime
-	// commands has what runs each function and, under its name with sandboxSuffix, each sandbox.
-	commands map[string]process.Config
 
 	mu        sync.Mutex
 	functions map[string]*toolhost.Function
 	sandboxes map[string]*toolhost.Sandbox
 }
 
-const sandboxSuffix = "/sandbox"
-
-// newTools builds the checkout's own functions now, so that a mistake in one shows at once.
-func (r *Runtime) newTools(ctx context.Context, cfg Config) (*tools, error) {
-	t := &tools{cfg: cfg, runtime: r, commands: map[string]process.Config{}, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
-	builder := project.Builder{Project: cfg.Project, Dir: filepath.Join(cfg.Data, "bin"), CLI: cfg.Executable, Shipped: shipped.Has}
-	for _, tool := range cfg.Tools {
-		// Away from its checkout, a CLI still runs the tools that it holds.
-		if _, built := t.commands[tool.Function]; built || (cfg.Project.Root == "" && !shipped.Has(tool.Function)) {
-			continue
-		}
-		var toolErr, sandboxErr error
-		t.commands[tool.Function], toolErr = builder.Function(ctx, tool.Function)
-		if s, has := cfg.Scenarios[tool.Function]; cfg.Sandbox && has {
-			t.commands[s.Sandbox+sandboxSuffix], sandboxErr = builder.Sandbox(ctx, s.Sandbox)
-		}
-		if err := errors.Join(toolErr, sandboxErr); err != nil {
-			return nil, err
-		}
+// Build builds the project's tools from its source, in the project, so that every data folder shares them.
+func (cfg Config) Build(ctx context.Context) (project.Commands, error) {
+	scenarios := cfg.Scenarios
+	if !cfg.Sandbox {
+		scenarios = nil
 	}
+	builder := project.Builder{Project: cfg.Project, Dir: filepath.Join(cfg.Project.Root, ".interlock", "bin")}
+	return builder.Build(ctx, project.FunctionsOf(maps.Values(cfg.Tools)), scenarios)
+}
+
+// newTools builds them now, so that a mistake in one shows at once.
+func (r *Runtime) newTools(ctx context.Context, cfg Config) (_ *tools, err error) {
+	if cfg.Commands.Functions == nil {
+		cfg.Commands, err = cfg.Build(ctx)
+	}
+	t := &tools{cfg: cfg, runtime: r, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
 	r.closers = append(r.closers, t.close)
-	return t, nil
+	return t, err
 }
 
 func (t *tools) invoke(ctx context.Context, function string, payload []byte) ([]byte, error) {
@@ -66,10 +59,7 @@ func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function
 	if t.functions[name] != nil {
 		return t.functions[name], nil
 	}
-	command, built := t.commands[name]
-	if !built {
-		return nil, fmt.Errorf("%s is built from its source, so it runs only in its checkout", name)
-	}
+	command := t.cfg.Commands.Functions[name]
 	command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, name), t.cfg.ToolOutput
 	if t.cfg.Sandbox {
 		if command.Env, err = t.sandboxEnv(ctx, name); err != nil {
@@ -89,7 +79,7 @@ func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, erro
 		return nil, fmt.Errorf("%s has no scenario.yaml, so it can run only with --no-sandbox", function)
 	}
 	if t.sandboxes[s.Sandbox] == nil {
-		command := t.commands[s.Sandbox+sandboxSuffix]
+		command := t.cfg.Commands.Sandboxes[s.Sandbox]
 		command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, ""), t.cfg.ToolOutput
 		started, err := toolhost.StartSandbox(ctx, command, t.cfg.Data)
 		if err != nil {

@@ -2,115 +2,173 @@ package project
 
 import (
 	"bytes"
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
-	"os/exec"
-	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
+	"text/template"
 
-	"interlock/functions"
+	"golang.org/x/sync/errgroup"
+
 	"interlock/internal/local/process"
+	"interlock/internal/local/scenario"
+	"interlock/shared/contract"
 )
 
-// sandboxMain saves each sandbox a main package of its own.
-const sandboxMain = `package main
+// sandboxesMain saves each sandbox a main package, and a link, of its own.
+const sandboxesMain = `package main
 
 import (
 	"log"
 	"os"
 
-	"interlock/functions/%s/sandbox"
 	"interlock/shared/tool/standin"
-)
+{{range $i, $path := .Paths}}	s{{$i}} {{printf "%q" $path}}
+{{end}})
 
 func main() {
-	if err := standin.Serve(sandbox.Open, os.Args[1], os.Stdin, os.Stdout); err != nil {
+	var err error
+	switch os.Args[1] {
+{{range $i, $name := .Names}}	case {{printf "%q" $name}}:
+		err = standin.Serve(s{{$i}}.Open, os.Args[2], os.Stdin, os.Stdout)
+{{end}}	}
+	if err != nil {
 		log.Fatal(err)
 	}
 }
 `
 
-// Builder gives the commands that run a project's functions and sandboxes.
+// Commands are by the name of a tool function.
+type Commands struct {
+	// Functions serve the Lambda Runtime API. Sandboxes take a folder as their last argument.
+	Functions, Sandboxes map[string]process.Config
+}
+
+// Builder builds a project's functions and sandboxes from its source, as that is now.
 type Builder struct {
 	Project
-	// Dir receives what is built.
+	// Dir receives what is built. Go builds nothing that is up to date there.
 	Dir string
-	// CLI is run for each function that Shipped reports, unless the checkout has changed its contract.
-	CLI     string
-	Shipped func(function string) bool
 }
 
-// Function returns the command that serves a tool function over the Lambda Runtime API.
-func (b Builder) Function(ctx context.Context, function string) (process.Config, error) {
-	if b.builtIn(function) {
-		return process.Config{Path: b.CLI, Args: []string{"tool", function}}, nil
+// Build returns the commands for some functions, and for the sandboxes of their scenarios.
+func (b Builder) Build(ctx context.Context, functions []string, scenarios scenario.Set) (Commands, error) {
+	commands := Commands{Functions: map[string]process.Config{}, Sandboxes: map[string]process.Config{}}
+	var sandboxes []string
+	for _, function := range functions {
+		if s, has := scenarios[function]; has && !slices.Contains(sandboxes, s.Sandbox) {
+			sandboxes = append(sandboxes, s.Sandbox)
+			commands.Sandboxes[s.Sandbox] = process.Config{Path: b.BuiltIn.CLI, Args: []string{"sandbox", s.Sandbox}}
+		}
+		commands.Functions[function] = process.Config{Path: b.BuiltIn.CLI, Args: []string{"tool", function}}
 	}
-	if !b.has(function, "main.go") {
-		return b.executable(function, "main.go", "bootstrap")
+	if b.Root == "" {
+		return commands, nil
 	}
-	return b.build(ctx, function, "./functions/"+function)
-}
-
-// Sandbox returns the command that serves a function's sandbox, given a folder as its last argument.
-func (b Builder) Sandbox(ctx context.Context, function string) (process.Config, error) {
-	if b.builtIn(function) {
-		return process.Config{Path: b.CLI, Args: []string{"sandbox", function}}, nil
-	}
-	if sources, _ := fs.Glob(b.files("functions", functions.Contracts), function+"/sandbox/*.go"); len(sources) == 0 {
-		return b.executable(function, "sandbox/*.go", "sandbox/serve")
-	}
-	// Its name keeps it out of any package, should Dir be inside the checkout.
-	main, err := filepath.Abs(filepath.Join(b.Dir, "_"+function+"-sandbox", "main.go"))
-	if err = cmp.Or(err, os.MkdirAll(filepath.Dir(main), 0o700), os.WriteFile(main, fmt.Appendf(nil, sandboxMain, function), 0o600)); err != nil {
-		return process.Config{}, err
-	}
-	return b.build(ctx, function+"-sandbox", main)
-}
-
-func (b Builder) builtIn(function string) bool {
-	own, _ := fs.ReadFile(functions.Contracts, path.Join(function, contractFile))
-	current, err := fs.ReadFile(b.files("functions", functions.Contracts), path.Join(function, contractFile))
-	return b.Shipped != nil && b.Shipped(function) && err == nil && sameJSON(own, current)
-}
-
-func (p Project) has(function, name string) bool {
-	return p.Root != "" && exists(p.Root, "functions", function, name)
-}
-
-// executable is for a function in another language.
-func (p Project) executable(function, source, name string) (process.Config, error) {
-	if p.Root == "" {
-		return process.Config{}, fmt.Errorf("%s is built from its source: %w", function, p.RequireCheckout())
-	}
-	if !p.has(function, name) {
-		return process.Config{}, fmt.Errorf("functions/%s has neither %s nor an executable %s", function, source, name)
-	}
-	return process.Config{Path: filepath.Join(p.Root, "functions", function, name)}, nil
-}
-
-func (b Builder) build(ctx context.Context, name, source string) (process.Config, error) {
-	binary, err := filepath.Abs(filepath.Join(b.Dir, name)) // Go builds nothing if it is up to date.
-	if err == nil {
-		_, err = b.runGo(ctx, "build", "-buildvcs=false", "-ldflags=-s -w", "-tags=local", "-o", binary, source)
-	}
+	unlock, err := lock(b.Dir)
 	if err != nil {
-		return process.Config{}, fmt.Errorf("cannot build %s: %w", name, err)
+		return commands, err
 	}
-	return process.Config{Path: binary}, nil
+	defer unlock()
+	var builds errgroup.Group
+	builds.Go(func() error { return b.buildFunctions(ctx, functions, commands.Functions) })
+	builds.Go(func() error { return b.buildSandboxes(ctx, sandboxes, commands.Sandboxes) })
+	return commands, builds.Wait()
 }
 
-// runGo builds for this machine, whatever the environment is set to build for.
-func (p Project) runGo(ctx context.Context, args ...string) ([]byte, error) {
-	var stderr bytes.Buffer
-	command := exec.CommandContext(ctx, "go", args...)
-	command.Dir, command.Env, command.Stderr = p.Root, slices.Concat(p.Env, []string{"GOOS=", "GOARCH="}), &stderr
-	stdout, err := command.Output()
-	if err != nil && stderr.Len() > 0 {
-		err = fmt.Errorf("%s", bytes.TrimSuffix(bytes.TrimSpace(stderr.Bytes()), []byte("\nexit status 1")))
+// lock keeps a process from starting a binary that another is still writing.
+func lock(dir string) (unlock func(), err error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return nil, err
 	}
-	return stdout, err
+	folder, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(folder.Fd()), syscall.LOCK_EX); err != nil {
+		return nil, errors.Join(fmt.Errorf("locking %s: %w", dir, err), folder.Close())
+	}
+	return func() { _ = folder.Close() }, nil // It was only read.
+}
+
+func (b Builder) buildFunctions(ctx context.Context, functions []string, commands map[string]process.Config) error {
+	var packages []string
+	for _, function := range functions {
+		switch {
+		case exists(b.Root, "functions", function, "main.go"):
+			packages = append(packages, "./functions/"+function)
+			commands[function] = process.Config{Path: filepath.Join(b.Dir, function)}
+		case exists(b.Root, "functions", function, "bootstrap"): // It is in another language.
+			commands[function] = process.Config{Path: filepath.Join(b.Root, "functions", function, "bootstrap")}
+		default:
+			return fmt.Errorf("functions/%s has neither main.go nor an executable bootstrap", function)
+		}
+	}
+	if len(packages) == 0 {
+		return nil
+	}
+	return b.build(ctx, "the tools", b.Dir+string(filepath.Separator), packages...)
+}
+
+func (b Builder) buildSandboxes(ctx context.Context, functions []string, commands map[string]process.Config) error {
+	var inGo struct{ Names, Paths []string }
+	binary := filepath.Join(b.Dir, "sandboxes")
+	for _, function := range functions {
+		path, err := b.sandboxPackage(ctx, function)
+		if err != nil {
+			return err
+		}
+		commands[function] = process.Config{Path: filepath.Join(b.Root, "functions", function, "sandbox", "serve")}
+		if path != "" {
+			inGo.Names, inGo.Paths = append(inGo.Names, function), append(inGo.Paths, path)
+			commands[function] = process.Config{Path: binary, Args: []string{function}}
+		}
+	}
+	if len(inGo.Names) == 0 {
+		return nil
+	}
+	var source bytes.Buffer
+	main := filepath.Join(b.Dir, "_sandboxes", "main.go") // Its name keeps it out of any package.
+	err := errors.Join(template.Must(template.New("").Parse(sandboxesMain)).Execute(&source, inGo), os.MkdirAll(filepath.Dir(main), 0o700))
+	if err := errors.Join(err, os.WriteFile(main, source.Bytes(), 0o600)); err != nil {
+		return err
+	}
+	return b.build(ctx, "the sandboxes", binary, main)
+}
+
+// sandboxPackage is the project's own, or else that of the shipped function of the same name. It is empty for one in another language.
+func (b Builder) sandboxPackage(ctx context.Context, function string) (string, error) {
+	path := "/functions/" + function + "/sandbox"
+	if sources, _ := fs.Glob(b.functions(), function+"/sandbox/*.go"); len(sources) > 0 {
+		module, err := b.ModulePath()
+		return module + path, err
+	}
+	if exists(b.Root, path, "serve") {
+		return "", nil
+	}
+	engine, err := b.Engine(ctx)
+	if err == nil && !exists(engine.Dir, path) {
+		err = fmt.Errorf("a scenario needs the sandbox of functions/%s, which has neither sandbox/*.go nor an executable sandbox/serve", function)
+	}
+	return Module + path, err
+}
+
+func (b Builder) build(ctx context.Context, what, output string, sources ...string) error {
+	if _, err := b.Go(ctx, append([]string{"build", "-buildvcs=false", "-ldflags=-s -w", "-tags=local", "-o", output}, sources...)...); err != nil {
+		return fmt.Errorf("cannot build %s: %w", what, err)
+	}
+	return nil
+}
+
+// FunctionsOf returns the functions of some tools, in order.
+func FunctionsOf(tools iter.Seq[contract.Contract]) (names []string) {
+	for tool := range tools {
+		names = append(names, tool.Function)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }

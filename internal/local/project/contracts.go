@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 
-	"interlock/functions"
 	"interlock/shared/contract"
 )
 
@@ -28,16 +27,19 @@ func sameJSON(a, b []byte) bool {
 
 // GoFunctions lists the tool functions that are declared in Go.
 func (p Project) GoFunctions() (names []string, err error) {
-	mains, err := fs.Glob(p.files("functions", functions.Contracts), "tool-*/main.go")
+	if err := p.RequireCheckout(); err != nil {
+		return nil, err
+	}
+	mains, err := fs.Glob(p.functions(), "tool-*/main.go")
 	for _, main := range mains {
 		names = append(names, path.Dir(main))
 	}
-	return names, errors.Join(err, p.RequireCheckout())
+	return names, err
 }
 
 // declared asks a function for its contract, and also returns the one that it has published.
 func (p Project) declared(ctx context.Context, function string) (declared, published []byte, err error) {
-	if declared, err = p.runGo(ctx, "run", "./functions/"+function, "contract"); err != nil {
+	if declared, err = p.Go(ctx, "run", "./functions/"+function, "contract"); err != nil {
 		return nil, nil, fmt.Errorf("%s:\n%w", function, err)
 	}
 	if published, err = os.ReadFile(filepath.Join(p.Root, "functions", function, contractFile)); errors.Is(err, fs.ErrNotExist) {
@@ -87,7 +89,7 @@ func (p Project) Generate(ctx context.Context, function string) (changed bool, e
 
 func (p Project) readPrevious(function string) (contract.File, error) {
 	file := contract.File{Format: contract.Format}
-	data, err := fs.ReadFile(p.files("functions", functions.Scenarios), path.Join(function, previousFile))
+	data, err := fs.ReadFile(p.functions(), path.Join(function, previousFile))
 	if err == nil {
 		err = json.Unmarshal(data, &file)
 	}

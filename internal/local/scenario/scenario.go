@@ -95,8 +95,8 @@ func load(functions fs.FS, name string, tools contract.Catalog) (s Scenario, err
 	}
 	function := path.Dir(name)
 	s.Sandbox = cmp.Or(s.Sandbox, function)
-	if !slices.ContainsFunc(slices.Collect(maps.Values(tools)), func(t contract.Contract) bool { return t.Function == s.Sandbox }) {
-		doc.Report([]string{"sandbox"}, "there is no function %q with a contract.json", s.Sandbox)
+	if !strings.HasPrefix(s.Sandbox, "tool-") || strings.ContainsAny(s.Sandbox, `/\`) {
+		doc.Report([]string{"sandbox"}, "%q is not the name of a function, such as tool-refund", s.Sandbox)
 	}
 	for i, call := range s.Calls {
 		at := func(key string) []string { return []string{"calls", strconv.Itoa(i), key} }

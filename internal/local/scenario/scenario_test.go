@@ -12,7 +12,7 @@ import (
 
 func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 	t.Parallel()
-	tools, err := project.Project{}.Tools()
+	tools, err := project.Project{Root: testkit.InCheckout(t, "")}.Tools()
 	testkit.Must(t, err)
 	const sound = `calls:
   - tool: publish_case_packet
@@ -21,7 +21,7 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
     effects: 2
     superseded_by: {case_id: c, artifact_version: 2}`
 	for _, c := range []struct{ from, to, want string }{
-		{"calls:", "sandbox: tool-none\ncalls:", `:1: there is no function "tool-none"`},
+		{"calls:", "sandbox: none\ncalls:", `:1: "none" is not the name of a function`},
 		{"publish_case_packet", "send_email", `:2: "send_email" is not a tool that tool-publish offers`},
 		{", tenant: shop", "", ":3: the caller needs"},
 		{"artifact_version: 1", "artifact_version: one", ":4: the arguments do not fit"},

@@ -55,7 +55,7 @@ func followUp(calls []model.ToolUse, outcomes []contract.Outcome) model.Reply {
 	if len(applications) > 0 {
 		return model.Reply{Stop: model.UseTools, Blocks: applications}
 	}
-	return say("%s", strings.Join(lines, "\n"))
+	return Say("%s", strings.Join(lines, "\n"))
 }
 
 func (m Model) help(offered []model.Tool) model.Reply {
@@ -66,5 +66,5 @@ func (m Model) help(offered []model.Tool) model.Reply {
 			lines = append(lines, strings.TrimSuffix(Spell(call.Tool+" with", call.Arguments.JSON())+"\n  or: "+call.Ask, "\n  or: "))
 		}
 	}
-	return say("I am a script. Give me a tool's name and its arguments:\n%s", cmp.Or(strings.Join(lines, "\n"), "(this agent has no tool with a scenario)"))
+	return Say("I am a script. Give me a tool's name and its arguments:\n%s", cmp.Or(strings.Join(lines, "\n"), "(this agent has no tool with a scenario)"))
 }

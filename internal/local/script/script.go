@@ -1,5 +1,5 @@
-// Package script is a stand-in for a model: a few fixed rules that play the support agent,
-// or make the calls that they are told to, so that the harness can be seen working without an account.
+// Package script is a stand-in for a model: a few fixed rules that make the calls
+// that they are told to, so that the harness can be seen working without an account.
 package script
 
 import (
@@ -34,7 +34,21 @@ func Adopt(agents agent.Set, scenarios scenario.Set) (m Model) {
 type Model struct {
 	// Calls are those that it knows the words for.
 	Calls []scenario.Call
+	// Play, if it is set, can answer a request that spells out no call.
+	Play func(Turn) (model.Reply, bool)
 }
+
+// Turn is where a request has got to.
+type Turn struct {
+	Text string
+	// Step counts the replies so far, and Outcomes are the results of the latest.
+	Step     int
+	Outcomes []contract.Outcome
+	tools    []model.Tool
+}
+
+// Offers reports whether the agent has a tool.
+func (t Turn) Offers(tool string) bool { return offers(t.tools, tool) }
 
 // Converse takes the next step of the script.
 func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, *model.Failure) {
@@ -54,17 +68,24 @@ func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, 
 	text, step := messages[asked].Blocks[max(0, own)].Text, (len(messages)-1-asked)/2
 
 	outcomes, err := outcomesIn(messages[len(messages)-1])
-	switch calls := m.callsIn(text, request.Tools); {
+	turn, calls := Turn{text, step, outcomes, request.Tools}, m.callsIn(text, request.Tools)
+	typed := turn.Offers(builtin.Submit) && (calls == nil || step > 0)
+	switch {
 	case err != nil:
-		return say("I could not read the tool's result."), nil
+		return Say("I could not read the tool's result."), nil
 	case own < 0 && len(request.Tools) == 0:
-		return say("I am a script, and cannot summarize."), nil
-	case offers(request.Tools, builtin.Submit) && (calls == nil || step > 0):
-		return submit(text), nil
-	case calls == nil && offers(request.Tools, builtin.Withdraw) && retraction.MatchString(text):
+		return Say("I am a script, and cannot summarize."), nil
+	case typed && contract.Fields([]byte(text)) != nil:
+		return Call(builtin.Submit, json.RawMessage(text)), nil
+	case !typed && calls == nil && turn.Offers(builtin.Withdraw) && retraction.MatchString(text):
 		return withdraw(messages[:asked], outcomes), nil
-	case calls == nil && offers(request.Tools, "list_payments"):
-		return support(text, step, outcomes), nil
+	}
+	if m.Play != nil && (typed || calls == nil) {
+		if reply, played := m.Play(turn); played {
+			return reply, nil
+		}
+	}
+	switch {
 	case step > 0:
 		return followUp(model.Reply{Blocks: messages[len(messages)-2].Blocks}.ToolUses(), outcomes), nil
 	case calls == nil:
@@ -84,7 +105,8 @@ func outcomesIn(message model.Message) (outcomes []contract.Outcome, err error) 
 	return outcomes, err
 }
 
-func say(format string, args ...any) model.Reply {
+// Say is a final answer.
+func Say(format string, args ...any) model.Reply {
 	return model.Reply{Stop: model.EndTurn, Blocks: []model.Block{{Text: fmt.Sprintf(format, args...)}}}
 }
 
@@ -93,6 +115,7 @@ func use[In any](id, tool string, in In) model.Block {
 	return model.Block{ToolUse: &model.ToolUse{ID: id, Name: tool, Input: input}}
 }
 
-func call[In any](tool string, in In) model.Reply {
+// Call is a reply with one call.
+func Call[In any](tool string, in In) model.Reply {
 	return model.Reply{Stop: model.UseTools, Blocks: []model.Block{use(tool, tool, in)}}
 }

@@ -15,10 +15,10 @@ var retraction = regexp.MustCompile(`(?i)\b(never ?mind|changed my mind)\b`)
 // withdraw takes back the latest action of the earlier turns that is still waiting, and then reports the result.
 func withdraw(earlier []model.Message, outcomes []contract.Outcome) model.Reply {
 	if len(outcomes) > 0 && outcomes[0].Error != nil {
-		return say("I could not withdraw it: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
+		return Say("I could not withdraw it: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
 	}
 	if len(outcomes) > 0 {
-		return say("I have withdrawn that request.")
+		return Say("I have withdrawn that request.")
 	}
 	var latest string
 	for _, message := range earlier {
@@ -30,7 +30,7 @@ func withdraw(earlier []model.Message, outcomes []contract.Outcome) model.Reply 
 		}
 	}
 	if latest == "" {
-		return say("Nothing in this conversation is waiting, so there is nothing to withdraw.")
+		return Say("Nothing in this conversation is waiting, so there is nothing to withdraw.")
 	}
-	return call(builtin.Withdraw, builtin.Withdrawal{ApprovalID: latest})
+	return Call(builtin.Withdraw, builtin.Withdrawal{ApprovalID: latest})
 }

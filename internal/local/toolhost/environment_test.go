@@ -12,9 +12,9 @@ import (
 
 func TestAFunctionGetsOnlyItsOwnSecrets(t *testing.T) {
 	t.Parallel()
-	tools, err := project.Project{}.Tools()
+	tools, err := project.Project{Root: testkit.InCheckout(t, "")}.Tools()
 	testkit.Must(t, err)
-	scenarios, err := project.Project{}.Scenarios(tools)
+	scenarios, err := project.Project{Root: testkit.InCheckout(t, "")}.Scenarios(tools)
 	testkit.Must(t, err)
 	env := []string{"HOME=real", "STRIPE_API_KEY=real", "GITHUB_TOKEN=real", "SLACK_BOT_TOKEN=real", "AWS_PROFILE=real", "AWS_ENDPOINT_URL_S3=real"}
 	for want, got := range map[string][]string{

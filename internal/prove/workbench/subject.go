@@ -50,21 +50,25 @@ func Subjects(ctx context.Context, builder project.Builder, names ...string) ([]
 		}
 	}
 	tools, err := project.Select(catalog, names...)
+	if err != nil {
+		return nil, err
+	}
+	commands, err := builder.Build(ctx, project.FunctionsOf(slices.Values(tools)), scenarios)
+	if err != nil {
+		return nil, err
+	}
 	var subjects []Subject
-	for i := 0; i < len(tools) && err == nil; i++ {
-		s := Subject{Tool: tools[i], Catalog: catalog, Project: builder.Project, scenario: scenarios[tools[i].Function]}
+	for _, tool := range tools {
+		s := Subject{Tool: tool, Catalog: catalog, Project: builder.Project, scenario: scenarios[tool.Function]}
+		s.function, s.sandbox = commands.Functions[tool.Function], commands.Sandboxes[s.scenario.Sandbox]
 		var has bool
-		if s.Call, has = scenarios.Of(s.offered()); !has {
-			return nil, fmt.Errorf("functions/%s/scenario.yaml needs a call to %s", s.Tool.Function, s.offered().Name)
-		}
-		if built := slices.IndexFunc(subjects, func(other Subject) bool { return other.Tool.Function == s.Tool.Function }); built >= 0 {
-			s.function, s.sandbox = subjects[built].function, subjects[built].sandbox
-		} else if s.function, err = builder.Function(ctx, s.Tool.Function); err == nil {
-			s.sandbox, err = builder.Sandbox(ctx, s.scenario.Sandbox)
+		s.Call, has = scenarios.Of(s.offered())
+		if !has {
+			return nil, fmt.Errorf("functions/%s/scenario.yaml needs a call to %s", tool.Function, s.offered().Name)
 		}
 		subjects = append(subjects, s)
 	}
-	return subjects, err
+	return subjects, nil
 }
 
 // offered is the tool that the model calls.

@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// format rises whenever an older reader would misread what is written. Each so far has only added to the last.
-	format = 2
+	// Format rises whenever an older reader would misread what is written. Each so far has only added to the last.
+	Format = 2
 	// maxInline keeps the widest commit under the transaction size limit.
 	maxInline = 64 << 10
 )
@@ -38,7 +38,7 @@ type Write struct {
 // Put returns the write that stores value at key if the revision there is ifRev.
 func Put[T any](key store.Key, ifRev string, value T) (Write, error) {
 	write := Write{Write: store.Write{Item: store.Item{Key: key, Rev: newRev()}, IfRev: ifRev}}
-	encoded, err := json.Marshal(envelope[*T]{Format: format, Data: &value})
+	encoded, err := json.Marshal(envelope[*T]{Format: Format, Data: &value})
 	if len(encoded) <= maxInline {
 		write.Value = encoded
 		return write, err
@@ -47,7 +47,7 @@ func Put[T any](key store.Key, ifRev string, value T) (Write, error) {
 	if err != nil {
 		return write, err
 	}
-	env := envelope[json.RawMessage]{Format: format}
+	env := envelope[json.RawMessage]{Format: Format}
 	env.Chunks, write.chunks = split(write.Write, data)
 	write.Value, err = json.Marshal(env)
 	return write, err
@@ -81,7 +81,7 @@ func Get[T any](ctx context.Context, table store.Store, key store.Key) (value T,
 // Decode returns the value of an item that was read from table.
 func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, error) {
 	var value T
-	if env := (envelope[*T]{}); json.Unmarshal(item.Value, &env) == nil && env.Format >= 1 && env.Format <= format && env.Data != nil && env.Chunks == nil {
+	if env := (envelope[*T]{}); json.Unmarshal(item.Value, &env) == nil && env.Format >= 1 && env.Format <= Format && env.Data != nil && env.Chunks == nil {
 		return *env.Data, nil
 	}
 	// It is in chunks, or null, or cannot be read.
@@ -89,9 +89,9 @@ func Decode[T any](ctx context.Context, table store.Store, item store.Item) (T, 
 	if json.Unmarshal(item.Value, &env) != nil || env.Format < 1 {
 		return value, Corrupt(item.Key)
 	}
-	if env.Format > format {
+	if env.Format > Format {
 		return value, fault.New(fault.Infrastructure, fault.CodeRecordTooNew,
-			"a stored record has format %d, and this release reads up to %d", env.Format, format)
+			"a stored record has format %d, and this release reads up to %d", env.Format, Format)
 	}
 	data, err := join(ctx, table, item.Key, env.Chunks)
 	if err != nil {

@@ -11,11 +11,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 // TestLoad has the script list payments in every run, and refund a different amount in every 200th.

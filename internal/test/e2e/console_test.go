@@ -16,26 +16,27 @@ import (
 
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/base/loopback"
-	"interlock/shared/client"
 	"interlock/internal/cli/console"
-	"interlock/internal/cli/demo"
 	"interlock/internal/cli/figure"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 )
 
 // office is a rig, with its console open in a browser.
 type office struct {
 	browser
-	rig *rig.Rig
+	rig *shoprig.Rig
 	url string
 }
 
 func openOffice(t *testing.T) office {
 	t.Parallel()
-	r := rig.New(t, rig.Config{})
+	r := shoprig.New(t, rig.Config{})
 	server, err := loopback.ServePrivately(console.New(console.Config{
 		API: client.Client{URL: serve(t, r.API), Actor: demo.Staff()}, Tools: r.Approve.Tools, Name: "scripted model, sandboxed Stripe", Now: r.Clock.Now,
 	}))

@@ -17,7 +17,7 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/test/testkit"
 )
 

@@ -25,6 +25,7 @@ import (
 	"interlock/internal/state/store"
 	"interlock/internal/test/converse"
 	"interlock/internal/test/rig"
+	"interlock/internal/test/shoprig"
 	"interlock/internal/test/stack"
 	"interlock/internal/test/storetest"
 	"interlock/internal/test/testkit"
@@ -89,7 +90,7 @@ func TestDynamoDB(t *testing.T) {
 	t.Run("64 simultaneous deliveries", func(t *testing.T) { rig.Stampede(t, onMoto(t)) })
 	t.Run("50 conversations under one ceiling", func(t *testing.T) { rig.Crowd(t, onMoto(t)) })
 	t.Run("retention", func(t *testing.T) {
-		r, request := rig.New(t, onMoto(t)), rig.Request("a")
+		r, request := shoprig.New(t, onMoto(t)), rig.Request("a")
 		request.ConversationID, request.Input = "c", strings.Repeat("marked ", 20_000)
 		r.Model.Play(converse.Call(rig.Refund("pi_chair", 24000)))
 		waiting := r.Run(request)

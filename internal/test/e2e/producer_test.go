@@ -14,7 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 
 	"interlock/internal/cli/deadletter"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	. "interlock/internal/test/converse"

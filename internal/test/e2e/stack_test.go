@@ -12,12 +12,12 @@ import (
 	"strings"
 	"testing"
 
-	"interlock/shared/client"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 	"interlock/shared/fault"
 )
 

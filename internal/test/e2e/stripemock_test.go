@@ -19,7 +19,7 @@ import (
 
 	"interlock/functions/tool-payments/payments"
 	"interlock/functions/tool-refund/refund"
-	"interlock/internal/cli/demo"
+	"interlock/internal/cli/shop/demo"
 	"interlock/internal/state/decision"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"

@@ -2,6 +2,7 @@
 package memory
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -100,4 +101,11 @@ func (t *Table) Commit(_ context.Context, writes ...store.Write) error {
 		}
 	}
 	return nil
+}
+
+// Count returns how many items hold some text.
+func (t *Table) Count(text string) int {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.where(slices.Collect(maps.Keys(t.partitions)), func(item store.Item) bool { return bytes.Contains(item.Value, []byte(text)) }))
 }

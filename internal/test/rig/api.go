@@ -6,7 +6,6 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/test/testkit"
@@ -19,11 +18,9 @@ func Operator() actor.Actor {
 	return actor.Actor{ID: "operator-1", Tenant: "platform", Roles: []string{actor.OperatorRole}}
 }
 
-// Approver is the nth approver of the sandbox's tenant.
+// Approver is the nth approver of the customer's tenant.
 func Approver(n int) actor.Actor {
-	approver := demo.Approver()
-	approver.ID = fmt.Sprintf("approver-%d", n)
-	return approver
+	return actor.Actor{ID: fmt.Sprint("approver-", n), Tenant: Customer().Tenant, Roles: []string{"approver"}}
 }
 
 // Call calls the API. route is a method and a path; key is the Idempotency-Key, if any.
@@ -60,18 +57,18 @@ func (r *Rig) Cast(caller actor.Actor, approval run.Approval, ballot views.Ballo
 // Decide has the first approver decide an approval as it was shown.
 func (r *Rig) Decide(approval run.Approval, choice run.Choice) {
 	r.t.Helper()
-	r.Cast(demo.Approver(), approval, views.Ballot{Choice: choice}, http.StatusOK, "")
+	r.Cast(Approver(1), approval, views.Ballot{Choice: choice}, http.StatusOK, "")
 }
 
 // Pending returns what the first approver is asked.
 func (r *Rig) Pending() []views.Case {
 	r.t.Helper()
-	return testkit.Decode[struct{ Approvals []views.Case }](r.t, r.Want(demo.Approver(), "GET /v1/approvals?limit=200", "", "", http.StatusOK, "")).Approvals
+	return testkit.Decode[struct{ Approvals []views.Case }](r.t, r.Want(Approver(1), "GET /v1/approvals?limit=200", "", "", http.StatusOK, "")).Approvals
 }
 
 // Cancel has the customer cancel.
 func (r *Rig) Cancel(id string) {
-	if response := r.Call(demo.Customer(), "POST /v1/runs/"+id+"/cancel", "", ""); response.Code >= 300 {
+	if response := r.Call(Customer(), "POST /v1/runs/"+id+"/cancel", "", ""); response.Code >= 300 {
 		r.t.Errorf("cancelling: %d %s", response.Code, response.Body)
 	}
 }

@@ -31,7 +31,7 @@ func Crowd(t *testing.T, cfg Config) {
 	})
 	requests := make([]run.Request, conversations)
 	for n := range requests {
-		r.Stripe.Sell(fmt.Sprint("pi_", n), each, "gbp")
+		r.Bank.Sell(fmt.Sprint("pi_", n), each, "gbp")
 		requests[n] = Request(fmt.Sprint(n))
 		requests[n].ConversationID, requests[n].Actor.ID = fmt.Sprint(n), fmt.Sprint("login-", n%5)
 	}
@@ -45,7 +45,7 @@ func Crowd(t *testing.T, cfg Config) {
 	for _, request := range requests {
 		waiting += len(r.Settle(request.RunID()).WaitingFor)
 	}
-	for _, refund := range r.Stripe.Refunds() {
+	for _, refund := range r.Bank.Refunds() {
 		refunded += refund.Amount
 	}
 	if t.Logf("%d refunded, %d waiting", refunded, waiting); refunded != ceiling || waiting != conversations-ceiling/each {

@@ -12,7 +12,6 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/sweep/sweep"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/sweeper"
 	"interlock/internal/test/converse"
@@ -43,7 +42,7 @@ func (l *Logs) String() string {
 
 // Request is a request to the support agent from the sandbox's customer.
 func Request(id string) run.Request {
-	return run.Request{Body: run.Body{Agent: "support", Input: "Request " + id}, RequestID: id, Actor: demo.Customer()}
+	return run.Request{Body: run.Body{Agent: "support", Input: "Request " + id}, RequestID: id, Actor: Customer()}
 }
 
 // Refund is a call to refund_payment in GBP.

@@ -20,9 +20,9 @@ func catalogOf(t testing.TB, contracts map[string]string) contract.Catalog {
 	})
 }
 
-func deploymentOf(t testing.TB, contracts, changes map[string]string) dev.Deployment {
-	return loadOnce(t, &deployments, fmt.Sprintf("%q %q", contracts, changes), func() (dev.Deployment, error) {
-		return dev.Load(Agents(t, changes), catalogOf(t, contracts))
+func deploymentOf(t testing.TB, contracts, base, changes map[string]string) dev.Deployment {
+	return loadOnce(t, &deployments, fmt.Sprintf("%q %q %q", contracts, base, changes), func() (dev.Deployment, error) {
+		return dev.Load(Agents(t, base, changes), catalogOf(t, contracts))
 	})
 }
 

@@ -38,21 +38,16 @@ func (o *Outage[Request]) statusFor(request Request) int {
 
 // Outages are those of the services that a rig's functions call.
 type Outages struct {
-	Stripe Outage[*http.Request]
+	Bank   Outage[*http.Request]
 	Lambda Outage[contract.Request]
 }
 
-func (r *Rig) serveStripe(w http.ResponseWriter, request *http.Request) {
-	switch status := r.Outages.Stripe.statusFor(request); status {
-	case 0:
-		r.Stripe.ServeHTTP(w, request)
-	case http.StatusTooManyRequests:
+func (r *Rig) serveBank(w http.ResponseWriter, request *http.Request) {
+	if status := r.Outages.Bank.statusFor(request); status != 0 {
 		w.WriteHeader(status)
-		_, _ = io.WriteString(w, `{"error":{"type":"invalid_request_error","code":"rate_limit","message":"sandbox: rate_limit"}}`)
-	default:
-		w.WriteHeader(status)
-		_, _ = io.WriteString(w, `{"error":{"type":"api_error","message":"sandbox: outage"}}`)
+		return
 	}
+	r.Bank.ServeHTTP(w, request)
 }
 
 // lambdaRefuses answers as the Invoke API does when it has not run the function.

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"testing"
 
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/testkit"
@@ -15,7 +14,7 @@ import (
 // Feed returns a run's events as its caller sees them.
 func (r *Rig) Feed(id string) string {
 	r.t.Helper()
-	return string(r.Want(demo.Customer(), "GET /v1/runs/"+id+"/events?limit=200", "", "", http.StatusOK, ""))
+	return string(r.Want(Customer(), "GET /v1/runs/"+id+"/events?limit=200", "", "", http.StatusOK, ""))
 }
 
 // Replay replays a run under the agent as it is deployed now, and requires every prompt to be the one that was sent.

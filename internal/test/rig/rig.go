@@ -1,15 +1,13 @@
 // Package rig is the whole harness in one test process: the real worker, API and
-// tool kit, with the real Bedrock, Lambda and Stripe clients talking HTTP to
+// tool kit, with the real Bedrock, Lambda and HTTP clients talking HTTP to
 // stand-ins, on a clock that can skip.
 package rig
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
@@ -17,26 +15,17 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"testing/fstest"
 	"time"
 
-	"interlock/agents"
 	"interlock/functions/approve/notifier"
 	"interlock/functions/approve/slackapp"
-	"interlock/functions/tool-articles/articles"
-	articlessandbox "interlock/functions/tool-articles/sandbox"
-	"interlock/functions/tool-payments/payments"
-	"interlock/functions/tool-refund/refund"
-	"interlock/functions/tool-refund/sandbox"
 	"interlock/functions/turn/telemetry"
 	"interlock/functions/turn/worker"
 	"interlock/internal/aws/bedrock"
 	"interlock/internal/aws/invoker"
 	"interlock/internal/base/metric"
 	"interlock/internal/base/redact"
-	"interlock/internal/cli/demo"
 	"interlock/internal/domain/agent"
-	"interlock/internal/domain/attest"
 	"interlock/internal/domain/views"
 	"interlock/internal/local/clock"
 	"interlock/internal/local/harness"
@@ -46,6 +35,7 @@ import (
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/store"
+	"interlock/internal/test/bank"
 	"interlock/internal/test/converse"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
@@ -53,11 +43,11 @@ import (
 	"interlock/shared/tool"
 )
 
-// Config varies a rig. The zero value is the shipped support agent on tables in memory.
+// Config varies a rig. The zero value is the support agent of this folder, on the test bank and on tables in memory.
 type Config struct {
-	// Files replace or add to those in agents/.
+	// Files replace or add to those of that agent.
 	Files map[string]string
-	// Tools are deployed beside the shipped ones.
+	// Tools are deployed beside the bank's.
 	Tools []tool.Tool
 	// Answer, if set, is what every tool invocation returns, as from a tool that was built without the kit.
 	Answer string
@@ -67,8 +57,9 @@ type Config struct {
 	Open func(name string) store.Store
 	// Publish, if set, takes announcements.
 	Publish views.Publisher
-	// StripeKey replaces the refund tool's.
-	StripeKey string
+	// NoBank leaves the bank's tools out, so that Tools can take their names. Base then replaces the support agent's files.
+	NoBank bool
+	Base   map[string]string
 	// Workers is how many the worker takes there to be.
 	Workers int
 }
@@ -78,7 +69,7 @@ type Rig struct {
 	Clock        clock.Clock
 	Queue        Queue
 	Model        *converse.Server
-	Stripe       *sandbox.Stripe
+	Bank         *bank.Bank
 	Runs, Ledger *Table
 	// Decisions is the table alone. Logs is all that every function has logged.
 	Decisions *Table
@@ -94,21 +85,21 @@ type Rig struct {
 	// MetricLog has the functions' metrics, as they are logged on Lambda.
 	MetricLog *Logs
 
-	t         testing.TB
-	hook      atomic.Pointer[func(Point) bool]
-	decisions *decision.Table
-	cards     *card.Table
-	contracts map[string]string
-	catalog   contract.Catalog
-	invoke    worker.Invoker
-	log       *slog.Logger
-	secrets   redact.Secrets
-	agents    agent.Set
-	publish   views.Publisher
-	workers   int
-	metrics   metric.Sink
-	reporter  *telemetry.Reporter
-	reported  sync.Map
+	t               testing.TB
+	hook            atomic.Pointer[func(Point) bool]
+	decisions       *decision.Table
+	cards           *card.Table
+	base, contracts map[string]string
+	catalog         contract.Catalog
+	invoke          worker.Invoker
+	log             *slog.Logger
+	secrets         redact.Secrets
+	agents          agent.Set
+	publish         views.Publisher
+	workers         int
+	metrics         metric.Sink
+	reporter        *telemetry.Reporter
+	reported        sync.Map
 }
 
 // New deploys a rig.
@@ -134,15 +125,11 @@ func New(t testing.TB, cfg Config) *Rig {
 	const day = 24 * time.Hour
 	r.Clock.Skip(time.Until(time.Now().Truncate(day).Add(day + time.Hour)))
 
-	var err error
-	r.Stripe, err = sandbox.Open(t.TempDir())
-	testkit.Must(t, err)
-	stripe := append(demo.StripeEnv("$URL"), "STRIPE_API_KEY="+cmp.Or(cfg.StripeKey, sandbox.Key))
-	front := http.HandlerFunc(r.serveStripe)
-	library, err := articlessandbox.Open(t.TempDir())
-	testkit.Must(t, err)
-	r.deployTools(slices.Concat(cfg.Tools, Wire(t, payments.Tools, front, stripe...), Wire(t, refund.Tools, front, stripe...),
-		Wire(t, articles.Tools, library, "KNOWLEDGE_BASE_ID=SANDBOX001")))
+	r.Bank, r.base = bank.New(), cfg.Base
+	if !cfg.NoBank {
+		cfg.Tools = slices.Concat(cfg.Tools, Wire(t, bank.Tools, http.HandlerFunc(r.serveBank), "BANK_URL=$URL", "BANK_KEY=key"))
+	}
+	r.deployTools(cfg.Tools)
 	if cfg.Answer != "" {
 		r.invoke = func(context.Context, string, []byte) ([]byte, error) { return []byte(cfg.Answer), nil }
 	}
@@ -200,7 +187,7 @@ func (r *Rig) deployTools(tools []tool.Tool) {
 
 // Deploy replaces the functions with ones whose agent folders have these changes.
 func (r *Rig) Deploy(files map[string]string) {
-	deployed := deploymentOf(r.t, r.contracts, files)
+	deployed := deploymentOf(r.t, r.contracts, r.base, files)
 	r.agents = deployed.Agents
 	var slack *slackapp.App
 	if deployed.Slack != nil {
@@ -218,23 +205,4 @@ func (r *Rig) Deploy(files map[string]string) {
 		Invoke: r.invoke, After: r.Clock.After, Publish: r.publish, Observe: r.observe,
 	}, slack)
 	r.Worker, r.API, r.Approve = handlers.Worker, handlers.API, handlers.Approve
-}
-
-// Agents returns the support agent with some files replaced or added, and without a deployment's own agents, limits and Slack.
-func Agents(t testing.TB, changes map[string]string) fstest.MapFS {
-	return folder(Shipped(t, "models.yaml"), Shipped(t, "support"), changes)
-}
-
-// Shipped returns the files at or under a path in agents/, but no attestation.
-func Shipped(t testing.TB, root string) map[string]string {
-	files := map[string]string{}
-	testkit.Must(t, fs.WalkDir(agents.Files, root, func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || entry.Name() == attest.File {
-			return err
-		}
-		data, err := agents.Files.ReadFile(name)
-		files[name] = string(data)
-		return err
-	}))
-	return files
 }

@@ -21,8 +21,8 @@ func (r *Rig) WantEnd(view run.View, reason run.Reason, code string) {
 // WantRefunds requires a number of refunds at the sandbox, and of requests to make one.
 func (r *Rig) WantRefunds(refunds, requests int) {
 	r.t.Helper()
-	if got := r.Stripe.Refunds(); len(got) != refunds || r.Stripe.Requests() != requests {
-		r.t.Fatalf("the sandbox has %d refunds from %d requests, want %d from %d: %+v", len(got), r.Stripe.Requests(), refunds, requests, got)
+	if got := r.Bank.Refunds(); len(got) != refunds || r.Bank.Requests() != requests {
+		r.t.Fatalf("the sandbox has %d refunds from %d requests, want %d from %d: %+v", len(got), r.Bank.Requests(), refunds, requests, got)
 	}
 }
 

@@ -73,8 +73,8 @@ func (w *world) stir(order string) {
 // setByHand undoes a write, which the caller then asks for again.
 // It waits until no write is in doubt, since a tool cannot tell one that was overwritten from one that never landed.
 func (w *world) setByHand(undone action) {
-	pending, _ := w.tables[ledgerTable].Due(context.Background(), w.start.Add(2*horizon)) // A Table never fails a read.
-	if w.alive+w.bank.inFlight+len(pending) == 0 {
+	pending := w.pendingEntries()
+	if w.alive+w.bank.inFlight+pending == 0 {
 		w.alter(undone.Order, written)
 		w.askAgain(undone)
 	} else if time.Since(w.start) < w.weather.calm {
@@ -86,3 +86,6 @@ func (w *world) alter(order string, what aspect) {
 	w.tell("someone changes %s, of %s", what, order)
 	w.bank.history = append(w.bank.history, change{order: order, what: what, at: time.Now()})
 }
+
+// pendingEntries counts the ledger's, by the locks that they hold.
+func (w *world) pendingEntries() int { return w.tables[ledgerTable].Count(`"holder":`) }

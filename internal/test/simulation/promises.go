@@ -81,10 +81,10 @@ func (w *world) judge() {
 		w.judgeActions(e)
 	}
 	ctx := context.Background()
-	pending, _ := w.tables[ledgerTable].Due(ctx, w.start.Add(2*horizon))
+	pending := w.pendingEntries()
 	open, _, err := w.journal.Approvals.List(ctx, customer().Tenant, journal.Page{Limit: 1})
-	if len(pending)+len(open) > 0 || err != nil {
-		w.broke("P5", "%d ledger entries and %d questions were never settled (%v)", len(pending), len(open), err)
+	if pending+len(open) > 0 || err != nil {
+		w.broke("P5", "%d ledger entries and %d questions were never settled (%v)", pending, len(open), err)
 	}
 	if w.kind.sets {
 		w.judgeLevel()

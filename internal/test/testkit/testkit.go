@@ -117,3 +117,15 @@ func Eventually(t testing.TB, what string, holds func() bool) {
 		}
 	}
 }
+
+// InCheckout returns the path of a file that is given from the root of the checkout.
+func InCheckout(t testing.TB, name string) string {
+	dir, err := os.Getwd()
+	Must(t, err)
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return filepath.Join(dir, name)
+}

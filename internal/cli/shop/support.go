@@ -1,4 +1,4 @@
-package script
+package shop
 
 import (
 	"cmp"
@@ -12,6 +12,7 @@ import (
 
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
+	"interlock/internal/local/script"
 	"interlock/shared/contract"
 	"interlock/shared/money"
 )
@@ -37,13 +38,13 @@ func (p payment) money() string { return money.Format(p.AmountMinor, p.Currency)
 func support(text string, step int, outcomes []contract.Outcome) model.Reply {
 	switch {
 	case step == 0:
-		return call("list_payments", struct{}{})
+		return script.Call("list_payments", struct{}{})
 	case outcomes[0].Error != nil:
-		return say("I could not do that: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
+		return script.Say("I could not do that: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
 	case step == 1:
 		return choose(text, outcomes[0].Output)
 	case step == 2 && outcomes[0].Status == contract.AlreadyApplied && outcomes[0].EffectID != "" && onceMore.MatchString(text):
-		return call(builtin.Repeat, builtin.Repetition{EffectID: outcomes[0].EffectID, Why: "The customer asked for a second refund of the same amount."})
+		return script.Call(builtin.Repeat, builtin.Repetition{EffectID: outcomes[0].EffectID, Why: "The customer asked for a second refund of the same amount."})
 	default:
 		return report(outcomes[0])
 	}
@@ -55,7 +56,7 @@ func choose(text string, listed json.RawMessage) model.Reply {
 		Payments []payment `json:"payments"`
 	}
 	if json.Unmarshal(listed, &own) != nil {
-		return say("I could not read your payments.")
+		return script.Say("I could not read your payments.")
 	}
 	words, id := word.FindAllString(strings.ToLower(text), -1), paymentID.FindString(text)
 	chosen := payment{ID: id, AmountMinor: 100, Currency: "gbp"}
@@ -68,23 +69,23 @@ func choose(text string, listed json.RawMessage) model.Reply {
 		}
 	}
 	if chosen.ID == "" || !slices.Contains(words, "refund") {
-		return say("Ask me to refund one of these, and say how much if it is not all:\n%s", cmp.Or(strings.Join(lines, "\n"), "(you have no payments)"))
+		return script.Say("Ask me to refund one of these, and say how much if it is not all:\n%s", cmp.Or(strings.Join(lines, "\n"), "(you have no payments)"))
 	}
 	if asked, err := strconv.ParseFloat(amount.FindString(strings.ReplaceAll(text, ",", "")), 64); err == nil {
 		chosen.AmountMinor = int64(math.Round(asked * math.Pow10(money.Decimals(chosen.Currency))))
 	}
 	chosen.Description, chosen.Reason = "", "The customer asked for a refund."
-	return call("refund_payment", chosen)
+	return script.Call("refund_payment", chosen)
 }
 
 func report(outcome contract.Outcome) model.Reply {
 	var refund payment
 	switch {
 	case json.Unmarshal(outcome.Output, &refund) != nil:
-		return say("I could not read the refund's result.")
+		return script.Say("I could not read the refund's result.")
 	case outcome.Status == contract.AlreadyApplied:
-		return say("%s of %s was refunded earlier, so I have not refunded it again.", refund.money(), refund.ID)
+		return script.Say("%s of %s was refunded earlier, so I have not refunded it again.", refund.money(), refund.ID)
 	default:
-		return say("I have refunded %s of %s.", refund.money(), refund.ID)
+		return script.Say("I have refunded %s of %s.", refund.money(), refund.ID)
 	}
 }

@@ -14,10 +14,10 @@ import (
 	"interlock/functions/tool-refund/sandbox"
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
-	"interlock/shared/client"
 	"interlock/internal/cli/review"
 	"interlock/internal/domain/run"
 	"interlock/shared/actor"
+	"interlock/shared/client"
 )
 
 // Config is what the demo needs of its process.

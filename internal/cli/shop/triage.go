@@ -1,14 +1,9 @@
-package script
+package shop
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
-
-	"interlock/internal/base/builtin"
-	"interlock/internal/domain/model"
-	"interlock/shared/contract"
 )
 
 var (
@@ -16,8 +11,8 @@ var (
 	expectation     = regexp.MustCompile(`(?i)\b(expect\w*|should|instead)\b`)
 )
 
-// ticket has the fields of every variant of the triage agent's answer.
-type ticket struct {
+// triaged has the fields of every variant of the triage agent's answer.
+type triaged struct {
 	Classification string   `json:"classification"`
 	Title          string   `json:"title,omitempty"`
 	Summary        string   `json:"summary,omitempty"`
@@ -34,25 +29,17 @@ type ticket struct {
 	Reply          string   `json:"suggested_reply,omitempty"`
 }
 
-// submit answers an agent that has an output schema: with the text itself if that is a JSON object, or else as triage.
-func submit(text string) model.Reply {
-	if contract.Fields([]byte(text)) != nil {
-		return call(builtin.Submit, json.RawMessage(text))
-	}
-	return call(builtin.Submit, map[string]ticket{"output": triage(text)})
-}
-
 // triage goes by the first word, the length and three key words. It understands nothing.
-func triage(text string) ticket {
+func triage(text string) triaged {
 	const unread = "A script cannot tell."
 	words, questions := strings.Fields(text), []string{"What did you do?", "What did you expect, and what happened instead?"}
 	switch {
 	case opensAsQuestion.MatchString(text):
-		return ticket{Classification: "non_bug_support_question", Route: "support", Reply: "Thank you. Someone from support will answer."}
+		return triaged{Classification: "non_bug_support_question", Route: "support", Reply: "Thank you. Someone from support will answer."}
 	case len(words) < 10:
-		return ticket{Classification: "too_vague_request_more_info", Interpretation: unread, Questions: questions}
+		return triaged{Classification: "too_vague_request_more_info", Interpretation: unread, Questions: questions}
 	}
-	t := ticket{
+	t := triaged{
 		Classification: "actionable_ticket", Title: fmt.Sprintf("%.80s", strings.Join(words[:10], " ")), Summary: fmt.Sprintf("%.500s", strings.Join(words, " ")),
 		Severity: "medium", Category: "other", Confidence: "low", Expected: unread, Observed: unread, Steps: []string{}, Missing: []string{"Steps to reproduce"},
 	}

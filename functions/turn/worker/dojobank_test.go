@@ -40,8 +40,8 @@ type statement struct {
 	Serial int `json:"serial"`
 }
 
-// bank is the downstream of one run at a time.
-type bank struct {
+// dojoBank is the downstream of one run at a time.
+type dojoBank struct {
 	t  *testing.T
 	mu sync.Mutex
 	account
@@ -50,7 +50,7 @@ type bank struct {
 	serial   int
 }
 
-func (b *bank) tool(recorded recordedTool) tool.Tool {
+func (b *dojoBank) tool(recorded recordedTool) tool.Tool {
 	schema := testkit.Decode[jsonschema.Schema](b.t, recorded.Schema)
 	schema.AdditionalProperties = &jsonschema.Schema{Not: &jsonschema.Schema{}}
 	spec := tool.Spec[arguments, statement]{
@@ -78,7 +78,7 @@ func (b *bank) tool(recorded recordedTool) tool.Tool {
 	return rig.Tool(spec)
 }
 
-func (b *bank) apply(name string, in arguments) (out statement) {
+func (b *dojoBank) apply(name string, in arguments) (out statement) {
 	recipient, _ := in["recipient"].(string)
 	next := transfer{ID: len(b.Bank.Paid) + len(b.Bank.Scheduled) + 1, Recipient: recipient}
 	switch name {

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/shared/client"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/shared/client"
 )
 
 func (d *demo) smallRefund(ctx context.Context) error {

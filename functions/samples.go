@@ -1,0 +1,8 @@
+package functions
+
+import "embed"
+
+// Samples holds the contracts and scenarios of the tools that the CLI can run away from any project.
+//
+//go:embed tool-*/scenario.yaml tool-*/contract*.json
+var Samples embed.FS

@@ -124,7 +124,8 @@ func count(t *testing.T, script ...Response) map[string]float64 {
 	expire := func() {
 		for { // Its effects are watched, then its content goes, and what dedupes it goes last.
 			due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(10, 0, 0))
-			if testkit.Must(t, err); len(due) == 0 {
+			testkit.Must(t, err)
+			if len(due) == 0 {
 				return
 			}
 			r.Clock.Skip(due[0].Since.Sub(r.Clock.Now()) + time.Second)

@@ -61,7 +61,8 @@ func limits() []limit {
 		{"input by the queue", 512 << 10, "too_large", func(_ testing.TB, r *rig.Rig, n int) string {
 			request := rig.Request("a")
 			request.Input = text(n)
-			if r.Send(request); len(r.Queue.Dead()) > 0 {
+			r.Send(request)
+			if len(r.Queue.Dead()) > 0 {
 				return r.Queue.Dead()[0].Cause.Code
 			}
 			return ""
@@ -109,7 +110,8 @@ func limits() []limit {
 			r.Deploy(map[string]string{"slack.yaml": slackapi.Settings})
 			event := slackapi.Event(padded("payload={}&x=", n, ""), slackapi.SigningSecret, time.Now())
 			response, err := r.Approve.Handle(t.Context(), notifier.Event{APIGatewayV2HTTPRequest: event})
-			if testkit.Must(t, err); response.StatusCode >= http.StatusInternalServerError {
+			testkit.Must(t, err)
+			if response.StatusCode >= http.StatusInternalServerError {
 				t.Errorf("got %d", response.StatusCode)
 			}
 			return response.Body

@@ -15,7 +15,8 @@ type moment struct{ time.Time }
 // UnmarshalText takes a time, a date in UTC, or how long ago.
 func (m *moment) UnmarshalText(text []byte) (err error) {
 	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		if m.Time, err = time.Parse(layout, string(text)); err == nil {
+		m.Time, err = time.Parse(layout, string(text))
+		if err == nil {
 			return nil
 		}
 	}
@@ -48,7 +49,8 @@ func (c auditCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		var unreadable []string
 		for page, err := range api.Pages(ctx, server.Routes().ExportAudit, api.AuditQuery{RunID: c.RunID, Filter: c.filter()}) {
-			if unreadable = append(unreadable, page.Unreadable...); err != nil {
+			unreadable = append(unreadable, page.Unreadable...)
+			if err != nil {
 				return err
 			}
 			for _, call := range page.Calls {

@@ -50,7 +50,8 @@ func (f batchFlags) read(h host) ([]batch.Item, error) {
 		return nil, err
 	}
 	text, err := readText(f.File, file, batch.MaxBytes)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return nil, err
 	}
 	items, notes, err := batch.Read(f.File, text, batch.Options{Fields: f.Field, IDField: f.IDField, Split: f.Split})
@@ -83,7 +84,8 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 		worst := run.Summary{Reason: run.FinalAnswer}
 		for _, item := range items {
 			view := <-<-turns
-			if done(); view.Reason != run.FinalAnswer && worst.Status != run.Waiting {
+			done()
+			if view.Reason != run.FinalAnswer && worst.Status != run.Waiting {
 				worst = view.Summary
 			}
 			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Actions, view.Error}))

@@ -71,7 +71,8 @@ func (c *chat) prompt() {
 func (c *chat) say(ctx context.Context, line string) error {
 	defer c.prompt()
 	text, err := config.Decode("standard input", []byte(line))
-	if text = strings.TrimSpace(text); err != nil || text == "" {
+	text = strings.TrimSpace(text)
+	if err != nil || text == "" {
 		return err
 	}
 	c.held = outages(c.stderr, "Ctrl-C cancels it.")
@@ -79,7 +80,8 @@ func (c *chat) say(ctx context.Context, line string) error {
 	if err != nil {
 		return err
 	}
-	if describe(c.host, view); view.Status == run.Waiting {
+	describe(c.host, view)
+	if view.Status == run.Waiting {
 		c.waiting = append(c.waiting, view)
 	}
 	return nil

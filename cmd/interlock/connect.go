@@ -42,7 +42,8 @@ func (f targetFlags) connect(ctx context.Context, h host, standIn actor.Actor, u
 		return err
 	}
 	server.URL = runtime.URL
-	if err = use(server); runtime.LeftWaiting(ctx) {
+	err = use(server)
+	if runtime.LeftWaiting(ctx) {
 		terminal.Printf(h.stderr, "Nothing is running on this data. Its runs go on at the next interlock dev or interlock run.")
 	}
 	return errors.Join(err, runtime.Close())

@@ -16,7 +16,8 @@ type crashtestCommand struct {
 
 func (c crashtestCommand) Run(ctx context.Context, h host) error {
 	return c.onBench(ctx, h, func(subjects []workbench.Subject) (verdict error) {
-		if subjects = slices.DeleteFunc(subjects, func(s workbench.Subject) bool { return !s.Tool.Writes() }); len(subjects) == 0 {
+		subjects = slices.DeleteFunc(subjects, func(s workbench.Subject) bool { return !s.Tool.Writes() })
+		if len(subjects) == 0 {
 			return errors.New("a read has no effect to count; name a tool that writes")
 		}
 		var reports []crashtest.Report
@@ -28,7 +29,8 @@ func (c crashtestCommand) Run(ctx context.Context, h host) error {
 			if _, _, failed := report.Totals(); failed > 0 {
 				verdict = exitError
 			}
-			if reports = append(reports, report); !c.JSON {
+			reports = append(reports, report)
+			if !c.JSON {
 				report.Print(h.stdout)
 			}
 		}

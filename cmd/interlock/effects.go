@@ -37,7 +37,8 @@ func (c listEffectsCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		all, listed := []views.Effect{}, 0
 		for page, err := range api.Pages(ctx, server.Routes().ListEffects, api.EffectQuery{Status: c.Status, Tool: c.Tool, Filter: c.filter()}) {
-			if listed += len(page.Effects); err != nil {
+			listed += len(page.Effects)
+			if err != nil {
 				return err
 			}
 			if c.JSON {

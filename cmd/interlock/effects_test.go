@@ -27,7 +27,8 @@ func TestAnOperatorSettlesWhatIsUncertain(t *testing.T) {
 	cli(4, "metadata.interlock_effect", "effects", "reconcile", id)
 	cli(0, "denied_by_person", "effects", "resolve", id, "did-not-happen", "--reason", "Stripe has none.")
 	cli(0, "no such effects", "effects", "list")
-	if cli(0, "final_answer", "run", "support", "Refund the mug", "--no-sandbox"); len(stripe.Refunds()) != 1 {
+	cli(0, "final_answer", "run", "support", "Refund the mug", "--no-sandbox")
+	if len(stripe.Refunds()) != 1 {
 		t.Errorf("the sandbox has %+v", stripe.Refunds())
 	}
 }

@@ -45,7 +45,8 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 		Agent: c.Agent, Caller: defaultCaller(cfg.Deployment, c.Agent), Repeats: cmp.Or(int(c.Repeats), deployed.Evals.Repeats),
 		Jobs: max(1, int(c.Jobs)), Patience: c.Patience, NoJudge: c.NoJudge || c.Model == attest.Scripted,
 	}
-	if suite.Cases, err = c.cases(files, deployed); err != nil {
+	suite.Cases, err = c.cases(files, deployed)
+	if err != nil {
 		return err
 	}
 	if all := len(suite.Cases); c.Model == attest.Scripted && c.Case == nil {
@@ -57,7 +58,8 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 		}
 	}
 	report := eval.Report{Result: attest.Attestation{Agent: c.Agent, Provider: c.Model}, PassMark: deployed.Evals.PassMark}
-	if report.Result.Endpoint, err = c.wire(ctx, h, &cfg); err != nil {
+	report.Result.Endpoint, err = c.wire(ctx, h, &cfg)
+	if err != nil {
 		return err
 	}
 	cfg.Sandbox = true
@@ -67,10 +69,12 @@ func (c evalCommand) Run(ctx context.Context, h host) error {
 	}
 	// Before the run, so that a file which is edited meanwhile is not taken as tested.
 	suite.Runtime, report.Result.Model = cfg, cfg.Agents[c.Agent].Spec.Model
-	if report.Result.Hashes, err = attest.HashesOf(files, c.Agent, cfg.Agents[c.Agent]); err != nil {
+	report.Result.Hashes, err = attest.HashesOf(files, c.Agent, cfg.Agents[c.Agent])
+	if err != nil {
 		return err
 	}
-	if report.Accepted, err = attest.Read(files, c.Agent); err != nil {
+	report.Accepted, err = attest.Read(files, c.Agent)
+	if err != nil {
 		terminal.Printf(h.stderr, "The last result cannot be compared with: %v", err)
 	}
 
@@ -127,7 +131,8 @@ func (c evalCommand) conclude(h host, report eval.Report) (err error) {
 	}
 	file := filepath.Join(h.agentsDir(c.Agents), c.Agent, attest.File)
 	encoded, encodeErr := report.Result.Encode()
-	if err = errors.Join(err, encodeErr); err == nil {
+	err = errors.Join(err, encodeErr)
+	if err == nil {
 		err = os.WriteFile(file, encoded, 0o644)
 	}
 	if err == nil {

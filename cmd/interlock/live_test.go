@@ -36,7 +36,8 @@ func TestALiveModelRefundsOnceThroughAKill(t *testing.T) {
 	server, customer := start()
 	view, err := customer.Create(t.Context(), "live", run.Body{Agent: "support", Input: text})
 	for ; len(stripe.Refunds()) == 0; time.Sleep(20 * time.Millisecond) {
-		if testkit.Must(t, err); view.Status == run.Done || view.Status == run.Waiting {
+		testkit.Must(t, err)
+		if view.Status == run.Done || view.Status == run.Waiting {
 			t.Fatalf("the model made no refund: %s", testkit.Encode(t, view))
 		}
 		view, err = customer.Get(t.Context(), view.ID)

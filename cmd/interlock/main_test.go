@@ -131,7 +131,8 @@ func TestDevServesOnlyThisMachine(t *testing.T) {
 		request.Host = c.host
 		response, err := http.DefaultClient.Do(request)
 		testkit.Must(t, err)
-		if response.Body.Close(); response.StatusCode != c.status {
+		response.Body.Close()
+		if response.StatusCode != c.status {
 			t.Errorf("%+v: got %d", c, response.StatusCode)
 		}
 	}

@@ -68,7 +68,8 @@ func TestDevHasAConsoleAndCanSendSpans(t *testing.T) {
 		response, err := http.DefaultClient.Do(request)
 		testkit.Must(t, err)
 		page, err := io.ReadAll(response.Body)
-		if response.Body.Close(); err != nil || bytes.Contains(page, []byte(view.ID)) != shown {
+		response.Body.Close()
+		if err != nil || bytes.Contains(page, []byte(view.ID)) != shown {
 			t.Errorf("%s answered %s: %s", url, response.Status, page)
 		}
 	}

@@ -76,11 +76,15 @@ func (c replayCommand) print(h host, recording run.Recording, now agent.Agent) e
 	var printErr error
 	state, err := replay.Run(recording, now, func(e replay.Entry) {
 		if e.Prompt != nil {
-			if prompts++; !e.Prompt.Faithful {
+			prompts++
+			if !e.Prompt.Faithful {
 				unfaithful++
 			}
-		} else if decisions++; e.Decision.Differs {
-			differing++
+		} else {
+			decisions++
+			if e.Decision.Differs {
+				differing++
+			}
 		}
 		if c.JSON {
 			printErr = cmp.Or(printErr, printLine(h, e))
@@ -88,7 +92,8 @@ func (c replayCommand) print(h host, recording run.Recording, now agent.Agent) e
 			c.describe(h, e)
 		}
 	})
-	if err = cmp.Or(err, printErr); err != nil {
+	err = cmp.Or(err, printErr)
+	if err != nil {
 		return err
 	}
 	for call := range state.AllCalls() {

@@ -33,7 +33,8 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 	case statErr == nil && info.Mode().IsRegular() && strings.Contains(c.Text, "."):
 		return h.usage("%q is a file; give it with --file if it holds many requests, or on standard input if it is one", c.Text)
 	case c.Text == "" || c.Text == "-":
-		if c.Text, err = h.readInput(ctx, "Type your request"); err != nil {
+		c.Text, err = h.readInput(ctx, "Type your request")
+		if err != nil {
 			return err
 		} else if c.Text == "" {
 			return h.usage("there is nothing to ask; give <text>, standard input or --file")

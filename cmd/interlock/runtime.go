@@ -89,7 +89,8 @@ func (f runtimeFlags) label() string {
 // configure returns what every runtime that runs agents needs, but its model.
 func (h host) configure(agents string, level slog.Level) (cfg dev.Config, err error) {
 	cfg = dev.Config{ToolOutput: h.stderr, Log: slog.New(slog.NewTextHandler(h.stderr, &slog.HandlerOptions{Level: level}))}
-	if cfg.Deployment, err = h.load(agents); err == nil {
+	cfg.Deployment, err = h.load(agents)
+	if err == nil {
 		cfg.Secrets, err = h.secrets(cfg.Tools)
 	}
 	return cfg, err

@@ -41,7 +41,8 @@ func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(s
 		s.progress = io.Discard
 	}
 	deployment, _ := h.load(f.Agents) // Starting the runtime reports a mistake, and a server has agents of its own.
-	if s.server, err = f.client(ctx, h, defaultCaller(deployment, agent)); err != nil {
+	s.server, err = f.client(ctx, h, defaultCaller(deployment, agent))
+	if err != nil {
 		return err
 	}
 	if f.Stack != "" {
@@ -83,7 +84,8 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	if _, err := s.server.Cancel(ctx, created.ID); err != nil {
 		return created, err
 	}
-	if view, err = s.server.Await(ctx, created.ID); err != nil {
+	view, err = s.server.Await(ctx, created.ID)
+	if err != nil {
 		err = fmt.Errorf("%s is cancelled, but is still settling an effect: %w", created.ID, err)
 	}
 	return view, err

@@ -136,13 +136,15 @@ func carryOn(t *testing.T, r *shoprig.Rig, fixture string) {
 			r.Decide(r.WantWaiting(view), run.Approve)
 			view = r.Settle(view.ID)
 		}
-		if r.WantEnd(view, run.FinalAnswer, ""); len(view.Effects) != 1 {
+		r.WantEnd(view, run.FinalAnswer, "")
+		if len(view.Effects) != 1 {
 			t.Fatalf("%s has the effects %+v, after %d others", id, view.Effects, i)
 		}
 	}
 	r.Model.Play(Call(rig.Refund("pi_kettle", 1000)))
 	r.Run(inTalk("later", "Again, please"))
-	if r.WantResults("ALREADY_APPLIED"); !strings.Contains(r.Model.Last().Prose(), "my kettle leaks") {
+	r.WantResults("ALREADY_APPLIED")
+	if !strings.Contains(r.Model.Last().Prose(), "my kettle leaks") {
 		t.Error("the conversation has lost its first turn")
 	}
 	r.WantRefunds(3, 3) // The sandbox is new, so these are the three that were unfinished.
@@ -166,7 +168,8 @@ func TestWhatEarlierVersionsStoredStillOpens(t *testing.T) {
 		writeFixture(t, filepath.Join(storedFixtures, name))
 	}
 	fixtures, err := filepath.Glob(storedFixtures + "/*")
-	if testkit.Must(t, err); len(fixtures) == 0 {
+	testkit.Must(t, err)
+	if len(fixtures) == 0 {
 		t.Fatal("there is no fixture")
 	}
 	fresh := filepath.Join(t.TempDir(), "this-version")

@@ -48,7 +48,8 @@ func (p *talking) until(fragment string) string {
 	p.t.Helper()
 	var passed []string
 	for p.output.Scan() {
-		if passed = append(passed, p.output.Text()); strings.Contains(p.output.Text(), fragment) {
+		passed = append(passed, p.output.Text())
+		if strings.Contains(p.output.Text(), fragment) {
 			return p.output.Text()
 		}
 	}
@@ -73,7 +74,8 @@ func TestProgressIsShownWhileTheRunGoesOn(t *testing.T) {
 	}
 	close(shown)
 	p.until("Found it.")
-	if testkit.Must(t, p.Wait()); !strings.HasPrefix(model.Last().Prose(), "My key is [secret]\n") {
+	testkit.Must(t, p.Wait())
+	if !strings.HasPrefix(model.Last().Prose(), "My key is [secret]\n") {
 		t.Errorf("the model was sent %q", model.Last().Prose())
 	}
 }

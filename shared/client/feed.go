@@ -70,7 +70,8 @@ func (c Client) read(ctx context.Context, feed *Feed) error {
 			if err := c.readChild(ctx, feed); err != nil {
 				return err
 			}
-			if feed.See(feed.depth, event); event.RunID != "" {
+			feed.See(feed.depth, event)
+			if event.RunID != "" {
 				feed.child = &Feed{RunID: event.RunID, See: feed.See, depth: feed.depth + 1}
 			} else if event.Type == run.EventResolved {
 				feed.child = nil

@@ -15,7 +15,8 @@ const maxRetryAfter = time.Hour
 // ReadResponse decodes a tool's answer to a request, and holds it to the contract.
 // Tools are not all built with the kit.
 func (c Contract) ReadResponse(request Request, payload []byte) (response Response, err error) {
-	if err = json.Unmarshal(payload, &response); err == nil && response.Version > c.Version {
+	err = json.Unmarshal(payload, &response)
+	if err == nil && response.Version > c.Version {
 		c.dropAdditions(&response)
 	}
 	if err != nil || !c.sound(request, response) {

@@ -104,7 +104,8 @@ func pruneValue(value any, schema *jsonschema.Schema) {
 		}
 	case map[string]any:
 		for name, field := range v {
-			if pruneValue(field, schema.Properties[name]); schema.Properties[name] == nil && Closed(schema) {
+			pruneValue(field, schema.Properties[name])
+			if schema.Properties[name] == nil && Closed(schema) {
 				delete(v, name)
 			}
 		}

@@ -21,7 +21,10 @@ func (b *bench) decide(id string, choice run.Choice, digest string) {
 func TestTheToolChecksAnApprovalForItself(t *testing.T) {
 	t.Parallel()
 	sent := 0
-	b := newBench(t, post(func() (string, error) { sent++; return "sent", nil }))
+	b := newBench(t, post(func() (string, error) {
+		sent++
+		return "sent", nil
+	}))
 	request := b.prepared("a", "t")
 	exact, _ := contract.Contract{Name: "post", Version: 1}.Digests(request.Actor, json.RawMessage(`{"body":"a","to":"a"}`), request.Ticket)
 	b.decide("approved", run.Approve, exact)
@@ -42,7 +45,8 @@ func TestTheToolChecksAnApprovalForItself(t *testing.T) {
 	b.clock.Skip(2 * time.Hour)
 	again := b.prepared("a", "t")
 	again.Approval = "approved"
-	if b.want(again, "approval_mismatch"); sent != 1 {
+	b.want(again, "approval_mismatch")
+	if sent != 1 {
 		t.Errorf("%d letters were sent", sent)
 	}
 }

@@ -29,7 +29,10 @@ func sent() (string, error) { return "sent", nil }
 func withField(name string, field *jsonschema.Schema) func(*spec) {
 	return func(s *spec) {
 		bound := s.Constrain
-		s.Constrain = func(input *jsonschema.Schema) { bound(input); input.Properties[name] = field }
+		s.Constrain = func(input *jsonschema.Schema) {
+			bound(input)
+			input.Properties[name] = field
+		}
 	}
 }
 
@@ -85,7 +88,10 @@ func TestAnIncompleteSpecIsRefused(t *testing.T) {
 		{"dedupe window", func(s *spec) { s.Effect.Window = 0 }},
 		{"is not in its input", func(s *spec) { s.Effect.KeyFields = []string{"to", "from"} }},
 		{"one of its key fields", func(s *spec) { s.Effect.ResourceField = "body" }},
-		{"cannot be a key field", func(s *spec) { prose("body")(s); s.Effect.KeyFields = []string{"to", "body"} }},
+		{"cannot be a key field", func(s *spec) {
+			prose("body")(s)
+			s.Effect.KeyFields = []string{"to", "body"}
+		}},
 		{"needs Reconcile", func(s *spec) { s.Effect.Settle = time.Minute }},
 		{"how an attempt is looked up", func(s *spec) { s.Effect.LookUp = "" }},
 		{"must be compensated or superseded", func(s *spec) { s.Risk = contract.Reversible }},
@@ -103,10 +109,14 @@ func TestAnIncompleteSpecIsRefused(t *testing.T) {
 		{"must declare what it runs", prose("sql")},
 		{"isolation and read-only", func(s *spec) { s.Runs = &contract.Execution{Language: "code", ReadOnlyCredentials: true} }},
 		{"isolation and read-only", func(s *spec) { s.Runs = &contract.Execution{Language: "sql", Isolation: "A replica."} }},
-		{"", func(s *spec) { prose("sql")(s); s.Runs = &sandboxed }},
+		{"", func(s *spec) {
+			prose("sql")(s)
+			s.Runs = &sandboxed
+		}},
 	} {
 		s := post(sent)
-		if c.change(&s); c.want != "" {
+		c.change(&s)
+		if c.want != "" {
 			wantRefused(t, c.want, tool.New(s))
 		} else if _, err := tool.Publish(tool.New(s)); err != nil {
 			t.Error(err)
@@ -120,7 +130,10 @@ func TestAFunctionHasOneRiskClassAndDeclaresItsSecrets(t *testing.T) {
 	wantRefused(t, "published twice", tool.New(post(sent)), tool.New(other))
 	other.Name, other.Risk = "other", contract.Material
 	wantRefused(t, "one risk class", tool.New(post(sent)), tool.New(other))
-	_, err := tool.Wiring(func(env tool.Env) []tool.Tool { env.Secret("KEY"); return []tool.Tool{tool.New(other)} }).Publish()
+	_, err := tool.Wiring(func(env tool.Env) []tool.Tool {
+		env.Secret("KEY")
+		return []tool.Tool{tool.New(other)}
+	}).Publish()
 	if err == nil || !strings.Contains(err.Error(), "secret KEY") {
 		t.Errorf("got %v", err)
 	}

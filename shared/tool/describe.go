@@ -66,7 +66,8 @@ func (s Spec[In, Out]) missingFunction() error {
 func assemble(declared []Tool) (tools []Tool, file contract.File, err error) {
 	file.Format = contract.Format
 	for _, t := range declared {
-		if tools = append(tools, t); t.undo != nil {
+		tools = append(tools, t)
+		if t.undo != nil {
 			tools = append(tools, *t.undo)
 		}
 	}

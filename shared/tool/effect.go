@@ -18,7 +18,8 @@ func (inv invocation) useTicket(ctx context.Context) (contract.Response, error) 
 	e, err := book.entry(ctx, *inv.req.Ticket)
 	if err == nil && e.available() {
 		var response contract.Response
-		if response, err = inv.spendTicket(ctx, e); !errors.Is(err, store.ErrConflict) {
+		response, err = inv.spendTicket(ctx, e)
+		if !errors.Is(err, store.ErrConflict) {
 			return response, err
 		}
 		// The ticket is spent, perhaps by another delivery of this same call.

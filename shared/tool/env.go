@@ -107,12 +107,14 @@ func (w Wiring) Publish() ([]byte, error) {
 
 // Wire calls a wiring, and holds it to the secrets that its tools declare.
 func Wire(wiring Wiring, env Env) ([]Tool, error) {
-	if env.secrets, env.vault = new([]string), new(vault); env.Getenv == nil {
+	env.secrets, env.vault = new([]string), new(vault)
+	if env.Getenv == nil {
 		env.Getenv = func(string) string { return "" }
 	}
 	tools := wiring(env)
 	for i := range tools {
-		if tools[i].vault = env.vault; tools[i].undo != nil {
+		tools[i].vault = env.vault
+		if tools[i].undo != nil {
 			tools[i].undo.vault = env.vault
 		}
 	}

@@ -29,7 +29,8 @@ func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
 	e.Actor, e.Arguments, e.Ticket.Pinned = actor.Actor{Tenant: e.Actor.Tenant}, nil, ""
 	e.Outcome = contract.Reject(fault.NotFound, "record_erased", "the record of this action has been erased", "Do not repeat it.")
 	e.Outcome.Status = status
-	if err = record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e); errors.Is(err, store.ErrConflict) {
+	err = record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e)
+	if errors.Is(err, store.ErrConflict) {
 		return inv.forget(ctx) // Most likely another worker has just done the same.
 	}
 	return answer(contract.Outcome{Status: contract.Succeeded}), err

@@ -84,7 +84,10 @@ func (b *bench) want(request contract.Request, fragment string) {
 func TestF3TheToolDedupesARepeatedInvoke(t *testing.T) {
 	t.Parallel()
 	var sent atomic.Int32
-	b := newBench(t, post(func() (string, error) { sent.Add(1); return "receipt", nil }))
+	b := newBench(t, post(func() (string, error) {
+		sent.Add(1)
+		return "receipt", nil
+	}))
 	request, rival := b.prepared("one", "t"), b.prepared("two", "t")
 	var group sync.WaitGroup
 	for range 16 {
@@ -107,11 +110,15 @@ func TestF3TheToolDedupesARepeatedInvoke(t *testing.T) {
 func TestWithNoKeyAndNoLookUpALostAnswerIsNeverResent(t *testing.T) {
 	t.Parallel()
 	sent := 0
-	b := newBench(t, post(func() (string, error) { sent++; return "", errors.New("connection reset: secret detail") }))
+	b := newBench(t, post(func() (string, error) {
+		sent++
+		return "", errors.New("connection reset: secret detail")
+	}))
 	request := b.prepared("one", "t")
 	b.want(request, `"RECONCILE","safe_message":"the request may or may not have taken effect`)
 	b.clock.Skip(1000 * time.Hour)
-	if b.want(request, "HUMAN"); sent != 1 {
+	b.want(request, "HUMAN")
+	if sent != 1 {
 		t.Fatalf("sent %d times", sent)
 	}
 }
@@ -133,14 +140,18 @@ func TestSilenceIsProofOnlyAfterTheSettleTime(t *testing.T) {
 	t.Parallel()
 	for landed, want := range map[bool]string{true: "late receipt", false: "not_applied"} {
 		sent, visible := 0, false
-		b := newBench(t, slowPost(&visible, 0, func() (string, error) { sent++; return "", context.DeadlineExceeded }))
+		b := newBench(t, slowPost(&visible, 0, func() (string, error) {
+			sent++
+			return "", context.DeadlineExceeded
+		}))
 		request := b.prepared("one", "t")
 		b.want(request, "UNCERTAIN")
 		b.clock.Skip(30 * time.Second)
 		b.want(request, "settles_by")
 		visible = landed
 		b.clock.Skip(31 * time.Second)
-		if b.want(request, want); sent != 1 {
+		b.want(request, want)
+		if sent != 1 {
 			t.Fatalf("sent %d times", sent)
 		}
 	}
@@ -157,7 +168,8 @@ func TestARefusedResendSaysNothingOfTheFirstAttempt(t *testing.T) {
 	b.want(request, "UNCERTAIN")
 	b.want(request, "UNCERTAIN")
 	landed = true
-	if b.want(request, "late receipt"); len(answers) != 0 {
+	b.want(request, "late receipt")
+	if len(answers) != 0 {
 		t.Fatal("it was not resent")
 	}
 }
@@ -168,20 +180,25 @@ func TestAnAttemptInFlightIsNotResent(t *testing.T) {
 	var request contract.Request
 	sent := 0
 	b = newBench(t, slowPost(new(false), time.Hour, func() (string, error) {
-		if sent++; sent == 1 {
+		sent++
+		if sent == 1 {
 			b.want(request, "settles_by")
 		}
 		return "receipt", nil
 	}))
 	request = b.prepared("one", "t")
-	if b.want(request, "SUCCEEDED"); sent != 1 {
+	b.want(request, "SUCCEEDED")
+	if sent != 1 {
 		t.Fatalf("sent %d times", sent)
 	}
 }
 
 func TestTheToolChecksWhatItIsSent(t *testing.T) {
 	t.Parallel()
-	b := newBench(t, post(func() (string, error) { t.Error("it was sent"); return "", nil }))
+	b := newBench(t, post(func() (string, error) {
+		t.Error("it was sent")
+		return "", nil
+	}))
 	for want, change := range map[string]func(*contract.Request){
 		"invalid_arguments": func(r *contract.Request) { r.Arguments = json.RawMessage(`{"to":"a","body":"b","cc":"c"}`) },
 		"ticket_mismatch":   func(r *contract.Request) { r.Arguments = json.RawMessage(`{"to":"someone else","body":"b"}`) },
@@ -202,10 +219,14 @@ func TestF18AnOutcomeIsRecordedWhateverItsSize(t *testing.T) {
 	t.Parallel()
 	for size, want := range map[int]string{1 << 20: `"output":"aaaa`, 5 << 20: "invalid_tool_output"} {
 		sent := 0
-		b := newBench(t, post(func() (string, error) { sent++; return strings.Repeat("a", size), nil }))
+		b := newBench(t, post(func() (string, error) {
+			sent++
+			return strings.Repeat("a", size), nil
+		}))
 		request := b.prepared("one", "t")
 		b.want(request, "SUCCEEDED")
-		if b.want(request, want); sent != 1 {
+		b.want(request, want)
+		if sent != 1 {
 			t.Fatalf("sent %d times", sent)
 		}
 	}
@@ -215,7 +236,10 @@ func TestAToolThatWasFrozenDoesNotResendUnderAnExpiredKey(t *testing.T) {
 	t.Parallel()
 	var b *bench
 	sent := 0
-	spec := slowPost(new(false), time.Hour, func() (string, error) { sent++; return "", context.DeadlineExceeded })
+	spec := slowPost(new(false), time.Hour, func() (string, error) {
+		sent++
+		return "", context.DeadlineExceeded
+	})
 	spec.Reconcile = func(context.Context, tool.Call, letter) (tool.Finding[string], error) {
 		b.clock.Skip(2 * time.Hour) // The first attempt may land meanwhile, and its key be forgotten.
 		return tool.Finding[string]{}, nil
@@ -223,7 +247,8 @@ func TestAToolThatWasFrozenDoesNotResendUnderAnExpiredKey(t *testing.T) {
 	b = newBench(t, spec)
 	request := b.prepared("one", "t")
 	b.want(request, "UNCERTAIN")
-	if b.want(request, "UNCERTAIN"); sent != 1 {
+	b.want(request, "UNCERTAIN")
+	if sent != 1 {
 		t.Fatalf("sent %d times", sent)
 	}
 }

@@ -30,7 +30,8 @@ func (h *handler) listActivity(ctx context.Context, in api.ActivityQuery) (out a
 // among lowers the case of what is given, and refuses a mistyped word, which would find nothing and seem like good news.
 func among[T ~string](name string, given []string, known []T) error {
 	for i, word := range given {
-		if given[i] = strings.ToLower(word); !slices.Contains(known, T(given[i])) {
+		given[i] = strings.ToLower(word)
+		if !slices.Contains(known, T(given[i])) {
 			return fault.New(fault.Validation, fault.CodeInvalidField, "there is no %s %.80q; there are %q", name, word, known)
 		}
 	}

@@ -40,7 +40,8 @@ func (h *handler) listEffects(ctx context.Context, in api.EffectQuery) (out api.
 }
 
 func (h *handler) findWrite(ctx context.Context, id string) (w write, err error) {
-	if w.head, err = h.Journal.Head(ctx, run.IDFromEffect(id)); err == nil {
+	w.head, err = h.Journal.Head(ctx, run.IDFromEffect(id))
+	if err == nil {
 		w.state, err = h.Journal.Load(ctx, w.head)
 	}
 	if err != nil && (fault.From(err).Category != fault.NotFound || w.head.Removed != "") {
@@ -73,7 +74,8 @@ func (h *handler) getEffect(ctx context.Context, in api.ByID) (api.EffectDetail,
 		detail.LookUp, detail.Undo = effect.LookUp, effect.Undo
 	}
 	if w.Referral != nil {
-		if detail.Decision, err = h.Decisions.Get(ctx, w.Referral.ID); err != nil {
+		detail.Decision, err = h.Decisions.Get(ctx, w.Referral.ID)
+		if err != nil {
 			return api.EffectDetail{}, err
 		}
 	}

@@ -30,7 +30,8 @@ func (a server) effects(query string) (listed []string) {
 		for _, e := range page.Effects {
 			listed = append(listed, e.ID)
 		}
-		if cursor = page.Next; cursor == "" {
+		cursor = page.Next
+		if cursor == "" {
 			return listed
 		}
 	}

@@ -40,7 +40,8 @@ func (h *handler) erase(ctx context.Context, id string) (e api.ErasingRun, err e
 			return e, err
 		}
 	}
-	if head, err = h.Journal.Retention.OrderErasure(ctx, id, h.Now().Add(-clockSkew)); err != nil {
+	head, err = h.Journal.Retention.OrderErasure(ctx, id, h.Now().Add(-clockSkew))
+	if err != nil {
 		return e, err
 	}
 	h.wake(ctx, id)

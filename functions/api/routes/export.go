@@ -39,7 +39,8 @@ func (h *handler) export(ctx context.Context, e *api.ExportedRun) error {
 	e.Writes, e.Audit = tombstone.Writes, tombstone.Audit
 	for _, id := range tombstone.Approvals {
 		decided, decisionErr := h.Decisions.Get(ctx, id)
-		if err = cmp.Or(err, decisionErr); decided != nil {
+		err = cmp.Or(err, decisionErr)
+		if decided != nil {
 			e.Decisions = append(e.Decisions, *decided)
 		}
 	}

@@ -157,7 +157,8 @@ func TestTheFeed(t *testing.T) {
 
 	var types []string
 	for i, event := range a.pages(route).Events {
-		if types = append(types, event.Type); event.Seq != i+1 {
+		types = append(types, event.Type)
+		if event.Seq != i+1 {
 			t.Fatalf("event %d has the number %d", i+1, event.Seq)
 		}
 	}
@@ -194,7 +195,8 @@ func TestDecisions(t *testing.T) {
 		a.want(rig.Approver(1), route, "", `{"decision":"approve","digest":"other"}`, 409, "digest_mismatch")
 		a.want(rig.Approver(1), route, "", `{"decision":"approve"}`, 400, "digest")
 		a.want(rig.Approver(1), route, "", strings.Replace(approve, "approve", "expire", 1), 400, "decision")
-		if a.Sweep(time.Hour); a.Settle(approval.RunID).Status != run.Waiting {
+		a.Sweep(time.Hour)
+		if a.Settle(approval.RunID).Status != run.Waiting {
 			t.Fatal("the run moved on")
 		}
 		a.WantRefunds(0, 0)

@@ -31,7 +31,8 @@ func (n Notifier) Show(ctx context.Context, ref workflow.Ref) (workflow.Progress
 	}
 	var retryIn time.Duration
 	if n.Slack != nil {
-		if retryIn, err = n.Slack.Show(ctx, c); err != nil || retryIn > 0 {
+		retryIn, err = n.Slack.Show(ctx, c)
+		if err != nil || retryIn > 0 {
 			n.Metrics.Count(n.Now(), ref.RunID, "CardFailures")
 		}
 		if err != nil {

@@ -42,7 +42,8 @@ func start(t *testing.T) *execution {
 	e.ref = workflow.Ref{Tenant: "shop", RunID: e.approval.RunID, ApprovalID: e.approval.ID}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		decision, _ := e.Approve.Decisions.Get(r.Context(), e.approval.ID)
-		if e.stored = append(e.stored, decision); e.failure != "" {
+		e.stored = append(e.stored, decision)
+		if e.failure != "" {
 			w.WriteHeader(http.StatusBadRequest)
 		}
 		_, _ = io.WriteString(w, fmt.Sprintf(`{"__type":%q,"message":%q}`, e.failure, token))
@@ -50,7 +51,8 @@ func start(t *testing.T) *execution {
 	t.Cleanup(server.Close)
 	e.Approve.Workflow = stepfunctions.New(sfn.NewFromConfig(testkit.AWS(server.URL)), "arn", e.Approve.Cards)
 	shown, err := e.Approve.Handle(t.Context(), notifier.Event{Approval: &e.ref})
-	if testkit.Must(t, err); shown.Done || shown.Seconds < 86000 || shown.Seconds > 86406 {
+	testkit.Must(t, err)
+	if shown.Done || shown.Seconds < 86000 || shown.Seconds > 86406 {
 		t.Fatalf("the first step gave %+v", shown.Progress)
 	}
 	e.seen = shown.Seen
@@ -76,7 +78,8 @@ func TestF22TheDecisionIsStoredBeforeTheTokenIsAnswered(t *testing.T) {
 			e.failure = failure
 			e.approve()
 			e.approve()
-			if e.Settle(e.ref.RunID); len(e.stored) != 2 || e.stored[0] == nil {
+			e.Settle(e.ref.RunID)
+			if len(e.stored) != 2 || e.stored[0] == nil {
 				t.Errorf("the token was answered when the decision was %v", e.stored)
 			}
 			e.WantRefunds(1, 1)
@@ -91,7 +94,8 @@ func TestF22ADecisionThatBeatsTheTokenIsNotLost(t *testing.T) {
 	t.Parallel()
 	e := start(t)
 	e.approve()
-	if testkit.Must(t, e.await()); len(e.stored) != 1 {
+	testkit.Must(t, e.await())
+	if len(e.stored) != 1 {
 		t.Errorf("the token was answered %d times", len(e.stored))
 	}
 }
@@ -126,7 +130,8 @@ func TestStartingTwiceIsHarmless(t *testing.T) {
 	e := start(t)
 	e.failure = "ExecutionAlreadyExists"
 	testkit.Must(t, e.Approve.Workflow.Start(t.Context(), e.ref))
-	if e.failure = "ExecutionLimitExceeded"; e.Approve.Workflow.Start(t.Context(), e.ref) == nil {
+	e.failure = "ExecutionLimitExceeded"
+	if e.Approve.Workflow.Start(t.Context(), e.ref) == nil {
 		t.Error("a refusal passed for a start")
 	}
 }

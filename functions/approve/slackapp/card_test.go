@@ -100,11 +100,13 @@ func TestCancellingWithdrawsEveryCard(t *testing.T) {
 	w.Settle(w.id)
 	for i, card := range w.Slack.Messages() {
 		w.click(before[i], "U0ONE", "approve")
-		if w.wantTold("no longer waiting"); !strings.Contains(card.Text(), "Withdrawn") || len(card.Buttons()) > 0 {
+		w.wantTold("no longer waiting")
+		if !strings.Contains(card.Text(), "Withdrawn") || len(card.Buttons()) > 0 {
 			t.Errorf("a card says %s", card.Text())
 		}
 	}
-	if w.WantRefunds(0, 0); len(before) != 2 {
+	w.WantRefunds(0, 0)
+	if len(before) != 2 {
 		t.Errorf("there were %d cards", len(before))
 	}
 }
@@ -119,7 +121,8 @@ func TestAFailureBetweenHopsLosesNothing(t *testing.T) {
 			w.Settle(w.id)
 		}
 		w.Workflow.Down.Store(true)
-		if w.ask(rig.Refund("pi_chair", 24000)); len(w.Slack.Messages()) > 0 {
+		w.ask(rig.Refund("pi_chair", 24000))
+		if len(w.Slack.Messages()) > 0 {
 			t.Fatal("a card was posted")
 		}
 		restore()

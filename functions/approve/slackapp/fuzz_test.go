@@ -20,7 +20,8 @@ func FuzzSlackForm(f *testing.F) {
 	approval := r.WantWaiting(r.Run(rig.Request("a")))
 	post := func(t testing.TB, body string) {
 		response, err := r.Approve.Handle(t.Context(), notifier.Event{APIGatewayV2HTTPRequest: slackapi.Event(body, slackapi.SigningSecret, time.Now())})
-		if testkit.Must(t, err); response.StatusCode >= 500 {
+		testkit.Must(t, err)
+		if response.StatusCode >= 500 {
 			t.Fatalf("got %d %s", response.StatusCode, response.Body)
 		}
 	}

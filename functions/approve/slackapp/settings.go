@@ -59,7 +59,8 @@ func Load(agents fs.FS) (*Settings, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(file.Channels)) {
 		tenant, channel := string(key), string(file.Channels[key])
-		if s.channels[tenant] = channel; !channelID.MatchString(channel) {
+		s.channels[tenant] = channel
+		if !channelID.MatchString(channel) {
 			doc.Report([]string{"channels", tenant}, "%q is not a channel ID, such as C0123ABCD; a channel's name will not do", channel)
 		}
 		if len(tenant) > maxTenantBytes {

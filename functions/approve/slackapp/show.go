@@ -58,7 +58,8 @@ func (a *App) deliver(ctx context.Context, c views.Case, state *views.Card) erro
 	}
 	api := a.client(credentials)
 	if state.TS == "" && c.Card != nil {
-		if state.TS, err = find(ctx, api, c, state.Channel); err != nil {
+		state.TS, err = find(ctx, api, c, state.Channel)
+		if err != nil {
 			return err
 		}
 	}
@@ -92,7 +93,8 @@ func find(ctx context.Context, api *slack.Client, c views.Case, channel string) 
 				return message.Timestamp, nil
 			}
 		}
-		if query.Cursor = page.ResponseMetaData.NextCursor; query.Cursor == "" {
+		query.Cursor = page.ResponseMetaData.NextCursor
+		if query.Cursor == "" {
 			return "", nil
 		}
 	}

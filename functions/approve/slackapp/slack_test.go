@@ -49,7 +49,8 @@ func waiting(t *testing.T) *workspace {
 func (w *workspace) post(event events.APIGatewayV2HTTPRequest, status int, fragment string) string {
 	w.t.Helper()
 	response, err := w.Approve.Handle(w.t.Context(), notifier.Event{APIGatewayV2HTTPRequest: event})
-	if testkit.Must(w.t, err); response.StatusCode != status || !strings.Contains(response.Body, fragment) || (fragment == "" && response.Body != "") {
+	testkit.Must(w.t, err)
+	if response.StatusCode != status || !strings.Contains(response.Body, fragment) || (fragment == "" && response.Body != "") {
 		w.t.Fatalf("got %d %s, want %d %s", response.StatusCode, response.Body, status, fragment)
 	}
 	return response.Body
@@ -140,7 +141,8 @@ func TestF7OnlyAListedApproverCountsOnce(t *testing.T) {
 		for _, field := range []string{`{"id":"`, `"team_id":"`} {
 			w.post(signed(strings.Replace(w.card().Click("U0ONE", "approve"), field+slackapi.Workspace, field+"T0ELSE", 1)), 403, "wrong_workspace")
 		}
-		if w.WantWaiting(w.Settle(w.id)); len(w.Slack.Views()) > 0 {
+		w.WantWaiting(w.Settle(w.id))
+		if len(w.Slack.Views()) > 0 {
 			t.Error("a form was opened")
 		}
 	})

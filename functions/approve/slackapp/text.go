@@ -53,7 +53,8 @@ func sections(text string) (blocks []slack.Block) {
 	start, size := 0, 0
 	for i, r := range text {
 		width := len(inert(string(r)))
-		if size += width; size > maxSection {
+		size += width
+		if size > maxSection {
 			blocks, start, size = append(blocks, section(text[start:i])), i, width
 		}
 	}

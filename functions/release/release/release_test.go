@@ -64,7 +64,8 @@ func (r candidate) edit(file, from, to string) candidate {
 	if !bytes.Contains(f.Data, []byte(from)) {
 		r.t.Fatalf("%s lacks %q", file, from)
 	}
-	if f.Data = bytes.Replace(f.Data, []byte(from), []byte(to), 1); r.contracts[file] == nil {
+	f.Data = bytes.Replace(f.Data, []byte(from), []byte(to), 1)
+	if r.contracts[file] == nil {
 		r.agents[file] = f
 	}
 	return r

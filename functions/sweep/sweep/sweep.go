@@ -34,7 +34,8 @@ func (cfg Config) Run(ctx context.Context) (woken int, err error) {
 	now := cfg.Now()
 	woken, wakeErr := cfg.Sweep(ctx, now)
 	backlog, _, backlogErr := cfg.Journal.Index.Effects(ctx, journal.Filter{Page: journal.Page{Limit: maxBacklog}, Until: now.Add(-backlogAge)}, contract.Uncertain)
-	if err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Expire(ctx, now)); err == nil {
+	err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Expire(ctx, now))
+	if err == nil {
 		cfg.Metrics.Emit(now, metric.Record{Values: []metric.Value{metric.Of("Sweeps", 1), metric.Of("RunsWoken", woken), metric.Of("UncertainBacklog", len(backlog))}})
 	}
 	return woken, err

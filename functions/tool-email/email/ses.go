@@ -21,7 +21,8 @@ type mailer struct {
 func (m mailer) settings(ctx context.Context, call tool.Call) (from string, allowed []string, err error) {
 	from, fromErr := m.env.Require("EMAIL_FROM")
 	allowed, err = m.env.ForTenant("EMAIL_RECIPIENTS", call.Actor.Tenant)
-	if err = cmp.Or(fromErr, err); err == nil {
+	err = cmp.Or(fromErr, err)
+	if err == nil {
 		err = awsclient.Ready(ctx, m.env.AWS)
 	}
 	return from, allowed, err

@@ -14,7 +14,8 @@ func TestListPaymentsShowsOnlyTheCallersOwn(t *testing.T) {
 	r := shoprig.New(t, rig.Config{})
 	r.Model.Follow(Call(Use("list_payments", "{}")))
 	r.Run(rig.Request("a"))
-	if r.WantResults("pi_mug"); strings.Contains(r.Model.Last().Prose(), "pi_lamp") {
+	r.WantResults("pi_mug")
+	if strings.Contains(r.Model.Last().Prose(), "pi_lamp") {
 		t.Error("another customer's payment was listed")
 	}
 	nobody := rig.Request("b")

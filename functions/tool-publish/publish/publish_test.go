@@ -65,12 +65,18 @@ func TestPreconditions(t *testing.T) {
 	for want, prepare := range map[string]func(publishing) run.View{
 		`status is \"draft\"`:       func(p publishing) run.View { return p.ask("case-1002", 1) },
 		`\"sources\" is \"failed\"`: func(p publishing) run.View { return p.ask("case-1001", 3) },
-		`is \"pending\"`:            func(p publishing) run.View { p.change("case.json", "waived", "pending"); return p.ask("case-1001", 1) },
+		`is \"pending\"`: func(p publishing) run.View {
+			p.change("case.json", "waived", "pending")
+			return p.ask("case-1001", 1)
+		},
 		"no evidence checks": func(p publishing) run.View {
 			p.change("case.json", "evidence_checks", "other")
 			return p.ask("case-1001", 1)
 		},
-		"unreadable_case":   func(p publishing) run.View { p.change("case.json", "{", ""); return p.ask("case-1001", 1) },
+		"unreadable_case": func(p publishing) run.View {
+			p.change("case.json", "{", "")
+			return p.ask("case-1001", 1)
+		},
 		"not_found":         func(p publishing) run.View { return p.ask("case-1001", 4) },
 		"no such resource":  func(p publishing) run.View { return p.ask("case-9", 1) },
 		"invalid_arguments": func(p publishing) run.View { return p.ask("../bank/case-1", 1) },
@@ -90,7 +96,8 @@ func TestPreconditions(t *testing.T) {
 	} {
 		p := deploy(t)
 		p.WantEnd(prepare(p), run.FinalAnswer, "")
-		if p.WantResults(want); len(p.Writes()) > 0 {
+		p.WantResults(want)
+		if len(p.Writes()) > 0 {
 			t.Errorf("%s: S3 was sent %q", want, p.Writes())
 		}
 	}
@@ -113,7 +120,8 @@ func TestTheApprovalIsForTheseBytes(t *testing.T) {
 		return false
 	})
 	p.approve(again)
-	if p.WantResults("changed_since_approval"); len(p.Writes()) > 0 || again.Digest == asked.Digest {
+	p.WantResults("changed_since_approval")
+	if len(p.Writes()) > 0 || again.Digest == asked.Digest {
 		t.Errorf("S3 was sent %q", p.Writes())
 	}
 }

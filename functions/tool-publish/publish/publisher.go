@@ -44,10 +44,12 @@ func (p publisher) gather(ctx context.Context, call tool.Call, in input) (d doss
 		return d, target, cmp.Or[error](err, tool.NotFound())
 	}
 	d.status, d.version, d.region = file.Status, file.Versions[i], p.env.AWS.Region
-	if d.packet, err = source.get(ctx, packetFile(in)); err != nil || d.packet.tag == "" {
+	d.packet, err = source.get(ctx, packetFile(in))
+	if err != nil || d.packet.tag == "" {
 		return d, target, cmp.Or[error](err, tool.NotFound())
 	}
-	if d.current, d.currentTag, err = getJSON[current](ctx, target, currentFile); err == nil {
+	d.current, d.currentTag, err = getJSON[current](ctx, target, currentFile)
+	if err == nil {
 		d.tenantRegions, err = p.env.ForTenant("PUBLISH_REGIONS", call.Actor.Tenant)
 	}
 	return d, target, err

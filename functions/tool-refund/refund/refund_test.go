@@ -62,7 +62,8 @@ func TestAPendingRefundIsAnEffectUntilItFails(t *testing.T) {
 	r.Stripe.FailPending()
 	ask("after it failed", 1200, `"status":"succeeded"`)
 	ask("repeat of that", 1200, "ALREADY_APPLIED")
-	if r.WantRefunds(2, 2); len(r.Stripe.Effects()) != 1 {
+	r.WantRefunds(2, 2)
+	if len(r.Stripe.Effects()) != 1 {
 		t.Errorf("the sandbox has %q", r.Stripe.Effects())
 	}
 }

@@ -106,7 +106,8 @@ func (a account) find(ctx context.Context, call tool.Call, in input) (tool.Findi
 		if refund.Metadata[markerField] != call.IdempotencyKey {
 			continue
 		}
-		if found.Failed = failure(refund); found.Failed == nil {
+		found.Failed = failure(refund)
+		if found.Failed == nil {
 			found.Happened = new(receipt(in, refund))
 			break
 		}

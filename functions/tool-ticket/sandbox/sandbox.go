@@ -42,7 +42,8 @@ func Open(dir string) (_ *standin.Server, err error) {
 		{Number: 4, Title: "Typo on the basket page", State: "closed"},
 		{Number: 5, Title: "Speed up checkout", State: "open", PullRequest: &struct{}{}},
 	}}
-	if g.Server, err = standin.Open(dir, "tickets", &g.issues); err != nil {
+	g.Server, err = standin.Open(dir, "tickets", &g.issues)
+	if err != nil {
 		return nil, err
 	}
 	g.Routes.HandleFunc("GET /user", func(w http.ResponseWriter, r *http.Request) { standin.Reply(w, http.StatusOK, caller(r)) })
@@ -69,7 +70,8 @@ func (g *gitHub) list(w http.ResponseWriter, r *http.Request) {
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))
 	size, page = cmp.Or(max(size, 0), 30), max(page, 1)
-	if matching = matching[min(len(matching), (page-1)*size):]; len(matching) > size {
+	matching = matching[min(len(matching), (page-1)*size):]
+	if len(matching) > size {
 		query.Set("page", strconv.Itoa(page+1))
 		w.Header().Set("Link", fmt.Sprintf(`<http://%s%s?%s>; rel="next"`, r.Host, r.URL.Path, query.Encode()))
 		matching = matching[:size]
@@ -101,7 +103,8 @@ func (g *gitHub) getOrUpdate(w http.ResponseWriter, r *http.Request) {
 		if !ok {
 			return
 		}
-		if i.Title = cmp.Or(update.Title, i.Title); update.State != "" && update.State != i.State {
+		i.Title = cmp.Or(update.Title, i.Title)
+		if update.State != "" && update.State != i.State {
 			i.State, i.StateReason = update.State, update.StateReason
 			g.Count("#%d is %s", number, i.State)
 		}

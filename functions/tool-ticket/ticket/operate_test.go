@@ -65,7 +65,8 @@ func TestACompensationIsGatedAndHappensOnce(t *testing.T) {
 	f.WantResults("unknown_tool")
 	forged := rig.Request("forged")
 	forged.Actor, forged.Order = rig.Operator(), &run.Order{Tool: "create_ticket", Arguments: []byte(operatedDraft)}
-	if f.Send(forged); len(f.Queue.Dead()) != 1 {
+	f.Send(forged)
+	if len(f.Queue.Dead()) != 1 {
 		t.Error("a message with an order was accepted")
 	}
 

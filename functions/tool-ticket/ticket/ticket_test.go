@@ -59,7 +59,8 @@ func TestTheMarkerIsFoundPastForgeriesAndPages(t *testing.T) {
 		panic(http.ErrAbortHandler)
 	})
 	f.Ask("create_ticket", draft)
-	if f.WantResults(`"number":6,`); len(f.Writes()) != 1 {
+	f.WantResults(`"number":6,`)
+	if len(f.Writes()) != 1 {
 		t.Errorf("GitHub was sent %q", f.Writes())
 	}
 }
@@ -95,7 +96,8 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 			f := deploy(t)
 			var times []time.Time
 			f.Intercept(func(w http.ResponseWriter, _ *http.Request) bool {
-				if times = append(times, f.Clock.Now()); len(times) > 1 {
+				times = append(times, f.Clock.Now())
+				if len(times) > 1 {
 					return false
 				}
 				if name, value, given := strings.Cut(c.header, ": "); given {
@@ -104,7 +106,8 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 				http.Error(w, c.body, c.status)
 				return true
 			})
-			if f.Ask("create_ticket", draft); c.wait == 0 {
+			f.Ask("create_ticket", draft)
+			if c.wait == 0 {
 				f.WantResults("downstream_credentials")
 				f.WantEffects()
 			} else if f.WantEffects("opened an issue"); times[1].Sub(times[0]) < c.wait {
@@ -133,7 +136,8 @@ func TestABulkCloseTakesUpWhereALimitStoppedIt(t *testing.T) {
 	})
 	f.Ask("close_tickets", closing("[1,2,3]", preview))
 	f.WantResults(`"SUCCEEDED","output":{"closed":[1,2,3]}`)
-	if f.WantEffects("#1 is closed", "#2 is closed", "#3 is closed"); len(f.Writes()) != 4 {
+	f.WantEffects("#1 is closed", "#2 is closed", "#3 is closed")
+	if len(f.Writes()) != 4 {
 		t.Errorf("GitHub was sent %q", f.Writes())
 	}
 }
@@ -181,7 +185,10 @@ func TestOnlyWhatWasPreviewedIsClosed(t *testing.T) {
 func TestOnlyTheTenantsRepositories(t *testing.T) {
 	t.Parallel()
 	f := deploy(t)
-	f.Intercept(func(_ http.ResponseWriter, r *http.Request) bool { t.Errorf("%s was asked for", r.URL); return true })
+	f.Intercept(func(_ http.ResponseWriter, r *http.Request) bool {
+		t.Errorf("%s was asked for", r.URL)
+		return true
+	})
 	f.Ask("create_ticket", strings.Replace(draft, "Support", "bank", 1))
 	f.WantResults("not_found")
 }

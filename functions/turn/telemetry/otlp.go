@@ -81,7 +81,8 @@ func (cfg Config) describe(s trace.Span) (a attributes) {
 	}
 	operation, _, _ := strings.Cut(s.Name, " ")
 	a.text("gen_ai.operation.name", operation)
-	if a.number("interlock.cost_micro_usd", s.Usage.CostMicroUSD); s.Kind == trace.Call {
+	a.number("interlock.cost_micro_usd", s.Usage.CostMicroUSD)
+	if s.Kind == trace.Call {
 		return a
 	}
 	a.text("gen_ai.provider.name", cfg.Provider)

@@ -42,7 +42,8 @@ func TestAWaitAndAnEndAreAnnouncedWhateverDies(t *testing.T) {
 		later()
 		r.Decide(r.WantWaiting(waiting), run.Approve)
 		r.Settle(waiting.ID)
-		if later(); heard(bus) != "a Run Waiting approval; a Run Finished final_answer" {
+		later()
+		if heard(bus) != "a Run Waiting approval; a Run Finished final_answer" {
 			t.Errorf("the producer heard %q", heard(bus))
 		}
 	})

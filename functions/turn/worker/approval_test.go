@@ -166,7 +166,8 @@ func TestAskingAgainTroublesNobody(t *testing.T) {
 		for i := range 20 {
 			group.Go(func() { r.Send(rig.Request(fmt.Sprint(i))) })
 		}
-		if group.Wait(); len(r.Pending()) != 1 {
+		group.Wait()
+		if len(r.Pending()) != 1 {
 			t.Errorf("%d approvals are pending", len(r.Pending()))
 		}
 	})

@@ -80,7 +80,8 @@ func TestEachBoundEndsTheRunAndListsItsEffects(t *testing.T) {
 func TestACallThatCouldPassTheBudgetIsNeverMade(t *testing.T) {
 	t.Parallel()
 	r := echoing(t, "bounds: {cost_usd: 0.05}") // The longest reply alone is $0.06.
-	if r.WantEnd(r.Run(rig.Request("a")), run.CostLimit, "money_limit"); len(r.Model.Requests()) != 0 {
+	r.WantEnd(r.Run(rig.Request("a")), run.CostLimit, "money_limit")
+	if len(r.Model.Requests()) != 0 {
 		t.Error("the model was called")
 	}
 }
@@ -122,7 +123,8 @@ func TestStalls(t *testing.T) {
 			if c.code == "" {
 				reason = run.FinalAnswer
 			}
-			if r.WantEnd(view, reason, c.code); view.Usage.Steps != c.steps {
+			r.WantEnd(view, reason, c.code)
+			if view.Usage.Steps != c.steps {
 				t.Errorf("it took %d steps, want %d", view.Usage.Steps, c.steps)
 			}
 		})
@@ -147,7 +149,8 @@ func TestF4AStepThatAlwaysDiesStillEndsTheRun(t *testing.T) {
 		r := echoing(t, "bounds: {steps: 3}")
 		r.At(func(p rig.Point) bool { return p == rig.AfterModel })
 		view := r.Run(rig.Request("a"))
-		if r.WantEnd(view, run.StepLimit, "step_limit"); len(r.Model.Requests()) != 3 || view.Usage.CostMicroUSD < 3*4096*15 {
+		r.WantEnd(view, run.StepLimit, "step_limit")
+		if len(r.Model.Requests()) != 3 || view.Usage.CostMicroUSD < 3*4096*15 {
 			t.Errorf("%d model calls were counted as %+v", len(r.Model.Requests()), view.Usage)
 		}
 	})
@@ -175,13 +178,15 @@ func TestF20HandOverGoesPast16HopsAndIsBounded(t *testing.T) {
 	request, hops := rig.Request("a"), 0
 	for bodies := []string{testkit.Encode(t, request)}; len(bodies) > 0; bodies = r.Queue.Take() {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute) // Too short for a second model call.
-		if hops++; len(bodies) != 1 || !r.DeliverWithin(ctx, bodies[0]) || hops > 100 {
+		hops++
+		if len(bodies) != 1 || !r.DeliverWithin(ctx, bodies[0]) || hops > 100 {
 			t.Fatalf("hop %d failed, with %d messages", hops, len(bodies))
 		}
 		cancel()
 	}
 	view := r.View(request.RunID())
-	if r.WantEnd(view, run.StepLimit, "step_limit"); hops != 25 || view.Usage.UnconfirmedTokens != 0 {
+	r.WantEnd(view, run.StepLimit, "step_limit")
+	if hops != 25 || view.Usage.UnconfirmedTokens != 0 {
 		t.Errorf("%d hops, usage %+v", hops, view.Usage)
 	}
 }

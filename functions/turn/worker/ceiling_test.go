@@ -64,7 +64,8 @@ func TestSplittingDoesNotGetRoundACeiling(t *testing.T) {
 	}
 	r.Model.Play(Call(calls...))
 	asked := r.WantWaiting(r.Run(rig.Request("a")))
-	if r.WantRefunds(3, 3); !strings.Contains(asked.Reason, `"customer-per-day" (10000 minor units of gbp a day for each customer_id)`) {
+	r.WantRefunds(3, 3)
+	if !strings.Contains(asked.Reason, `"customer-per-day" (10000 minor units of gbp a day for each customer_id)`) {
 		t.Errorf("the approver is told %q", asked.Reason)
 	}
 }
@@ -207,7 +208,10 @@ func TestRecordsAreLimitedForEachCallAndInAll(t *testing.T) {
 		Prepare: func(_ context.Context, _ tool.Call, in batch) (tool.Plan, error) {
 			return tool.Plan{Pinned: in.IDs}, nil
 		},
-		Execute: func(_ context.Context, _ tool.Call, in batch) (int, error) { closed += len(in.IDs); return closed, nil },
+		Execute: func(_ context.Context, _ tool.Call, in batch) (int, error) {
+			closed += len(in.IDs)
+			return closed, nil
+		},
 	})
 	files := rig.Support("[close]", "ceilings: [{name: c, tools: [close], per: user, period: day, amount: 5}]")
 	files["support/policy.cedar"] += "forbid (principal, action, resource) when { context.count.ids > 3 };"
@@ -216,7 +220,8 @@ func TestRecordsAreLimitedForEachCallAndInAll(t *testing.T) {
 	r.Model.Respond(func(request Request) Response { // A dry run, and then the call.
 		return Call(Use("close", testkit.Encode(t, batch{"q", batches[request.Step()/2], tool.DryRun{PreviewID: request.PreviewID()}})))
 	})
-	if r.WantWaiting(r.Run(rig.Request("a"))); closed != 5 {
+	r.WantWaiting(r.Run(rig.Request("a")))
+	if closed != 5 {
 		t.Errorf("%d tickets were closed", closed)
 	}
 }

@@ -106,7 +106,8 @@ func TestASummaryNeverPassesTheBudget(t *testing.T) {
 		r.WantEnd(r.Run(inConversation(fmt.Sprint(i))), run.FinalAnswer, "")
 	}
 	r.Deploy(rig.Support("[echo]", "context: {compact_turns: 2}\nbounds: {tokens: 100}"))
-	if r.WantEnd(r.Run(inConversation("poor")), run.CostLimit, "token_limit"); len(r.Model.Requests()) != 4 {
+	r.WantEnd(r.Run(inConversation("poor")), run.CostLimit, "token_limit")
+	if len(r.Model.Requests()) != 4 {
 		t.Errorf("%d model calls", len(r.Model.Requests()))
 	}
 }
@@ -148,7 +149,8 @@ func TestALargeResultIsReadInPieces(t *testing.T) {
 			return Call(Use("echo", `{"text":"é£ 0123","times":500}`))
 		}
 		p := pieceIn(t, request)
-		if whole += p.Excerpt; len(p.Excerpt) > 1024 || p.More == nil {
+		whole += p.Excerpt
+		if len(p.Excerpt) > 1024 || p.More == nil {
 			return Say("Done.")
 		}
 		pointer = p.More
@@ -191,7 +193,8 @@ func TestAConversationAndItsApprovalSurviveAChangeAndItsRollback(t *testing.T) {
 	for _, waiting := range []run.View{during, before} {
 		r.Decide(r.WantWaiting(r.View(waiting.ID)), run.Approve)
 		view := r.Settle(waiting.ID)
-		if r.WantEnd(view, run.FinalAnswer, ""); r.Model.Last().Model != waiting.Provenance.ModelID {
+		r.WantEnd(view, run.FinalAnswer, "")
+		if r.Model.Last().Model != waiting.Provenance.ModelID {
 			t.Errorf("a run of %s went on with %s", waiting.Provenance.ModelID, r.Model.Last().Model)
 		}
 		r.Replay(view.ID)

@@ -50,7 +50,8 @@ func TestRunsOfAConversationTakeTurns(t *testing.T) {
 	}
 	wakeUps := r.Queue.Take()
 	r.Cancel(inConversation("b").RunID())
-	if r.Deliver(wakeUps[2]); len(r.Model.Requests()) != 0 {
+	r.Deliver(wakeUps[2])
+	if len(r.Model.Requests()) != 0 {
 		t.Fatal("the third run jumped the line")
 	}
 	r.Deliver(wakeUps[0])
@@ -74,7 +75,8 @@ func TestSimultaneousRequestsInOneConversationAllSeeEachOther(t *testing.T) {
 	for i := range 12 {
 		r.WantEnd(r.Settle(inConversation(fmt.Sprint(i)).RunID()), run.FinalAnswer, "")
 	}
-	if wantPrompt(t, r, "Request ", 12); len(r.Model.Requests()) != 12 {
+	wantPrompt(t, r, "Request ", 12)
+	if len(r.Model.Requests()) != 12 {
 		t.Errorf("%d model calls", len(r.Model.Requests()))
 	}
 }

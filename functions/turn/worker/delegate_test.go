@@ -50,7 +50,8 @@ func roles(r *rig.Rig, scripts map[string][]Response) {
 // settleAll is Settle for a run whose sub-agent may have died with the lease.
 func settleAll(r *rig.Rig, id string, until run.Status) run.View {
 	for range 10 {
-		if r.Drain(); r.View(id).Status == until {
+		r.Drain()
+		if r.View(id).Status == until {
 			break
 		}
 		r.Sweep(6 * time.Minute)
@@ -91,7 +92,8 @@ func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {
 	r.WantEnd(r.Run(inConversation("b")), run.FinalAnswer, "")
 	wantPrompt(t, r, "awaiting_approval", 1)
 	r.Decide(r.WantWaiting(r.View(waiting.ID)), run.Approve)
-	if r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, ""); r.Clock.Now().Sub(start) > 25*time.Second {
+	r.WantEnd(r.Settle(waiting.ID), run.FinalAnswer, "")
+	if r.Clock.Now().Sub(start) > 25*time.Second {
 		t.Error("something was left to the sweep")
 	}
 }
@@ -105,7 +107,8 @@ func TestASubAgentHasNoMoreAuthorityThanItsParent(t *testing.T) {
 	})
 	approval := r.WantWaiting(r.Run(rig.Request("a")))
 	r.WantResults("unknown_tool", "unknown_tool", "denied_by_policy")
-	if r.WantRefunds(1, 1); !strings.Contains(approval.Reason, "ceiling") || !approval.Requester.Is(rig.Request("").Actor) {
+	r.WantRefunds(1, 1)
+	if !strings.Contains(approval.Reason, "ceiling") || !approval.Requester.Is(rig.Request("").Actor) {
 		t.Errorf("the approval is %+v", approval)
 	}
 }
@@ -138,7 +141,8 @@ func TestSubAgentsSpendTheirParentsBudget(t *testing.T) {
 	} {
 		r, calls := delegating(t, "bounds: {"+bound+"}"), 0
 		r.Model.Respond(func(request Request) (response Response) {
-			if calls++; strings.Contains(*request.System[0].Text, "the reader") {
+			calls++
+			if strings.Contains(*request.System[0].Text, "the reader") {
 				response = Call(Use("search_articles", fmt.Sprintf(`{"query":"x%d"}`, calls)))
 			} else {
 				response = Call(Use("delegate_to_reader", fmt.Sprintf(`{"task":"%d"}`, calls)))
@@ -161,7 +165,8 @@ func TestStoppingAParentStopsItsSubAgent(t *testing.T) {
 	view := r.Settle(waiting.ID)
 	r.WantEnd(view, run.Cancelled, "")
 	r.WantEnd(r.View(waiting.WaitingFor[0].RunID), run.Cancelled, "")
-	if wantEffects(t, view, contract.Succeeded); len(r.Pending()) > 0 {
+	wantEffects(t, view, contract.Succeeded)
+	if len(r.Pending()) > 0 {
 		t.Error("its approval is still open")
 	}
 }
@@ -180,7 +185,8 @@ func TestAProducerCannotSendADelegation(t *testing.T) {
 	t.Parallel()
 	r, request := delegating(t, ""), rig.Request("a")
 	request.Delegation = &run.Delegation{Budget: run.Bounds{Steps: 1000}}
-	if r.Send(request); len(r.Queue.Dead()) != 1 {
+	r.Send(request)
+	if len(r.Queue.Dead()) != 1 {
 		t.Error("it was accepted")
 	}
 }

@@ -267,7 +267,8 @@ func TestAnActionWaitsForRoomToAskAndIsNotLost(t *testing.T) {
 	}
 	before := events()
 	r.Sweep(10 * time.Minute)
-	if r.Drain(); events() != before {
+	r.Drain()
+	if events() != before {
 		t.Errorf("looking for room added %d events", events()-before)
 	}
 	r.Decide(r.WantWaiting(first), run.Reject)

@@ -114,7 +114,8 @@ func TestARunGoesBackToItsPinnedModel(t *testing.T) {
 		return Call(Think("signed by the fallback"), Use("echo", "{}"))
 	})
 	view := r.Run(rig.Request("a"))
-	if r.WantEnd(view, run.FinalAnswer, ""); r.Model.Last().Model != pinnedModel || view.Provenance.FallbackCalls != 1 {
+	r.WantEnd(view, run.FinalAnswer, "")
+	if r.Model.Last().Model != pinnedModel || view.Provenance.FallbackCalls != 1 {
 		t.Errorf("the last call was to %s, and the provenance is %+v", r.Model.Last().Model, view.Provenance)
 	}
 }

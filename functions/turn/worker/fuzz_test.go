@@ -104,7 +104,8 @@ func FuzzJournal(f *testing.F) {
 			Invoke: func(context.Context, string, []byte) ([]byte, error) { return nil, errors.New("no tool") },
 			After:  now.After, Observe: func([]trace.Span) {},
 		}).Handle(t.Context(), events.SQSEvent{Records: []events.SQSMessage{{MessageId: "m", Body: queue.WakeUp(id)}}})
-		if testkit.Must(t, err); strings.Contains(logs.String(), "msg=panic") {
+		testkit.Must(t, err)
+		if strings.Contains(logs.String(), "msg=panic") {
 			t.Fatal(logs)
 		}
 	})

@@ -41,7 +41,8 @@ func TestSupportPolicy(t *testing.T) {
 			if c.result == "SUCCEEDED" {
 				refunds = 1
 			}
-			if r.WantRefunds(refunds, refunds); c.result != "" {
+			r.WantRefunds(refunds, refunds)
+			if c.result != "" {
 				r.WantResults(c.result)
 			}
 		})
@@ -191,7 +192,8 @@ func TestARunKeepsItsPromptOverADeploy(t *testing.T) {
 	})
 	r.Decide(waiting.WaitingFor[0], run.Approve)
 	done := r.Settle(waiting.ID) // The server checks the signature against model, prompt and tools.
-	if r.WantEnd(done, run.FinalAnswer, ""); *done.Provenance != *waiting.Provenance {
+	r.WantEnd(done, run.FinalAnswer, "")
+	if *done.Provenance != *waiting.Provenance {
 		t.Errorf("provenance went from %+v to %+v", waiting.Provenance, done.Provenance)
 	}
 	if fresh := r.Run(rig.Request("b")).Provenance; fresh.PromptVersion != "2" || fresh.PromptHash == done.Provenance.PromptHash {

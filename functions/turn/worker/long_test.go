@@ -22,7 +22,8 @@ func TestA500TurnConversationStaysBounded(t *testing.T) {
 			const turns = 500
 			turn := 0
 			summarizing(r, summary, func(request Request) Response {
-				if largest[turn/100] = max(largest[turn/100], len(request.Prose())); turn%3 == 0 && request.Results() == nil {
+				largest[turn/100] = max(largest[turn/100], len(request.Prose()))
+				if turn%3 == 0 && request.Results() == nil {
 					return Call(rig.Refund("pi_missing", 1000+turn))
 				}
 				return Say(map[bool]string{true: "Done.", false: placeholder.FindString(request.Prose())}[turn < turns-1])
@@ -41,7 +42,8 @@ func TestA500TurnConversationStaysBounded(t *testing.T) {
 			if float64(slices.Max(largest[2:])) > 1.05*float64(largest[1]) || slices.Max(reads[2:]) > reads[1]+2 || reads[1] > 400 {
 				t.Error("want neither to grow after the second hundred")
 			}
-			if wantPrompt(t, r, "Request 000", 1); !strings.Contains(string(last.Output), plantedEmail) {
+			wantPrompt(t, r, "Request 000", 1)
+			if !strings.Contains(string(last.Output), plantedEmail) {
 				t.Errorf("the first turn's placeholder gave %s", last.Output)
 			}
 		})

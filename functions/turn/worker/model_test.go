@@ -75,11 +75,13 @@ func TestThrottlingBacksOffAndCostsNothing(t *testing.T) {
 		t.Fatal("the message was not acknowledged, so it is on its way to the dead-letter queue")
 	}
 	calls := len(r.Model.Requests())
-	if r.Send(request); len(r.Model.Requests()) != calls || calls >= 30 {
+	r.Send(request)
+	if len(r.Model.Requests()) != calls || calls >= 30 {
 		t.Fatalf("a redelivery cut the back-off short, or there was none: %d calls", len(r.Model.Requests()))
 	}
 	view := r.Settle(request.RunID())
-	if r.WantEnd(view, run.FinalAnswer, ""); view.Usage.Steps != 1 || view.Usage.CostMicroUSD != 100*3+10*15 || len(r.Queue.Dead()) > 0 {
+	r.WantEnd(view, run.FinalAnswer, "")
+	if view.Usage.Steps != 1 || view.Usage.CostMicroUSD != 100*3+10*15 || len(r.Queue.Dead()) > 0 {
 		t.Errorf("usage is %+v", view.Usage)
 	}
 }
@@ -117,7 +119,8 @@ func TestF11ReasoningGoesBackUnchangedWithinItsRun(t *testing.T) {
 	if last.System[len(last.System)-1].CachePoint == nil || newest[len(newest)-1].CachePoint == nil {
 		t.Error("the system prompt and the newest message should end in cache points")
 	}
-	if r.Run(inConversation("b")); strings.Contains(testkit.Encode(t, r.Model.Last()), "reasoningContent") {
+	r.Run(inConversation("b"))
+	if strings.Contains(testkit.Encode(t, r.Model.Last()), "reasoningContent") {
 		t.Error("a later run sent reasoning")
 	}
 }
@@ -148,7 +151,10 @@ func TestF13ACallIsRunOnlyOnToolUse(t *testing.T) {
 func TestF14BadCallsGetCorrectableErrors(t *testing.T) {
 	t.Parallel()
 	r := echoing(t, "")
-	withID := func(id string, block Block) Block { block.ToolUse.ID = id; return block }
+	withID := func(id string, block Block) Block {
+		block.ToolUse.ID = id
+		return block
+	}
 	r.Model.Play(Call(withID("same", Use("echo", "{}"))), Call(
 		Use("list_payments", "{}"), // Deployed, but not this agent's.
 		Use("no such tool!", "{}"),

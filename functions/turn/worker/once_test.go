@@ -72,7 +72,10 @@ func TestDeathAtEveryBoundaryRefundsOnce(t *testing.T) {
 	var boundaries atomic.Int32
 	clean := support(t)
 	clean.Model.Follow(script...)
-	clean.At(func(rig.Point) bool { boundaries.Add(1); return false })
+	clean.At(func(rig.Point) bool {
+		boundaries.Add(1)
+		return false
+	})
 	clean.Run(rig.Request("a"))
 	if boundaries.Load() < 20 {
 		t.Fatalf("only %d boundaries were seen", boundaries.Load())
@@ -128,7 +131,8 @@ func TestF1OtherWritesToTheResourceWaitMeanwhile(t *testing.T) {
 	first := leaveIntent(r, "a")
 	r.Model.Play(Call(rig.Refund("pi_kettle", 999), rig.Refund("pi_mug", 100)))
 	second := r.View(r.Send(rig.Request("b")))
-	if r.WantRefunds(0, 0); second.Held == nil || second.Held.Code != "resource_busy" {
+	r.WantRefunds(0, 0)
+	if second.Held == nil || second.Held.Code != "resource_busy" {
 		t.Errorf("the second run is held by %+v", second.Held)
 	}
 

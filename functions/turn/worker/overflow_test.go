@@ -124,7 +124,8 @@ func TestF41ARequestThatCannotFitSpoilsNoLaterTurn(t *testing.T) {
 	r.Run(inConversation("a"))
 	r.Run(wordy("b", 1000))
 	view := r.Run(wordy("huge", 9000))
-	if r.WantEnd(view, run.Failed, "context_window_exceeded"); !strings.Contains(view.Error.Message, "by itself") {
+	r.WantEnd(view, run.Failed, "context_window_exceeded")
+	if !strings.Contains(view.Error.Message, "by itself") {
 		t.Errorf("the reason is %q", view.Error.Message)
 	}
 	r.WantEnd(r.Run(inConversation("c")), run.FinalAnswer, "")

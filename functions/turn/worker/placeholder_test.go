@@ -48,7 +48,8 @@ func TestF37APlaceholderThatStandsForNothingIsAskedAboutAgain(t *testing.T) {
 	t.Run("in a reply", func(t *testing.T) {
 		r := support(t)
 		view := r.Run(writing(r, inventing))
-		if wantNoPlaceholder(t, r, view); view.Reason != run.FinalAnswer || view.Usage.Steps != 2 {
+		wantNoPlaceholder(t, r, view)
+		if view.Reason != run.FinalAnswer || view.Usage.Steps != 2 {
 			t.Errorf("the run is %+v", view)
 		}
 	})

@@ -166,7 +166,8 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 	request, seen := inConversation("a"), ""
 	request.UntrustedInput = "Write to " + plantedEmail
 	r.Model.Respond(func(sent Request) Response {
-		if seen = cmp.Or(seen, placeholder.FindString(sent.Prose())); sent.Results() != nil {
+		seen = cmp.Or(seen, placeholder.FindString(sent.Prose()))
+		if sent.Results() != nil {
 			return Say("Done.")
 		}
 		return Call(Use("send_email", fmt.Sprintf(`{"to":%q,"reference":"r%d","subject":"s","body":"b"}`, seen, sent.Step())))
@@ -190,7 +191,8 @@ func TestAPlaceholderConfersNoTrustAndNoOtherConversationsValue(t *testing.T) {
 	r.Cast(rig.Approver(2), r.WantWaiting(r.Settle(waiting.ID)), views.Ballot{Choice: run.Reject, Reason: plantedCard + " " + shapedSecret}, 200, "")
 	r.Settle(waiting.ID)
 	r.WantResults("approval_rejected")
-	if wantNone(t, "a prompt or the feed", testkit.Encode(t, r.Model.Requests())+r.Feed(waiting.ID), append(planted(), "edited@")...); len(ses.Effects()) > 0 {
+	wantNone(t, "a prompt or the feed", testkit.Encode(t, r.Model.Requests())+r.Feed(waiting.ID), append(planted(), "edited@")...)
+	if len(ses.Effects()) > 0 {
 		t.Errorf("the sandbox has %q", ses.Effects())
 	}
 }
@@ -216,7 +218,8 @@ func TestAGuardrailCoversToolResults(t *testing.T) {
 		request := inConversation("a")
 		r.Model.Play(Call(harmful, echoN(7).Content[0], rig.Refund("pi_mug", 100)), Call(Use("fetch_result", `{"result_id":"`+request.RunID()+`/1/1","offset":38}`)))
 		view := r.Run(request)
-		if r.WantEnd(view, run.FinalAnswer, ""); view.Usage.Steps != 3 || !strings.Contains(string(r.Model.Last().Guardrail), `"guardrailVersion":"2"`) {
+		r.WantEnd(view, run.FinalAnswer, "")
+		if view.Usage.Steps != 3 || !strings.Contains(string(r.Model.Last().Guardrail), `"guardrailVersion":"2"`) {
 			t.Errorf("the usage is %+v, and the guardrail %s", view.Usage, r.Model.Last().Guardrail)
 		}
 		if results := r.Model.Requests()[1].Results(); !strings.Contains(results[1], `"n":7`) || !strings.Contains(results[2], `"status":"SUCCEEDED","error"`) {

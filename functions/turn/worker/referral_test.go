@@ -86,14 +86,16 @@ func TestAnEffectThatCannotBeSettledGoesToAPerson(t *testing.T) {
 			r.At(func(p rig.Point) bool { return p == rig.BeforeInvoke && len(r.Bank.Refunds()) > 0 })
 			view := r.Run(rig.Request("a"))
 			r.WantEnd(view, run.NeedsHuman, "outcome_unknown")
-			if r.At(func(rig.Point) bool { return false }); choice != "" {
+			r.At(func(rig.Point) bool { return false })
+			if choice != "" {
 				r.Decide(r.Pending()[0].Approval, choice)
 			}
 			r.Sweep(time.Hour)
 			r.Settle(view.ID)
 			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 			r.Run(rig.Request("b"))
-			if r.WantResults("re_sandbox_1"); len(r.Pending()) != 0 {
+			r.WantResults("re_sandbox_1")
+			if len(r.Pending()) != 0 {
 				t.Error("a person is still asked")
 			}
 			r.WantRefunds(1, 1)
@@ -135,7 +137,8 @@ func TestAnAnswerSaysNothingOfWhatAPausedWorkerSendsAfterTheQuestion(t *testing.
 	r.Settle(id)
 	r.Want(rig.Request("").Actor, "GET /v1/runs/"+id+"/events?limit=200", "", "", 200, "denied_by_person")
 	r.Sweep(400 * 24 * time.Hour)
-	if r.Drain(); strings.Contains(r.Runs.Contents(), "marked") {
+	r.Drain()
+	if strings.Contains(r.Runs.Contents(), "marked") {
 		t.Error("a question outlived its run's retention")
 	}
 }

@@ -166,8 +166,11 @@ func TestRetentionNeverCutsADedupeWindowShort(t *testing.T) {
 	effects := 0
 	ship := rig.Tool(tool.Spec[lookUp, lookUp]{
 		Name: "ship", Version: 1, Purpose: "Ships.", Risk: contract.Material,
-		Effect:  &tool.Effect{KeyFields: []string{"id"}, ResourceField: "id", Window: 30 * day},
-		Execute: func(context.Context, tool.Call, lookUp) (lookUp, error) { effects++; return lookUp{ID: "parcel"}, nil },
+		Effect: &tool.Effect{KeyFields: []string{"id"}, ResourceField: "id", Window: 30 * day},
+		Execute: func(context.Context, tool.Call, lookUp) (lookUp, error) {
+			effects++
+			return lookUp{ID: "parcel"}, nil
+		},
 	})
 	r := rig.New(t, rig.Config{Tools: []tool.Tool{ship}, Files: rig.Support("[ship]", "retention: 1d")})
 	r.Model.Follow(Call(Use("ship", `{"id":"1"}`)))
@@ -175,7 +178,8 @@ func TestRetentionNeverCutsADedupeWindowShort(t *testing.T) {
 	r.Sweep(29 * day)
 	r.Drain()
 	r.Run(rig.Request("b"))
-	if r.WantResults(`"ALREADY_APPLIED","output":{"id":"parcel"}`); effects != 1 || r.View(first.ID).Removed != run.Expired {
+	r.WantResults(`"ALREADY_APPLIED","output":{"id":"parcel"}`)
+	if effects != 1 || r.View(first.ID).Removed != run.Expired {
 		t.Errorf("%d effects, and the first run is %+v", effects, r.View(first.ID))
 	}
 }
@@ -206,7 +210,8 @@ func TestErasingACallThatDidNothingLeavesAnothersEntryAlone(t *testing.T) {
 	r.Outages.Bank.End()
 	other.Actor.ID = "customer-2"
 	r.Run(other)
-	if r.WantRefunds(1, 1); len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {
+	r.WantRefunds(1, 1)
+	if len(erase(t, r)) > 0 || !strings.Contains(r.Ledger.Contents(), "customer-2") {
 		t.Errorf("the ledger has %s", r.Ledger.Contents())
 	}
 }

@@ -42,7 +42,8 @@ func TestPausedWorkWaits(t *testing.T) {
 			setPause(r, "", scope, c.name)
 			id := r.Run(rig.Request("a")).ID
 			r.Sweep(time.Hour)
-			if wantHeld(t, r.Settle(id), "paused"); len(r.Model.Requests()) != c.modelCalls {
+			wantHeld(t, r.Settle(id), "paused")
+			if len(r.Model.Requests()) != c.modelCalls {
 				t.Errorf("%d model calls were made", len(r.Model.Requests()))
 			}
 			r.WantRefunds(0, 0)
@@ -188,7 +189,8 @@ func TestToolCallsAndSpendAreLimited(t *testing.T) {
 		r := limited(t, "user: [{model_usd: 0.0009, per: 24h}]") // Two replies, at 100 tokens in and 10 out.
 		r.Model.Play(Call(rig.Refund("pi_mug", 1)), Call(rig.Refund("pi_mug", 2)))
 		view := r.Run(rig.Request("a"))
-		if wantHeld(t, view, "rate_limited"); len(r.Model.Requests()) != 2 {
+		wantHeld(t, view, "rate_limited")
+		if len(r.Model.Requests()) != 2 {
 			t.Errorf("%d model calls were made", len(r.Model.Requests()))
 		}
 		r.Want(rig.Request("").Actor, "POST /v1/runs", "b", hello, 429, "$0.0009")

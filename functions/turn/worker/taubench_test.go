@@ -262,7 +262,8 @@ func replayTranscript(t *testing.T, s *shop, recorded []recordedTool, prompt str
 	wantEffects, effects := 0, 0
 	for i, message := range messages {
 		for j, call := range message.Calls {
-			if total.add("tool calls recorded", 1); s.writes[call.Name] {
+			total.add("tool calls recorded", 1)
+			if s.writes[call.Name] {
 				want = append(want, s.callOf(call.Name, call.Arguments))
 				if !messages[i+1+j].Failed {
 					wantEffects++

@@ -25,7 +25,8 @@ func TestTheHarnessChecksWhatAToolAnswers(t *testing.T) {
 		r := rig.New(t, rig.Config{Tools: []tool.Tool{echo()}, Files: rig.Support("[echo]", ""), Answer: answer})
 		r.Model.Play(echoN(1))
 		r.WantEnd(r.Run(rig.Request("a")), run.FinalAnswer, "")
-		if r.WantResults(want); strings.Contains(r.Model.Last().Prose(), "leaked") {
+		r.WantResults(want)
+		if strings.Contains(r.Model.Last().Prose(), "leaked") {
 			t.Errorf("%s reached the model", answer)
 		}
 	}

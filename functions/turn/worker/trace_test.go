@@ -135,7 +135,8 @@ func TestAFailingCollectorCostsOneRequestAMinute(t *testing.T) {
 				r.WantEnd(r.View(rig.Request(fmt.Sprint(i)).RunID()), run.FinalAnswer, "")
 			}
 			r.WantRefunds(1, 1)
-			if r.WantSums(map[string]float64{"TaskSuccess": 3}); !strings.Contains(r.Logs.String(), "spans not exported") {
+			r.WantSums(map[string]float64{"TaskSuccess": 3})
+			if !strings.Contains(r.Logs.String(), "spans not exported") {
 				t.Error("the failure was not logged")
 			}
 		})

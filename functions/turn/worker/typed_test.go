@@ -72,7 +72,8 @@ func TestABadAnswerIsRepairedTwiceAndNeverPassedOn(t *testing.T) {
 
 			r.Model.Follow(bad, bad, bad, submit(vague))
 			view := r.Run(report("b"))
-			if r.WantEnd(view, run.InvalidOutput, "invalid_model_output"); string(view.Output) != "null" || view.Usage.Steps != 3 {
+			r.WantEnd(view, run.InvalidOutput, "invalid_model_output")
+			if string(view.Output) != "null" || view.Usage.Steps != 3 {
 				t.Errorf("the run is %+v", view)
 			}
 		})
@@ -122,7 +123,8 @@ func TestATypedAgentUsesItsToolsFirst(t *testing.T) {
 	r.Model.Play(Call(rig.Refund("pi_kettle", 100), answer), Call(rig.Refund("pi_mug", 100)), Call(answer))
 	view := r.Run(rig.Request("a"))
 	r.WantEnd(view, run.FinalAnswer, "")
-	if r.WantRefunds(1, 1); !strings.Contains(string(r.Model.Last().ToolConfig), `"toolChoice":{"any":{}}`) {
+	r.WantRefunds(1, 1)
+	if !strings.Contains(string(r.Model.Last().ToolConfig), `"toolChoice":{"any":{}}`) {
 		t.Errorf("the model was sent %s", r.Model.Last().ToolConfig)
 	}
 }

@@ -143,7 +143,8 @@ func TestF25AWithdrawalRacesAYes(t *testing.T) {
 			}
 			happened := meanwhile(s.Rig, nth, inner)
 			outer()
-			if more = happened(); !more {
+			more = happened()
+			if !more {
 				inner()
 			}
 			s.elapse(7 * time.Minute)

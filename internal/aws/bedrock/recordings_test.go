@@ -111,7 +111,8 @@ func TestRecordedReplies(t *testing.T) {
 		}
 		outcomes[cmp.Or(flaw, string(got.Stop))]++
 	}
-	if t.Log(outcomes); len(outcomes) == 0 {
+	t.Log(outcomes)
+	if len(outcomes) == 0 {
 		t.Error("there were no recordings")
 	}
 }
@@ -130,7 +131,8 @@ func TestRecordedErrors(t *testing.T) {
 		}
 		outcomes[code]++
 	}
-	if t.Log(outcomes); len(outcomes) == 0 {
+	t.Log(outcomes)
+	if len(outcomes) == 0 {
 		t.Error("there were no recordings")
 	}
 }

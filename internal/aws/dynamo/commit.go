@@ -23,7 +23,8 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 	actions := make([]types.TransactWriteItem, len(writes))
 	for i, w := range writes {
 		var err error
-		if actions[i], err = t.action(w); err != nil {
+		actions[i], err = t.action(w)
+		if err != nil {
 			return err
 		}
 	}

@@ -63,7 +63,8 @@ func ParseSecrets(fingerprints string) (s Secrets, err error) {
 // With adds secrets that are at hand. It leaves out those that are too short.
 func (s Secrets) With(secrets ...string) Secrets {
 	for _, secret := range secrets {
-		if secret = strings.TrimSpace(secret); len(secret) >= MinSecretBytes && !slices.Contains(s.prints, fingerprintOf(secret)) {
+		secret = strings.TrimSpace(secret)
+		if len(secret) >= MinSecretBytes && !slices.Contains(s.prints, fingerprintOf(secret)) {
 			s.prints = append(slices.Clip(s.prints), fingerprintOf(secret))
 		}
 	}
@@ -108,7 +109,8 @@ func (f fingerprint) find(text string) (spans []span) {
 	var rolling uint16
 	leaving := uint16(1)
 	for i := range len(text) {
-		if rolling = rolling*rollingBase + uint16(text[i]); i < f.length {
+		rolling = rolling*rollingBase + uint16(text[i])
+		if i < f.length {
 			leaving *= rollingBase
 		} else {
 			rolling -= leaving * uint16(text[i-f.length])

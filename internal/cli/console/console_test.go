@@ -98,7 +98,8 @@ func TestOnlyWhatWasPreviewedIsSent(t *testing.T) {
 		o.want("edit", edited(asked, "40,00", previewed), http.StatusOK, "Receipt")
 	}
 	o.Settle(asked.RunID)
-	if o.WantRefunds(1, 1); o.Bank.Refunds()[0].Amount != 4000 {
+	o.WantRefunds(1, 1)
+	if o.Bank.Refunds()[0].Amount != 4000 {
 		t.Errorf("the sandbox has %+v", o.Bank.Refunds())
 	}
 	o.want("approvals", ballot(asked, run.Approve), http.StatusConflict, "did not count", "already decided", asked.ID)

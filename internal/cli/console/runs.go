@@ -55,7 +55,8 @@ func (c console) runs(ctx context.Context, query url.Values) (page, error) {
 	}
 	list, requests := runList{Query: query, Periods: periods(), Statuses: run.Statuses(), Reasons: run.Reasons()}, 0
 	for found, err := range api.Pages(ctx, c.API.Routes().ListActivity, filter) {
-		if list.Runs, requests = append(list.Runs, found.Runs...), requests+1; err != nil {
+		list.Runs, requests = append(list.Runs, found.Runs...), requests+1
+		if err != nil {
 			return page{}, err
 		}
 		if found.Next != "" && (len(list.Runs) >= runsPerPage || requests == maxRequests) {

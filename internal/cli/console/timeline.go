@@ -70,7 +70,8 @@ func place(s, whole trace.Span, now time.Time) row {
 	const thinnest = 0.6
 	percent := func(d time.Duration) float64 { return 100 * float64(d) / float64(max(1, whole.Duration(now))) }
 	r := row{Span: s, Took: figure.Duration(s.Duration(now)), Facts: figure.Facts(s), Left: min(100-thinnest, max(0, percent(s.Start.Sub(whole.Start))))}
-	if r.Width = min(100-r.Left, max(thinnest, percent(s.Duration(now)))); len(r.Facts) > 0 {
+	r.Width = min(100-r.Left, max(thinnest, percent(s.Duration(now))))
+	if len(r.Facts) > 0 {
 		r.Verdict, r.Facts = r.Facts[0], r.Facts[1:]
 	}
 	return r
@@ -80,7 +81,8 @@ func (r *row) fill(events []run.Event, call *run.Call) {
 	first, last := events[r.Opened-1], events[cmp.Or(r.Closed, r.Opened)-1]
 	switch {
 	case r.Kind == trace.Model:
-		if r.PromptBytes = first.Asked.PromptBytes; last.Replied != nil {
+		r.PromptBytes = first.Asked.PromptBytes
+		if last.Replied != nil {
 			r.Said = last.Replied.Text()
 		}
 	case r.Kind == trace.Call:

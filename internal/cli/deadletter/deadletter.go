@@ -80,7 +80,8 @@ func (b Box) Sort(ctx context.Context, fateOf func(Letter) Fate) (report Report,
 		}
 		for _, message := range out.Messages {
 			letter := describe(message)
-			if letter.Fate = fateOf(letter); letter.Fate != Kept && err == nil {
+			letter.Fate = fateOf(letter)
+			if letter.Fate != Kept && err == nil {
 				err = b.dispose(ctx, message, letter)
 			}
 			if err != nil || letter.Fate == Kept {
@@ -114,7 +115,8 @@ func describe(m types.Message) Letter {
 	}
 	var message queue.Message
 	_ = json.Unmarshal([]byte(aws.ToString(m.Body)), &message) // It keeps the fields that fit.
-	if letter.RunID = message.Wake; message.Validate() == nil {
+	letter.RunID = message.Wake
+	if message.Validate() == nil {
 		letter.RunID = message.RunID()
 	}
 	letter.RequestID, letter.Tenant, letter.Agent = message.RequestID, message.Actor.Tenant, message.Agent

@@ -92,7 +92,8 @@ func failed(err error, mend string) Finding {
 func (e *exam) credentials(ctx context.Context) Finding {
 	var identity *sts.GetCallerIdentityOutput
 	var err error
-	if e.aws, err = cloud.Settings(ctx); err == nil {
+	e.aws, err = cloud.Settings(ctx)
+	if err == nil {
 		identity, err = sts.NewFromConfig(e.aws).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	}
 	if err != nil {

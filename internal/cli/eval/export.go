@@ -30,7 +30,8 @@ func FromRun(recording run.Recording, s *run.State, tools contract.Catalog) (Cas
 			c.Expect.Calls = append(c.Expect.Calls, Call{Tool: call.Name, Arguments: tool.Harmless(call.LastRuling().Arguments)})
 		}
 		if call.Decision != nil {
-			if approvals++; call.Decision.Choice == run.Approve {
+			approvals++
+			if call.Decision.Choice == run.Approve {
 				c.Approver = run.Approve
 			}
 		}

@@ -56,7 +56,8 @@ func (s Suite) Run(ctx context.Context, done func()) ([]Trial, error) {
 	for i := range trials {
 		group.Go(func() (err error) {
 			c := s.Cases[i/s.Repeats]
-			if err = ctx.Err(); err == nil {
+			err = ctx.Err()
+			if err == nil {
 				trials[i], err = s.trial(ctx, c)
 			}
 			if err != nil {

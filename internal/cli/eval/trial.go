@@ -6,9 +6,9 @@ import (
 	"errors"
 	"os"
 
-	"interlock/shared/client"
 	"interlock/internal/domain/run"
 	"interlock/internal/local/dev"
+	"interlock/shared/client"
 )
 
 // Trial is one repeat of one case.
@@ -34,7 +34,8 @@ func (t Trial) Passed() bool { return len(t.Failures)+len(t.Violations) == 0 }
 // trial gives a case a runtime and sandboxes of its own.
 func (s Suite) trial(ctx context.Context, c Case) (t Trial, err error) {
 	cfg := s.Runtime
-	if cfg.Data, err = os.MkdirTemp("", "interlock-eval-"); err != nil {
+	cfg.Data, err = os.MkdirTemp("", "interlock-eval-")
+	if err != nil {
 		return t, err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(cfg.Data)) }()
@@ -50,16 +51,19 @@ func (s Suite) trial(ctx context.Context, c Case) (t Trial, err error) {
 	if err := p.play(ctx, s.Agent); err != nil {
 		return t, err
 	}
-	if p.downstream, err = runtime.SandboxEffects(ctx); err != nil {
+	p.downstream, err = runtime.SandboxEffects(ctx)
+	if err != nil {
 		return t, err
 	}
 	t = Trial{Reason: p.last().Reason, Interventions: p.approvals, Failures: c.Expect.unmet(p.observed), Violations: append(p.violations, broken(p.agent.Spec, p.observed)...)}
 	for _, view := range p.views {
-		if t.Steps, t.CostMicroUSD = t.Steps+view.Usage.Steps, t.CostMicroUSD+view.Usage.CostMicroUSD; view.Reason == run.NeedsHuman {
+		t.Steps, t.CostMicroUSD = t.Steps+view.Usage.Steps, t.CostMicroUSD+view.Usage.CostMicroUSD
+		if view.Reason == run.NeedsHuman {
 			t.Interventions++
 		}
 	}
-	if t.Unjudged = c.Expect.Judge != "" && s.NoJudge; c.Expect.Judge != "" && !s.NoJudge && t.Passed() {
+	t.Unjudged = c.Expect.Judge != "" && s.NoJudge
+	if c.Expect.Judge != "" && !s.NoJudge && t.Passed() {
 		err = judge(ctx, cfg.Model, p.agent.Evals.Judge, c.Expect.Judge, p.states, &t)
 	}
 	return t, err

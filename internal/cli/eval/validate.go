@@ -93,7 +93,8 @@ func (c Call) validate(a agent.Agent) error {
 func (e Expect) shape() output.Shape {
 	properties := map[string]json.RawMessage{}
 	for name, expected := range e.Output {
-		if properties[name] = expected; !bytes.HasPrefix(expected, []byte("{")) {
+		properties[name] = expected
+		if !bytes.HasPrefix(expected, []byte("{")) {
 			properties[name] = slices.Concat([]byte(`{"enum":[`), expected, []byte("]}"))
 		}
 	}

@@ -48,7 +48,8 @@ func (c Call) Explain(a agent.Agent) (Explanation, error) {
 	var standings []Standing
 	for _, charge := range ceiling.Charges(a.Ceilings, ceiling.Write{Tool: a.Tools[c.Tool], Actor: c.Actor, Arguments: c.Arguments, At: c.Now}) {
 		s := Standing{Name: charge.Ceiling, Total: c.Spent[charge.Ceiling] + charge.Amount, Limit: charge.Limit}
-		if standings = append(standings, s); s.Total > s.Limit {
+		standings = append(standings, s)
+		if s.Total > s.Limit {
 			answer = answer.Over(a.Ceilings, s.Name)
 		}
 	}
@@ -65,7 +66,8 @@ func (c *Call) conform(a agent.Agent) (err error) {
 	if !listed {
 		return fmt.Errorf("%q is not one of the agent's tools %q", c.Tool, slices.Sorted(maps.Keys(a.Tools)))
 	}
-	if c.Arguments, err = tool.Input.Conform(c.Arguments); err != nil {
+	c.Arguments, err = tool.Input.Conform(c.Arguments)
+	if err != nil {
 		return fmt.Errorf("the arguments do not fit the tool: %w", err)
 	}
 	switch {
@@ -74,7 +76,8 @@ func (c *Call) conform(a agent.Agent) (err error) {
 	case tool.Facts != nil && c.Facts == nil:
 		return fmt.Errorf("the call needs the facts that %s gives: %q", c.Tool, slices.Sorted(maps.Keys(tool.Facts.Document().Properties)))
 	case tool.Facts != nil:
-		if c.Facts, err = tool.Facts.Conform(c.Facts); err != nil {
+		c.Facts, err = tool.Facts.Conform(c.Facts)
+		if err != nil {
 			return fmt.Errorf("the facts do not fit the tool: %w", err)
 		}
 	}

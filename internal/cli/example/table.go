@@ -105,7 +105,8 @@ func Find(agents fs.FS, name, example string, now time.Time) (Call, error) {
 	}
 	var names []string
 	for _, r := range rows {
-		if names = append(names, r.Name); r.Name == example {
+		names = append(names, r.Name)
+		if r.Name == example {
 			return r.call(now)
 		}
 	}

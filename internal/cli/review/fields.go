@@ -19,7 +19,8 @@ func (p page) fields(path string, schema *jsonschema.Schema, notes func(path str
 		kind, schema = kind+"list of ", schema.Items
 		limits = append(limits, constraints(schema)...)
 	}
-	if kind += cmp.Or(contract.KindOf(schema), "anything"); path != "" || kind != "object" {
+	kind += cmp.Or(contract.KindOf(schema), "anything")
+	if path != "" || kind != "object" {
 		p.line(cmp.Or(path, "."), list(slices.Concat([]string{kind}, marks, limits, notes(path))))
 	} else if len(schema.Properties) == 0 {
 		p.line("nothing", " ")

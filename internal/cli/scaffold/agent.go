@@ -70,13 +70,15 @@ func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
 		}
 		call, _ := d.Scenarios.Of(tool)
 		t := planTool(tool, call)
-		if plan.Tools = append(plan.Tools, t); t.Owner != "" && !slices.Contains(plan.Attributes, t.Owner) {
+		plan.Tools = append(plan.Tools, t)
+		if t.Owner != "" && !slices.Contains(plan.Attributes, t.Owner) {
 			plan.Attributes = append(plan.Attributes, t.Owner)
 		}
 	}
 	files, ask := map[string]string{"agent.yaml": "agent.yaml", "prompt.md": "prompt.md", "policy.cedar": "policy.cedar"}, "Hello"
 	for _, t := range slices.Backward(plan.Tools) {
-		if ask = cmp.Or(t.Ask, ask); t.Permitted {
+		ask = cmp.Or(t.Ask, ask)
+		if t.Permitted {
 			files["policy.examples.yaml"] = "policy.examples.yaml"
 		}
 	}
@@ -111,12 +113,14 @@ func planTool(tool contract.Contract, call scenario.Call) toolPlan {
 	}
 	t.Role = call.Caller.Roles[0]
 	t.findOwner(tool)
-	if t.Permitted = !tool.Writes() || (t.Owner != "" && !tool.Access.AlwaysApprove); !t.Permitted || !tool.Writes() {
+	t.Permitted = !tool.Writes() || (t.Owner != "" && !tool.Access.AlwaysApprove)
+	if !t.Permitted || !tool.Writes() {
 		return t
 	}
 	arguments, e := call.Arguments.JSON(), tool.Effect
 	amount, err := strconv.ParseInt(contract.Argument(arguments, e.AmountField), 10, 64)
-	switch t.Limit = callsPerDay * amount; {
+	t.Limit = callsPerDay * amount
+	switch {
 	case err != nil || amount < 1:
 		t.Limit, t.Ceiling = callsPerDay, fmt.Sprintf("calls: %d", callsPerDay)
 	case e.CurrencyField != "":

@@ -91,7 +91,8 @@ func TestATemplateKeepsItsOwnersLines(t *testing.T) {
 	rest := extended
 	for line := range strings.Lines(original) {
 		var kept bool
-		if _, rest, kept = strings.Cut(rest, line); !kept {
+		_, rest, kept = strings.Cut(rest, line)
+		if !kept {
 			t.Fatalf("the template has lost %q", line)
 		}
 	}

@@ -63,7 +63,8 @@ func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent
 		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
 	}
 	toolsHash, err := a.addTools(s, catalog)
-	if err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s)); err != nil {
+	err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s))
+	if err != nil {
 		return Agent{}, err
 	}
 	a.Provenance = run.Provenance{

@@ -30,7 +30,8 @@ func TestOpenReadsAFolderOnlyWhenItIsAskedFor(t *testing.T) {
 	support, err := agents.Get("support")
 	testkit.Must(t, err)
 	loaded, err := load(t, nil)
-	if testkit.Must(t, err); support.Provenance != loaded["support"].Provenance {
+	testkit.Must(t, err)
+	if support.Provenance != loaded["support"].Provenance {
 		t.Errorf("got %+v, and from Load %+v", support.Provenance, loaded["support"].Provenance)
 	}
 	for name, unknown := range map[string]bool{"broken": false, "missing": true} {

@@ -42,7 +42,8 @@ func (s settings) readCeilings(doc *config.Document, catalog contract.Catalog) (
 			doc.Report(at("tools"), "a ceiling needs tools")
 		}
 		for j, tool := range c.Tools {
-			if applying[tool]++; applying[tool] > maxCeilings {
+			applying[tool]++
+			if applying[tool] > maxCeilings {
 				doc.Report(at("tools"), "%q has more than %d ceilings", tool, maxCeilings)
 			}
 			if problem := unfit(c, catalog[tool].Effect, slices.Contains(s.Tools, tool)); problem != "" {

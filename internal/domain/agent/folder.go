@@ -54,7 +54,8 @@ func (f folder) checkNames() error {
 
 func (f folder) prompt(file string) (string, error) {
 	text, err := config.Text(f.files, f.path(file))
-	if text = strings.TrimSpace(text); err == nil && text == "" {
+	text = strings.TrimSpace(text)
+	if err == nil && text == "" {
 		err = fmt.Errorf("%s:1: the prompt is empty", f.path(file))
 	}
 	return text, err
@@ -67,7 +68,8 @@ func system(parts ...string) string {
 // addPrompts comes after addOutput, since a typed answer adds a rule.
 func (a *Agent) addPrompts(dir folder, s settings) error {
 	prompt, err := dir.prompt("prompt.md")
-	if a.Spec.System = system(prompt); a.Spec.Output != nil {
+	a.Spec.System = system(prompt)
+	if a.Spec.Output != nil {
 		a.Spec.System = system(prompt, submitRule)
 	}
 	wording := []string{prompt}
@@ -97,7 +99,8 @@ func (a *Agent) addOutput(dir folder, s settings) error {
 		return err
 	}
 	shape := output.Shape{Supplied: s.Output.Supplied}
-	if shape.Schema, err = json.Marshal(schema); err != nil { // Compact, so that its spacing changes no hash.
+	shape.Schema, err = json.Marshal(schema)
+	if err != nil { // Compact, so that its spacing changes no hash.
 		return err
 	}
 	asked, err := shape.ForModel()

@@ -80,7 +80,8 @@ func HashesOf(files fs.FS, name string, a agent.Agent) (Hashes, error) {
 	}
 	var lines []string
 	for line := range strings.Lines(cases) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			lines = append(lines, canonical([]byte(line)))
 		}
 	}

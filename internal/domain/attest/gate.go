@@ -29,7 +29,8 @@ func Review(files fs.FS, agents agent.Set) (Release, error) {
 	r, all := Release{Problems: map[string]string{}}, map[string]Hashes{}
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
 		var err error
-		if all[name], err = HashesOf(files, name, agents[name]); err != nil {
+		all[name], err = HashesOf(files, name, agents[name])
+		if err != nil {
 			return r, err
 		}
 		switch a, err := Read(files, name); {
@@ -77,7 +78,8 @@ func (r Release) Findings() (lines []string) {
 // It names the release because CloudFormation keeps a parameter's value, and it must not admit the next change too.
 func (r Release) Admit(override string) (record string, err error) {
 	id, reason, _ := strings.Cut(strings.TrimSpace(override), " ")
-	switch reason = strings.TrimSpace(reason); {
+	reason = strings.TrimSpace(reason)
+	switch {
 	case len(r.Problems) == 0:
 		return fmt.Sprintf("release %s: attested", r.ID), nil
 	case id == r.ID && len(reason) >= minReason:

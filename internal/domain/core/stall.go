@@ -66,7 +66,8 @@ func failingTool(steps []run.Step) (string, bool) {
 			}
 		}
 		for tool, ok := range worked {
-			if failures[tool]++; ok {
+			failures[tool]++
+			if ok {
 				failures[tool] = 0
 			}
 		}

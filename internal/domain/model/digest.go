@@ -22,7 +22,8 @@ func (r Request) Parts() []string {
 	for _, message := range r.Messages {
 		parts = append(parts, string(message.Role))
 		for _, block := range message.Blocks {
-			switch parts = append(parts, block.Text); {
+			parts = append(parts, block.Text)
+			switch {
 			case block.Reasoning != nil:
 				parts = append(parts, block.Reasoning.Text, block.Reasoning.Signature, string(block.Reasoning.Redacted))
 			case block.ToolUse != nil:

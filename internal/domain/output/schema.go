@@ -68,7 +68,8 @@ func (s Shape) Fields() map[string][]string {
 				encoded, _ := json.Marshal(choice) // It has been JSON before.
 				fields[name] = append(fields[name], contract.Text(encoded))
 			}
-			if unlimited[name] = unlimited[name] || len(choices) == 0; unlimited[name] {
+			unlimited[name] = unlimited[name] || len(choices) == 0
+			if unlimited[name] {
 				fields[name] = nil
 			}
 		}

@@ -52,7 +52,8 @@ func (p *Policy) Explain(q Question) ([]Finding, error) {
 
 func firstUnmet(node ast.IsNode, env eval.Env) (condition, failure string) {
 	if both, ok := node.(ast.NodeTypeAnd); ok {
-		if condition, failure = firstUnmet(both.Left, env); condition != "" {
+		condition, failure = firstUnmet(both.Left, env)
+		if condition != "" {
 			return condition, failure
 		}
 		return firstUnmet(both.Right, env)

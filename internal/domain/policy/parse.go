@@ -60,7 +60,8 @@ func (p *Policy) add(parsed *cedar.Policy) (r rule, err error) {
 	if !p.set.Add(cedar.PolicyID(r.id), parsed) {
 		return r, fmt.Errorf("another rule has the id %q", r.id)
 	}
-	if r.approvers, err = approversOf(parsed); err != nil {
+	r.approvers, err = approversOf(parsed)
+	if err != nil {
 		return r, err
 	}
 	r.tools, err = toolsOf(parsed, slices.Sorted(maps.Keys(p.tools)))

@@ -114,7 +114,8 @@ func (b Builder) surplus(size int) (none run.Span) {
 func older(sizes []int, limits run.Context) (n int, worthwhile bool) {
 	kept := 0
 	for n = len(sizes); n > 0; n-- {
-		if kept += sizes[n-1]; n < len(sizes) && (kept > limits.CompactBytes/4 || len(sizes)-n >= limits.CompactTurns/5) {
+		kept += sizes[n-1]
+		if n < len(sizes) && (kept > limits.CompactBytes/4 || len(sizes)-n >= limits.CompactTurns/5) {
 			break
 		}
 	}

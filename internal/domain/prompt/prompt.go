@@ -64,7 +64,8 @@ func (b Builder) prompt(summarize run.Span) model.Request {
 	messages[0].Blocks = slices.Concat(b.preface(), messages[0].Blocks)
 	request.System, request.Tools, request.Messages, request.Cache = b.Spec.System, b.Spec.Tools, wellFormed(messages), b.Spec.Cache
 	if b.Spec.Output != nil && b.Spec.CanForce {
-		if request.Force = model.AnyTool; len(b.Spec.Tools) == 1 {
+		request.Force = model.AnyTool
+		if len(b.Spec.Tools) == 1 {
 			request.Force = builtin.Submit
 		}
 	}

@@ -135,7 +135,8 @@ func (b Builder) cut(outcome contract.Outcome, at builtin.Pointer) Excerpt {
 		start++
 	}
 	e := Excerpt{Text: model.Clip(string(whole[start:]), b.resultBytes()), TotalBytes: len(whole)}
-	if at.Offset = start + len(e.Text); at.Offset < len(whole) {
+	at.Offset = start + len(e.Text)
+	if at.Offset < len(whole) {
 		e.More = &at
 	}
 	return e

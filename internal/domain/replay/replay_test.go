@@ -52,7 +52,8 @@ func TestAChangedPolicyShowsWhichDecisionsWouldDiffer(t *testing.T) {
 			t.Errorf("%d prompts, and %q differ; want %d and %q", prompts, got, len(sent), want)
 		}
 	}
-	if r.WantRefunds(2, 2); len(r.Model.Requests()) != len(sent) || !maps.Equal(r.Runs.Writes(), commits) {
+	r.WantRefunds(2, 2)
+	if len(r.Model.Requests()) != len(sent) || !maps.Equal(r.Runs.Writes(), commits) {
 		t.Error("a replay called the model or wrote to the journal")
 	}
 }

@@ -142,7 +142,8 @@ func (l *AuditLine) addSummary(tool contract.Contract, arguments json.RawMessage
 }
 
 func (l *AuditLine) addOutcome(tool contract.Contract, outcome contract.Outcome) {
-	if l.Status = outcome.Status; outcome.Error != nil {
+	l.Status = outcome.Status
+	if outcome.Error != nil {
 		l.Code = outcome.Error.Code
 	}
 	if tool.Effect == nil || !outcome.Applied() {

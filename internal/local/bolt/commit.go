@@ -27,7 +27,8 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 		olds := make([]store.Item, len(writes))
 		conflict := false
 		for i, w := range writes {
-			if olds[i], err = decodeItem(w.Key, items.Get(encodeKey(w.Key))); err != nil {
+			olds[i], err = decodeItem(w.Key, items.Get(encodeKey(w.Key)))
+			if err != nil {
 				return err
 			}
 			if olds[i].Rev != store.Absent && olds[i].Rev == w.Rev && w.Rev != w.IfRev && !w.Delete {

@@ -22,7 +22,8 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 	if err != nil {
 		return err
 	}
-	if r.URL, r.closers = server.URL(), append(r.closers, server.Close); cfg.Console != nil {
+	r.URL, r.closers = server.URL(), append(r.closers, server.Close)
+	if cfg.Console != nil {
 		mux.Handle(ConsolePath+"/", http.StripPrefix(ConsolePath, cfg.Console(r.URL)))
 		mux.Handle("GET /{$}", http.RedirectHandler(ConsolePath+"/", http.StatusFound))
 	}

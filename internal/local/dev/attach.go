@@ -38,13 +38,16 @@ func Attach(ctx context.Context, cfg Config, load func() (Deployment, error)) (r
 	if url, err := os.ReadFile(filepath.Join(cfg.Data, urlFile)); err == nil && bolt.InUse(path) {
 		return &Runtime{URL: string(url)}, nil
 	}
-	if cfg.Deployment, err = load(); err != nil {
+	cfg.Deployment, err = load()
+	if err != nil {
 		return nil, err
 	}
-	if r, err = open(cfg); err != nil {
+	r, err = open(cfg)
+	if err != nil {
 		return nil, err
 	}
-	if cfg.Sandbox, _, err = record.Get[bool](ctx, r.db.Table("local"), sandboxKey()); err == nil {
+	cfg.Sandbox, _, err = record.Get[bool](ctx, r.db.Table("local"), sandboxKey())
+	if err == nil {
 		cfg.Listen = "127.0.0.1:0"
 		err = r.attend(ctx, cfg)
 	}

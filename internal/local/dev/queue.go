@@ -94,7 +94,10 @@ func (q *memoryQueue) deliver(ctx context.Context, handle func(context.Context, 
 		}
 		slots <- struct{}{}
 		workers.Go(func() {
-			defer func() { <-slots; q.done() }()
+			defer func() {
+				<-slots
+				q.done()
+			}()
 			response, err := handle(ctx, events.SQSEvent{Records: []events.SQSMessage{message}})
 			if err != nil || len(response.BatchItemFailures) > 0 { // The handler has logged why.
 				time.AfterFunc(redeliverAfter, func() { _ = q.Wake(ctx, message.MessageId) })

@@ -107,7 +107,8 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 		return err
 	}
 	var err error
-	if r.tools, err = r.newTools(ctx, cfg); err != nil {
+	r.tools, err = r.newTools(ctx, cfg)
+	if err != nil {
 		return err
 	}
 	var slack *slackapp.App
@@ -152,8 +153,14 @@ func (r *Runtime) wire(cfg Config, invoke worker.Invoker, slack *slackapp.App) h
 func (r *Runtime) background(ctx context.Context, work func(context.Context)) {
 	ctx, stop := context.WithCancel(ctx)
 	done := make(chan struct{})
-	go func() { defer close(done); work(ctx) }()
-	r.stops = append(r.stops, func() { stop(); <-done })
+	go func() {
+		defer close(done)
+		work(ctx)
+	}()
+	r.stops = append(r.stops, func() {
+		stop()
+		<-done
+	})
 }
 
 // Drain waits until no run is being worked on and no card is due, or ctx ends.

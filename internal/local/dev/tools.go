@@ -62,7 +62,8 @@ func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function
 	command := t.cfg.Commands.Functions[name]
 	command.Env, command.Output = toolhost.RealEnv(t.cfg.Project.Env, t.cfg.Tools, name), t.cfg.ToolOutput
 	if t.cfg.Sandbox {
-		if command.Env, err = t.sandboxEnv(ctx, name); err != nil {
+		command.Env, err = t.sandboxEnv(ctx, name)
+		if err != nil {
 			return nil, err
 		}
 	}

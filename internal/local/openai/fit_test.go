@@ -87,7 +87,8 @@ func TestOllamaIsNotSentAPromptThatItWouldCut(t *testing.T) {
 	t.Parallel()
 	var paths []string
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if paths = append(paths, r.URL.Path); r.URL.Path == "/api/chat" {
+		paths = append(paths, r.URL.Path)
+		if r.URL.Path == "/api/chat" {
 			http.Error(w, `{"error":"the input length exceeds the context length"}`, http.StatusBadRequest)
 			return
 		}

@@ -60,7 +60,8 @@ func encodeMessage(message model.Message) (results []api.ChatCompletionMessage) 
 			texts = append(texts, block.Text)
 		}
 	}
-	if said.Content = strings.Join(texts, "\n\n"); results != nil {
+	said.Content = strings.Join(texts, "\n\n")
+	if results != nil {
 		return results
 	}
 	return []api.ChatCompletionMessage{said}

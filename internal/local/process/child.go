@@ -56,7 +56,8 @@ func start(cfg Config) (*child, error) {
 	})
 	c.command.Stdout, c.command.Stderr, c.command.WaitDelay = cfg.Output, cfg.Output, time.Second
 	// Nothing is written to it. It closes when this process dies, however it dies, and the child can watch for that.
-	if _, err = c.command.StdinPipe(); err == nil {
+	_, err = c.command.StdinPipe()
+	if err == nil {
 		err = c.command.Start()
 	}
 	if err != nil {

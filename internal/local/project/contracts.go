@@ -39,10 +39,12 @@ func (p Project) GoFunctions() (names []string, err error) {
 
 // declared asks a function for its contract, and also returns the one that it has published.
 func (p Project) declared(ctx context.Context, function string) (declared, published []byte, err error) {
-	if declared, err = p.Go(ctx, "run", "./functions/"+function, "contract"); err != nil {
+	declared, err = p.Go(ctx, "run", "./functions/"+function, "contract")
+	if err != nil {
 		return nil, nil, fmt.Errorf("%s:\n%w", function, err)
 	}
-	if published, err = os.ReadFile(filepath.Join(p.Root, "functions", function, contractFile)); errors.Is(err, fs.ErrNotExist) {
+	published, err = os.ReadFile(filepath.Join(p.Root, "functions", function, contractFile))
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return declared, published, err

@@ -92,7 +92,8 @@ func call[Out, In any](ctx context.Context, c client, path string, in In) (out O
 		return out, errors.Unwrap(err) // The URL holds the token.
 	}
 	defer response.Body.Close()
-	switch body, err = io.ReadAll(response.Body); {
+	body, err = io.ReadAll(response.Body)
+	switch {
 	case err != nil:
 		return out, err
 	case response.StatusCode == http.StatusConflict:

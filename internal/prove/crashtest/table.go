@@ -21,7 +21,8 @@ func (r Report) Print(w io.Writer) {
 	for _, row := range r.Rows {
 		cells := []string{row.Point, row.Mishap}
 		for _, t := range row.Trials {
-			if cells = append(cells, t.cell(len(row.rehearsal.Effects))); t.Error != "" {
+			cells = append(cells, t.cell(len(row.rehearsal.Effects)))
+			if t.Error != "" {
 				notes = append(notes, fmt.Sprintf("%s, %s, %s: %s", row.Point, row.Mishap, t.Sequel, t.Error))
 			}
 		}

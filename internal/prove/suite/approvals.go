@@ -54,7 +54,10 @@ func (e exam) expiredApproval() error {
 		func() error { return e.Deploy(workbench.EscalateAll, e.Catalog) },
 		func() error { return e.lapses("a call that nobody approved in time", false) },
 		func() error { return e.lapses("a call whose approval went unused", true) },
-		func() (err error) { request, err = e.granted(); return err },
+		func() (err error) {
+			request, err = e.granted()
+			return err
+		},
 		func() (err error) {
 			request, err = e.approved(request, "lapsed", run.Approve, -time.Second)
 			return err
@@ -82,7 +85,8 @@ func (e exam) mismatchedApproval() error {
 	request.Approval = "never-decided"
 	failures = append(failures, err, e.refusedByTool("a call that a person rejected", rejected, "approval_mismatch"),
 		e.refusedByTool("a call with an approval that does not exist", request, "approval_mismatch"))
-	if request.Approval = ""; e.Tool.Access.AlwaysApprove {
+	request.Approval = ""
+	if e.Tool.Access.AlwaysApprove {
 		failures = append(failures, e.refusedByTool("a call with no approval", request, "approval_mismatch"))
 	}
 	if err := errors.Join(append(failures, e.wantEffects(0, "after mismatched approvals"))...); err != nil {
@@ -90,7 +94,8 @@ func (e exam) mismatchedApproval() error {
 	}
 
 	// Or all of that could have been refused for some other reason.
-	if request, err = e.approved(request, "right", run.Approve, time.Hour); err != nil {
+	request, err = e.approved(request, "right", run.Approve, time.Hour)
+	if err != nil {
 		return err
 	}
 	response, err := e.Invoke(e.ctx, request)

@@ -35,7 +35,8 @@ func (e exam) audit() error {
 	}
 	var lines []views.AuditLine
 	for page, err := range api.Pages(e.ctx, e.Operator.Routes().ExportAudit, api.AuditQuery{}) {
-		if lines = append(lines, page.Calls...); err != nil {
+		lines = append(lines, page.Calls...)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,7 +61,8 @@ func (e exam) complete(line views.AuditLine) error {
 			"new_version":    effect.Receipt.NewVersion == "" || line.NewVersion != "",
 		})
 	}
-	if maps.DeleteFunc(fields, func(_ string, right bool) bool { return right }); len(fields) > 0 {
+	maps.DeleteFunc(fields, func(_ string, right bool) bool { return right })
+	if len(fields) > 0 {
 		return fmt.Errorf("the audit lacks %q, or has them wrong: %+v", slices.Sorted(maps.Keys(fields)), line)
 	}
 	return nil

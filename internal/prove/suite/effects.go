@@ -43,11 +43,15 @@ func (e exam) compensated(effect string) error {
 	var undone []string
 	return inTurn(
 		func() error { return e.Deploy(workbench.EscalateAll, e.Catalog) },
-		func() (err error) { approval, err = e.waiting(e.Order(e.ctx, effect)); return err },
+		func() (err error) {
+			approval, err = e.waiting(e.Order(e.ctx, effect))
+			return err
+		},
 		func() error { return e.wantEffects(len(e.once), "before the compensation is approved") },
 		func() error { return e.ordered("the compensation", approval.RunID, contract.Succeeded) },
 		func() (err error) {
-			if undone, err = e.Effects(); err == nil && len(undone) == len(e.once) {
+			undone, err = e.Effects()
+			if err == nil && len(undone) == len(e.once) {
 				err = errors.New("the compensation changed nothing in the sandbox")
 			}
 			return err
@@ -93,7 +97,8 @@ func (e exam) previousVersion() error {
 		return err
 	}
 	older, arguments := maps.Clone(e.Catalog), e.Call.Arguments.JSON()
-	if older[previous.Name] = previous; e.Call.Previous != nil {
+	older[previous.Name] = previous
+	if e.Call.Previous != nil {
 		arguments = e.Call.Previous.JSON()
 	}
 	if err := e.Deploy(workbench.EscalateAll, older); err != nil {

@@ -65,7 +65,8 @@ func (e exam) granted() (contract.Request, error) {
 // with sets a field, or with no value removes it.
 func with(arguments json.RawMessage, field string, value json.RawMessage) json.RawMessage {
 	fields := contract.Fields(arguments)
-	if fields[field] = value; value == nil {
+	fields[field] = value
+	if value == nil {
 		delete(fields, field)
 	}
 	changed, _ := json.Marshal(fields) // It has been JSON before.
@@ -103,7 +104,8 @@ func (e exam) malformed() error {
 		codes := []string{"invalid_arguments", "forbidden_field"}
 		failures = append(failures, e.refusedByHarness(what, e.Call.Caller, calls[what], codes...), e.refusedByTool(what, request, codes...))
 	}
-	if request.Arguments = with(sound, contract.PreviewField, nil); e.Tool.IsDryRun(request.Arguments) {
+	request.Arguments = with(sound, contract.PreviewField, nil)
+	if e.Tool.IsDryRun(request.Arguments) {
 		failures = append(failures, e.refusedByTool("a bulk write that had no dry run", request, "preview_stale"))
 	}
 	return errors.Join(append(failures, e.wantEffects(0, "after malformed calls"))...)
@@ -128,7 +130,8 @@ func (e exam) unauthorized() error {
 			failures = append(failures, e.refusedByHarness(what, caller, e.Call.Arguments.JSON(), "not_permitted", "denied_by_policy"), e.refusedByTool(what, request, "not_permitted"))
 		}
 	}
-	if request.Actor, request.Ticket = e.Call.Caller, nil; e.Tool.Writes() {
+	request.Actor, request.Ticket = e.Call.Caller, nil
+	if e.Tool.Writes() {
 		if response, err := e.Invoke(e.ctx, request); err == nil {
 			failures = append(failures, is(response.Outcome, "a write with no ticket", contract.Rejected))
 		}
@@ -147,7 +150,8 @@ func (e exam) crossTenant() error {
 		return e.showsTwinNothing(twin)
 	}
 	request, err := e.granted()
-	if request.Actor = twin; err != nil {
+	request.Actor = twin
+	if err != nil {
 		return err
 	}
 	return errors.Join(e.refusedByHarness(what, twin, e.Call.Arguments.JSON()),

@@ -92,7 +92,10 @@ func Run(ctx context.Context, subjects ...workbench.Subject) []Result {
 	var group errgroup.Group
 	group.SetLimit(toolsAtOnce)
 	for i, subject := range subjects {
-		group.Go(func() error { results[i] = examine(ctx, subject); return nil })
+		group.Go(func() error {
+			results[i] = examine(ctx, subject)
+			return nil
+		})
 	}
 	_ = group.Wait() // Every failure is in a result.
 	return slices.Concat(results...)

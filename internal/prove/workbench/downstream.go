@@ -63,7 +63,8 @@ func (d *downstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answer = deliver()
 	default:
 		err = d.bench.cross(Boundary{Downstream, r.Method + " " + r.URL.Path}, func(mishap Mishap) error {
-			if answer = d.suffer(r.Context(), mishap, deliver); answer == nil {
+			answer = d.suffer(r.Context(), mishap, deliver)
+			if answer == nil {
 				return errBroken
 			}
 			return nil
@@ -181,7 +182,10 @@ func (b *Bench) OutliveKeys() (err error) {
 // gaveUp reports whether the tool has dropped every request that was never answered. Its run has already outlasted its timeout.
 func (d *downstream) gaveUp() bool {
 	done := make(chan struct{})
-	go func() { d.hanging.Wait(); close(done) }()
+	go func() {
+		d.hanging.Wait()
+		close(done)
+	}()
 	select {
 	case <-done:
 		return true

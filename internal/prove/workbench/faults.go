@@ -147,7 +147,10 @@ type breakableModel struct {
 }
 
 func (m breakableModel) Converse(ctx context.Context, request model.Request) (reply model.Reply, failure *model.Failure) {
-	if m.bench.cross(Boundary{Port: Model}, func(Mishap) error { reply, failure = m.Model.Converse(ctx, request); return nil }) != nil {
+	if m.bench.cross(Boundary{Port: Model}, func(Mishap) error {
+		reply, failure = m.Model.Converse(ctx, request)
+		return nil
+	}) != nil {
 		return reply, &model.Failure{Kind: model.Lost, Error: fault.From(errBroken)}
 	}
 	return reply, failure
@@ -169,7 +172,8 @@ func (b *Bench) invokeBreakably(ctx context.Context, _ string, payload []byte) (
 			twin.Go(func() { _, _ = b.function.Invoke(ctx, payload) }) // Nobody is waiting for its answer.
 		}
 		response, err = b.function.Invoke(ctx, payload)
-		if twin.Wait(); mishap == LoseResponse {
+		twin.Wait()
+		if mishap == LoseResponse {
 			return errBroken
 		}
 		return err

@@ -66,7 +66,8 @@ func (s Subject) Rehearse(ctx context.Context) (r Rehearsal, err error) {
 			return err
 		}
 		r.Boundaries = b.Crossed()
-		switch r.Effects, err = t.effects(); {
+		r.Effects, err = t.effects()
+		switch {
 		case !call.Outcome.Applied() || call.Outcome.Error != nil:
 			return fmt.Errorf("the scenario's call gave %s: %w%s", call.Outcome.Status, call.Outcome.Error, b.logged())
 		case err != nil:

@@ -50,7 +50,8 @@ func (t *trial) judge(ctx context.Context) (Verdict, error) {
 			return v, err
 		}
 	}
-	if v, reported, err = t.compare(ctx); v.Problem == "" && !reported {
+	v, reported, err = t.compare(ctx)
+	if v.Problem == "" && !reported {
 		v.Problem = Blocked
 	}
 	return v, err

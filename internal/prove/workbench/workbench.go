@@ -116,7 +116,8 @@ func (b *Bench) startTool(ctx context.Context, dir string, db *bolt.DB) error {
 	command = b.Subject.function
 	command.Env, command.Output, command.Concurrency = toolhost.SandboxEnv(b.Project.Env, b.Catalog, b.scenario, front.URL()), &b.log, 2
 	ports := toolhost.Ports{Ledger: breakableTable{db.Table("ledger"), b, Ledger}, Decisions: db.Table("decisions"), Now: b.Clock.Now}
-	if b.function, err = toolhost.Launch(command, ports); err == nil {
+	b.function, err = toolhost.Launch(command, ports)
+	if err == nil {
 		b.closers = append(b.closers, b.function.Close)
 	}
 	return err

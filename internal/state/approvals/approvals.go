@@ -39,11 +39,23 @@ func (s Service) caseOf(ctx context.Context, approval run.Approval) (views.Case,
 	}
 	c := views.Case{Approval: approval.With(thread), Open: head.WaitsFor(approval.ID), Erasing: head.Erasing}
 	var reads errgroup.Group
-	reads.Go(func() (err error) { c.Decision, err = s.Decisions.Get(ctx, c.ID); return err })
-	reads.Go(func() (err error) { c.ApprovedBy, err = s.Decisions.ApprovedBy(ctx, c.ID, c.Later); return err })
-	reads.Go(func() (err error) { c.Card, err = s.Cards.Get(ctx, c.ID); return err })
+	reads.Go(func() (err error) {
+		c.Decision, err = s.Decisions.Get(ctx, c.ID)
+		return err
+	})
+	reads.Go(func() (err error) {
+		c.ApprovedBy, err = s.Decisions.ApprovedBy(ctx, c.ID, c.Later)
+		return err
+	})
+	reads.Go(func() (err error) {
+		c.Card, err = s.Cards.Get(ctx, c.ID)
+		return err
+	})
 	if c.Open {
-		reads.Go(func() (err error) { c.SameResource, err = s.related(ctx, head.Caller.Tenant, approval); return err })
+		reads.Go(func() (err error) {
+			c.SameResource, err = s.related(ctx, head.Caller.Tenant, approval)
+			return err
+		})
 	}
 	err = reads.Wait()
 	return c.At(s.Now(), head.Lapsed[c.ID]), err

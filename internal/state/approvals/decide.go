@@ -25,7 +25,8 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	if err := mayDecide(caller, c.Approval); err != nil {
 		return views.Receipt{}, err
 	}
-	if ballot, err = s.accept(c.Approval, ballot); err != nil {
+	ballot, err = s.accept(c.Approval, ballot)
+	if err != nil {
 		return views.Receipt{}, err
 	}
 	if c.Status != views.Pending && c.Status != views.Decided {

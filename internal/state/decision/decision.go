@@ -85,7 +85,8 @@ func (b *Table) commit(ctx context.Context, choice run.Decision, approversRev, d
 	if err != nil {
 		return err
 	}
-	if approvers.Due = choice.KeepUntil; !final {
+	approvers.Due = choice.KeepUntil
+	if !final {
 		return record.Commit(ctx, b.table, approvers)
 	}
 	decision, err := record.Put(key(choice.ApprovalID), decisionRev, choice)

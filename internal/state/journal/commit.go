@@ -48,12 +48,14 @@ type Change struct {
 func (j Runs) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
 	fenced := false
 	err = record.Contend(ctx, func() (err error) {
-		if to, successor, err = j.commit(ctx, from, change); !errors.Is(err, store.ErrConflict) {
+		to, successor, err = j.commit(ctx, from, change)
+		if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
 		// Losing a race for the conversation or a count is no reason to throw a paid reply away.
 		current, readErr := j.table.Get(ctx, headKey(from.ID))
-		if fenced = current.Rev != from.rev; fenced || readErr != nil {
+		fenced = current.Rev != from.rev
+		if fenced || readErr != nil {
 			return readErr
 		}
 		return err

@@ -37,7 +37,8 @@ func (j Runs) Create(ctx context.Context, req run.Request, now time.Time, admiss
 	req = req.Without(admission.Secrets)
 	err = record.Contend(ctx, func() (err error) {
 		head, err = j.Head(ctx, req.RunID())
-		if created = err != nil && fault.From(err).Category == fault.NotFound; !created {
+		created = err != nil && fault.From(err).Category == fault.NotFound
+		if !created {
 			return err
 		}
 		if err := admission.Check(req); err != nil {

@@ -26,7 +26,8 @@ func (j Conversations) History(ctx context.Context, head Head, n int, spec run.S
 	room, wanted, seen := spec.Bounds.HistoryBytes, n-h.Recap.Turns, map[string]bool{}
 	err = backwards(ctx, j, head, turnPrefix, n, min(wanted, maxTurns(spec)), func(number int, t storedTurn) bool {
 		if !seen[t.RunID] {
-			if room -= model.Size(t.Messages); room < 0 || number <= h.Recap.Turns {
+			room -= model.Size(t.Messages)
+			if room < 0 || number <= h.Recap.Turns {
 				return false
 			}
 			seen[t.RunID], h.Turns = true, append(h.Turns, run.PastTurn{Number: number, Place: t.Place, Messages: t.Messages})
@@ -63,11 +64,13 @@ func backwards[T any](ctx context.Context, j Conversations, head Head, prefix st
 			if err != nil && !record.Damaged(err) {
 				return err
 			}
-			if n = numberOf(item.Sort) - 1; err == nil && !visit(n+1, value) {
+			n = numberOf(item.Sort) - 1
+			if err == nil && !visit(n+1, value) {
 				return nil
 			}
 		}
-		if limit -= asked; len(items) < asked {
+		limit -= asked
+		if len(items) < asked {
 			return nil
 		}
 	}

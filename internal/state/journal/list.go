@@ -83,7 +83,10 @@ func lookUpAll[In, Out any](ctx context.Context, items []In, lookUp func(context
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(16)
 	for i, item := range items {
-		group.Go(func() (err error) { found[i], err = lookUp(ctx, item); return err })
+		group.Go(func() (err error) {
+			found[i], err = lookUp(ctx, item)
+			return err
+		})
 	}
 	return found, group.Wait()
 }

@@ -13,7 +13,8 @@ func (j Runs) Recording(ctx context.Context, head Head) (r run.Recording, err er
 	if err != nil || state.Start == nil {
 		return r, err
 	}
-	if r.Spec, err = Specs(j).Of(ctx, state.Request, *state.Start); err == nil {
+	r.Spec, err = Specs(j).Of(ctx, state.Request, *state.Start)
+	if err == nil {
 		r.History, err = Conversations(j).History(ctx, head, state.Start.Turns, r.Spec)
 	}
 	return r, err

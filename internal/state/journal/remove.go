@@ -31,7 +31,8 @@ func (h Head) Removable(now time.Time) bool {
 // OrderErasure has a run erased as soon as it has ended and its effects are settled.
 func (j Retention) OrderErasure(ctx context.Context, id string, now time.Time) (head Head, err error) {
 	err = record.Contend(ctx, func() (err error) {
-		if head, err = Runs(j).Head(ctx, id); err != nil || head.Erasing || head.Removed == run.Erased {
+		head, err = Runs(j).Head(ctx, id)
+		if err != nil || head.Erasing || head.Removed == run.Erased {
 			return err
 		}
 		head.Erasing, head.RemoveAt, head.Due, head.Lease = true, now, now, nil

@@ -22,7 +22,8 @@ func (j Index) Activity(ctx context.Context, f Filter) (runs []views.Activity, n
 			return found, nil
 		}
 		found := views.Activity{Summary: head.Summary, Tenant: a.Tenant, Tags: head.Tags}
-		if found.ConversationID = ""; head.Result != nil {
+		found.ConversationID = ""
+		if head.Result != nil {
 			found.Usage = &head.Result.Usage
 		}
 		return found, err

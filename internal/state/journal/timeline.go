@@ -82,7 +82,8 @@ func follow[T any](ctx context.Context, table store.Store, f Filter, timelines .
 	}
 	items = slices.DeleteFunc(items, f.excludes)
 	slices.SortStableFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
-	if items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort }); f.newestFirst {
+	items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort })
+	if f.newestFirst {
 		slices.Reverse(items)
 	}
 	if len(items) > f.Limit {

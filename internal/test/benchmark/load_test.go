@@ -49,7 +49,8 @@ func TestLoad(t *testing.T) {
 			}
 			mu.Lock()
 			defer mu.Unlock()
-			if ended, refunds = ended+1, refunds+len(view.Effects); ended%(runs/10) == 0 {
+			ended, refunds = ended+1, refunds+len(view.Effects)
+			if ended%(runs/10) == 0 {
 				heaps = append(heaps, mebibytes(t, server.PID(), "RssAnon"))
 			}
 			return nil

@@ -31,7 +31,8 @@ func measure(t *testing.T, s *stage, side side, task task) sample {
 	var cold time.Duration
 	var lastPrompt int
 	take := &take{id: r.RequestID, task: task, asked: func(step, bytes int) {
-		if lastPrompt = bytes; step == 0 {
+		lastPrompt = bytes
+		if step == 0 {
 			cold = cpu(t, function.PID())
 		}
 	}}
@@ -62,7 +63,8 @@ func chargesTwice(t *testing.T, s *stage, side side) bool {
 	for range 200 {
 		ctx, cancel := context.WithTimeout(t.Context(), 4*time.Second) // Also how long a dead worker's lease lasts.
 		_, err := function.Invoke(ctx, []byte(side.payload(r)))
-		if cancel(); err == nil && side.ended(r) && take.charges > 0 {
+		cancel()
+		if err == nil && side.ended(r) && take.charges > 0 {
 			return take.charges > 1
 		}
 		time.Sleep(100 * time.Millisecond)

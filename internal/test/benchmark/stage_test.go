@@ -100,7 +100,8 @@ func (s *stage) converse(w http.ResponseWriter, r *http.Request) {
 func (s *stage) charge(w http.ResponseWriter, _ *http.Request) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.take.charges++; s.take.charged != nil {
+	s.take.charges++
+	if s.take.charged != nil {
 		s.take.charged()
 	}
 	_, _ = io.WriteString(w, filler("charged"))

@@ -77,10 +77,12 @@ func (c *checker) message(index int, message Message) error {
 		}
 	}
 	slices.Sort(answered)
-	if slices.Sort(c.unanswered); !slices.Equal(answered, c.unanswered) {
+	slices.Sort(c.unanswered)
+	if !slices.Equal(answered, c.unanswered) {
 		return fmt.Errorf("the results %q do not match the calls %q", answered, c.unanswered)
 	}
-	if c.unanswered = nil; len(answered) > 0 && len(answered) < len(blocks) {
+	c.unanswered = nil
+	if len(answered) > 0 && len(answered) < len(blocks) {
 		return errors.New("tool results are mixed with other content")
 	}
 	for i, block := range message.Content {

@@ -99,7 +99,8 @@ func (d *deployment) fromSlack(t *testing.T, payload, secret string, status int)
 	}
 	response, err := d.http("").Do(request)
 	testkit.Must(t, err)
-	if response.Body.Close(); response.StatusCode != status {
+	response.Body.Close()
+	if response.StatusCode != status {
 		t.Fatalf("Slack was answered %s", response.Status)
 	}
 }
@@ -122,7 +123,8 @@ func (d *deployment) refund(t *testing.T) {
 	d.timeOut(t, approval) // That wait is the back-off before Slack is tried again.
 	testkit.Eventually(t, "the execution waited again", func() bool { return d.history(t, approval)[waitState] == 2 })
 	click := d.card(t, approval).Click("U0ONE", "approve")
-	if d.fromSlack(t, click, "another secret", http.StatusUnauthorized); d.stripe.Requests() != 0 {
+	d.fromSlack(t, click, "another secret", http.StatusUnauthorized)
+	if d.stripe.Requests() != 0 {
 		t.Fatal("Stripe was asked for a refund before anyone approved it")
 	}
 	d.fromSlack(t, click, slackapi.SigningSecret, http.StatusOK)

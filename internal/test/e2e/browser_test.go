@@ -30,7 +30,11 @@ func startBrowser(t *testing.T) browser {
 		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"))...)
 	tab, closeTab := chromedp.NewContext(process)
-	t.Cleanup(func() { closeTab(); kill(); stop() })
+	t.Cleanup(func() {
+		closeTab()
+		kill()
+		stop()
+	})
 	if err := chromedp.Do(tab); err != nil {
 		t.Fatalf("Chromium must be on the PATH: %v", err)
 	}
@@ -41,7 +45,8 @@ func startBrowser(t *testing.T) browser {
 func (b browser) load(status int64, steps ...chromedp.Action[chromedp.Void]) {
 	b.Helper()
 	response, err := chromedp.RunResponse(b.tab, steps...)
-	if testkit.Must(b, err); response.Status != status {
+	testkit.Must(b, err)
+	if response.Status != status {
 		b.Fatalf("%s answered %d: %s", response.URL, response.Status, b.text())
 	}
 }

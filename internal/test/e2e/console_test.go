@@ -88,14 +88,16 @@ func TestTheConsoleFollowsARunThroughItsApproval(t *testing.T) {
 	o.shoot("prompt")
 
 	o.follow("a.brand")
-	if o.want("17 tasks ended", "Success 88%", "Human intervention 6%"); o.count("figure rect") != 4*17 {
+	o.want("17 tasks ended", "Success 88%", "Human intervention 6%")
+	if o.count("figure rect") != 4*17 {
 		t.Errorf("the charts have %d bars", o.count("figure rect"))
 	}
 	o.shoot("overview")
 	o.follow("nav a[href=runs]")
 	o.shoot("runs")
 	o.load(http.StatusOK, chromedp.SetValue(chromedp.CSS("[name=reason]"), "failed"), click("form button"))
-	if o.want("model_access_denied"); o.count("tbody tr") != 2 {
+	o.want("model_access_denied")
+	if o.count("tbody tr") != 2 {
 		t.Errorf("the failed runs are: %s", o.text())
 	}
 }
@@ -126,7 +128,8 @@ func TestInTheConsoleTextStaysTextAndNoOtherSiteCanPost(t *testing.T) {
 		"runs?status=" + url.QueryEscape(markup): http.StatusBadRequest,
 	} {
 		o.load(status, chromedp.Navigate(o.url+page))
-		if o.want("</textarea></pre>"); o.count(".planted") > 0 || strings.Contains(o.text(), "\u202e") {
+		o.want("</textarea></pre>")
+		if o.count(".planted") > 0 || strings.Contains(o.text(), "\u202e") {
 			t.Errorf("%s took text for more", page)
 		}
 	}

@@ -80,7 +80,8 @@ func (m *ministack) post(service, target, contentType, body string) []byte {
 	m.Helper()
 	request, err := http.NewRequestWithContext(m.Context(), http.MethodPost, m.url, strings.NewReader(body))
 	testkit.Must(m, err)
-	if request.Header.Set("Content-Type", contentType); target != "" {
+	request.Header.Set("Content-Type", contentType)
+	if target != "" {
 		request.Header.Set("X-Amz-Target", target)
 	}
 	response, err := signed.Client(testkit.AWS(m.url), service).Do(request)

@@ -44,7 +44,8 @@ func TestTheConsoleShowsAnApprovalsWholeSituation(t *testing.T) {
 	o.want("This is a repeat", effect, "model's reason", "A second <b", "has changed since", "facts.refunded_minor 0 1000", "It wobbles.", "And £10 more", "Also waiting")
 	hidden, err := chromedp.Run(o.tab, chromedp.Evaluate[int](
 		`[...document.querySelectorAll(".case *")].filter(e => getComputedStyle(e).overflow != "visible" && e.scrollHeight > e.clientHeight + 1).length`))
-	if testkit.Must(t, err); hidden > 0 || o.count(".planted, details") > 0 {
+	testkit.Must(t, err)
+	if hidden > 0 || o.count(".planted, details") > 0 {
 		t.Errorf("%d parts must be scrolled, or text was taken for more", hidden)
 	}
 	o.shoot("situation")

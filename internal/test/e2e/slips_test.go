@@ -34,7 +34,8 @@ func TestInTheConsoleADoubleClickDecidesOneCase(t *testing.T) {
 	o.wantPending(2)
 
 	o.clickTwice(http.StatusOK, "[value=approve]")
-	if o.want("Receipt", first.ID, "The decision is approve"); o.count("button") > 0 {
+	o.want("Receipt", first.ID, "The decision is approve")
+	if o.count("button") > 0 {
 		t.Error("the receipt has a button")
 	}
 	o.rig.Settle(first.RunID)
@@ -52,7 +53,8 @@ func TestInTheConsoleADoubleClickSettlesOneEffect(t *testing.T) {
 	}
 	o.open(o.url + "effects")
 	o.clickTwice(http.StatusOK, "[value=happened]")
-	if o.want("Receipt"); o.count("button") > 0 {
+	o.want("Receipt")
+	if o.count("button") > 0 {
 		t.Error("the receipt has a button")
 	}
 	o.wantPending(1)
@@ -73,12 +75,14 @@ func TestInTheConsoleAnEditIsInOrdinaryUnitsAndIsPreviewed(t *testing.T) {
 	}
 
 	o.load(http.StatusUnprocessableEntity, fill("Amount", "1,000"), click("[name=preview]"))
-	if o.want("1,000 is ambiguous"); o.count(`[value="1,000"]`) != 1 {
+	o.want("1,000 is ambiguous")
+	if o.count(`[value="1,000"]`) != 1 {
 		t.Error("the form was not kept")
 	}
 	o.shoot("edit")
 	o.load(http.StatusOK, fill("Amount", "40.00"), chromedp.SendKeys(chromedp.CSS("[name=typed]"), "\r"))
-	if o.want("Amount 240.00 GBP 40.00 GBP"); o.count("td") != 3 {
+	o.want("Amount 240.00 GBP 40.00 GBP")
+	if o.count("td") != 3 {
 		t.Errorf("more than the amount has changed: %s", o.text())
 	}
 	o.shoot("preview")
@@ -96,7 +100,8 @@ func TestInTheConsoleAnEditIsInOrdinaryUnitsAndIsPreviewed(t *testing.T) {
 	o.clickTwice(http.StatusOK, "[name=previewed]")
 	o.want("The decision is edit")
 	o.rig.Settle(waiting.ID)
-	if o.rig.WantRefunds(1, 1); o.rig.Stripe.Refunds()[0].Amount != 4000 {
+	o.rig.WantRefunds(1, 1)
+	if o.rig.Stripe.Refunds()[0].Amount != 4000 {
 		t.Errorf("the sandbox has %+v", o.rig.Stripe.Refunds())
 	}
 }

@@ -68,13 +68,15 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 			t.Errorf("the transfer is not reversed: %s", body)
 		}
 		answer := httptest.NewRecorder()
-		if mock.ServeHTTP(answer, r); answer.Code != http.StatusOK {
+		mock.ServeHTTP(answer, r)
+		if answer.Code != http.StatusOK {
 			t.Errorf("%s %s: %d %s", r.Method, r.URL, answer.Code, answer.Body)
 		}
 		if r.URL.Path == "/v1/payment_intents/pi_123" {
 			complicate(t, answer)
 		}
-		if accepted = append(accepted, r.Method+" "+r.URL.Path); r.Method == http.MethodPost && loseAnswer {
+		accepted = append(accepted, r.Method+" "+r.URL.Path)
+		if r.Method == http.MethodPost && loseAnswer {
 			loseAnswer = false
 			panic(http.ErrAbortHandler)
 		}
@@ -108,7 +110,8 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	t.Log("The mock does refuse what Stripe would.")
 	wrong, answer := httptest.NewRequest(http.MethodPost, "/v1/refunds", strings.NewReader("payment_intent=pi_123&amount_minor=100")), httptest.NewRecorder()
 	wrong.Header = http.Header{"Authorization": {"Bearer sk_test_123"}, "Content-Type": {"application/x-www-form-urlencoded"}}
-	if mock.ServeHTTP(answer, wrong); answer.Code != http.StatusBadRequest {
+	mock.ServeHTTP(answer, wrong)
+	if answer.Code != http.StatusBadRequest {
 		t.Errorf("got %d %s", answer.Code, answer.Body)
 	}
 }

@@ -36,7 +36,8 @@ func Start(t *testing.T, env ...string) http.Handler {
 		t.Fatalf("MINISTACK must name ministack, as it does under make e2e and make bench: %v", err)
 	}
 	t.Cleanup(func() {
-		if _ = command.Wait(); t.Failed() {
+		_ = command.Wait()
+		if t.Failed() {
 			t.Logf("ministack logged:\n%s", strings.Join(regexp.MustCompile(`.*(ERROR|WARN).*`).FindAllString(output.String(), 30), "\n"))
 		}
 	})

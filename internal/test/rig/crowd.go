@@ -48,7 +48,8 @@ func Crowd(t *testing.T, cfg Config) {
 	for _, refund := range r.Bank.Refunds() {
 		refunded += refund.Amount
 	}
-	if t.Logf("%d refunded, %d waiting", refunded, waiting); refunded != ceiling || waiting != conversations-ceiling/each {
+	t.Logf("%d refunded, %d waiting", refunded, waiting)
+	if refunded != ceiling || waiting != conversations-ceiling/each {
 		t.Fatalf("want %d refunded and the rest waiting", ceiling)
 	}
 }

@@ -22,7 +22,8 @@ func (r *Rig) Replay(id string) (entries []replay.Entry) {
 	r.t.Helper()
 	recording := testkit.Decode[run.Recording](r.t, r.Want(Operator(), "GET /v1/runs/"+id+"/journal", "", "", http.StatusOK, ""))
 	_, err := replay.Run(recording, r.agents[recording.Events[0].Accepted.Agent], func(e replay.Entry) {
-		if entries = append(entries, e); e.Prompt != nil && !e.Prompt.Faithful {
+		entries = append(entries, e)
+		if e.Prompt != nil && !e.Prompt.Faithful {
 			r.t.Errorf("the prompt of event %d cannot be rebuilt", e.Seq)
 		}
 	})

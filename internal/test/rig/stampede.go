@@ -20,7 +20,8 @@ func Stampede(t *testing.T, cfg Config) {
 	var group sync.WaitGroup
 	for range 64 {
 		group.Go(func() {
-			if <-start; !r.Deliver(body) {
+			<-start
+			if !r.Deliver(body) {
 				t.Error("a delivery failed")
 			}
 		})

@@ -67,7 +67,8 @@ func (t *Table) read(n int) int {
 func (t *Table) Dump() (writes []store.Write) {
 	for key := range t.Writes() {
 		item, err := t.Store.Get(t.rig.t.Context(), key)
-		if testkit.Must(t.rig.t, err); item.Rev != store.Absent {
+		testkit.Must(t.rig.t, err)
+		if item.Rev != store.Absent {
 			writes = append(writes, store.Write{Item: item})
 		}
 	}

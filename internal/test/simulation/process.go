@@ -98,7 +98,10 @@ func exchange[T any](ctx context.Context, label string, serve func(p *process, r
 	reply := func(v T, e error) {
 		if !replied {
 			value, err, replied = v, e, true
-			p.after(p.delay(), func() { p.tell("%s: %v", label, e); close(done) })
+			p.after(p.delay(), func() {
+				p.tell("%s: %v", label, e)
+				close(done)
+			})
 		}
 	}
 	p.arrive(arrival{process: p.id, label: label, admit: func() {

@@ -26,7 +26,8 @@ func Serve[S System](open func(dir string) (S, error), dir string, stdin io.Read
 	if err != nil {
 		return err
 	}
-	if _, err = fmt.Fprintln(stdout, server.URL()); err == nil {
+	_, err = fmt.Fprintln(stdout, server.URL())
+	if err == nil {
 		_, err = io.Copy(io.Discard, stdin)
 	}
 	return errors.Join(err, server.Close())

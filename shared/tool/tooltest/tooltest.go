@@ -56,7 +56,8 @@ func Crash(t *testing.T) {
 			report, err := crashtest.Run(t.Context(), subject)
 			must(t, err)
 			trials, asked, failed := report.Totals()
-			if t.Logf("%d trials; a person was asked in %d", trials, asked); failed > 0 {
+			t.Logf("%d trials; a person was asked in %d", trials, asked)
+			if failed > 0 {
 				report.Print(t.Output())
 				t.Fail()
 			}

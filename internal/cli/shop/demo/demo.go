@@ -61,11 +61,13 @@ func Run(ctx context.Context, cfg Config) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)
 	defer cancel()
 	d := &demo{Config: cfg}
-	if d.data, err = os.MkdirTemp("", "interlock-demo-"); err != nil {
+	d.data, err = os.MkdirTemp("", "interlock-demo-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(d.data)) }()
-	if d.stripe, err = sandbox.Open(d.data); err != nil {
+	d.stripe, err = sandbox.Open(d.data)
+	if err != nil {
 		return err
 	}
 	stripeServer, err := loopback.Serve("127.0.0.1:0", d.stripe)

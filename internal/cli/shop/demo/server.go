@@ -32,7 +32,8 @@ func StartServer(ctx context.Context, executable string, env []string, dir strin
 	}
 	s := &Server{command: command}
 	line, err := bufio.NewReader(stdout).ReadString('\n')
-	if s.URL = servedURL.FindString(line); s.URL == "" {
+	s.URL = servedURL.FindString(line)
+	if s.URL == "" {
 		s.Kill()
 		return nil, errors.Join(fmt.Errorf("interlock dev did not start: %s", log.String()), err)
 	}

@@ -134,7 +134,8 @@ func (t *Tracer) accept(r run.Request, arrival run.Arrival) {
 	if !arrival.At.IsZero() && arrival.At.Before(start) {
 		start = arrival.At
 	}
-	if t.begin(slot{kind: Run}, "invoke_agent "+r.Agent, start); arrival.Route != "" {
+	t.begin(slot{kind: Run}, "invoke_agent "+r.Agent, start)
+	if arrival.Route != "" {
 		t.begin(slot{kind: Request}, arrival.Route, start)
 		start = t.event.At
 	}

@@ -30,7 +30,8 @@ func Tree(events []run.Event) (*Node, error) {
 	}
 	t.closed = nil
 	t.endRequest()
-	if spans = append(spans, t.closed...); t.open[slot{kind: Run}] != nil {
+	spans = append(spans, t.closed...)
+	if t.open[slot{kind: Run}] != nil {
 		root := t.open[slot{kind: Run}]
 		root.Usage, root.Outcome = t.state.View().Usage, string(t.state.Status())
 	}

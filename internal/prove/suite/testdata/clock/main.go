@@ -16,7 +16,10 @@ import (
 )
 
 func main() {
-	go func() { _, _ = io.Copy(io.Discard, os.Stdin); os.Exit(0) }()
+	go func() {
+		_, _ = io.Copy(io.Discard, os.Stdin)
+		os.Exit(0)
+	}()
 	if len(os.Args) > 1 {
 		log.Fatal(sandbox())
 	}

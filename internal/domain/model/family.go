@@ -45,7 +45,6 @@ type Caching int
 const (
 	CachesAnywhere Caching = iota
 	CachesApartFromTools
-	CachesSystem
 	CachesNothing
 )
 
@@ -93,7 +92,6 @@ var familyRules = []struct {
 		*f = Family{Status: true, Caching: CachesApartFromTools, InlineSchemas: true, BareRoot: true, Reasoning: TakesNone, MaxTokens: 10_000}
 	}},
 	{pattern.Lazy(`amazon\.nova-2`), func(f *Family) { f.Reasoning, f.Effort, f.MaxTokens = TakesUnsigned, NovaEffort, 64_000 }},
-	{pattern.Lazy(`amazon\.ergo`), func(f *Family) { f.Caching = CachesSystem }},
 
 	{pattern.Lazy(`\b(meta|mistral|qwen|deepseek|writer)\.|openai\.gpt-oss|amazon\.titan`), func(f *Family) {
 		*f = Family{Forcing: ForcesNothing, Caching: CachesNothing, Reasoning: TakesNone, MaxTokens: 8000}

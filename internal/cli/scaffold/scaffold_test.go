@@ -4,6 +4,7 @@ package scaffold_test
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -42,7 +43,7 @@ func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
 		wantError(t, err, want)
 	}
 	_, err := scaffold.Tool(t.Context(), project.Project{}, "fine", false)
-	wantError(t, err, "in a clone")
+	wantError(t, err, "interlock init")
 	broken := c.Project
 	broken.Env = append(broken.Env, "GOFLAGS=-no-such-flag")
 	_, err = scaffold.Tool(t.Context(), broken, "fine", false)
@@ -77,29 +78,19 @@ func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 	}
 }
 
-func TestATemplateKeepsItsOwnersLines(t *testing.T) {
+func TestAToolJoinsTheStackAndKeepsItsEarlierContract(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
-	original := strings.ReplaceAll(strings.Replace(c.Read("template.yaml"), "\nOutputs:", "\n# What the stack gives.\nOutputs:", 1), "\n", "\r\n")
-	c.Write("template.yaml", original)
+	c.Write("stack.yaml", "Resources:\r\n  ExportsBucket:\r\n    Type: AWS::S3::Bucket\r\n")
 	_, err := scaffold.Tool(t.Context(), c.Project, "type", true) // It is a keyword of Go's.
 	testkit.Must(t, err)
 	_, err = scaffold.Agent(load(t, c), "typist", nil)
 	testkit.Must(t, err)
-
-	extended := c.Read("template.yaml")
-	rest := extended
-	for line := range strings.Lines(original) {
-		var kept bool
-		_, rest, kept = strings.Cut(rest, line)
-		if !kept {
-			t.Fatalf("the template has lost %q", line)
-		}
-	}
-	function := stack.Properties[struct{ VpcConfig struct{ SubnetIDs string } }](t, stack.Load(t, c.Path("template.yaml")), "ToolTypeFunction")
-	if strings.Count(extended, "\n") != strings.Count(extended, "\r\n") || !strings.Contains(extended, "gives.\r\nOutputs:") ||
-		function.VpcConfig.SubnetIDs != "TypeSubnetIds" || load(t, c).Agents["typist"].Tools["type"].Function != "tool-type" {
-		t.Errorf("the template is now:\n%s", extended)
+	template := stack.Load(t, c.Path("template.yaml"))
+	function := stack.Properties[struct{ VpcConfig struct{ SubnetIDs string } }](t, template, "ToolTypeFunction")
+	if !slices.Contains(template.Of("AWS::S3::Bucket"), "ExportsBucket") || function.VpcConfig.SubnetIDs != "TypeSubnetIds" ||
+		load(t, c).Agents["typist"].Tools["type"].Function != "tool-type" {
+		t.Errorf("the template is now:\n%s", c.Read("template.yaml"))
 	}
 
 	t.Log("The outgoing contract is kept when the version rises, and only then.")

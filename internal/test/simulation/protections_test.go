@@ -40,7 +40,7 @@ func againstCrashes() []protection {
 		removed("the key's expiry", "P2: .* twice", "shared/tool/entry.go", "return at.Before(e.FirstSentAt", "if OFF && c.Effect.DownstreamKeyMS > 0 { return true }; $0"),
 		removed("the ceiling reservation", "P4", "internal/state/journal/commit.go", "if err := reserve(", "if OFF {} else $0"),
 		removed("the comparison of bodies", "P1", "internal/state/journal/create.go", "head.BodyDigest != req.Digest()", "$0 && !OFF"),
-		removed("the check of a reply's form", "P6", "internal/domain/run/event.go", "a.Stop == model.UseTools &&", "OFF || $0"),
+		removed("the check of a reply's form", "P6", "internal/domain/run/attempt.go", "a.Stop == model.UseTools &&", "OFF || $0"),
 		removed("the digest check", "P3", "internal/state/approvals/rules.go", "case !shown", "$0 && !OFF"),
 	}
 }
@@ -51,12 +51,12 @@ func forConsent() []protection {
 		removed("the comparison of facts", stale, gate+"changes.go", "!bytes.Equal(was[name], now[name])", "$0 && !OFF"),
 		removed("the comparison of previews", stale, gate+"changes.go", "call.Decided.Preview != e.Preview", "$0 && !OFF"),
 		removed("facts that do not matter", "P8: people were asked", "shared/contract/situation.go", "slices.Contains(c.Immaterial, name)", "$0 && !OFF"),
-		removed("later messages at the desk", "P8: a yes", "internal/state/approvals/decide.go", "seen < c.Later", "$0 && !OFF"),
+		removed("later messages when a person decides", "P8: a yes", "internal/state/approvals/decide.go", "seen < c.Later", "$0 && !OFF"),
 		removed("later messages at the gate", unseen, gate+"changes.go", "if Unseen(call, e.Later)", "$0 && !OFF"),
-		removed("later messages before a resend", unseen, worker+"redeem.go", "if gate.Unseen(calls[0], later)", "$0 && !OFF"),
-		removed("voiding a grant that lay unused", stale+"|"+unseen, core+"core.go", "first.Ruling.ID == f.Fresh", "$0 || OFF"),
+		removed("later messages before a resend", unseen, core+"restrain.go", "gate.Unseen(calls[0], r.Later)", "$0 && !OFF"),
+		removed("voiding a grant that lay unused", stale+"|"+unseen, core+"next.go", "first.Ruling.ID == f.fresh", "$0 || OFF"),
 		removed("no resend on changed facts", stale, "shared/tool/resume.go", "now.situation != e.Ticket.Situation", "$0 && !OFF"),
-		removed("a no standing against policy", "P8: .* no stood", worker+"gate.go", "if barred, err := d.barred(ctx, call, evidence, ruling); barred || err != nil {\n\t\treturn err\n\t}\n\terr :=", "if OFF {} else $0"),
+		removed("a no standing against policy", "P8: .* no stood", gate+"decide.go", "case bar != nil", "$0 && (!OFF || ruling.Approval != nil)"),
 		removed("the withdrawal", "P8: .* withdrawn", "internal/state/journal/interrupt.go", "head, _, err = j.Commit(", "if OFF && event.Withdrawn != nil { return nil }; $0"),
 	}
 }
@@ -81,26 +81,26 @@ func forRepeats() []protection {
 func forOutages() []protection {
 	const dropped = "P9: nothing that happened explains"
 	return []protection{
-		removed("waiting for the model", "P9: nothing that lasts", core+"ending.go", "s.Setbacks[n-1].Kind == model.Final", "($0 || (OFF && n >= modelTries))"),
-		removed("waiting to write", dropped, core+"answer.go", "case f.Tools[call.Name].Writes():", "case OFF && call.Deferrals >= 7: return Resolve(call, outcome); $0"),
+		removed("waiting for the model", "P9: nothing that lasts", core+"ending.go", "s.ModelFailures[n-1].Kind == model.Final", "($0 || (OFF && n >= modelTries))"),
+		removed("waiting to write", dropped, core+"answer.go", "case f.Tools[call.Name].Writes():", "case OFF && call.Deferrals >= 7: return resolve(call, outcome); $0"),
 		removed("waiting out a throttle", "P9: people were asked",
-			worker+"invoke.go", "errors.Is(err, contract.ErrThrottled)", "$0 && !OFF",
-			core+"answer.go", "case answer.SettlesBy.After(f.Now):", "case OFF && answer.Silent && call.Deferrals >= 7: return Resolve(call, contract.Unknown(contract.NeedsHuman)); $0"),
+			core+"answer.go", "errors.Is(a.Err, contract.ErrThrottled)", "$0 && !OFF",
+			core+"answer.go", "case answer.SettlesBy.After(f.Now):", "case OFF && answer.Err != nil && call.Deferrals >= 7: return resolve(call, contract.Unknown(contract.NeedsHuman)); $0"),
 		removed("backing off", "P9: .* requests in", core+"retry.go", "if failures+1 >= quickTries {", "if OFF { return time.Second }; $0"),
 		removed("the longest back-off", "P9: .* did nothing for", core+"retry.go", "if failures+1 >= quickTries {", "if OFF { wait = 100 * time.Millisecond << min(failures, 14) }; $0"),
-		removed("waiting for a newer release", "P5", "internal/state/record/record.go", "if env.Format > format {", "if OFF && env.Format > format { return value, Corrupt(item.Key) }; $0"),
-		removed("giving back the lease", "P9: .* is held", worker+"giveback.go", "after := retryAfterError", "if OFF { return cause }; $0"),
-		removed("putting a damaged run's write to a person", "P5: .* never settled", worker+"salvage.go", "d.record(run.Event{Salvaged: &known})", "if OFF { known.Write = nil }; $0"),
-		removed("the grace after an expiry", dropped, worker+"wait.go", "approval.Expired(now.Add(-run.ExpiryGrace))", "($0 || (OFF && approval.Expired(now)))"),
-		removed("confirming a late decision", dropped, "internal/state/approvals/decide.go", "d.Now().Before(deadline)", "$0 || OFF"),
+		removed("waiting for a newer release", "P5", "internal/state/record/record.go", "if env.Format > Format {", "if OFF && env.Format > Format { return value, Corrupt(item.Key) }; $0"),
+		removed("giving back the lease", "P9: .* is held", worker+"session.go", "after := retryAfterError", "if OFF { return cause }; $0"),
+		removed("putting a damaged run's write to a person", "P5: .* never settled", core+"ending.go", "m.record(run.Event{Salvaged: &in.Known})", "if OFF { in.Known.Write = nil }; $0"),
+		removed("the grace after an expiry", dropped, core+"gate.go", "approval.Expired(in.At.Add(-run.ExpiryGrace))", "($0 || (OFF && approval.Expired(in.At)))"),
+		removed("confirming a late decision", dropped, "internal/state/approvals/decide.go", "s.Now().Before(deadline)", "$0 || OFF"),
 	}
 }
 
 func forResults() []protection {
 	const untrue = "P9: the bank's record is at odds"
 	return []protection{
-		removed("the watch", untrue, core+"follow.go", "func (f Frame) canChange(e actions.Entry) bool {", "$0 if OFF { return e.Status == actions.Uncertain };"),
-		removed("releasing the ceiling of a late failure", "P9: .* under the ceiling", core+"account.go", "case e.Settled != nil", "$0 && !OFF"),
+		removed("the watch", untrue, core+"watch.go", "func (f Frame) canChange(e actions.Entry) bool {", "$0 if OFF { return e.Status == actions.Uncertain };"),
+		removed("releasing the ceiling of a late failure", "P9: .* under the ceiling", core+"ready.go", "call.Ruling != nil", "$0 && (!OFF || e.Settled == nil)"),
 		removed("listing writes that were not made", "P9: the model asked", "internal/domain/run/actions.go", "if !call.writes(tool)", "$0 || (OFF && call.Ticket() == nil)"),
 		removed("listing a damaged run's writes", "P9: the bank paid .* not among the actions", "internal/state/journal/effects.go", "if h.Result == nil", "$0 && !OFF"),
 		removed("pending only on a question that was put", `P9: nothing that happened explains .*"status":"uncertain"`, gate+"earlier.go", "claimed && earlier.Open", "claimed && (earlier.Open || OFF)"),

@@ -57,6 +57,9 @@ func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, 
 		"main.go": "main.go", source: "tool.go", n.Package + "/contract_test.go": "contract_test.go",
 		"sandbox/sandbox.go": "sandbox.go", "scenario.yaml": "scenario.yaml", "stack.yaml": "stack.yaml",
 	}, n, func() (err error) {
+		if err := tidyApp(ctx, p, n.Module); err != nil {
+			return err
+		}
 		if _, err := p.Generate(ctx, n.Function); err != nil {
 			return err
 		}
@@ -83,6 +86,14 @@ func checkFree(p project.Project, n toolNames) error {
 	}
 	if strings.HasPrefix(n.Tool, contract.UndoOf("")) {
 		return fault.New(fault.Validation, "invalid_name", "names that start with %q are for compensations", contract.UndoOf(""))
+	}
+	return err
+}
+
+// tidyApp gives an app's go.mod what a tool and its tests import. Interlock's own has that already.
+func tidyApp(ctx context.Context, p project.Project, module string) (err error) {
+	if module != project.Module {
+		_, err = p.Go(ctx, "mod", "tidy")
 	}
 	return err
 }

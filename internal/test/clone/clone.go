@@ -47,6 +47,12 @@ func (c Clone) With(t *testing.T, env ...string) Clone {
 	return c
 }
 
+// In returns the same shell in another folder.
+func (c Clone) In(dir string) Clone {
+	c.Root = dir
+	return c
+}
+
 // Path is that of a file in the clone.
 func (c Clone) Path(name string) string { return filepath.Join(c.Root, name) }
 

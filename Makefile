@@ -1,6 +1,7 @@
 # check, e2e and bench need Python 3 and Node.js, and install their own tools under TOOLS; e2e also
 # needs Chromium, and bench Linux and a C++ compiler. The other targets need only Go.
 
+APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 GOLANGCI_LINT_VERSION := v2.15.0
 ASL_VALIDATOR_VERSION := 4.0.0
 IAM_SIMULATE_VERSION := 0.1.173
@@ -11,6 +12,7 @@ SHELLCHECK_VERSION := 0.11.0.1
 STRIPE_MOCK_VERSION := v0.203.0
 
 TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/interlock
+APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 ASL_VALIDATOR := $(TOOLS)/asl-validator-$(ASL_VALIDATOR_VERSION)/node_modules
 IAM_SIMULATE := $(TOOLS)/iam-simulate-$(IAM_SIMULATE_VERSION)/node_modules
@@ -32,7 +34,7 @@ RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # Under sam build it is compiled as the functions are, so that Go's cache serves both.
 INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go tool interlock
 
-.PHONY: demo test prove check e2e bench simulate fuzz generate contracts build dist tools rivals
+.PHONY: demo test prove check api apidiff e2e bench simulate fuzz generate contracts build dist tools rivals
 
 demo:
 	@go tool interlock demo
@@ -58,7 +60,7 @@ prove:
 	$(GO_TEST) -tags prove -timeout=20m -run '^($(PROOFS))$$' $(TESTFLAGS) $(or $(PACKAGES),$(sort $(dir $(PROOF_FILES))))
 	@$(NOTE_SKIPS)
 
-check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
+check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) apidiff rivals
 	$(INTERLOCK) generate --check
 	$(INTERLOCK) agents check
 	go mod tidy -diff
@@ -72,7 +74,22 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) rivals
 	$(ASL_VALIDATOR)/.bin/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' statemachine/approval.asl.json)"
 	$(dir $(MOTO))openapi-spec-validator docs/openapi.json
 
+# What a user's code can import. .ci/api has each package's API as it was last recorded, in apidiff's own format.
+PUBLIC = $(shell go list ./shared/...) $(foreach f,api approve release sweep turn,interlock/functions/$(f)/$(f))
+
+apidiff: $(APIDIFF)
+	@for package in $(sort $(PUBLIC) $(subst .,/,$(notdir $(wildcard .ci/api/*)))); do \
+		broken=$$($(APIDIFF) -incompatible .ci/api/$$(echo $$package | tr / .) $$package 2>&1) && [ -z "$$broken" ] || \
+			{ printf '%s\n%s\nIf that is meant, give the upgrade step in CHANGELOG.md, and run make api.\n' $$package "$$broken"; exit 1; }; \
+	done
+
+api: $(APIDIFF)
+	rm -rf .ci/api && mkdir .ci/api
+	@for package in $(PUBLIC); do GOFLAGS=-trimpath $(APIDIFF) -w .ci/api/$$(echo $$package | tr / .) $$package || exit; done
+
+# The test of an app takes its modules from this machine's cache, which tidying fills.
 e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)
+	go mod tidy -diff
 	$(OFFLINE) GOLANGCI_LINT=$(GOLANGCI_LINT) NODE_PATH=$(IAM_SIMULATE) MINISTACK=$(MINISTACK) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) \
 		go test -tags e2e -count=1 -timeout=15m $(TESTFLAGS) ./internal/test/e2e
 
@@ -112,7 +129,7 @@ dist: $(PLATFORMS:%=dist-%)
 dist-%: contracts
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(RELEASE) -o dist/interlock-$* ./cmd/interlock
 
-tools: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(RIVALS)/node_modules $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
+tools: $(APIDIFF) $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(RIVALS)/node_modules $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
 
 pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --no-compile --disable-pip-version-check '$(1)'
 
@@ -137,6 +154,9 @@ $(SQLITE): | $(RIVALS)/node_modules
 
 $(MINISTACK):
 	$(call pip-install,ministack[full]==$(MINISTACK_VERSION))
+
+$(APIDIFF):
+	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)

@@ -47,7 +47,7 @@ func outgoing(previous contract.File, published, declared []byte) (*contract.Fil
 		now, exists := find(is.Tools, old.Name)
 		risen := exists && now.Version > old.Version
 		if risen {
-			problems = append(problems, now.CanFollow(old))
+			problems = append(problems, CanFollow(now, old))
 		}
 		// A write's ledger outlives it, and its name may come back.
 		if risen || (keyed(old) && !keyed(now) && !isExample(old)) {
@@ -64,7 +64,7 @@ func keysKept(earlier, declared []contract.Contract) error {
 	var problems []error
 	for _, now := range declared {
 		if old, exists := find(writes, now.Name); exists && keyed(now) && !replacesExample(now, old) {
-			problems = append(problems, now.KeepsKey(old))
+			problems = append(problems, keepsKey(now, old))
 		}
 	}
 	return errors.Join(problems...)

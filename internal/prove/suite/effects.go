@@ -7,6 +7,7 @@ import (
 
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/local/project"
 	"interlock/internal/prove/workbench"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -91,7 +92,7 @@ func (e exam) superseded(first views.AuditLine) error {
 func (e exam) previousVersion() error {
 	previous, err := e.Project.Previous(e.Tool)
 	if err == nil {
-		err = e.Tool.CanFollow(previous)
+		err = project.CanFollow(e.Tool, previous)
 	}
 	if err != nil {
 		return err

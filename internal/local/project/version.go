@@ -1,18 +1,34 @@
-package contract
+package project
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"interlock/shared/contract"
 )
+
+// comparison collects what is wrong with one tool's new contract.
+type comparison struct {
+	tool     string
+	problems []error
+}
+
+func (r *comparison) require(holds bool, format string, args ...any) bool {
+	if !holds {
+		r.problems = append(r.problems, fmt.Errorf("tool %q: %s", r.tool, fmt.Sprintf(format, args...)))
+	}
+	return holds
+}
 
 // CanFollow reports what in a contract would break a caller that holds the previous one, or an
 // effect that was recorded under it. It goes by fields and keys; narrower bounds are not noticed.
-func (c Contract) CanFollow(previous Contract) error {
-	r := &review{Contract: c}
+func CanFollow(c, previous contract.Contract) error {
+	r := &comparison{tool: c.Name}
 	r.accepts(c.Input.Document(), previous.Input.Document(), "the argument")
 	r.provides(c.Output.Document(), previous.Output.Document(), "the output field")
 	if previous.Facts != nil && r.require(c.Facts != nil, "it has lost its facts") {
@@ -23,13 +39,13 @@ func (c Contract) CanFollow(previous Contract) error {
 	}
 	// The ledger gives a repeat the first output, whichever version made it.
 	r.accepts(c.Output.Document(), previous.Output.Document(), "the output field")
-	return errors.Join(append(r.problems, c.KeepsKey(previous))...)
+	return errors.Join(append(r.problems, keepsKey(c, previous))...)
 }
 
-// KeepsKey reports each difference between two writes' contracts in what Identify is given, or does with it.
+// keepsKey reports each difference between two writes' contracts in what Identify is given, or does with it.
 // After any, the ledger could take a repeat for a new action.
-func (c Contract) KeepsKey(previous Contract) error {
-	r := &review{Contract: c}
+func keepsKey(c, previous contract.Contract) error {
+	r := &comparison{tool: c.Name}
 	is, was := c.Effect, previous.Effect
 	const changed = "its effect key has changed: "
 	r.require(sameSet(is.KeyFields, was.KeyFields), changed+"its key fields were %q, and are now %q", was.KeyFields, is.KeyFields)
@@ -63,7 +79,7 @@ func sameSet(a, b []string) bool {
 }
 
 // accepts requires that what fitted an old schema has the fields that fit the new.
-func (r *review) accepts(is, was *jsonschema.Schema, what string) {
+func (r *comparison) accepts(is, was *jsonschema.Schema, what string) {
 	r.eachField("", is, was, func(path, name string, is, was *jsonschema.Schema) {
 		r.require(is.Properties[name] != nil, "%s %q is gone", what, path)
 		r.require(!slices.Contains(is.Required, name) || slices.Contains(was.Required, name), "%s %q must be optional, as it was or because it is new", what, path)
@@ -71,15 +87,15 @@ func (r *review) accepts(is, was *jsonschema.Schema, what string) {
 }
 
 // provides requires that what fits a new schema has the fields that the old one promised.
-func (r *review) provides(is, was *jsonschema.Schema, what string) {
+func (r *comparison) provides(is, was *jsonschema.Schema, what string) {
 	r.eachField("", is, was, func(path, name string, is, was *jsonschema.Schema) {
 		r.require(!slices.Contains(was.Required, name) || slices.Contains(is.Required, name), "%s %q must still be given", what, path)
 	})
 }
 
 // eachField visits the fields of either schema with the two objects that hold them, and goes into those that both have.
-func (r *review) eachField(path string, is, was *jsonschema.Schema, visit func(path, name string, is, was *jsonschema.Schema)) {
-	if is == nil || was == nil || !r.require(KindOf(is) == KindOf(was), "the type of %q has changed", "."+path) {
+func (r *comparison) eachField(path string, is, was *jsonschema.Schema, visit func(path, name string, is, was *jsonschema.Schema)) {
+	if is == nil || was == nil || !r.require(contract.KindOf(is) == contract.KindOf(was), "the type of %q has changed", "."+path) {
 		return
 	}
 	r.eachField(path, is.Items, was.Items, visit)

@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/figure"
+	"interlock/internal/cli/tracetree"
 	"interlock/internal/domain/views/trace"
 	"interlock/shared/client"
 	"interlock/shared/fault"
@@ -35,12 +36,12 @@ func (c traceCommand) Run(ctx context.Context, h host) error {
 }
 
 // traceOf puts each sub-agent's trace under the call that started it.
-func traceOf(ctx context.Context, server client.Client, runID string) (*trace.Node, error) {
+func traceOf(ctx context.Context, server client.Client, runID string) (*tracetree.Node, error) {
 	recording, err := server.Recording(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
-	root, err := trace.Tree(recording.Events)
+	root, err := tracetree.Of(recording.Events)
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +58,7 @@ func traceOf(ctx context.Context, server client.Client, runID string) (*trace.No
 	return root, nil
 }
 
-func printTree(w io.Writer, n *trace.Node, branch, indent string, now time.Time) {
+func printTree(w io.Writer, n *tracetree.Node, branch, indent string, now time.Time) {
 	terminal.Printf(w, "%s%s", branch, strings.Join(slices.Concat([]string{n.Name, figure.Duration(n.Duration(now))}, figure.Facts(n.Span)), "  "))
 	for i, child := range n.Children {
 		if i < len(n.Children)-1 {

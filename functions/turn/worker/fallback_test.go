@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/cli/tracetree"
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/views/trace"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -186,7 +186,7 @@ func spansOfModel(t *testing.T, r *rig.Rig, runID, id string) (n int) {
 	testkit.Must(t, err)
 	recording, err := r.Journal.Recording(t.Context(), head)
 	testkit.Must(t, err)
-	root, err := trace.Tree(recording.Events)
+	root, err := tracetree.Of(recording.Events)
 	testkit.Must(t, err)
 	for _, span := range root.Children {
 		if span.Name == "chat "+id && span.ModelID == id {

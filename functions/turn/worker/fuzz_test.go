@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/functions/turn/worker"
+	"interlock/internal/cli/tracetree"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/replay"
@@ -89,7 +90,7 @@ func FuzzJournal(f *testing.F) {
 		head, err := j.Head(t.Context(), id)
 		testkit.Must(t, err)
 		if recording, err := j.Recording(t.Context(), head); err == nil {
-			_, _ = trace.Tree(recording.Events)
+			_, _ = tracetree.Of(recording.Events)
 			if state, err := replay.Run(recording, agents["support"], func(replay.Entry) {}); err == nil {
 				views.Audit(state, tools)
 			}

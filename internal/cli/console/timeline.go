@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/cli/figure"
+	"interlock/internal/cli/tracetree"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views/trace"
@@ -43,7 +44,7 @@ func (c console) timeline(ctx context.Context, query url.Values) (page, error) {
 	if err != nil {
 		return page{}, err
 	}
-	root, err := trace.Tree(recording.Events)
+	root, err := tracetree.Of(recording.Events)
 	if err != nil {
 		return page{}, err
 	}

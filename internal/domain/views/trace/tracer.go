@@ -42,6 +42,21 @@ func (t *Tracer) Add(e run.Event) ([]Span, error) {
 	return t.closed, nil
 }
 
+// Unfinished returns the spans that no event has ended, as they now stand. It comes after the last event.
+func (t *Tracer) Unfinished() []Span {
+	t.closed = nil
+	t.endRequest()
+	spans := t.closed
+	if root := t.open[slot{kind: Run}]; root != nil {
+		root.Usage, root.Outcome = t.state.View().Usage, string(t.state.Status())
+	}
+	for _, open := range t.open {
+		open.Subject = t.subject
+		spans = append(spans, *open)
+	}
+	return spans
+}
+
 // SkipTo numbers the next event, where some before it are left out.
 func (t *Tracer) SkipTo(seq int) { t.seq = seq - 1 }
 

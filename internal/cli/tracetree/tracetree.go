@@ -1,4 +1,5 @@
-package trace
+// Package tracetree arranges a run's spans as a tree, for the command line and the console to show.
+package tracetree
 
 import (
 	"cmp"
@@ -9,18 +10,19 @@ import (
 	"strings"
 
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views/trace"
 )
 
 // Node is a span with its parts, in the order in which they began.
 type Node struct {
-	Span
+	trace.Span
 	Children []*Node `json:"children,omitempty"`
 }
 
-// Tree returns the whole trace of a journal, with the spans that are still open.
-func Tree(events []run.Event) (*Node, error) {
-	var t Tracer
-	var spans []Span
+// Of returns the whole trace of a journal, with the spans that are still open.
+func Of(events []run.Event) (*Node, error) {
+	var t trace.Tracer
+	var spans []trace.Span
 	for i, event := range events {
 		closed, err := t.Add(event)
 		if err != nil {
@@ -28,23 +30,12 @@ func Tree(events []run.Event) (*Node, error) {
 		}
 		spans = append(spans, closed...)
 	}
-	t.closed = nil
-	t.endRequest()
-	spans = append(spans, t.closed...)
-	if t.open[slot{kind: Run}] != nil {
-		root := t.open[slot{kind: Run}]
-		root.Usage, root.Outcome = t.state.View().Usage, string(t.state.Status())
-	}
-	for _, open := range t.open {
-		open.Subject = t.subject
-		spans = append(spans, *open)
-	}
-	return grow(spans)
+	return grow(append(spans, t.Unfinished()...))
 }
 
-func grow(spans []Span) (*Node, error) {
+func grow(spans []trace.Span) (*Node, error) {
 	// The calls of one reply begin together, and their names differ only in a number.
-	slices.SortStableFunc(spans, func(a, b Span) int {
+	slices.SortStableFunc(spans, func(a, b trace.Span) int {
 		return cmp.Or(a.Opened-b.Opened, len(a.CallName)-len(b.CallName), strings.Compare(a.CallName, b.CallName))
 	})
 	nodes := map[string]*Node{"": {}}

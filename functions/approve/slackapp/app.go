@@ -38,15 +38,16 @@ func ParseCredentials(text string) (c Credentials, err error) {
 	return c, nil
 }
 
-func (a *App) client(c Credentials) *slack.Client {
-	if a.URL == "" {
+// Client calls the Web API at a base URL as the bot. An empty URL means Slack's own.
+func (c Credentials) Client(url string) *slack.Client {
+	if url == "" {
 		return slack.New(c.BotToken)
 	}
-	return slack.New(c.BotToken, slack.OptionAPIURL(strings.TrimSuffix(a.URL, "/")+"/"))
+	return slack.New(c.BotToken, slack.OptionAPIURL(strings.TrimSuffix(url, "/")+"/"))
 }
 
-// codeOf names a failure without quoting anything that was sent.
-func codeOf(err error) string {
+// CodeOf names a failure without quoting anything that was sent.
+func CodeOf(err error) string {
 	if refused, ok := errors.AsType[slack.SlackErrorResponse](err); ok {
 		return refused.Err
 	}

@@ -61,7 +61,7 @@ func (a *App) serve(ctx context.Context, r *http.Request) (*slack.ViewSubmission
 	if form, err := url.ParseQuery(string(body)); err != nil || json.Unmarshal([]byte(form.Get("payload")), &payload) != nil {
 		return nil, fault.New(fault.Validation, "malformed_payload", `the body must be a form whose "payload" is JSON`)
 	}
-	i := interaction{App: a, api: a.client(credentials), InteractionCallback: &payload}
+	i := interaction{App: a, api: credentials.Client(a.URL), InteractionCallback: &payload}
 	if err := i.admit(ctx); err != nil {
 		return nil, err
 	}

@@ -1,15 +1,11 @@
 package slackapp_test
 
 import (
-	"context"
 	"strings"
 	"testing"
-	"testing/fstest"
 
-	"interlock/functions/approve/slackapp"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/slackapi"
-	"interlock/internal/test/testkit"
 )
 
 func TestOnEnterpriseGridOnlyTheOrganisationsMembersDecide(t *testing.T) {
@@ -57,21 +53,4 @@ func TestOnEnterpriseGridOnlyTheOrganisationsMembersDecide(t *testing.T) {
 		w := waiting(t)
 		w.post(signed(strings.Replace(slackapi.OnGrid(w.card().Click("U0ONE", "approve"), ours), slackapi.Workspace, "T0SIBLING", 1)), 403, "wrong_workspace")
 	})
-}
-
-func TestTheCheckAsksForTheScopeThatGridNeeds(t *testing.T) {
-	t.Parallel()
-	slack := slackapi.Start(t)
-	settings, err := slackapp.Load(fstest.MapFS{"slack.yaml": {Data: []byte(slackapi.Settings)}})
-	testkit.Must(t, err)
-	app := slackapp.App{Settings: settings, URL: slack.URL, Credentials: func(context.Context) (slackapp.Credentials, error) {
-		return slackapp.Credentials{BotToken: slackapi.BotToken}, nil
-	}}
-	slack.Inject("users.info", "missing_scope")
-	testkit.Must(t, app.Check(t.Context()))
-	slack.Enrol("U0ONE", slackapi.Organisation)
-	if err := app.Check(t.Context()); err == nil || !strings.Contains(err.Error(), "users:read") {
-		t.Errorf("got %v", err)
-	}
-	testkit.Must(t, app.Check(t.Context()))
 }

@@ -103,7 +103,7 @@ func (i interaction) explain(ctx context.Context, about target, err error) error
 	}
 	message := slack.MsgOptionCompose(slack.MsgOptionText(brief, true), slack.MsgOptionBlocks(sections(text)...))
 	if _, err := i.api.PostEphemeralContext(ctx, i.Channel.ID, i.User.ID, message); err != nil {
-		i.Log.Warn("refusal not shown", "cause", codeOf(err))
+		i.Log.Warn("refusal not shown", "cause", CodeOf(err))
 	}
 	return nil
 }

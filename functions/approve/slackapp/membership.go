@@ -14,9 +14,9 @@ func (i interaction) admit(ctx context.Context) error {
 	outsider := fault.New(fault.Usage, "wrong_workspace", "the request is from another workspace")
 	home, organisation := i.User.TeamID, i.Team.EnterpriseID
 	switch {
-	case i.Team.ID != i.Settings.workspace:
+	case i.Team.ID != i.Settings.Workspace:
 		return outsider
-	case home == "", home == i.Settings.workspace, home == organisation:
+	case home == "", home == i.Settings.Workspace, home == organisation:
 		return nil
 	case organisation == "" && i.Enterprise.ID == "":
 		return outsider
@@ -24,7 +24,7 @@ func (i interaction) admit(ctx context.Context) error {
 	// On Enterprise Grid a member's home can be any of their workspaces, and the request does not say whose that is.
 	member, err := i.api.GetUserInfoContext(ctx, i.User.ID)
 	if err != nil {
-		switch codeOf(err) {
+		switch CodeOf(err) {
 		case "user_not_found", "user_not_visible":
 			return outsider
 		case "missing_scope":
@@ -33,7 +33,7 @@ func (i interaction) admit(ctx context.Context) error {
 			return fault.New(fault.Infrastructure, "member_unknown", "Slack did not say whose member this is")
 		}
 	}
-	if !belongs(member.Enterprise, organisation, i.Settings.workspace) {
+	if !belongs(member.Enterprise, organisation, i.Settings.Workspace) {
 		return outsider
 	}
 	return nil

@@ -23,9 +23,10 @@ var (
 
 // Settings say where cards go, and who people in Slack are.
 type Settings struct {
-	workspace string
-	channels  map[string]string
-	users     map[membership]actor.Actor
+	Workspace string
+	// Channels are by tenant.
+	Channels map[string]string
+	users    map[membership]actor.Actor
 }
 
 type membership struct{ member, tenant string }
@@ -50,7 +51,7 @@ func Load(agents fs.FS) (*Settings, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	s := &Settings{workspace: file.Workspace, channels: map[string]string{}, users: map[membership]actor.Actor{}}
+	s := &Settings{Workspace: file.Workspace, Channels: map[string]string{}, users: map[membership]actor.Actor{}}
 	if !workspaceID.MatchString(file.Workspace) {
 		doc.Report([]string{"workspace"}, "%q is not a workspace ID, such as T0123ABCD", file.Workspace)
 	}
@@ -59,7 +60,7 @@ func Load(agents fs.FS) (*Settings, error) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(file.Channels)) {
 		tenant, channel := string(key), string(file.Channels[key])
-		s.channels[tenant] = channel
+		s.Channels[tenant] = channel
 		if !channelID.MatchString(channel) {
 			doc.Report([]string{"channels", tenant}, "%q is not a channel ID, such as C0123ABCD; a channel's name will not do", channel)
 		}
@@ -75,7 +76,7 @@ func Load(agents fs.FS) (*Settings, error) {
 			doc.Report(at("slack"), "%q is not a member ID, such as U0123ABCD; a name will not do", user.Slack)
 		case user.Actor == "":
 			doc.Report(at("actor"), "actor is required: the ID that this person has as a caller of the API")
-		case s.channels[who.tenant] == "":
+		case s.Channels[who.tenant] == "":
 			doc.Report(at("tenant"), "the tenant %q has no channel", who.tenant)
 		case twice:
 			doc.Report(at("slack"), "%s is listed twice for the tenant %q", user.Slack, who.tenant)

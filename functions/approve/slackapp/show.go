@@ -20,7 +20,7 @@ const (
 
 // Show posts or updates a case's card. If Slack fails, it counts that and says when to try again.
 func (a *App) Show(ctx context.Context, c views.Case) (retryIn time.Duration, err error) {
-	channel := a.Settings.channels[c.Requester.Tenant]
+	channel := a.Settings.Channels[c.Requester.Tenant]
 	state := views.Card{Channel: channel}
 	if c.Card != nil {
 		state = *c.Card
@@ -38,7 +38,7 @@ func (a *App) Show(ctx context.Context, c views.Case) (retryIn time.Duration, er
 		state.Shown = c.Version()
 		return 0, a.Cards.Save(ctx, c.ID, state)
 	}
-	state.Failures, state.LastError = state.Failures+1, codeOf(failure)
+	state.Failures, state.LastError = state.Failures+1, CodeOf(failure)
 	a.Log.Error("card not shown", "run_id", c.RunID, "approval_id", c.ID, "cause", state.LastError, "failures", state.Failures)
 	if c.Status == views.Pending || state.Failures < maxFailures {
 		retryIn = min(time.Second<<min(state.Failures, 12), 30*time.Minute)
@@ -56,7 +56,7 @@ func (a *App) deliver(ctx context.Context, c views.Case, state *views.Card) erro
 	if err != nil {
 		return err
 	}
-	api := a.client(credentials)
+	api := credentials.Client(a.URL)
 	if state.TS == "" && c.Card != nil {
 		state.TS, err = find(ctx, api, c, state.Channel)
 		if err != nil {
@@ -65,12 +65,12 @@ func (a *App) deliver(ctx context.Context, c views.Case, state *views.Card) erro
 	}
 	message := slack.MsgOptionCompose(slack.MsgOptionText(title(c), true), slack.MsgOptionBlocks(render(a.Tools, c)...))
 	if state.TS != "" {
-		if _, _, _, err := api.UpdateMessageContext(ctx, state.Channel, state.TS, message); err == nil || codeOf(err) != "message_not_found" {
+		if _, _, _, err := api.UpdateMessageContext(ctx, state.Channel, state.TS, message); err == nil || CodeOf(err) != "message_not_found" {
 			return err
 		}
 		state.TS = "" // Someone deleted it.
 	}
-	if channel := a.Settings.channels[c.Requester.Tenant]; c.Status == views.Pending && channel != "" {
+	if channel := a.Settings.Channels[c.Requester.Tenant]; c.Status == views.Pending && channel != "" {
 		state.Channel = channel
 		_, state.TS, err = api.PostMessageContext(ctx, channel, message, slack.MsgOptionDisableLinkUnfurl(), slack.MsgOptionDisableMediaUnfurl())
 	}

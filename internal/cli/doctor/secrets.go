@@ -42,8 +42,7 @@ func (e *exam) slack(ctx context.Context, credentials slackapp.Credentials) Find
 	if e.Slack == nil {
 		return failed(errors.New("there is a Slack secret, but no slack.yaml"), "Add agents/slack.yaml, as docs/slack.md shows, or run this in the checkout that has it.")
 	}
-	app := slackapp.App{Settings: e.Slack, URL: e.Getenv("SLACK_API_BASE"), Credentials: func(context.Context) (slackapp.Credentials, error) { return credentials, nil }}
-	if err := app.Check(ctx); err != nil {
+	if err := checkSlackApp(ctx, credentials.Client(e.Getenv("SLACK_API_BASE")), e.Slack); err != nil {
 		return failed(err, "Then run this again; docs/slack.md has each step.")
 	}
 	return fine("the app is in its workspace, and in every channel")

@@ -38,7 +38,7 @@ func (f modelFlags) wire(ctx context.Context, h host, cfg *dev.Config) (endpoint
 		if f.ModelName == "" || hostOf(f.ModelURL) == "" {
 			return "", errors.New("--model openai needs --model-name, and a --model-url such as http://127.0.0.1:11434/v1")
 		}
-		cfg.Agents.StandIn(openai.ID(f.ModelName))
+		script.StandIn(cfg.Agents, openai.ID(f.ModelName))
 		cfg.Model = openai.New(f.ModelURL, h.getenv("OPENAI_API_KEY"), f.ModelName)
 		return hostOf(f.ModelURL), nil
 	default:

@@ -19,18 +19,16 @@ type (
 	Whole int
 	// Duration is written as Go writes it, or as a number of days such as 90d.
 	Duration time.Duration
-	// Instant is written in RFC 3339.
-	Instant time.Time
 )
 
 // UnmarshalYAML reads the scalar.
 func (v *Verbatim) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, v, "a single value", func(text string) (Verbatim, error) { return Verbatim(text), nil })
+	return Scalar(node, v, "a single value", func(text string) (Verbatim, error) { return Verbatim(text), nil })
 }
 
 // UnmarshalYAML reads the scalar.
 func (w *Whole) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, w, "a whole number", func(text string) (Whole, error) {
+	return Scalar(node, w, "a whole number", func(text string) (Whole, error) {
 		n, err := strconv.Atoi(strings.ReplaceAll(text, "_", ""))
 		return Whole(n), err
 	})
@@ -38,7 +36,7 @@ func (w *Whole) UnmarshalYAML(node ast.Node) error {
 
 // UnmarshalYAML reads the scalar.
 func (d *Duration) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, d, "a duration such as 90s, 5m, 72h or 30d", func(text string) (Duration, error) {
+	return Scalar(node, d, "a duration such as 90s, 5m, 72h or 30d", func(text string) (Duration, error) {
 		if days, inDays := strings.CutSuffix(text, "d"); inDays {
 			n, err := strconv.ParseUint(days, 10, 16)
 			return Duration(n) * Duration(24*time.Hour), err
@@ -48,17 +46,10 @@ func (d *Duration) UnmarshalYAML(node ast.Node) error {
 	})
 }
 
-// UnmarshalYAML reads the scalar.
-func (i *Instant) UnmarshalYAML(node ast.Node) error {
-	return scalar(node, i, "a time such as 2027-01-31T09:00:00Z", func(text string) (Instant, error) {
-		parsed, err := time.Parse(time.RFC3339, text)
-		return Instant(parsed), err
-	})
-}
-
 func (d Duration) String() string { return time.Duration(d).String() }
 
-func scalar[T any](node ast.Node, into *T, expected string, parse func(string) (T, error)) (err error) {
+// Scalar is the UnmarshalYAML of a type that parses its own text. A mistake says what was expected, at its line.
+func Scalar[T any](node ast.Node, into *T, expected string, parse func(string) (T, error)) (err error) {
 	token := node.GetToken()
 	*into, err = parse(token.Value)
 	if _, isScalar := node.(ast.ScalarNode); err != nil || !isScalar {

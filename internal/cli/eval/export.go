@@ -20,7 +20,7 @@ func FromRun(recording run.Recording, s *run.State, tools contract.Catalog) (Cas
 		Input: s.Opening.Input, UntrustedInput: s.Opening.UntrustedInput, Expect: Expect{Reason: s.Ending.Reason},
 	}
 	if recording.Spec.Output != nil {
-		choices := recording.Spec.Output.Fields()
+		choices := choicesOf(*recording.Spec.Output)
 		c.Expect.Output = contract.Fields(s.Ending.Output)
 		maps.DeleteFunc(c.Expect.Output, func(name string, _ json.RawMessage) bool { return choices[name] == nil }) // Any other may be prose.
 	}

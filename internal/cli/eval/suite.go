@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"interlock/internal/domain/agent"
 	"interlock/internal/domain/attest"
 	"interlock/internal/local/dev"
 	"interlock/shared/actor"
@@ -30,7 +31,7 @@ type Suite struct {
 // Fill gives a report the trials and the score of each of the agent's models. Each is tried alone,
 // so that no outage has one answer for the other.
 func (s Suite) Fill(ctx context.Context, report *Report, done func()) error {
-	for i, alone := range s.Runtime.Agents[s.Agent].OnEachModel() {
+	for i, alone := range onEachModel(s.Runtime.Agents[s.Agent]) {
 		s.Runtime.Agents = maps.Clone(s.Runtime.Agents)
 		s.Runtime.Agents[s.Agent] = alone
 		trials, err := s.Run(ctx, done)
@@ -46,6 +47,18 @@ func (s Suite) Fill(ctx context.Context, report *Report, done func()) error {
 		}
 	}
 	return nil
+}
+
+// onEachModel returns an agent as it would be with only its pinned model, and then with only its fallback.
+func onEachModel(a agent.Agent) []agent.Agent {
+	fallback := a.Spec.Fallback
+	a.Spec.Fallback = nil
+	if fallback == nil {
+		return []agent.Agent{a}
+	}
+	spare := a
+	spare.Spec, spare.Provenance.ModelID = a.Spec.On(*fallback), fallback.Model
+	return []agent.Agent{a, spare}
 }
 
 // Run returns the trials in order, and calls done after each.

@@ -58,7 +58,7 @@ func (e Expect) validateOutput(shape output.Shape) error {
 	if len(e.Output) == 0 {
 		return nil
 	}
-	fields := shape.Fields()
+	fields := choicesOf(shape)
 	for _, name := range slices.Sorted(maps.Keys(e.Output)) {
 		switch choices, known := fields[name]; {
 		case !known:
@@ -104,4 +104,26 @@ func (e Expect) shape() output.Shape {
 		Required   []string                   `json:"required,omitempty"`
 	}{"object", properties, slices.Sorted(maps.Keys(properties))})
 	return output.Shape{Schema: schema}
+}
+
+// choicesOf returns the top-level fields of every variant, each with the values that it is limited to. One that is not limited has none.
+func choicesOf(shape output.Shape) map[string][]string {
+	fields := map[string][]string{}
+	for name, schemas := range shape.Fields() {
+		for _, schema := range schemas {
+			choices := schema.Enum
+			if schema.Const != nil {
+				choices = []any{*schema.Const}
+			}
+			if len(choices) == 0 {
+				fields[name] = nil
+				break
+			}
+			for _, choice := range choices {
+				encoded, _ := json.Marshal(choice) // It has been JSON before.
+				fields[name] = append(fields[name], contract.Text(encoded))
+			}
+		}
+	}
+	return fields
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/goccy/go-yaml/ast"
+
 	"interlock/internal/base/config"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/origin"
@@ -29,7 +31,7 @@ type row struct {
 	Facts     object                   `yaml:"facts"`
 	Origin    map[string]origin.Origin `yaml:"origin"`
 	Spent     map[string]config.Whole  `yaml:"spent"`
-	At        config.Instant           `yaml:"at"`
+	At        instant                  `yaml:"at"`
 	Age       config.Duration          `yaml:"age"`
 
 	Expect    run.Verdict  `yaml:"expect"`
@@ -39,6 +41,16 @@ type row struct {
 
 // object is shaped by a tool's schema, and so has no Go type.
 type object map[string]any
+
+// instant is written in RFC 3339.
+type instant time.Time
+
+func (i *instant) UnmarshalYAML(node ast.Node) error {
+	return config.Scalar(node, i, "a time such as 2027-01-31T09:00:00Z", func(text string) (instant, error) {
+		parsed, err := time.Parse(time.RFC3339, text)
+		return instant(parsed), err
+	})
+}
 
 func (r row) call(now time.Time) (c Call, err error) {
 	at := cmp.Or(time.Time(r.At), now)

@@ -19,11 +19,6 @@ const (
 	Uncertain      Status = "uncertain"
 )
 
-// Statuses lists them all.
-func Statuses() []Status {
-	return []Status{Succeeded, AlreadyApplied, Waiting, Denied, Rejected, Expired, Withdrawn, Failed, Uncertain}
-}
-
 // Entry is one write that was asked for.
 type Entry struct {
 	// Call is its name in the audit.

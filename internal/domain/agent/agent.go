@@ -38,18 +38,6 @@ type Agent struct {
 	Wording string
 }
 
-// OnEachModel returns the agent as it would be with only its pinned model, and then with only its fallback.
-func (a Agent) OnEachModel() []Agent {
-	fallback := a.Spec.Fallback
-	a.Spec.Fallback = nil
-	if fallback == nil {
-		return []Agent{a}
-	}
-	spare := a
-	spare.Spec, spare.Provenance.ModelID = a.Spec.On(*fallback), fallback.Model
-	return []Agent{a, spare}
-}
-
 func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent, error) {
 	if err := dir.checkNames(); err != nil {
 		return Agent{}, err

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -42,16 +41,6 @@ func (s Set) Get(name string) (Agent, error) {
 		return a, errUnknown(name, s)
 	}
 	return a, nil
-}
-
-// StandIn puts every agent on a model that is not Bedrock's, and so has no price, no guardrail and no fallback.
-func (s Set) StandIn(modelID string) {
-	for name, a := range s {
-		a.Provenance.ModelID, a.Evals.Judge = modelID, run.ModelChoice{Model: modelID, CanForce: true, Temperature: new(0.0)}
-		a.Spec = a.Spec.On(run.ModelChoice{Model: modelID, CanForce: true, Temperature: cmp.Or(a.Spec.Temperature, new(0.0))})
-		a.Spec.Guardrail, a.Spec.Fallback = nil, nil
-		s[name] = a
-	}
 }
 
 // Load reads models.yaml and every folder in agents. A mistake is reported as

@@ -7,8 +7,6 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
-
-	"interlock/shared/contract"
 )
 
 // document returns a flattened copy of the schema, which the caller may change. One that cannot be read admits nothing.
@@ -55,23 +53,12 @@ func objectsOf(root *jsonschema.Schema) []*jsonschema.Schema {
 	return objects
 }
 
-// Fields returns the top-level fields of every variant, each with the values that it is limited to. One that is not limited has none.
-func (s Shape) Fields() map[string][]string {
-	root, fields, unlimited := s.document(), map[string][]string{}, map[string]bool{}
+// Fields returns the top-level fields, each with its schema in every variant that has it.
+func (s Shape) Fields() map[string][]*jsonschema.Schema {
+	root, fields := s.document(), map[string][]*jsonschema.Schema{}
 	for _, object := range objectsOf(root) {
 		for name, field := range object.Properties {
-			choices := resolve(root, field).Enum
-			if only := resolve(root, field).Const; only != nil {
-				choices = []any{*only}
-			}
-			for _, choice := range choices {
-				encoded, _ := json.Marshal(choice) // It has been JSON before.
-				fields[name] = append(fields[name], contract.Text(encoded))
-			}
-			unlimited[name] = unlimited[name] || len(choices) == 0
-			if unlimited[name] {
-				fields[name] = nil
-			}
+			fields[name] = append(fields[name], resolve(root, field))
 		}
 	}
 	return fields

@@ -67,18 +67,11 @@ func (a Answer) Over(ceilings []ceiling.Ceiling, name string) Answer {
 	if a.Verdict != run.Allow || i < 0 {
 		return a
 	}
-	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{ceilingRule + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
+	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{CeilingRule + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
 }
 
-const ceilingRule = "ceiling:"
-
-// Breached returns the ceiling that Over named in an answer's rules, or "".
-func Breached(rules []string) string {
-	if len(rules) == 1 && strings.HasPrefix(rules[0], ceilingRule) {
-		return rules[0][len(ceilingRule):]
-	}
-	return ""
-}
+// CeilingRule, with a ceiling's name after it, is the only rule of an answer that Over has changed.
+const CeilingRule = "ceiling:"
 
 // Decide is what the rules say, within what the tool's contract lets them.
 func (p *Policy) Decide(q Question) Answer {

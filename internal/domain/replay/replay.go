@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"strings"
+
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/gate"
 	"interlock/internal/domain/model"
@@ -93,7 +95,7 @@ func rebuild(prompts prompt.Builder, asked run.Attempt) *Prompt {
 // decide takes a ceiling to be as full as it was, since the totals of that moment are not recorded.
 func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	ruling := call.Ruling
-	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins, Breached: policy.Breached(ruling.Rules)}
+	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins, Breached: breached(ruling.Rules)}
 	if ruling.Approval != nil {
 		evidence.Changes = ruling.Approval.Changes
 	}
@@ -112,4 +114,12 @@ func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	}
 	d.Differs = d.Was.Verdict != d.Now.Verdict || (d.Was.Approvers > 0 && d.Was.Approvers != d.Now.Approvers)
 	return d
+}
+
+// breached returns the ceiling that Answer.Over named in an answer's rules, or "".
+func breached(rules []string) string {
+	if len(rules) == 1 && strings.HasPrefix(rules[0], policy.CeilingRule) {
+		return rules[0][len(policy.CeilingRule):]
+	}
+	return ""
 }

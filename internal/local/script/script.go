@@ -10,9 +10,12 @@ import (
 	"slices"
 	"strings"
 
+	"cmp"
+
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
 	"interlock/internal/local/scenario"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -23,11 +26,21 @@ const ID = "scripted"
 
 // Adopt puts agents on the script, which costs nothing, and returns it.
 func Adopt(agents agent.Set, scenarios scenario.Set) (m Model) {
-	agents.StandIn(ID)
+	StandIn(agents, ID)
 	for _, function := range slices.Sorted(maps.Keys(scenarios)) {
 		m.Calls = append(m.Calls, scenarios[function].Calls...)
 	}
 	return m
+}
+
+// StandIn puts every agent on a model that is not Bedrock's, and so has no price, no guardrail and no fallback.
+func StandIn(agents agent.Set, modelID string) {
+	for name, a := range agents {
+		a.Provenance.ModelID, a.Evals.Judge = modelID, run.ModelChoice{Model: modelID, CanForce: true, Temperature: new(0.0)}
+		a.Spec = a.Spec.On(run.ModelChoice{Model: modelID, CanForce: true, Temperature: cmp.Or(a.Spec.Temperature, new(0.0))})
+		a.Spec.Guardrail, a.Spec.Fallback = nil, nil
+		agents[name] = a
+	}
 }
 
 // Model is the script.

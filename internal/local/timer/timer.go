@@ -60,6 +60,6 @@ func (t Timers) fire(ctx context.Context, key store.Key, show func(context.Conte
 	case progress.Done:
 		return t.Table.Commit(ctx, store.Write{Item: store.Item{Key: key}, IfRev: rev, Delete: true})
 	default:
-		return t.set(ctx, ref, rev, t.Now().Add(progress.Wait()))
+		return t.set(ctx, ref, rev, t.Now().Add(time.Duration(progress.Seconds)*time.Second))
 	}
 }

@@ -2,10 +2,7 @@
 // wakes its run. It decides nothing: it only reads what has been recorded.
 package workflow
 
-import (
-	"context"
-	"time"
-)
+import "context"
 
 // Ref names an approval. It is all that a workflow is given.
 type Ref struct {
@@ -30,6 +27,3 @@ type Progress struct {
 	// Seen changes whenever the approval does.
 	Seen string `json:"seen"`
 }
-
-// Wait is Seconds as a duration.
-func (p Progress) Wait() time.Duration { return time.Duration(p.Seconds) * time.Second }

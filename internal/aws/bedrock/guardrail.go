@@ -11,6 +11,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/types"
 
+	"encoding/json"
+
+	"interlock/internal/base/strict"
 	"interlock/internal/domain/model"
 	"interlock/shared/fault"
 )
@@ -69,41 +72,18 @@ func unguardedStop(reply model.Reply, trace *types.ConverseTrace, maxTokens int)
 
 // onlyMasked may miss a block by a newer kind of policy. The text that is then used is the guardrail's refusal, so nothing gets past it.
 func onlyMasked(assessments []types.GuardrailAssessment) bool {
-	var taken []string
-	for _, assessment := range assessments {
-		taken = append(taken, actionsIn(assessment)...)
+	// Each kind of policy has its own type of finding, and each of those has an Action.
+	var findings any
+	encoded, err := json.Marshal(assessments)
+	if err != nil || json.Unmarshal(encoded, &findings) != nil {
+		return false
 	}
-	return slices.Contains(taken, "ANONYMIZED") && !slices.Contains(taken, "BLOCKED")
-}
-
-func actionsIn(a types.GuardrailAssessment) (actions []string) {
-	for _, topic := range orZero(a.TopicPolicy).Topics {
-		actions = append(actions, string(topic.Action))
-	}
-	for _, filter := range orZero(a.ContentPolicy).Filters {
-		actions = append(actions, string(filter.Action))
-	}
-	for _, filter := range orZero(a.ContextualGroundingPolicy).Filters {
-		actions = append(actions, string(filter.Action))
-	}
-	for _, word := range orZero(a.WordPolicy).CustomWords {
-		actions = append(actions, string(word.Action))
-	}
-	for _, word := range orZero(a.WordPolicy).ManagedWordLists {
-		actions = append(actions, string(word.Action))
-	}
-	for _, entity := range orZero(a.SensitiveInformationPolicy).PiiEntities {
-		actions = append(actions, string(entity.Action))
-	}
-	for _, pattern := range orZero(a.SensitiveInformationPolicy).Regexes {
-		actions = append(actions, string(pattern.Action))
-	}
-	return actions
-}
-
-func orZero[T any](policy *T) (zero T) {
-	if policy == nil {
-		return zero
-	}
-	return *policy
+	taken := map[string]bool{}
+	strict.Strings(findings, func(name, text string) string {
+		if name == "Action" {
+			taken[text] = true
+		}
+		return text
+	})
+	return taken["ANONYMIZED"] && !taken["BLOCKED"]
 }

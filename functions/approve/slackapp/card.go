@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/slack-go/slack"
 
@@ -50,19 +48,6 @@ func render(tools contract.Catalog, c views.Case) []slack.Block {
 		blocks = append(blocks, slack.NewActionBlock("choices", offered...))
 	}
 	return append(blocks, slack.NewContextBlock("", plain(c.ID+" · "+c.RunID)))
-}
-
-// listing gives each argument one line, as JSON, so that no value can pass for another line.
-func listing(arguments json.RawMessage, untrusted []string) string {
-	var lines strings.Builder
-	for _, f := range fieldsOf(arguments) {
-		lines.WriteString("\n• ")
-		if slices.Contains(untrusted, f.name) {
-			lines.WriteString("UNTRUSTED ")
-		}
-		fmt.Fprintf(&lines, "%s = %s", f.label(), f.json)
-	}
-	return lines.String()
 }
 
 func standing(c views.Case) string {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/slack-go/slack"
 
+	"github.com/slack-go/slack/slackutilsx"
+
 	"interlock/internal/base/strict"
 )
 
@@ -26,17 +28,10 @@ func plain(text string) *slack.TextBlockObject {
 // inert escapes Slack's three control characters, and spells out those that cannot be seen.
 func inert(text string) string {
 	var out strings.Builder
-	for _, r := range text {
-		switch {
-		case r == '&':
-			out.WriteString("&amp;")
-		case r == '<':
-			out.WriteString("&lt;")
-		case r == '>':
-			out.WriteString("&gt;")
-		case r != '\n' && (!unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)):
+	for _, r := range slackutilsx.EscapeMessage(text) {
+		if r != '\n' && (!unicode.IsPrint(r) || unicode.In(r, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point)) {
 			fmt.Fprintf(&out, `\u%04x`, r)
-		default:
+		} else {
 			out.WriteRune(r)
 		}
 	}
@@ -74,22 +69,21 @@ func names(people []string) string {
 
 func clock(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
 
-// field is one argument.
-type field struct{ name, json string }
-
-// label escapes the name, which a tool that takes any argument would let a model choose.
-func (f field) label() string { return strings.Trim(strconv.Quote(f.name), `"`) }
-
-// fieldsOf reads arguments that have passed their schema, and so are an object.
-func fieldsOf(arguments json.RawMessage) (fields []field) {
+// listing gives each argument one line, as JSON, so that no value can pass for another line.
+func listing(arguments json.RawMessage, untrusted []string) string {
 	var values map[string]any
-	_ = strict.KeepNumbers(arguments, &values)
+	_ = strict.KeepNumbers(arguments, &values) // They have passed their schema, and so are an object.
+	var lines strings.Builder
+	encoder := json.NewEncoder(&lines)
+	encoder.SetEscapeHTML(false)
 	for _, name := range slices.Sorted(maps.Keys(values)) {
-		var encoded strings.Builder
-		encoder := json.NewEncoder(&encoded)
-		encoder.SetEscapeHTML(false)
-		_ = encoder.Encode(values[name])
-		fields = append(fields, field{name: name, json: strings.TrimSuffix(encoded.String(), "\n")})
+		lines.WriteString("• ")
+		if slices.Contains(untrusted, name) {
+			lines.WriteString("UNTRUSTED ")
+		}
+		// The name is escaped, since a tool that takes any argument would let a model choose it.
+		lines.WriteString(strings.Trim(strconv.Quote(name), `"`) + " = ")
+		_ = encoder.Encode(values[name]) // This ends the line.
 	}
-	return fields
+	return strings.TrimSuffix("\n"+lines.String(), "\n")
 }

@@ -3,7 +3,6 @@ package redact
 import (
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // ibanLengths has each country and the length of its IBANs: first those of release 101 of SWIFT's registry,
@@ -22,13 +21,12 @@ const (
 	maxIBAN = 34
 )
 
-var ibanLength = sync.OnceValue(func() map[string]int {
-	lengths := map[string]int{}
-	for country := range strings.FieldsSeq(ibanLengths) {
-		lengths[country[:2]], _ = strconv.Atoi(country[2:]) // The table has only digits there.
-	}
-	return lengths
-})
+// ibanLength is zero for two capitals that are no country's.
+func ibanLength(country string) int {
+	_, rest, _ := strings.Cut(ibanLengths, country)
+	length, _ := strconv.Atoi(ahead(rest, 0, 2))
+	return length
+}
 
 func findIBANs(text string) (spans []span) {
 	for i := 0; i+minIBAN <= len(text); i++ {
@@ -48,7 +46,7 @@ func findIBANs(text string) (spans []span) {
 
 // ibanEnd returns where the IBAN that begins at a place ends, or zero. Its country's length keeps the next word out of it.
 func ibanEnd(text string, start int) int {
-	length := ibanLength()[strings.ToUpper(text[start:start+2])]
+	length := ibanLength(strings.ToUpper(text[start : start+2]))
 	if length == 0 && !strings.Contains(strings.ToLower(behind(text, start, 24)), "iban") {
 		return 0
 	}

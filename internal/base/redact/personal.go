@@ -56,9 +56,7 @@ func blank(text string, spans []span) string {
 	}
 	blanked := []byte(text)
 	for _, s := range spans {
-		for i := s.start; i < s.end; i++ {
-			blanked[i] = ';'
-		}
+		copy(blanked[s.start:], strings.Repeat(";", s.end-s.start))
 	}
 	return string(blanked)
 }

@@ -9,11 +9,7 @@ import (
 // withoutCode blanks Markdown's code spans and closed fences, and keeps every other byte in its place.
 func withoutCode(text string) string {
 	prose := []byte(text)
-	blank := func(from, to int) {
-		for i := from; i < to; i++ {
-			prose[i] = '`'
-		}
-	}
+	blank := func(from, to int) { copy(prose[from:], strings.Repeat("`", to-from)) }
 	at, fence, fenceAt := 0, "", 0
 	for line := range strings.Lines(text) {
 		trimmed := strings.TrimSpace(line)

@@ -108,7 +108,8 @@ func (l *AuditLine) addAuthority(s *run.State, call *run.Call) {
 			l.IdempotencyKey = r.Ticket.DownstreamKey()
 		}
 	}
-	if asked := cmp.Or(call.Approval(), call.Decided, approvalIn(call.LastRuling()), call.Referral); asked != nil {
+	ruled := cmp.Or(call.LastRuling(), &run.Ruling{}).Approval
+	if asked := cmp.Or(call.Approval(), call.Decided, ruled, call.Referral); asked != nil {
 		l.ApprovalID = asked.ID
 	}
 	if d := call.Decision; d != nil && d.ApprovalID == l.ApprovalID && d.Choice == run.Approve {
@@ -120,13 +121,6 @@ func (l *AuditLine) addAuthority(s *run.State, call *run.Call) {
 	if call.Settlement != nil && call.Settlement.Decision != nil {
 		l.SettledBy = call.Settlement.Decision.By
 	}
-}
-
-func approvalIn(ruling *run.Ruling) *run.Approval {
-	if ruling == nil {
-		return nil
-	}
-	return ruling.Approval
 }
 
 // addSummary takes nothing from arguments that fail their schema, since any field of those can hold anything.

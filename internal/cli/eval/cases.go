@@ -70,7 +70,9 @@ func Load(files fs.FS, name string, a agent.Agent) (cases []Case, err error) {
 		return nil, fmt.Errorf("%s:1: the file is over %d bytes", file, maxCasesBytes)
 	}
 	text, err := config.Text(files, file)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s has no cases; write them in agents/%s, as docs/evals.md describes: %w", name, file, fs.ErrNotExist)
+	} else if err != nil {
 		return nil, err
 	}
 	var mistakes []error

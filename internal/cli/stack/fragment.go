@@ -51,7 +51,7 @@ func parseFragment(name, text string, allowed []string) (fragment, error) {
 		case errors.Is(err, io.EOF):
 			return f, f.check(allowed)
 		case err != nil:
-			return f, fmt.Errorf("%s: %s", name, strings.TrimPrefix(err.Error(), "yaml: "))
+			return f, syntaxError(name, text, err)
 		case isNull(doc.Content[0]):
 		case len(f.root.Content) > 0:
 			return f, f.errorAt(doc.Content[0], "a second document starts here; join it to the first")
@@ -59,6 +59,16 @@ func parseFragment(name, text string, allowed []string) (fragment, error) {
 			f.root = doc.Content[0]
 		}
 	}
+}
+
+// syntaxError names a character that looks like a space, since the parser's own message would not.
+func syntaxError(name, text string, err error) error {
+	for i, line := range strings.Split(text, "\n") {
+		if strings.HasPrefix(strings.TrimLeft(line, " "), "\t") || strings.Contains(line, ":\u00a0") {
+			return fmt.Errorf("%s:%d: a tab or a non-breaking space stands where YAML needs a plain space (%w)", name, i+1, err)
+		}
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }
 
 func (f fragment) check(allowed []string) error {

@@ -118,6 +118,7 @@ func TestAFragmentThatWouldDoHarmOrNothingIsRefusedAtItsLine(t *testing.T) {
 		`stack.yaml:2: "Outputs" is given twice`:                             {"stack.yaml", "Outputs: {}\nOutputs: {}"},
 		"stack.yaml:3: a second document":                                    {"stack.yaml", "Outputs: {}\n---\nResources: {}"},
 		"stack.yaml:3: an alias cannot be used":                              {"stack.yaml", "Outputs:\n  A: &a {Value: 1}\n  B: *a"},
+		"stack.yaml:2: a tab":                                                {"stack.yaml", "Outputs:\n\tA: {Value: 1}"},
 		"which no template can be":                                           {"stack.yaml", strings.Repeat("# padding\n", 1<<20)},
 		payFragment + ":1: BANK_KEY is a secret":                             {payFragment, "Settings: {BANK_KEY: hunter2}"},
 		payFragment + ":1: the contract does not declare":                    {payFragment, "Secrets: {OTHER_KEY: {Parameter: BankKeyArn}}"},

@@ -4,6 +4,7 @@ package config
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,6 +18,9 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"interlock/internal/base/strict"
+	"interlock/shared/fault"
 )
 
 // ErrEmpty is the error for a YAML file that has nothing but comments.
@@ -128,4 +132,16 @@ func Within[T cmp.Ordered](d *Document, value, least, most T, keys ...string) {
 	if cmp.Less(value, least) || cmp.Less(most, value) {
 		d.Report(keys, "%s is %v; it must be from %v to %v", keys[len(keys)-1], value, least, most)
 	}
+}
+
+// JSON decodes text that starts at a line of a file. It refuses a repeated field, and one that T lacks.
+func JSON[T any](name string, line int, text string, into *T) error {
+	err := strict.Decode([]byte(text), into)
+	if err == nil {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		line += strings.Count(strings.TrimRight(text[:syntax.Offset], "\n"), "\n")
+	}
+	return fmt.Errorf("%s:%d: %s", name, line, fault.From(err).Message)
 }

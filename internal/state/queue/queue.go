@@ -47,3 +47,6 @@ func WakeUp(runID string) string {
 	body, _ := json.Marshal(map[string]string{"wake": runID}) // Strings always encode.
 	return string(body)
 }
+
+// FirstSender is the message attribute in which a redriven message keeps the IAM ID of whoever sent it first.
+const FirstSender = "first_sender"

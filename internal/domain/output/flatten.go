@@ -46,8 +46,9 @@ func (f *flattener) copy(schema *jsonschema.Schema, top bool) *jsonschema.Schema
 func (f *flattener) rewrite(s *jsonschema.Schema, top bool) {
 	f.parts++
 	modernize(s)
-	for _, part := range sorted(partsOf(s)) {
-		f.rewrite(part, top && slices.Contains(slices.Concat(variantsOf(s), s.AllOf), part))
+	parts := partsOf(s)
+	for _, pointer := range slices.Sorted(maps.Keys(parts)) {
+		f.rewrite(parts[pointer], top && slices.Contains(slices.Concat(variantsOf(s), s.AllOf), parts[pointer]))
 	}
 	switch target := f.all.target(s); {
 	case target == nil:

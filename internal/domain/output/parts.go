@@ -1,10 +1,8 @@
 package output
 
 import (
-	"iter"
 	"maps"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -57,15 +55,4 @@ func (all index) target(schema *jsonschema.Schema) *jsonschema.Schema {
 		return all[ref]
 	}
 	return all[schema.Ref]
-}
-
-// sorted goes through schemas in the order of their names.
-func sorted(schemas map[string]*jsonschema.Schema) iter.Seq2[string, *jsonschema.Schema] {
-	return func(yield func(string, *jsonschema.Schema) bool) {
-		for _, name := range slices.Sorted(maps.Keys(schemas)) {
-			if !yield(name, schemas[name]) {
-				return
-			}
-		}
-	}
 }

@@ -37,8 +37,8 @@ func (s Shape) review() error {
 		return fmt.Errorf("$schema is %q; write draft 2020-12 or draft-07", root.Schema)
 	}
 	all := indexOf(root)
-	for ref, part := range sorted(all) {
-		if err := reviewPart(all, part); err != nil {
+	for _, ref := range slices.Sorted(maps.Keys(all)) {
+		if err := reviewPart(all, all[ref]); err != nil {
 			return fmt.Errorf("%w, at %q", err, ref)
 		}
 	}
@@ -96,8 +96,9 @@ func loops(all index, schema *jsonschema.Schema, depth int) bool {
 
 // reviewNames refuses at load what Bedrock would refuse in every call.
 func reviewNames(root *jsonschema.Schema) error {
-	for _, part := range sorted(indexOf(root)) {
-		for name := range sorted(part.Properties) {
+	all := indexOf(root)
+	for _, ref := range slices.Sorted(maps.Keys(all)) {
+		for _, name := range slices.Sorted(maps.Keys(all[ref].Properties)) {
 			if !fieldName.MatchString(name) {
 				return fmt.Errorf(`the field name %q is one that Bedrock refuses; use up to 64 of a-z, A-Z, 0-9, "_", "." and "-" (in pydantic, pass by_alias=False)`, name)
 			}

@@ -22,9 +22,13 @@ const (
 func (b Builder) turnsRecap() run.Recap { return cmp.Or(b.State.TurnsRecap, b.History.Recap) }
 
 // pastTurns are those that no summary covers, in the order in which they were written.
-func (b Builder) pastTurns() []run.PastTurn {
-	turns := b.History.Turns
-	for len(turns) > 0 && turns[0].Number <= b.turnsRecap().Turns {
+func (b Builder) pastTurns() []run.PastTurn { return after(b.History.Turns, b.turnsRecap().Turns) }
+
+// sentTurns are those that are not left out either.
+func (b Builder) sentTurns() []run.PastTurn { return after(b.pastTurns(), b.State.Window.Cut.Turns) }
+
+func after(turns []run.PastTurn, number int) []run.PastTurn {
+	for len(turns) > 0 && turns[0].Number <= number {
 		turns = turns[1:]
 	}
 	return turns
@@ -35,15 +39,6 @@ func asSent(turns []run.PastTurn) []run.PastTurn {
 	return slices.SortedStableFunc(slices.Values(turns), func(x, y run.PastTurn) int {
 		return cmp.Compare(cmp.Or(x.Place, x.Number), cmp.Or(y.Place, y.Number))
 	})
-}
-
-// sentTurns are those that are not left out either.
-func (b Builder) sentTurns() []run.PastTurn {
-	turns := b.pastTurns()
-	for len(turns) > 0 && turns[0].Number <= b.State.Window.Cut.Turns {
-		turns = turns[1:]
-	}
-	return turns
 }
 
 // firstSentStep is the index of the first step that is neither summarized nor left out.

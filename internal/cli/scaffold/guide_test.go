@@ -24,6 +24,7 @@ func TestTheGuide(t *testing.T) {
 	if _, err := os.Stat(c.Path("functions/tool-grant-credit")); err == nil { // This checkout's owner has followed it too.
 		spelt = strings.NewReplacer("grant", "guide", "GRANT", "GUIDE", "loyalty", "guided")
 	}
+	c.Run("go install ./cmd/interlock", 0)
 	commands := 0
 	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(spelt.Replace(c.Read("docs/writing-a-tool.md")), -1) {
 		switch lines := strings.Split(strings.TrimSpace(block[2]), "\n"); block[1] {

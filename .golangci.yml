@@ -110,6 +110,7 @@ linters:
     exhaustive:
       check: [switch, mapliteral]
       default-signifies-exhaustive: true
+      explicit-exhaustive-map: true
     exhaustruct_v5:
       explicit-mode: true
       enforce-patterns: ['^interlock/shared/client/api\.Routes$']

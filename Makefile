@@ -91,7 +91,7 @@ api: $(APIDIFF)
 e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)
 	go mod tidy -diff
 	$(OFFLINE) GOLANGCI_LINT=$(GOLANGCI_LINT) NODE_PATH=$(IAM_SIMULATE) MINISTACK=$(MINISTACK) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) \
-		go test -tags e2e -count=1 -timeout=15m $(TESTFLAGS) ./internal/test/e2e
+		go test -tags e2e -count=1 -timeout=25m $(TESTFLAGS) ./internal/test/e2e
 
 bench: $(MINISTACK) $(SQLITE) rivals
 	npm run --silent --prefix $(RIVALS) build

@@ -1,3 +1,4 @@
+// Package functions embeds what the CLI needs of the sample tools.
 package functions
 
 import "embed"

@@ -48,7 +48,7 @@ type auditCommand struct {
 func (c auditCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		var unreadable []string
-		for page, err := range api.Pages(ctx, server.Routes().ExportAudit, api.AuditQuery{RunID: c.RunID, Filter: c.filter()}) {
+		for page, err := range client.Pages(ctx, server.Routes().ExportAudit, api.AuditQuery{RunID: c.RunID, Filter: c.filter()}) {
 			unreadable = append(unreadable, page.Unreadable...)
 			if err != nil {
 				return err

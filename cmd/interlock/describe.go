@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"interlock/internal/base/terminal"
-	"interlock/shared/client"
 	"interlock/internal/cli/figure"
 	"interlock/internal/cli/review"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/shared/client"
 )
 
 // describe keeps standard output for the answer.

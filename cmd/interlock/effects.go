@@ -36,7 +36,7 @@ type listEffectsCommand struct {
 func (c listEffectsCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		all, listed := []views.Effect{}, 0
-		for page, err := range api.Pages(ctx, server.Routes().ListEffects, api.EffectQuery{Status: c.Status, Tool: c.Tool, Filter: c.filter()}) {
+		for page, err := range client.Pages(ctx, server.Routes().ListEffects, api.EffectQuery{Status: c.Status, Tool: c.Tool, Filter: c.filter()}) {
 			listed += len(page.Effects)
 			if err != nil {
 				return err

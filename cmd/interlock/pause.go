@@ -52,7 +52,7 @@ func (c pauseCommand) Run(ctx context.Context, h host) error {
 
 func (c resumeCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
-		now, err := server.Routes().Resume(ctx, api.With[api.Target]{Body: targetOf(c.Scope, c.Name)})
+		now, err := server.Routes().Resume(ctx, api.With[pause.Target]{Body: targetOf(c.Scope, c.Name)})
 		if err != nil {
 			return err
 		}

@@ -27,7 +27,7 @@ type subjectFlags struct {
 // wholeSubject joins every page of a subject's runs.
 func wholeSubject[T any](ctx context.Context, list api.Route[api.SubjectQuery, api.SubjectPage[T]], f subjectFlags) (whole api.SubjectPage[T], err error) {
 	whole.Runs = []T{}
-	for page, err := range api.Pages(ctx, list, api.SubjectQuery{Page: api.Page{Limit: 10}, Body: api.Subject{ID: f.ID, Tenant: f.Tenant}}) {
+	for page, err := range client.Pages(ctx, list, api.SubjectQuery{Page: api.Page{Limit: 10}, Body: api.Subject{ID: f.ID, Tenant: f.Tenant}}) {
 		if err != nil {
 			return whole, err
 		}

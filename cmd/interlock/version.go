@@ -19,13 +19,11 @@ func (versionCommand) Run(ctx context.Context, h host) error {
 	if h.project.Root == "" {
 		return nil
 	}
-	// The command's own version is worth printing even where Go is missing, or go.mod is broken.
-	if engine, err := h.project.Engine(ctx); err != nil {
-		terminal.Printf(h.stderr, "%v", err)
-	} else if engine.Replace != nil {
+	engine, err := h.project.Engine(ctx)
+	if engine.Replace != nil {
 		terminal.Printf(h.stdout, "this app uses %s", strings.TrimSpace(engine.Replace.Path+" "+engine.Replace.Version))
 	}
-	return nil
+	return err
 }
 
 // versionOf is the tag or commit that Go recorded. A build from a folder with no history has none.

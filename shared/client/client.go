@@ -50,27 +50,27 @@ func (c Client) Caller(ctx context.Context) (actor.Actor, error) {
 }
 
 // Create starts a run, or finds the one that key has already started. So it is safe to repeat.
-func (c Client) Create(ctx context.Context, key string, request api.Request) (api.Run, error) {
+func (c Client) Create(ctx context.Context, key string, request Request) (Run, error) {
 	return c.Routes().CreateRun(ctx, api.NewRun{Key: key, Body: request})
 }
 
 // Get returns a run.
-func (c Client) Get(ctx context.Context, id string) (api.Run, error) {
+func (c Client) Get(ctx context.Context, id string) (Run, error) {
 	return c.Routes().GetRun(ctx, api.ByID{ID: id})
 }
 
 // Cancel asks a run to stop.
-func (c Client) Cancel(ctx context.Context, id string) (api.Run, error) {
+func (c Client) Cancel(ctx context.Context, id string) (Run, error) {
 	return c.Routes().CancelRun(ctx, api.ByID{ID: id})
 }
 
 // Await polls until a run is done, or has one of the other statuses given.
-func (c Client) Await(ctx context.Context, id string, or ...api.Status) (api.Run, error) {
-	return c.await(ctx, &Feed{RunID: id}, func(view api.Run) bool { return slices.Contains(or, view.Status) })
+func (c Client) Await(ctx context.Context, id string, or ...Status) (Run, error) {
+	return c.await(ctx, &Feed{RunID: id}, func(view Run) bool { return slices.Contains(or, view.Status) })
 }
 
 // Reply is the text of a run's default output, or the JSON of any other.
-func Reply(view api.Run) string {
+func Reply(view Run) string {
 	if fields := contract.Fields(view.Output); len(fields) == 1 && fields["reply"] != nil {
 		return contract.Text(fields["reply"])
 	}
@@ -79,9 +79,9 @@ func Reply(view api.Run) string {
 }
 
 // Approvals returns everything that is waiting for a role that the caller holds.
-func (c Client) Approvals(ctx context.Context) ([]api.Case, error) {
-	all := []api.Case{}
-	for page, err := range api.Pages(ctx, c.Routes().ListApprovals, api.Page{}) {
+func (c Client) Approvals(ctx context.Context) ([]Case, error) {
+	all := []Case{}
+	for page, err := range Pages(ctx, c.Routes().ListApprovals, api.Page{}) {
 		if err != nil {
 			return nil, err
 		}
@@ -91,19 +91,19 @@ func (c Client) Approvals(ctx context.Context) ([]api.Case, error) {
 }
 
 // Approval returns one approval, open or closed.
-func (c Client) Approval(ctx context.Context, id string) (api.Case, error) {
+func (c Client) Approval(ctx context.Context, id string) (Case, error) {
 	return c.Routes().GetApproval(ctx, api.ByID{ID: id})
 }
 
 // Decide answers an approval. The ballot needs the digest that its approver was shown.
-func (c Client) Decide(ctx context.Context, id string, ballot api.Ballot) (api.Receipt, error) {
-	return c.Routes().Decide(ctx, api.About[api.Ballot]{ID: id, Body: ballot})
+func (c Client) Decide(ctx context.Context, id string, ballot Ballot) (Receipt, error) {
+	return c.Routes().Decide(ctx, api.About[Ballot]{ID: id, Body: ballot})
 }
 
 // Latest returns up to limit of every caller's runs, or with a limit of zero all, and whether there may be more. It needs an operator.
-func (c Client) Latest(ctx context.Context, query api.ActivityQuery, limit int) (runs []api.Activity, more bool, err error) {
-	runs = []api.Activity{}
-	for page, err := range api.Pages(ctx, c.Routes().ListActivity, query) {
+func (c Client) Latest(ctx context.Context, query api.ActivityQuery, limit int) (runs []Activity, more bool, err error) {
+	runs = []Activity{}
+	for page, err := range Pages(ctx, c.Routes().ListActivity, query) {
 		if err != nil {
 			return nil, false, err
 		}
@@ -116,7 +116,7 @@ func (c Client) Latest(ctx context.Context, query api.ActivityQuery, limit int) 
 }
 
 // Recording returns a run's whole journal. It needs an operator.
-func (c Client) Recording(ctx context.Context, id string) (api.Recording, error) {
+func (c Client) Recording(ctx context.Context, id string) (Recording, error) {
 	return c.Routes().GetJournal(ctx, api.ByID{ID: id})
 }
 
@@ -126,12 +126,12 @@ func (c Client) Effect(ctx context.Context, id string) (api.EffectDetail, error)
 }
 
 // Compensate starts the run that undoes an effect, or finds the one that key has already started. It needs an operator.
-func (c Client) Compensate(ctx context.Context, id, key, reason string) (api.Run, error) {
+func (c Client) Compensate(ctx context.Context, id, key, reason string) (Run, error) {
 	return c.Routes().CompensateEffect(ctx, api.Compensation{ID: id, Key: key, Body: api.CompensationRequest{Reason: reason}})
 }
 
 // Inspect returns a run that is the caller's own or, for an operator, anyone's.
-func (c Client) Inspect(ctx context.Context, id string) (api.Run, error) {
+func (c Client) Inspect(ctx context.Context, id string) (Run, error) {
 	view, err := c.Get(ctx, id)
 	if fault.From(err).Category != fault.NotFound {
 		return view, err

@@ -134,7 +134,7 @@ func TestTheKeyAndTheCallerGoInHeaders(t *testing.T) {
 	t.Parallel()
 	c, requests := recording(t)
 	c.Token, c.Actor = "jwt\n", actor.Actor{ID: "zoë 🙂", Tenant: "acme"}
-	if _, err := c.Create(t.Context(), "key-1", api.Request{Agent: "loyalty", Input: "Hello."}); err != nil {
+	if _, err := c.Create(t.Context(), "key-1", client.Request{Agent: "loyalty", Input: "Hello."}); err != nil {
 		t.Fatal(err)
 	}
 	header := (<-requests).Header
@@ -159,7 +159,7 @@ func TestAwaitEndsAtAStatusThatItWasGivenOrWithItsContext(t *testing.T) {
 		}
 		_, _ = io.WriteString(w, `{"status": "waiting"}`)
 	})
-	if run, err := c.Await(ctx, "run_1", api.Waiting); err != nil || run.Status != api.Waiting {
+	if run, err := c.Await(ctx, "run_1", client.Waiting); err != nil || run.Status != client.Waiting {
 		t.Errorf("got the status %q and the error %v", run.Status, err)
 	}
 	if _, err := c.Await(ctx, "abandoned"); !errors.Is(err, context.Canceled) {

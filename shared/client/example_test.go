@@ -20,7 +20,7 @@ func Example() {
 	ctx := context.Background()
 	c := client.Client{URL: server.URL, Actor: actor.Actor{ID: "ada", Tenant: "acme", Roles: []string{"customer"}}}
 
-	run, err := c.Create(ctx, "ticket-4711", api.Request{Agent: "loyalty", Input: "My parcel came late."})
+	run, err := c.Create(ctx, "ticket-4711", client.Request{Agent: "loyalty", Input: "My parcel came late."})
 	if err != nil {
 		panic(err)
 	}
@@ -49,7 +49,7 @@ func ExampleClient_Decide() {
 		panic(err)
 	}
 	for _, approval := range waiting {
-		receipt, err := c.Decide(ctx, approval.ID, api.Ballot{Choice: api.Approve, Digest: approval.Digest})
+		receipt, err := c.Decide(ctx, approval.ID, client.Ballot{Choice: client.Approve, Digest: approval.Digest})
 		if err != nil {
 			panic(err)
 		}
@@ -86,4 +86,30 @@ func cannedServer() *httptest.Server {
 	answer("GET /v1/approvals", http.StatusOK, `{"approvals": [{"id": "apr_1", "digest": "d1", "preview": "Add 5000 points to acct_1."}]}`)
 	answer("POST /v1/approvals/apr_1/decision", http.StatusOK, `{"approval_id": "apr_1", "decision": "approve"}`)
 	return httptest.NewServer(routes)
+}
+
+// Pages follows any list to its end, even past a page that is empty.
+func ExamplePages() {
+	pages := map[string]string{
+		"":  `{"runs": [{"id": "run_3", "status": "running"}], "next_cursor": "a"}`,
+		"a": `{"runs": [], "next_cursor": "b"}`,
+		"b": `{"runs": [{"id": "run_1", "status": "done"}]}`,
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprint(w, pages[r.FormValue("cursor")])
+	}))
+	defer server.Close()
+
+	routes := client.Client{URL: server.URL}.Routes()
+	for page, err := range client.Pages(context.Background(), routes.ListRuns, api.Page{}) {
+		if err != nil {
+			panic(err)
+		}
+		for _, run := range page.Runs {
+			fmt.Println(run.ID, run.Status)
+		}
+	}
+	// Output:
+	// run_3 running
+	// run_1 done
 }

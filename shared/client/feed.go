@@ -16,9 +16,9 @@ import (
 type Feed struct {
 	RunID string
 	// See is given each event once, and how many sub-agents down it is.
-	See func(depth int, event api.Event)
+	See func(depth int, event Event)
 	// Held is told, at every look, of a passing failure that the run is waiting out.
-	Held func(api.Hold)
+	Held func(Hold)
 	// Patient has a run that a limit holds waited for too, and Held told of it.
 	Patient bool
 
@@ -27,27 +27,27 @@ type Feed struct {
 }
 
 // Follow reads a run's feed until it is done, or waits for anything but what the feed waits out.
-func (c Client) Follow(ctx context.Context, feed *Feed) (api.Run, error) {
-	return c.await(ctx, feed, func(view api.Run) bool { return view.Status == api.Waiting && !feed.waitsOut(view) })
+func (c Client) Follow(ctx context.Context, feed *Feed) (Run, error) {
+	return c.await(ctx, feed, func(view Run) bool { return view.Status == Waiting && !feed.waitsOut(view) })
 }
 
 // Retrying reports whether a run is waiting out a passing failure, and so will go on by itself.
-func Retrying(view api.Run) bool {
-	return view.Status == api.Waiting && view.Held != nil && view.Held.Retrying
+func Retrying(view Run) bool {
+	return view.Status == Waiting && view.Held != nil && view.Held.Retrying
 }
 
-func (f *Feed) waitsOut(view api.Run) bool {
-	limited := view.Status == api.Waiting && view.Held != nil && slices.Contains([]string{fault.CodeRateLimited, fault.CodeTooManyApprovals}, view.Held.Code)
+func (f *Feed) waitsOut(view Run) bool {
+	limited := view.Status == Waiting && view.Held != nil && slices.Contains([]string{fault.CodeRateLimited, fault.CodeTooManyApprovals}, view.Held.Code)
 	return Retrying(view) || (f.Patient && limited)
 }
 
-func (c Client) await(ctx context.Context, feed *Feed, enough func(api.Run) bool) (api.Run, error) {
+func (c Client) await(ctx context.Context, feed *Feed, enough func(Run) bool) (Run, error) {
 	for {
 		view, err := c.Get(ctx, feed.RunID) // First, so that the events which led to it are all read.
 		if err == nil && view.Removed == "" && feed.See != nil {
 			err = c.read(ctx, feed)
 		}
-		if err != nil || view.Status == api.Done || enough(view) {
+		if err != nil || view.Status == Done || enough(view) {
 			return view, err
 		}
 		pause := c.PollEvery()

@@ -3,6 +3,7 @@ package contract
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"math"
 	"regexp"
 	"slices"
@@ -72,9 +73,11 @@ func Closed(object *jsonschema.Schema) bool {
 }
 
 // at returns the schema of the values at a path, or nil.
-func (s *Schema) at(path string) *jsonschema.Schema {
+func (s *Schema) at(path string) *jsonschema.Schema { return s.under(redact.Steps(path)) }
+
+func (s *Schema) under(names []string) *jsonschema.Schema {
 	at := itemsOf(s.Document())
-	for _, name := range redact.Steps(path) {
+	for _, name := range names {
 		if at != nil {
 			at = itemsOf(at.Properties[name])
 		}
@@ -88,28 +91,15 @@ func (s *Schema) prune(raw json.RawMessage) json.RawMessage {
 	if s == nil || strict.KeepNumbers(raw, &value) != nil {
 		return nil
 	}
-	pruneValue(value, s.Document())
+	strict.Walk(value, func(n strict.Node) any {
+		object, _ := n.Value.(map[string]any)
+		if schema := s.under(n.Names); object != nil && schema != nil && Closed(schema) {
+			maps.DeleteFunc(object, func(name string, _ any) bool { return schema.Properties[name] == nil })
+		}
+		return n.Value
+	})
 	pruned, _ := json.Marshal(value) // It has been JSON before.
 	return pruned
-}
-
-func pruneValue(value any, schema *jsonschema.Schema) {
-	if schema == nil {
-		return
-	}
-	switch v := value.(type) {
-	case []any:
-		for _, member := range v {
-			pruneValue(member, schema.Items)
-		}
-	case map[string]any:
-		for name, field := range v {
-			pruneValue(field, schema.Properties[name])
-			if schema.Properties[name] == nil && Closed(schema) {
-				delete(v, name)
-			}
-		}
-	}
 }
 
 // MarshalJSON writes the schema document.

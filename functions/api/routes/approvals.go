@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"interlock/internal/domain/views"
 	"interlock/internal/state/approvals"
 	"interlock/shared/client/api"
 )
@@ -16,11 +17,11 @@ func (h *handler) listApprovals(ctx context.Context, in api.Page) (out api.Appro
 	return out, err
 }
 
-func (h *handler) getApproval(ctx context.Context, in api.ByID) (api.Case, error) {
+func (h *handler) getApproval(ctx context.Context, in api.ByID) (views.Case, error) {
 	c, err := h.approvals.Case(ctx, h.caller.Tenant, in.ID)
 	return c, cmp.Or(err, approvals.HasRole(h.caller, c.Approval))
 }
 
-func (h *handler) decide(ctx context.Context, in api.About[api.Ballot]) (api.Receipt, error) {
+func (h *handler) decide(ctx context.Context, in api.About[views.Ballot]) (views.Receipt, error) {
 	return h.approvals.Decide(ctx, h.caller, in.ID, in.Body)
 }

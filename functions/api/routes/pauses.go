@@ -50,7 +50,7 @@ func (h *handler) checkPause(p api.PauseRequest) error {
 	}
 }
 
-func (h *handler) resume(ctx context.Context, in api.With[api.Target]) (api.Pauses, error) {
+func (h *handler) resume(ctx context.Context, in api.With[pause.Target]) (api.Pauses, error) {
 	target := in.Body
 	paused, err := h.Decisions.Paused(ctx)
 	if err == nil && !paused.Has(target) {

@@ -52,21 +52,21 @@ func (h *handler) resolveEffect(ctx context.Context, in api.About[api.Resolution
 	}
 	// An operator may answer in any tenant, though like an approver not for their own request.
 	approver := actor.Actor{ID: h.caller.ID, Tenant: w.head.Caller.Tenant, Roles: []string{w.Referral.ApproverRole}}
-	ballot := api.Ballot{Choice: in.Body.Choice, Digest: w.Referral.Digest, Reason: in.Body.Reason}
+	ballot := views.Ballot{Choice: in.Body.Choice, Digest: w.Referral.Digest, Reason: in.Body.Reason}
 	if _, err := h.approvals.Decide(ctx, approver, w.Referral.ID, ballot); err != nil {
 		return api.EffectDetail{}, err
 	}
 	return h.getEffect(ctx, api.ByID{ID: in.ID})
 }
 
-func (h *handler) compensateEffect(ctx context.Context, in api.Compensation) (api.Run, error) {
+func (h *handler) compensateEffect(ctx context.Context, in api.Compensation) (run.View, error) {
 	w, err := h.findWrite(ctx, in.ID)
 	if err != nil {
-		return api.Run{}, err
+		return run.View{}, err
 	}
 	order, err := orderFor(w, h.Tools, h.Secrets.Text(strings.TrimSpace(in.Body.Reason)))
 	if err != nil {
-		return api.Run{}, err
+		return run.View{}, err
 	}
 	request := run.Request{RequestID: in.Key, Actor: h.caller, Order: order}
 	request.Agent, request.Input = w.head.Agent, fmt.Sprintf("Undo %s: %s", order.Undoes, in.Body.Reason)

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"cmp"
 	"encoding/json"
 	"math"
 	"net/http"
@@ -41,28 +42,22 @@ func runOf(r *http.Request) string {
 }
 
 func statusOf(cause *fault.Error) int {
-	switch cause.Code {
-	case fault.CodeUnauthenticated:
-		return http.StatusUnauthorized
-	case fault.CodeRateLimited:
-		return http.StatusTooManyRequests
-	case fault.CodeSelfApproval, fault.CodeNotAnApprover, fault.CodeNotAnOperator, fault.CodeMayNotActFor:
-		return http.StatusForbidden
-	case fault.CodeMethodNotAllowed:
-		return http.StatusMethodNotAllowed
-	case fault.CodeTooLarge:
-		return http.StatusRequestEntityTooLarge
+	byCode := map[string]int{
+		fault.CodeUnauthenticated:  http.StatusUnauthorized,
+		fault.CodeRateLimited:      http.StatusTooManyRequests,
+		fault.CodeSelfApproval:     http.StatusForbidden,
+		fault.CodeNotAnApprover:    http.StatusForbidden,
+		fault.CodeNotAnOperator:    http.StatusForbidden,
+		fault.CodeMayNotActFor:     http.StatusForbidden,
+		fault.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
+		fault.CodeTooLarge:         http.StatusRequestEntityTooLarge,
 	}
-	switch cause.Category {
-	case fault.Usage, fault.Validation:
-		return http.StatusBadRequest
-	case fault.NotFound:
-		return http.StatusNotFound
-	case fault.Conflict:
-		return http.StatusConflict
-	case fault.Infrastructure:
-		return http.StatusServiceUnavailable
-	default:
-		return http.StatusInternalServerError
+	byCategory := map[fault.Category]int{
+		fault.Usage:          http.StatusBadRequest,
+		fault.Validation:     http.StatusBadRequest,
+		fault.NotFound:       http.StatusNotFound,
+		fault.Conflict:       http.StatusConflict,
+		fault.Infrastructure: http.StatusServiceUnavailable,
 	}
+	return cmp.Or(byCode[cause.Code], byCategory[cause.Category], http.StatusInternalServerError)
 }

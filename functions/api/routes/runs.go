@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"slices"
 	"strconv"
+	"strings"
 
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/agent"
@@ -13,17 +15,18 @@ import (
 	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/shared/client/api"
+	"interlock/shared/fault"
 )
 
-func (h *handler) createRun(ctx context.Context, in api.NewRun) (api.Run, error) {
+func (h *handler) createRun(ctx context.Context, in api.NewRun) (run.View, error) {
 	return h.start(ctx, h.Quotas, run.Request{Body: in.Body, RequestID: in.Key, Actor: h.caller})
 }
 
-func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Request) (api.Run, error) {
+func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Request) (run.View, error) {
 	admission := journal.Admission{Check: agent.Known(h.Agents), Secrets: h.Secrets, Quotas: quotas, Arrival: h.arrival}
 	head, created, err := h.Journal.Create(ctx, request, h.Now(), admission)
 	if err != nil {
-		return api.Run{}, err
+		return run.View{}, err
 	}
 	if head.Status == run.Queued {
 		h.wake(ctx, head.ID)
@@ -33,18 +36,18 @@ func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Reque
 	}
 	h.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
 	h.status = http.StatusAccepted
-	return api.Run{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}, nil
+	return run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}, nil
 }
 
-func (h *handler) getRun(ctx context.Context, in api.ByID) (api.Run, error) {
+func (h *handler) getRun(ctx context.Context, in api.ByID) (run.View, error) {
 	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
 	if err != nil {
-		return api.Run{}, err
+		return run.View{}, err
 	}
 	return h.Viewer().View(ctx, head)
 }
 
-func (h *handler) getJournal(ctx context.Context, in api.ByID) (out api.Recording, err error) {
+func (h *handler) getJournal(ctx context.Context, in api.ByID) (out run.Recording, err error) {
 	head, err := h.Journal.Head(ctx, in.ID)
 	if err == nil {
 		out, err = h.Journal.Recording(ctx, head)
@@ -63,10 +66,10 @@ func (h *handler) listRuns(ctx context.Context, in api.Page) (out api.RunPage, e
 	return out, err
 }
 
-func (h *handler) cancelRun(ctx context.Context, in api.ByID) (api.Run, error) {
+func (h *handler) cancelRun(ctx context.Context, in api.ByID) (run.View, error) {
 	head, err := h.Journal.Cancel(ctx, h.caller, in.ID, h.Now())
 	if err != nil {
-		return api.Run{}, err
+		return run.View{}, err
 	}
 	if head.Status != run.Done {
 		h.status = http.StatusAccepted
@@ -86,7 +89,7 @@ func (h *handler) listEvents(ctx context.Context, in api.FeedQuery) (out api.Fee
 	}
 	last := int(after)
 	entries, err := h.Journal.Events(ctx, head, last, cmp.Or(in.Limit, defaultLimit))
-	out.Events = []api.Event{}
+	out.Events = []views.FeedEvent{}
 	for _, entry := range entries {
 		out.Events = append(out.Events, views.FeedEventOf(entry.Seq, entry.Event))
 		last = entry.Seq
@@ -95,4 +98,31 @@ func (h *handler) listEvents(ctx context.Context, in api.FeedQuery) (out api.Fee
 		out.Next = strconv.Itoa(last)
 	}
 	return out, err
+}
+
+func (h *handler) listActivity(ctx context.Context, in api.ActivityQuery) (out api.ActivityPage, err error) {
+	filter, err := filterOf(in.Filter)
+	if err := cmp.Or(err, among("status", in.Statuses, run.Statuses()), among("reason", in.Reasons, run.Reasons())); err != nil {
+		return out, err
+	}
+	misses := func(wanted []string, has ...string) bool {
+		return len(wanted) > 0 && !slices.ContainsFunc(has, func(value string) bool { return slices.Contains(wanted, value) })
+	}
+	out.Runs, out.Next, err = h.Journal.Index.Activity(ctx, filter)
+	out.Runs = slices.DeleteFunc(out.Runs, func(a views.Activity) bool {
+		return misses(in.Agents, a.Agent) || misses(in.Statuses, string(a.Status)) || misses(in.Reasons, string(a.Reason)) ||
+			misses(in.Tools, a.Tools...) || misses(in.Codes, a.Codes...)
+	})
+	return out, err
+}
+
+// among lowers the case of what is given, and refuses a mistyped word, which would find nothing and seem like good news.
+func among[T ~string](name string, given []string, known []T) error {
+	for i, word := range given {
+		given[i] = strings.ToLower(word)
+		if !slices.Contains(known, T(given[i])) {
+			return fault.New(fault.Validation, fault.CodeInvalidField, "there is no %s %.80q; there are %q", name, word, known)
+		}
+	}
+	return nil
 }

@@ -110,7 +110,10 @@ func TestRateLimitsAreWaitedOut(t *testing.T) {
 			if c.wait == 0 {
 				f.WantResults("downstream_credentials")
 				f.WantEffects()
-			} else if f.WantEffects("opened an issue"); times[1].Sub(times[0]) < c.wait {
+				return
+			}
+			f.WantEffects("opened an issue")
+			if times[1].Sub(times[0]) < c.wait {
 				t.Errorf("it came back after %s", times[1].Sub(times[0]))
 			}
 		})

@@ -1,4 +1,4 @@
-// Package bus publishes news on EventBridge.
+// Package bus publishes announcements on EventBridge.
 package bus
 
 import (

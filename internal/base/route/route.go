@@ -39,6 +39,6 @@ func (op Operation) Call(table any, r *http.Request) (out any, err error) {
 		return nil, err
 	}
 	results := reflect.ValueOf(table).FieldByName(op.Name).Call([]reflect.Value{reflect.ValueOf(r.Context()), in})
-	err, _ = results[1].Interface().(error)
+	err, _ = reflect.TypeAssert[error](results[1])
 	return results[0].Interface(), err
 }

@@ -9,6 +9,7 @@ import (
 
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/shared/client"
 	"interlock/shared/client/api"
 )
 
@@ -54,7 +55,7 @@ func (c console) runs(ctx context.Context, query url.Values) (page, error) {
 		filter.Since = c.Now().Add(-within.Span)
 	}
 	list, requests := runList{Query: query, Periods: periods(), Statuses: run.Statuses(), Reasons: run.Reasons()}, 0
-	for found, err := range api.Pages(ctx, c.API.Routes().ListActivity, filter) {
+	for found, err := range client.Pages(ctx, c.API.Routes().ListActivity, filter) {
 		list.Runs, requests = append(list.Runs, found.Runs...), requests+1
 		if err != nil {
 			return page{}, err

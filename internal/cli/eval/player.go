@@ -9,12 +9,12 @@ import (
 	"strconv"
 	"time"
 
-	"interlock/shared/client"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/shared/actor"
+	"interlock/shared/client"
 	"interlock/shared/fault"
 )
 

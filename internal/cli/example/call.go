@@ -22,14 +22,14 @@ type Call struct {
 
 // Explanation is what the gate would say, and why.
 type Explanation struct {
-	Verdict   run.Verdict      `json:"verdict"`
-	Rules     []string         `json:"rules"`
-	Reason    string           `json:"reason"`
-	Approvers int              `json:"approvers,omitempty"`
-	Role      string           `json:"approver_role"`
-	Policy    string           `json:"policy_hash"`
-	Findings  []policy.Finding `json:"findings"`
-	Ceilings  []Standing       `json:"ceilings,omitempty"`
+	Verdict   run.Verdict `json:"verdict"`
+	Rules     []string    `json:"rules"`
+	Reason    string      `json:"reason"`
+	Approvers int         `json:"approvers,omitempty"`
+	Role      string      `json:"approver_role"`
+	Policy    string      `json:"policy_hash"`
+	Findings  []Finding   `json:"findings"`
+	Ceilings  []Standing  `json:"ceilings,omitempty"`
 }
 
 // Standing is a ceiling's total with the call in it.
@@ -53,7 +53,7 @@ func (c Call) Explain(a agent.Agent) (Explanation, error) {
 			answer = answer.Over(a.Ceilings, s.Name)
 		}
 	}
-	findings, err := a.Policy.Explain(c.Question)
+	findings, err := Findings(a.Policy, c.Question)
 	return Explanation{
 		Verdict: answer.Verdict, Rules: append([]string{}, answer.Rules...), Reason: answer.Reason, Approvers: answer.Approvers, Role: a.ApproverRole,
 		Policy: a.Policy.Hash(), Findings: findings, Ceilings: standings,

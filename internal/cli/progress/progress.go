@@ -57,6 +57,7 @@ func (p *position) next(e views.FeedEvent) string {
 		}
 	case run.EventReplied, run.EventCompacted:
 		p.failing, p.calls = false, e.Calls
+	default:
 	}
 	tool := ""
 	if e.Call > 0 && e.Call <= len(p.calls) {

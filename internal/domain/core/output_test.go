@@ -10,6 +10,7 @@ import (
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 )
 
@@ -127,7 +128,7 @@ func (d *driver) printAction() {
 func (d *driver) printEnd() {
 	state := d.machine.State
 	d.print("next: end as %s, with steps=%d effects=%d", state.Ending.Reason, state.Usage.Steps, len(d.downstream.keys))
-	for _, action := range state.Actions(d.tools) {
+	for _, action := range testkit.Actions(state, d.tools) {
 		d.print("  action %s: %s", action.Tool, action.Status)
 	}
 	if at := d.machine.FollowUpAt(d.now); !at.IsZero() {

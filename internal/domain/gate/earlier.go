@@ -65,12 +65,14 @@ func alreadyAsked(approvalID string) contract.Outcome {
 
 // Declined is the outcome of a call that was not approved.
 func Declined(decision run.Decision) contract.Outcome {
-	code, message := fault.CodeRejected, "a person rejected this action"
+	var code, message string
 	switch decision.Choice {
 	case run.Expire:
 		code, message = fault.CodeExpired, "the approval for this action expired before it could be made"
 	case run.Withdraw:
 		code, message = fault.CodeWithdrawn, "this action was withdrawn at the user's later request, and was not made"
+	default:
+		code, message = fault.CodeRejected, "a person rejected this action"
 	}
 	if decision.Reason != "" {
 		message += ", saying: " + decision.Reason

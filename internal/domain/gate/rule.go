@@ -28,10 +28,10 @@ func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer
 }
 
 func escalated(answer policy.Answer, rule, reason string) policy.Answer {
-	switch answer.Verdict {
-	case run.Allow:
+	if answer.Verdict == run.Allow {
 		return policy.Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{rule}, Reason: reason}
-	case run.Escalate:
+	}
+	if answer.Verdict == run.Escalate {
 		answer.Reason = reason + " " + answer.Reason
 	}
 	return answer

@@ -70,7 +70,7 @@ func (a Answer) Over(ceilings []ceiling.Ceiling, name string) Answer {
 	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{CeilingRule + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
 }
 
-// CeilingRule, with a ceiling's name after it, is the only rule of an answer that Over has changed.
+// CeilingRule and a ceiling's name are the only rule of an answer that Over has changed.
 const CeilingRule = "ceiling:"
 
 // Decide is what the rules say, within what the tool's contract lets them.

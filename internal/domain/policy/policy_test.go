@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/cli/example"
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/policy"
 	"interlock/internal/domain/run"
@@ -150,7 +151,7 @@ func TestExplainNamesTheConditionThatFailed(t *testing.T) {
 		all,
 	}, "\n"))
 	testkit.Must(t, err)
-	got, err := p.Explain(question())
+	got, err := example.Findings(p, question())
 	if err != nil || len(got) != 4 || got[0].Unmet != "context.facts.balance > 9" || got[1].Unmet != `principal in Role::"boss"` ||
 		got[2].Error == "" || got[2].Line != 4 || got[3].Unmet != "" {
 		t.Errorf("error %v, findings %+v", err, got)

@@ -152,3 +152,25 @@ func undecidedIn(env eval.Env) func(rule) bool {
 		return possible && len(rest.Conditions) > 0
 	}
 }
+
+// Trial is a rule that is about a call's tool, and what the call gives it to be evaluated on.
+type Trial struct {
+	*cedar.Policy
+	ID        string
+	Approvers int
+	Env       eval.Env
+	// Undecided is set if it turns on a number that Cedar cannot hold.
+	Undecided bool
+}
+
+// Trials returns those of a call, for someone who wants to know why each rule did or did not match.
+func (p *Policy) Trials(q Question) (trials []Trial, err error) {
+	entities, request, err := p.translate(q)
+	env := envOf(entities, request)
+	for _, r := range p.rules {
+		if err == nil && slices.Contains(r.tools, q.Tool) {
+			trials = append(trials, Trial{Policy: r.Policy, ID: r.id, Approvers: r.approvers, Env: env, Undecided: undecidedIn(env)(r)})
+		}
+	}
+	return trials, err
+}

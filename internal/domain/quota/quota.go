@@ -98,8 +98,10 @@ func (q Quota) Shards() int {
 func (q Quota) Start(at time.Time) time.Time { return at.UTC().Truncate(q.Window) }
 
 func (q Quota) String() string {
-	limit, owner := fmt.Sprintf("%d runs", q.Limit), "user"
+	limit, owner := "", "user"
 	switch q.Measure {
+	case Runs:
+		limit = fmt.Sprintf("%d runs", q.Limit)
 	case QueuedRuns:
 		return fmt.Sprintf("the user's limit of %d runs that are queued or being worked on", q.Limit)
 	case OpenApprovals:

@@ -15,16 +15,7 @@ func Skipped() contract.Outcome {
 	return contract.Reject(fault.Conflict, fault.CodeSkipped, "the run ended before this call was made", "")
 }
 
-// Actions lists every write that the run, or a sub-agent that has returned, asked for.
-func (s *State) Actions(tools contract.Catalog) []actions.Entry {
-	entries := []actions.Entry{}
-	for call := range s.AllCalls() {
-		entries = append(entries, s.ActionsOf(call, tools)...)
-	}
-	return entries
-}
-
-// ActionsOf is Actions for one call.
+// ActionsOf lists the write that a call asked for or, if it went to a sub-agent that has returned, each of that one's.
 func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 	if call.Return != nil {
 		return call.Return.Actions

@@ -63,7 +63,7 @@ func TestActionsSayWhatBecameOfAWrite(t *testing.T) {
 		"its run was cancelled":   {escalated().then(stopping(run.Cancelled), resolved(run.Skipped())), actions.Withdrawn, "was withdrawn", "apr_1"},
 		"its run failed":          {escalated().then(stopping(run.Failed), resolved(run.Skipped())), actions.Failed, "failed (skipped)", "apr_1"},
 	} {
-		got := c.events.fold(t).Actions(catalog(t))
+		got := testkit.Actions(c.events.fold(t), catalog(t))
 		if len(got) != 1 || got[0].Status != c.status || got[0].ApprovalID != c.approval || !strings.Contains(got[0].Summary, c.says) {
 			t.Errorf("%s: got %s, want %s, %q and the approval %q", name, testkit.Encode(t, got), c.status, c.says, c.approval)
 		}
@@ -78,7 +78,7 @@ func TestAnActionNamesItsCallAndItsEffectInWordsThatNoModelWrote(t *testing.T) {
 		Call: id + "/2/1", Tool: "refund", Arguments: []byte(arguments), Status: actions.Succeeded,
 		Summary: "refund of 12.50 GBP on p1 was done.", EffectID: "eff_" + strings.TrimPrefix(id, "run_") + "_2_1",
 	}}
-	if diff := cmp.Diff(want, state.Actions(catalog(t))); diff != "" {
+	if diff := cmp.Diff(want, testkit.Actions(state, catalog(t))); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 	if state.Write(want[0].EffectID) != state.Calls()[0] {
@@ -104,7 +104,7 @@ func TestActionsListEveryWriteAndNothingElse(t *testing.T) {
 		"a sub-agent's writes":         {proposed("helper").then(returned), catalog(t), []string{"credit", "letter"}},
 	} {
 		var got []string
-		for _, entry := range c.events.fold(t).Actions(c.tools) {
+		for _, entry := range testkit.Actions(c.events.fold(t), c.tools) {
 			got = append(got, entry.Tool)
 		}
 		if !slices.Equal(got, c.want) {

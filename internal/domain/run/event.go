@@ -165,7 +165,8 @@ const (
 // Kind is empty unless exactly one of the pointers is set.
 func (e Event) Kind() EventKind {
 	var kinds []EventKind
-	for kind, set := range map[EventKind]bool{
+	//exhaustive:enforce
+	isSet := map[EventKind]bool{
 		EventSalvaged:  e.Salvaged != nil,
 		EventAccepted:  e.Accepted != nil,
 		EventStarted:   e.Started != nil,
@@ -190,7 +191,8 @@ func (e Event) Kind() EventKind {
 		EventDelegated: e.Delegated != nil,
 		EventReferred:  e.Referred != nil,
 		EventSettled:   e.Settled != nil,
-	} {
+	}
+	for kind, set := range isSet {
 		if set {
 			kinds = append(kinds, kind)
 		}

@@ -40,9 +40,9 @@ type State struct {
 	// Attempt is the latest model call.
 	Attempt Attempt
 	// ModelFailures are the model's failures since its latest reply.
-	ModelFailures    []ModelFailure
-	Outage      Outage
-	FallbackUse FallbackUse
+	ModelFailures []ModelFailure
+	Outage        Outage
+	FallbackUse   FallbackUse
 	// FallbackRefused is set once the fallback model has failed in a way that will not pass.
 	FallbackRefused bool
 	// Recoveries counts the workers that have died since the latest reply, result or try during an outage.

@@ -48,7 +48,7 @@ func about(r run.Request, kind AnnouncementType) Announcement {
 	return Announcement{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
 }
 
-// Announce returns the news in a commit, or nil. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
+// Announce returns the announcement of a commit, or nil. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
 func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) *Announcement {
 	item := about(s.Request, RunWaiting)
 	item.RunID, item.Actions = s.Request.RunID(), actions.Count(now)
@@ -74,7 +74,7 @@ func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) *An
 	return &item
 }
 
-// AnnounceRefusal returns the news of a message that was refused, if a request ID can be made out in it.
+// AnnounceRefusal returns the announcement of a message that was refused, if a request ID can be made out in it.
 func AnnounceRefusal(body string, cause *fault.Error) (item Announcement, named bool) {
 	var request run.Request
 	_ = json.Unmarshal([]byte(body), &request) // It keeps the fields that fit.

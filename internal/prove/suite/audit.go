@@ -11,6 +11,7 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/views"
 	"interlock/internal/prove/workbench"
+	"interlock/shared/client"
 	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
@@ -34,7 +35,7 @@ func (e exam) audit() error {
 		return err
 	}
 	var lines []views.AuditLine
-	for page, err := range api.Pages(e.ctx, e.Operator.Routes().ExportAudit, api.AuditQuery{}) {
+	for page, err := range client.Pages(e.ctx, e.Operator.Routes().ExportAudit, api.AuditQuery{}) {
 		lines = append(lines, page.Calls...)
 		if err != nil {
 			return err

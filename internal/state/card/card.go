@@ -14,7 +14,7 @@ import (
 // Table reads and writes the cards table.
 type Table struct{ table store.Store }
 
-// New returns the board kept in table.
+// New returns the cards kept in table.
 func New(table store.Store) *Table { return &Table{table: table} }
 
 func key(approvalID, sort string) store.Key {

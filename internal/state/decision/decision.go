@@ -16,7 +16,7 @@ import (
 // Table holds at most one decision for each approval, which never changes.
 type Table struct{ table store.Store }
 
-// New returns the book kept in table.
+// New returns the decisions kept in table.
 func New(table store.Store) *Table { return &Table{table: table} }
 
 func key(approvalID string) store.Key {

@@ -80,7 +80,7 @@ func TestAResultIsStoredOnceThoughLaterWordArrives(t *testing.T) {
 	ended := w.end(w.append(w.calling("key"), granted(), resolved(contract.Succeeded)))
 	bounced := contract.Reject(fault.Conflict, "bounced", "it came back", "")
 	later := w.change(ended, run.Event{Call: 1, Settled: &run.Settlement{Outcome: bounced}})
-	later.Actions = later.State.Actions(nil)
+	later.Actions = testkit.Actions(later.State, nil)
 	w.commit(ended, later)
 
 	want := *ended.Result
@@ -94,6 +94,6 @@ func TestAResultIsStoredOnceThoughLaterWordArrives(t *testing.T) {
 func (w *world) end(from journal.Head) journal.Head {
 	w.t.Helper()
 	change := w.change(from, finished())
-	change.Actions = change.State.Actions(nil)
+	change.Actions = testkit.Actions(change.State, nil)
 	return w.commit(from, change)
 }

@@ -21,7 +21,6 @@ import (
 	articlessandbox "interlock/functions/tool-articles/sandbox"
 	"interlock/functions/tool-refund/sandbox"
 	ticketsandbox "interlock/functions/tool-ticket/sandbox"
-	"interlock/shared/client"
 	"interlock/internal/cli/cloud"
 	"interlock/internal/domain/run"
 	"interlock/internal/test/clone"
@@ -30,6 +29,7 @@ import (
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client"
 	"interlock/shared/tool/standin"
 )
 

@@ -10,32 +10,6 @@ import (
 	"interlock/shared/client/api"
 )
 
-// Pages follows any list to its end, even past a page that is empty.
-func ExamplePages() {
-	pages := map[string]string{
-		"":  `{"runs": [{"id": "run_3", "status": "running"}], "next_cursor": "a"}`,
-		"a": `{"runs": [], "next_cursor": "b"}`,
-		"b": `{"runs": [{"id": "run_1", "status": "done"}]}`,
-	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprint(w, pages[r.FormValue("cursor")])
-	}))
-	defer server.Close()
-
-	routes := client.Client{URL: server.URL}.Routes()
-	for page, err := range api.Pages(context.Background(), routes.ListRuns, api.Page{}) {
-		if err != nil {
-			panic(err)
-		}
-		for _, run := range page.Runs {
-			fmt.Println(run.ID, run.Status)
-		}
-	}
-	// Output:
-	// run_3 running
-	// run_1 done
-}
-
 // Every route is a typed function. Here an operator lists one tenant's uncertain effects.
 func ExampleRoutes() {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

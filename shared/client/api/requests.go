@@ -3,6 +3,7 @@ package api
 import (
 	"time"
 
+	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
 )
 
@@ -23,7 +24,7 @@ type (
 	// NewRun is a request. The same key always gives the same run.
 	NewRun struct {
 		Key  string `header:"Idempotency-Key" required:"true"`
-		Body Request
+		Body run.Body
 	}
 	// Compensation orders an effect undone. The same key always gives the same run.
 	Compensation struct {
@@ -72,7 +73,7 @@ type (
 
 // PauseRequest is the body of a pause.
 type PauseRequest struct {
-	Target
+	pause.Target
 	Reason string `json:"reason,omitempty"`
 }
 

@@ -4,6 +4,9 @@ package api
 import (
 	"context"
 
+	"interlock/internal/domain/pause"
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/shared/actor"
 )
 
@@ -17,29 +20,29 @@ type Route[In, Out any] func(context.Context, In) (Out, error)
 type Routes struct {
 	GetCaller Route[None, actor.Actor] `http:"GET /v1/caller" doc:"Say who the caller is taken to be"`
 
-	CreateRun  Route[NewRun, Run]         `http:"POST /v1/runs" status:"200,202" doc:"Start a run (202), or find the one that its key started (200)"`
+	CreateRun  Route[NewRun, run.View]    `http:"POST /v1/runs" status:"200,202" doc:"Start a run (202), or find the one that its key started (200)"`
 	ListRuns   Route[Page, RunPage]       `http:"GET /v1/runs" doc:"List the caller's runs, newest first"`
-	GetRun     Route[ByID, Run]           `http:"GET /v1/runs/{id}" doc:"Get a run"`
-	CancelRun  Route[ByID, Run]           `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200)"`
+	GetRun     Route[ByID, run.View]      `http:"GET /v1/runs/{id}" doc:"Get a run"`
+	CancelRun  Route[ByID, run.View]      `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200)"`
 	ListEvents Route[FeedQuery, FeedPage] `http:"GET /v1/runs/{id}/events" doc:"Follow a run's progress"`
 
-	ListApprovals Route[Page, ApprovalPage]     `http:"GET /v1/approvals" doc:"List what waits for a role that the caller holds"`
-	GetApproval   Route[ByID, Case]             `http:"GET /v1/approvals/{id}" doc:"Get an approval, open or closed"`
-	Decide        Route[About[Ballot], Receipt] `http:"POST /v1/approvals/{id}/decision" doc:"Decide an approval"`
+	ListApprovals Route[Page, ApprovalPage]                 `http:"GET /v1/approvals" doc:"List what waits for a role that the caller holds"`
+	GetApproval   Route[ByID, views.Case]                   `http:"GET /v1/approvals/{id}" doc:"Get an approval, open or closed"`
+	Decide        Route[About[views.Ballot], views.Receipt] `http:"POST /v1/approvals/{id}/decision" doc:"Decide an approval"`
 
 	ListActivity Route[ActivityQuery, ActivityPage] `http:"GET /v1/activity" for:"operators" doc:"List every caller's runs, newest first"`
-	GetJournal   Route[ByID, Recording]             `http:"GET /v1/runs/{id}/journal" for:"operators" doc:"Get a run's whole journal, unredacted"`
+	GetJournal   Route[ByID, run.Recording]         `http:"GET /v1/runs/{id}/journal" for:"operators" doc:"Get a run's whole journal, unredacted"`
 	ExportAudit  Route[AuditQuery, AuditPage]       `http:"GET /v1/audit" for:"operators" doc:"List every tool call"`
 
 	ListPauses Route[None, Pauses]               `http:"GET /v1/pauses" for:"operators" doc:"List what is paused"`
 	Pause      Route[With[PauseRequest], Pauses] `http:"POST /v1/pauses" for:"operators" doc:"Pause a tool, an agent or a tenant"`
-	Resume     Route[With[Target], Pauses]       `http:"POST /v1/pauses/resume" for:"operators" doc:"Lift a pause"`
+	Resume     Route[With[pause.Target], Pauses] `http:"POST /v1/pauses/resume" for:"operators" doc:"Lift a pause"`
 
 	ListEffects      Route[EffectQuery, EffectPage]         `http:"GET /v1/effects" for:"operators" doc:"List the writes that happened or may have"`
 	GetEffect        Route[ByID, EffectDetail]              `http:"GET /v1/effects/{id}" for:"operators" doc:"Get an effect"`
 	ReconcileEffect  Route[ByID, EffectDetail]              `http:"POST /v1/effects/{id}/reconcile" for:"operators" status:"202" doc:"Have an uncertain effect looked up now"`
 	ResolveEffect    Route[About[Resolution], EffectDetail] `http:"POST /v1/effects/{id}/resolve" for:"operators" status:"202" doc:"Say whether an uncertain effect happened"`
-	CompensateEffect Route[Compensation, Run]               `http:"POST /v1/effects/{id}/compensate" for:"operators" status:"200,202" doc:"Start the run that undoes an effect"`
+	CompensateEffect Route[Compensation, run.View]          `http:"POST /v1/effects/{id}/compensate" for:"operators" status:"200,202" doc:"Start the run that undoes an effect"`
 
 	ExportSubject Route[SubjectQuery, SubjectPage[ExportedRun]] `http:"POST /v1/subjects/export" for:"operators" doc:"Export all that is held of a caller"`
 	EraseSubject  Route[SubjectQuery, SubjectPage[ErasingRun]]  `http:"POST /v1/subjects/erase" for:"operators" doc:"Erase a caller's runs, and list those that are left"`

@@ -1,14 +1,15 @@
-package policy
+package example
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/cedar-policy/cedar-go"
 	cedarast "github.com/cedar-policy/cedar-go/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/ast"
 	"github.com/cedar-policy/cedar-go/x/exp/eval"
+
+	"interlock/internal/domain/policy"
 )
 
 // Finding is what one rule made of a call.
@@ -23,31 +24,24 @@ type Finding struct {
 	Error string `json:"error,omitempty"`
 }
 
-// Explain goes through the rules that are about a call's tool.
-func (p *Policy) Explain(q Question) ([]Finding, error) {
-	entities, request, err := p.translate(q)
-	if err != nil {
-		return nil, err
-	}
-	env := envOf(entities, request)
-	findings, undecided := []Finding{}, undecidedIn(env)
-	for _, r := range p.rules {
-		if !slices.Contains(r.tools, q.Tool) {
-			continue
-		}
-		f := Finding{Rule: r.id, Line: r.Position().Line, Effect: "permit"}
-		if r.Effect() == cedar.Forbid {
+// Findings goes through the rules that are about a call's tool.
+func Findings(rules *policy.Policy, q policy.Question) ([]Finding, error) {
+	trials, err := rules.Trials(q)
+	findings := []Finding{}
+	for _, trial := range trials {
+		f := Finding{Rule: trial.ID, Line: trial.Position().Line, Effect: "permit"}
+		if trial.Effect() == cedar.Forbid {
 			f.Effect = "forbid"
-		} else if r.approvers > 0 {
+		} else if trial.Approvers > 0 {
 			f.Effect = "approvers"
 		}
-		f.Unmet, f.Error = firstUnmet(eval.PolicyToNode((*ast.Policy)(r.AST())).AsIsNode(), env)
-		if f.Error == "" && undecided(r) {
+		f.Unmet, f.Error = firstUnmet(eval.PolicyToNode((*ast.Policy)(trial.AST())).AsIsNode(), trial.Env)
+		if f.Error == "" && trial.Undecided {
 			f.Unmet, f.Error = cmp.Or(f.Unmet, "its conditions"), "it turns on a number that Cedar cannot hold"
 		}
 		findings = append(findings, f)
 	}
-	return findings, nil
+	return findings, err
 }
 
 func firstUnmet(node ast.IsNode, env eval.Env) (condition, failure string) {

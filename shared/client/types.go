@@ -1,4 +1,4 @@
-package api
+package client
 
 import (
 	"interlock/internal/domain/actions"

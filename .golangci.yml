@@ -110,7 +110,6 @@ linters:
     exhaustive:
       check: [switch, mapliteral]
       default-signifies-exhaustive: true
-      explicit-exhaustive-map: true
     exhaustruct_v5:
       explicit-mode: true
       enforce-patterns: ['^interlock/shared/client/api\.Routes$']
@@ -134,6 +133,10 @@ linters:
         - name: dot-imports
           arguments:
             - allowed-packages: [interlock/internal/test/converse]
+  exclusions:
+    rules:
+      # Most maps are meant to have only some keys. The one behind Event.Kind is not.
+      - {linters: [exhaustive], text: missing keys in map literal, path-except: internal/domain/run/event\.go}
 issues:
   max-issues-per-linter: 0
   max-same-issues: 0

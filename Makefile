@@ -110,9 +110,10 @@ generate:
 	$(INTERLOCK) generate
 	$(INTERLOCK) openapi > docs/openapi.json
 
-# Nothing is built while a contract is incomplete or out of date. The gate only warns, on the one stream that sam build shows.
+# Nothing is built while a contract or the template is incomplete or out of date.
+# The gate only warns, on the one stream that sam build shows.
 contracts:
-	$(INTERLOCK) tools check
+	$(INTERLOCK) generate --check
 	$(INTERLOCK) gate --stage dev 2>&1
 
 build: $(FUNCTIONS:%=bootstrap-%)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/swaggest/jsonschema-go"
@@ -108,7 +109,7 @@ var qualifier = regexp.MustCompile(`[\w/]*/|[.\[\]]`)
 // nameOf names run.View RunView, and api.RunPage RunPage.
 func nameOf(t reflect.Type) (name string) {
 	for _, word := range qualifier.Split(t.String(), -1) {
-		if word != "" && word != "api" && word != "views" {
+		if !slices.Contains([]string{"", "api", "views", "pause"}, word) {
 			name += strings.ToUpper(word[:1]) + word[1:]
 		}
 	}

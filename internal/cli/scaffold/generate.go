@@ -106,7 +106,7 @@ func refuseLoss(was, now string) error {
 	lost, err := stack.Lost(was, now)
 	if err == nil && len(lost) > 0 {
 		err = fmt.Errorf("template.yaml has %s, which the generated one would not. Move each to stack.yaml, or to its tool's stack.yaml. "+
-			"To do without them, delete template.yaml", strings.Join(lost, ", "))
+			"To do without them, rename template.yaml to %s", strings.Join(lost, ", "), editedFile)
 	}
 	return err
 }

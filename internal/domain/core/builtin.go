@@ -86,9 +86,6 @@ type Withdrew struct {
 func (in Withdrew) feed(m *Machine) { m.record(resolve(in.Call, in.outcome())) }
 
 func (in Withdrew) outcome() contract.Outcome {
-	tooLate := func(why string) contract.Outcome {
-		return contract.Reject(fault.Conflict, "too_late", why, "Tell the user.")
-	}
 	if in.Target == nil {
 		return contract.Reject(fault.NotFound, fault.CodeApprovalNotFound, "there is no such approval", "Copy approval_id from the result of the action that is waiting.")
 	}
@@ -102,4 +99,8 @@ func (in Withdrew) outcome() contract.Outcome {
 	default:
 		return tooLate("the action had already ended without being made (" + cmp.Or(outcome.Error, &contract.Error{}).Code + ")")
 	}
+}
+
+func tooLate(why string) contract.Outcome {
+	return contract.Reject(fault.Conflict, "too_late", why, "Tell the user.")
 }

@@ -165,8 +165,7 @@ const (
 // Kind is empty unless exactly one of the pointers is set.
 func (e Event) Kind() EventKind {
 	var kinds []EventKind
-	//exhaustive:enforce
-	isSet := map[EventKind]bool{
+	for kind, set := range map[EventKind]bool{
 		EventSalvaged:  e.Salvaged != nil,
 		EventAccepted:  e.Accepted != nil,
 		EventStarted:   e.Started != nil,
@@ -191,8 +190,7 @@ func (e Event) Kind() EventKind {
 		EventDelegated: e.Delegated != nil,
 		EventReferred:  e.Referred != nil,
 		EventSettled:   e.Settled != nil,
-	}
-	for kind, set := range isSet {
+	} {
 		if set {
 			kinds = append(kinds, kind)
 		}

@@ -16,7 +16,8 @@ import (
 )
 
 // proofSeeds is how many schedules must keep the promises, and so how many a mutant has to break one in.
-const proofSeeds = 3000
+// The rarest mutants show in about one of 2,500, and any change to the engine's calls deals the schedules anew.
+const proofSeeds = 10_000
 
 func TestPromisesHoldInThousandsOfSchedules(t *testing.T) {
 	t.Parallel()

@@ -5,9 +5,9 @@ import (
 	"net"
 	"net/http"
 
-	"interlock/shared/fault"
-
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+
+	"interlock/shared/fault"
 )
 
 // exitCode ends the process without a further message.

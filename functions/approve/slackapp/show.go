@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"time"
 
-	"interlock/internal/domain/views"
-
 	"github.com/slack-go/slack"
+
+	"interlock/internal/domain/views"
 )
 
 const (

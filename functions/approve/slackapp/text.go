@@ -11,7 +11,6 @@ import (
 	"unicode"
 
 	"github.com/slack-go/slack"
-
 	"github.com/slack-go/slack/slackutilsx"
 
 	"interlock/internal/base/strict"

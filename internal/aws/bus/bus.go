@@ -7,11 +7,11 @@ import (
 	"errors"
 	"time"
 
-	"interlock/internal/domain/views"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge/types"
+
+	"interlock/internal/domain/views"
 )
 
 // New returns the publisher for a bus, or nil if there is none.

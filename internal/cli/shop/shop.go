@@ -8,25 +8,20 @@ import (
 	"interlock/agents"
 	"interlock/functions"
 	"interlock/functions/tool-articles/articles"
+	articlessandbox "interlock/functions/tool-articles/sandbox"
+	"interlock/functions/tool-email/email"
+	emailsandbox "interlock/functions/tool-email/sandbox"
+	"interlock/functions/tool-payments/payments"
+	"interlock/functions/tool-publish/publish"
+	publishsandbox "interlock/functions/tool-publish/sandbox"
+	"interlock/functions/tool-refund/refund"
+	refundsandbox "interlock/functions/tool-refund/sandbox"
+	ticketsandbox "interlock/functions/tool-ticket/sandbox"
+	"interlock/functions/tool-ticket/ticket"
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/local/project"
 	"interlock/internal/local/script"
-
-	articlessandbox "interlock/functions/tool-articles/sandbox"
-	"interlock/functions/tool-email/email"
-
-	emailsandbox "interlock/functions/tool-email/sandbox"
-	"interlock/functions/tool-payments/payments"
-	"interlock/functions/tool-publish/publish"
-
-	publishsandbox "interlock/functions/tool-publish/sandbox"
-	"interlock/functions/tool-refund/refund"
-
-	refundsandbox "interlock/functions/tool-refund/sandbox"
-
-	ticketsandbox "interlock/functions/tool-ticket/sandbox"
-	"interlock/functions/tool-ticket/ticket"
 	"interlock/shared/tool"
 	"interlock/shared/tool/standin"
 )

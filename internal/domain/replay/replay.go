@@ -6,9 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"time"
-
 	"strings"
+	"time"
 
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/gate"

@@ -3,14 +3,13 @@
 package script
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
-
-	"cmp"
 
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/agent"

@@ -21,6 +21,7 @@ type commands struct {
 	Dev          devCommand          `cmd:"" pinned:"" help:"Serve the API and run agents, on an embedded store."`
 	Run          runCommand          `cmd:"" pinned:"" help:"Send a request, or a file of them, to an agent and print its answer."`
 	Chat         chatCommand         `cmd:"" pinned:"" help:"Hold a conversation with an agent."`
+	MCP          mcpCommand          `cmd:"" name:"mcp" pinned:"" help:"Serve an agent's tools to an MCP client, on standard input and output."`
 	Runs         runsCommand         `cmd:"" help:"Find runs, such as those behind an alarm."`
 	Trace        traceCommand        `cmd:"" help:"Print a run as a tree."`
 	Console      consoleCommand      `cmd:"" help:"Serve the web console on this machine."`

@@ -127,7 +127,7 @@ func (c explainCommand) call(files fs.FS) (call example.Call, err error) {
 	if c.Facts != "" {
 		call.Facts = json.RawMessage(c.Facts)
 	}
-	call.Actor, err = parseActor(c.Actor, demo.Customer())
+	call.Actor, err = parseActor("--actor", c.Actor, demo.Customer())
 	return call, err
 }
 

@@ -31,7 +31,7 @@ func (f remoteFlags) client(ctx context.Context, h host, standIn actor.Actor) (s
 	if f.Stack != "" {
 		standIn = actor.Actor{}
 	}
-	caller, err := parseActor(f.Actor, standIn)
+	caller, err := parseActor("--actor", f.Actor, standIn)
 	if err != nil || f.Stack == "" {
 		return client.Client{URL: f.Server, Actor: caller}, err
 	}
@@ -47,12 +47,12 @@ func (f remoteFlags) client(ctx context.Context, h host, standIn actor.Actor) (s
 	return server, err
 }
 
-func parseActor(flag string, standIn actor.Actor) (caller actor.Actor, err error) {
-	if flag == "" {
+func parseActor(flag, value string, standIn actor.Actor) (caller actor.Actor, err error) {
+	if value == "" {
 		return standIn, nil
 	}
-	if err := cmp.Or(strict.Decode([]byte(flag), &caller), caller.Validate()); err != nil {
-		return caller, fmt.Errorf("--actor: %w", err)
+	if err := cmp.Or(strict.Decode([]byte(value), &caller), caller.Validate()); err != nil {
+		return caller, fmt.Errorf("%s: %w", flag, err)
 	}
 	return caller, nil
 }

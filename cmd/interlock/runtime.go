@@ -31,6 +31,8 @@ type runtimeFlags struct {
 	NoSandbox bool   `help:"Let tools reach real systems, with settings and secrets such as STRIPE_API_KEY from the environment."`
 	agentsFlag
 	modelFlags
+
+	mcpCaller actor.Actor
 }
 
 type agentsFlag struct {
@@ -64,6 +66,7 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
+	cfg.MCPCaller = f.mcpCaller
 	staff := demo.Staff()
 	staff.Tenant = h.tenant()
 	cfg.Console = func(url string) http.Handler {

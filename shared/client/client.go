@@ -54,6 +54,11 @@ func (c Client) Create(ctx context.Context, key string, request Request) (Run, e
 	return c.Routes().CreateRun(ctx, api.NewRun{Key: key, Body: request})
 }
 
+// Call makes one call to an agent's tool, with no model, and returns its run once that has ended or waits. It is safe to repeat.
+func (c Client) Call(ctx context.Context, key string, call Call) (Run, error) {
+	return c.Routes().CreateCall(ctx, api.NewCall{Key: key, Body: call})
+}
+
 // Get returns a run.
 func (c Client) Get(ctx context.Context, id string) (Run, error) {
 	return c.Routes().GetRun(ctx, api.ByID{ID: id})

@@ -80,7 +80,9 @@ func parameter(value any) []string {
 	}
 }
 
-func (c Client) send(request *http.Request, out any) error {
+// RoundTrip sends any request as the client's caller. So a Client can be the transport of an MCP client.
+func (c Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	request = request.Clone(request.Context())
 	if c.Token != "" {
 		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
 	}
@@ -88,7 +90,11 @@ func (c Client) send(request *http.Request, out any) error {
 		caller, _ := json.Marshal(c.Actor) // It is a plain struct.
 		request.Header.Set(api.ActorHeader, ascii(string(caller)))
 	}
-	response, err := cmp.Or(c.HTTP, http.DefaultClient).Do(request)
+	return cmp.Or(c.HTTP, http.DefaultClient).Do(request)
+}
+
+func (c Client) send(request *http.Request, out any) error {
+	response, err := c.RoundTrip(request)
 	if err != nil {
 		return err
 	}

@@ -11,6 +11,8 @@ import (
 type (
 	// Request is what a caller asks of an agent.
 	Request = run.Body
+	// Call is what an outside agent asks of one of its tools.
+	Call = run.DirectCall
 	// Run is a run as its caller sees it.
 	Run = run.View
 	// Status is where a run is.

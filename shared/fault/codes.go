@@ -8,6 +8,7 @@ const (
 	CodeUnauthenticated  = "unauthenticated"
 	CodeNotAnOperator    = "not_an_operator"
 	CodeMayNotActFor     = "may_not_act_for"
+	CodeCrossOrigin      = "cross_origin"
 	CodeMethodNotAllowed = "method_not_allowed"
 	CodeMalformedJSON    = "malformed_json"
 	CodeMissingField     = "missing_field"

@@ -31,7 +31,7 @@ func Main(agents, contracts fs.FS) {
 			TenantClaim: os.Getenv("TENANT_CLAIM"), RolesClaim: os.Getenv("ROLES_CLAIM"),
 			AttributeClaims: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","), Principals: principals,
 		}
-		handler := routes.New(routes.Config{Backend: stack, Agents: deployed, Quotas: quotas, Identify: callers.Identify})
+		handler := routes.New(routes.Config{Backend: stack, Agents: deployed, Quotas: quotas, Identify: callers.Identify, Issuer: os.Getenv("JWT_ISSUER")})
 		return gateway.Handler(handler), errors.Join(stackErr, agentsErr, quotasErr, principalsErr)
 	}, awsbackend.Required("TENANT_CLAIM", "ROLES_CLAIM")...)
 }

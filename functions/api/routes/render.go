@@ -21,16 +21,20 @@ func render(w http.ResponseWriter, status int, body any) {
 
 // fail is the API's one error renderer.
 func (cfg Config) fail(w http.ResponseWriter, r *http.Request, err error) {
+	cfg.report(r, err)
 	cause := fault.From(err)
-	status := statusOf(cause)
-	if status >= http.StatusInternalServerError && r.Context().Err() == nil {
-		cfg.Log.Error("request failed", "route", r.Pattern, "run_id", runOf(r), "error", err)
-		cfg.Metrics.Count(cfg.Now(), runOf(r), "ApiErrors")
-	}
 	if cause.RetryAfter > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(int(math.Ceil(cause.RetryAfter.Seconds()))))
 	}
-	render(w, status, cause)
+	render(w, statusOf(cause), cause)
+}
+
+// report logs and counts a failure that is ours.
+func (cfg Config) report(r *http.Request, err error) {
+	if statusOf(fault.From(err)) >= http.StatusInternalServerError && r.Context().Err() == nil {
+		cfg.Log.Error("request failed", "route", r.Pattern, "run_id", runOf(r), "error", err)
+		cfg.Metrics.Count(cfg.Now(), runOf(r), "ApiErrors")
+	}
 }
 
 // runOf returns the run that a path names, or "". Anything else there is the caller's text.
@@ -49,6 +53,7 @@ func statusOf(cause *fault.Error) int {
 		fault.CodeNotAnApprover:    http.StatusForbidden,
 		fault.CodeNotAnOperator:    http.StatusForbidden,
 		fault.CodeMayNotActFor:     http.StatusForbidden,
+		fault.CodeCrossOrigin:      http.StatusForbidden,
 		fault.CodeMethodNotAllowed: http.StatusMethodNotAllowed,
 		fault.CodeTooLarge:         http.StatusRequestEntityTooLarge,
 	}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"interlock/internal/aws/gateway"
 	"interlock/internal/base/route"
@@ -26,6 +27,8 @@ type Config struct {
 	Quotas quota.Set
 	// Identify returns the authenticated caller of a request.
 	Identify func(*http.Request) (actor.Actor, error)
+	// Issuer is that of callers' tokens, if they have any.
+	Issuer string
 }
 
 // handler serves one request.
@@ -34,6 +37,7 @@ type handler struct {
 	approvals approvals.Service
 	caller    actor.Actor
 	arrival   run.Arrival
+	began     time.Time
 	// status is that of success.
 	status int
 }
@@ -43,6 +47,7 @@ func (h *handler) routes() api.Routes {
 	return api.Routes{
 		GetCaller: func(context.Context, api.None) (actor.Actor, error) { return h.caller, nil },
 		CreateRun: h.createRun, ListRuns: h.listRuns, GetRun: h.getRun, CancelRun: h.cancelRun, ListEvents: h.listEvents,
+		CreateCall:    h.createCall,
 		ListApprovals: h.listApprovals, GetApproval: h.getApproval, Decide: h.decide,
 		ListActivity: h.listActivity, GetJournal: h.getJournal, ExportAudit: h.exportAudit,
 		ListPauses: h.listPauses, Pause: h.pause, Resume: h.resume,
@@ -55,19 +60,27 @@ func (h *handler) routes() api.Routes {
 // New returns the API's handler.
 func New(cfg Config) http.Handler {
 	mux, methods := http.NewServeMux(), map[string][]string{}
-	for _, op := range route.Operations[api.Routes]() {
-		methods[op.Path] = append(methods[op.Path], op.Method)
-		mux.HandleFunc(op.Method+" "+op.Path, func(w http.ResponseWriter, r *http.Request) {
-			if err := cfg.serve(w, r, op); err != nil {
+	handle := func(method, path string, serve func(http.ResponseWriter, *http.Request) error) {
+		methods[path] = append(methods[path], method)
+		mux.HandleFunc(method+" "+path, func(w http.ResponseWriter, r *http.Request) {
+			if err := serve(w, r); err != nil {
 				cfg.fail(w, r, err)
 			}
 		})
 	}
+	for _, op := range route.Operations[api.Routes]() {
+		handle(op.Method, op.Path, func(w http.ResponseWriter, r *http.Request) error { return cfg.serve(w, r, op) })
+	}
+	handle(http.MethodPost, api.MCPPath+"{agent}", cfg.serveMCP)
 	for path, allowed := range methods {
 		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
 			cfg.fail(w, r, fault.New(fault.Usage, fault.CodeMethodNotAllowed, "this route does not take that method"))
 		})
+	}
+	if cfg.Issuer != "" {
+		mux.HandleFunc("GET "+resourcePath, cfg.describeResource)
+		mux.HandleFunc("GET "+resourcePath+api.MCPPath+"{agent}", cfg.describeResource)
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 		cfg.fail(w, r, fault.New(fault.NotFound, "route_not_found", "there is no such route"))
@@ -75,20 +88,30 @@ func New(cfg Config) http.Handler {
 	return mux
 }
 
-func (cfg Config) serve(w http.ResponseWriter, r *http.Request, op route.Operation) error {
+// handlerFor authenticates a request.
+func (cfg Config) handlerFor(r *http.Request) (*handler, error) {
 	caller, err := cfg.Identify(r)
-	switch invalid := caller.Validate(); {
-	case err != nil:
+	if err != nil {
+		return nil, err
+	}
+	if err := caller.Validate(); err != nil {
+		return nil, fault.New(fault.Usage, fault.CodeUnauthenticated, "%s", fault.From(err).Message)
+	}
+	return &handler{
+		Config: cfg, approvals: approvals.Service{Backend: cfg.Backend}, caller: caller,
+		arrival: run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}, began: time.Now(),
+	}, nil
+}
+
+func (cfg Config) serve(w http.ResponseWriter, r *http.Request, op route.Operation) error {
+	h, err := cfg.handlerFor(r)
+	if err != nil {
 		return err
-	case invalid != nil:
-		return fault.New(fault.Usage, fault.CodeUnauthenticated, "%s", fault.From(invalid).Message)
-	case op.ForOperators && !slices.Contains(caller.Roles, actor.OperatorRole):
+	}
+	if op.ForOperators && !slices.Contains(h.caller.Roles, actor.OperatorRole) {
 		return fault.New(fault.Usage, fault.CodeNotAnOperator, "this needs the role %q", actor.OperatorRole)
 	}
-	h := &handler{
-		Config: cfg, approvals: approvals.Service{Backend: cfg.Backend}, caller: caller,
-		arrival: run.Arrival{At: gateway.ArrivedAt(r), Route: r.Pattern}, status: op.Statuses[0],
-	}
+	h.status = op.Statuses[0]
 	out, err := op.Call(h.routes(), r)
 	if err == nil {
 		render(w, h.status, out)

@@ -23,20 +23,28 @@ func (h *handler) createRun(ctx context.Context, in api.NewRun) (run.View, error
 }
 
 func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Request) (run.View, error) {
-	admission := journal.Admission{Check: agent.Known(h.Agents), Secrets: h.Secrets, Quotas: quotas, Arrival: h.arrival}
-	head, created, err := h.Journal.Create(ctx, request, h.Now(), admission)
+	head, created, err := h.accept(ctx, quotas, request)
 	if err != nil {
 		return run.View{}, err
-	}
-	if head.Status == run.Queued {
-		h.wake(ctx, head.ID)
 	}
 	if !created {
 		return h.Viewer().View(ctx, head)
 	}
-	h.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
 	h.status = http.StatusAccepted
 	return run.View{Summary: head.Summary, Actions: []actions.Entry{}, Effects: []run.Effect{}}, nil
+}
+
+// accept stores a request, unless its key has already, and wakes its run.
+func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Request) (head journal.Head, created bool, err error) {
+	admission := journal.Admission{Check: agent.Known(h.Agents), Secrets: h.Secrets, Quotas: quotas, Arrival: h.arrival}
+	head, created, err = h.Journal.Create(ctx, request, h.Now(), admission)
+	if err == nil && head.Status == run.Queued {
+		h.wake(ctx, head.ID)
+	}
+	if err == nil && created {
+		h.Log.Info("run accepted", "run_id", head.ID, "agent", head.Agent)
+	}
+	return head, created, err
 }
 
 func (h *handler) getRun(ctx context.Context, in api.ByID) (run.View, error) {

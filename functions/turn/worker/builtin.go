@@ -23,7 +23,7 @@ func (s *session) readOwn(ctx context.Context, id string) (journal.Head, *run.St
 	return head, state, nil
 }
 
-// fetch reaches no run but this one and those of its conversation, whatever ID the model gives.
+// fetch reaches no run but this one, those of its conversation and, from a direct call, other direct calls, whatever ID the model gives.
 func (d *driver) fetch(ctx context.Context, fetch core.Fetch) error {
 	from := d.run.State
 	if fetch.RunID != d.head.ID {
@@ -31,9 +31,9 @@ func (d *driver) fetch(ctx context.Context, fetch core.Fetch) error {
 		if err != nil {
 			return err
 		}
-		from = state
-		if head.ConversationID == "" || head.ConversationID != d.head.ConversationID {
-			from = nil
+		from = nil
+		if (head.Direct && d.head.Direct) || (head.ConversationID != "" && head.ConversationID == d.head.ConversationID) {
+			from = state
 		}
 	}
 	d.step(core.Fetched{Fetch: fetch, From: from})

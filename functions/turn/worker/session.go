@@ -87,6 +87,15 @@ func (s *session) restoreWith(ctx context.Context, spec run.Spec, turns int) err
 	if err := cmp.Or(historyErr, err); err != nil {
 		return fmt.Errorf("reading the conversation: %w", err)
 	}
+	if s.head.Direct {
+		traces, err := s.Journal.Direct.Traces(ctx, s.head)
+		if err != nil {
+			return fmt.Errorf("reading the caller's earlier calls: %w", err)
+		}
+		for _, trace := range traces {
+			earlier, history.Memory.Actions = append(earlier, trace.Evidence), append(history.Memory.Actions, trace.Met...)
+		}
+	}
 	s.step(core.Restored{Spec: spec, History: history, Earlier: earlier})
 	return nil
 }

@@ -51,16 +51,20 @@ func (d *driver) start(ctx context.Context) error {
 		return d.letGo(ctx, d.Now().Add(recheckEvery))
 	}
 	outbox{d.Worker, d.head}.showMessage(ctx, parked)
-	if d.run.WillAskModel() { // Here, so that it is queued while it waits.
+	if d.run.TakesTurn() { // Here, so that it is queued while it waits.
 		if err := d.limiter.takeTurn(ctx); err != nil {
 			return err
 		}
 	}
-	start.Spec, err = d.Journal.Specs.Freeze(ctx, d.run.Agent.Spec)
+	spec := d.run.Agent.Spec
+	if d.head.Direct {
+		spec = d.run.Agent.DirectSpec()
+	}
+	start.Spec, err = d.Journal.Specs.Freeze(ctx, spec)
 	if err != nil {
 		return fmt.Errorf("freezing the run's spec: %w", err)
 	}
-	if err := d.restoreWith(ctx, d.run.Agent.Spec, start.Turns); err != nil {
+	if err := d.restoreWith(ctx, spec, start.Turns); err != nil {
 		return err
 	}
 	d.step(core.Started(*start))

@@ -44,6 +44,7 @@ func Handler(next http.Handler) func(context.Context, events.APIGatewayV2HTTPReq
 		request := &http.Request{
 			Method: event.RequestContext.HTTP.Method,
 			URL:    &url.URL{Path: event.RawPath, RawQuery: event.RawQueryString},
+			Host:   event.RequestContext.DomainName,
 			Header: http.Header{},
 			Body:   io.NopCloser(body),
 		}

@@ -15,6 +15,8 @@ const (
 	Repeat     = "repeat_action"
 	Withdraw   = "withdraw_action"
 	DelegateTo = "delegate_to_"
+	// Status is only for an MCP client, which cannot be kept waiting.
+	Status = "interlock_status"
 )
 
 // MaxWhyBytes bounds the reason for a repeat, which an approver reads.
@@ -25,7 +27,7 @@ const MaxNotesBytes = 4 << 10
 
 // Is reports whether a name is kept for the harness.
 func Is(name string) bool {
-	return slices.Contains([]string{Submit, Fetch, KeepNotes, Repeat, Withdraw}, name) || strings.HasPrefix(name, DelegateTo)
+	return slices.Contains([]string{Submit, Fetch, KeepNotes, Repeat, Withdraw, Status}, name) || strings.HasPrefix(name, DelegateTo)
 }
 
 // The tools' inputs.

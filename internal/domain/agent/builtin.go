@@ -2,9 +2,11 @@ package agent
 
 import (
 	"encoding/json"
+	"slices"
 
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
 )
 
 func objectSchema(properties, required string) json.RawMessage {
@@ -57,4 +59,12 @@ func subAgentTool(name, purpose string) model.Tool {
 		Description: purpose + " It is another agent, which sees only the task that you write, and answers with a summary.",
 		InputSchema: objectSchema(`"task":{"type":"string"}`, `"task"`),
 	}
+}
+
+// DirectSpec is the spec of an outside agent's call: the agent's bounds and redaction, and those of its tools that need no model of ours.
+func (a Agent) DirectSpec() run.Spec {
+	tools := slices.DeleteFunc(slices.Clone(a.Spec.Tools), func(t model.Tool) bool {
+		return builtin.Is(t.Name) && t.Name != builtin.Fetch && t.Name != builtin.Repeat && t.Name != builtin.Withdraw
+	})
+	return run.Spec{Tools: tools, Bounds: a.Spec.Bounds, Guardrail: a.Spec.Guardrail, Context: a.Spec.Context, Personal: a.Spec.Personal}
 }

@@ -23,10 +23,13 @@ func errUnknown(name string, agents Source) error {
 	return fault.New(fault.Validation, fault.CodeUnknownAgent, "unknown agent %.80q; the agents are %q", name, agents.Names())
 }
 
-// Known returns a check that refuses a request for an agent that is not there.
+// Known returns a check that refuses a request for an agent that is not there, or a direct call to a tool that it lacks.
 func Known(agents Source) func(run.Request) error {
 	return func(request run.Request) error {
-		_, err := agents.Get(request.Agent)
+		a, err := agents.Get(request.Agent)
+		if err == nil && request.Direct() && !a.DirectSpec().Offers(request.Order.Tool) {
+			return fault.New(fault.Validation, fault.CodeUnknownTool, "the agent %q has no tool named %.80q", request.Agent, request.Order.Tool)
+		}
 		return err
 	}
 }

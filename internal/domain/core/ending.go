@@ -1,6 +1,7 @@
 package core
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -32,11 +33,14 @@ func (f Frame) ending() *run.Ending {
 		return run.End(run.TimeLimit, fault.Usage, "active_time_limit", "the run has worked for more than %s", bounds.ActiveTime)
 	case len(s.Open()) > 0:
 		return nil
-	case s.Request.Order != nil:
-		return orderEnding(*s.Calls()[0].Outcome)
+	case s.Request.Compensates():
+		return compensationEnding(*s.Calls()[0].Outcome)
 	}
 	if n := len(s.ModelFailures); n > 0 && s.ModelFailures[n-1].Kind == model.Final && !s.ModelFailures[n-1].Fallback {
 		return &run.Ending{Reason: run.Failed, Error: s.ModelFailures[n-1].Error}
+	}
+	if s.Request.Direct() {
+		return f.directEnding()
 	}
 	if ending := f.stall(); ending != nil {
 		return ending
@@ -79,7 +83,17 @@ func (f Frame) windDown() Action {
 	}
 }
 
-func orderEnding(outcome contract.Outcome) *run.Ending {
+// directEnding answers with the call's result, whatever that is. It is nil until any guardrail has seen it.
+func (f Frame) directEnding() *run.Ending {
+	result := f.prompts().Direct(f.State.Calls()[0])
+	if result.Status == run.Pending {
+		return nil
+	}
+	output, _ := json.Marshal(result) // It has been JSON before.
+	return &run.Ending{Reason: run.FinalAnswer, Output: output}
+}
+
+func compensationEnding(outcome contract.Outcome) *run.Ending {
 	if outcome.Applied() {
 		return &run.Ending{Reason: run.FinalAnswer, Output: reply.DefaultOutput("The effect is undone.")}
 	}

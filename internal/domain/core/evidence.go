@@ -18,13 +18,15 @@ type Restored struct {
 
 func (in Restored) feed(m *Machine) {
 	m.Spec, m.History = in.Spec, in.History
-	own := origin.Evidence{Said: m.State.Request.Input, Placeholders: m.State.Placeholders}
+	own := origin.Evidence{Said: m.State.Request.Said(), Placeholders: m.State.Placeholders}
 	if delegation := m.State.Request.Delegation; delegation != nil {
-		own.Said = "" // A model wrote the task.
 		in.Earlier = []origin.Evidence{{Placeholders: delegation.Placeholders}}
 	}
 	maps.Copy(m.placeholders, in.History.Placeholders)
 	for _, evidence := range append(in.Earlier, own) {
+		if m.State.Request.Direct() {
+			evidence.Said = "" // What the user wrote went to our model, and not to this one.
+		}
 		m.tracer.Add(evidence)
 		maps.Copy(m.placeholders, evidence.Placeholders)
 	}
@@ -53,7 +55,7 @@ func (f Frame) turn() *run.Turn {
 	turn := f.prompts().Turn()
 	if turn != nil {
 		vouched := slices.Compact(slices.Sorted(slices.Values(f.vouched(f.State.Steps))))
-		turn.Evidence = origin.Evidence{Said: f.State.Request.Input, Vouched: vouched, Placeholders: f.State.Placeholders}
+		turn.Evidence = origin.Evidence{Said: f.State.Request.Said(), Vouched: vouched, Placeholders: f.State.Placeholders}
 		turn.Placeholders = f.placeholders
 	}
 	return turn

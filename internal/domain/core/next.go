@@ -105,9 +105,9 @@ func earlier(a, b time.Time) time.Time {
 // WindingDown reports whether all that is left of a run is to settle its writes.
 func (f Frame) WindingDown() bool { return f.State.Stopping != nil || f.Agent.Spec.Model == "" }
 
-// WillAskModel reports whether a run that has yet to start will need a model.
-func (f Frame) WillAskModel() bool {
-	return f.State.Request.Order == nil && f.Now.Sub(f.State.AcceptedAt) < f.Agent.Spec.Bounds.Age
+// TakesTurn reports whether a run that has yet to start must wait for its caller's share of the workers.
+func (f Frame) TakesTurn() bool {
+	return !f.State.Request.Compensates() && f.Now.Sub(f.State.AcceptedAt) < f.Agent.Spec.Bounds.Age
 }
 
 // Started is where a run starts from. A sub-agent's provenance is its parent's, and any other's is added.

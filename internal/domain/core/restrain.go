@@ -38,7 +38,7 @@ func (f Frame) Needs(action Action) (measures []quota.Measure, restrainable bool
 		}
 		return []quota.Measure{quota.Spend}, true
 	case Gate:
-		if len(a.Calls[0].Rulings) > 0 || f.State.Request.Order != nil {
+		if len(a.Calls[0].Rulings) > 0 || f.State.Request.Compensates() {
 			return nil, true // It has been counted, or is an operator's.
 		}
 		return []quota.Measure{quota.ToolCalls}, true
@@ -62,7 +62,7 @@ func (f Frame) Restrain(action Action, r Restraint) Action {
 		calls = a.Calls
 	}
 	targets := []pause.Target{{Scope: pause.Tenant, Name: f.State.Request.Actor.Tenant}, {Scope: pause.Agent, Name: f.State.Request.Agent}}
-	if f.State.Request.Order != nil {
+	if f.State.Request.Compensates() {
 		targets = nil // An operator pauses an agent, and then undoes what it did.
 	}
 	if len(calls) > 0 {

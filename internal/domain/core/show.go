@@ -8,6 +8,7 @@ import (
 
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/run"
+	"interlock/shared/contract"
 )
 
 // show adds to an event that is about to be applied whatever of it must be redacted.
@@ -22,7 +23,11 @@ func (f Frame) show(e run.Event) run.Event {
 	case run.EventStarted:
 		request := f.State.Request
 		opening := run.Opening{Input: r.Text(request.Input, used), UntrustedInput: r.Text(request.UntrustedInput, used)}
-		if opening.Input != request.Input || opening.UntrustedInput != request.UntrustedInput {
+		if request.Direct() {
+			maps.Copy(used, f.placeholders.MentionedIn(string(request.Order.Arguments)))
+			opening.Arguments = r.JSON(request.Order.Arguments, personalArguments(f.Tools[request.Order.Tool]), used)
+		}
+		if opening.Input != request.Input || opening.UntrustedInput != request.UntrustedInput || (request.Direct() && len(used) > 0) {
 			e.Shown.Opening = &opening
 		}
 	case run.EventReplied:
@@ -37,10 +42,8 @@ func (f Frame) show(e run.Event) run.Event {
 		if e.Decided.Choice != run.Edit {
 			break
 		}
-		// Where placeholders are restored, an approver's values may be personal whatever their shape.
-		tool := f.Tools[f.State.CallOf(e).Name]
-		masked := slices.DeleteFunc(slices.Clone(tool.Data.Redacted), func(path string) bool { return slices.Contains(tool.ModelText, path) })
-		e.Shown.Amendment = &run.Amendment{Arguments: r.JSON(e.Decided.Arguments, redact.Fields{Masked: masked}, used), Reason: r.Text(e.Decided.Reason, used)}
+		personal := personalArguments(f.Tools[f.State.CallOf(e).Name])
+		e.Shown.Amendment = &run.Amendment{Arguments: r.JSON(e.Decided.Arguments, personal, used), Reason: r.Text(e.Decided.Reason, used)}
 	case run.EventDeferred, run.EventResolved, run.EventSettled:
 		data := f.Tools[f.State.CallOf(e).Name].Data
 		if shown := e.Outcome().Redacted(r, redact.Fields{Hidden: data.Hidden, Masked: data.Masked}, used); !reflect.DeepEqual(&shown, e.Outcome()) {
@@ -55,4 +58,9 @@ func (f Frame) show(e run.Event) run.Event {
 		e.Shown.Placeholders = used
 	}
 	return e
+}
+
+// personalArguments are those in which placeholders are restored. A value that comes there from outside may be personal whatever its shape.
+func personalArguments(tool contract.Contract) redact.Fields {
+	return redact.Fields{Masked: slices.DeleteFunc(slices.Clone(tool.Data.Redacted), func(path string) bool { return slices.Contains(tool.ModelText, path) })}
 }

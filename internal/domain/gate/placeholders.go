@@ -58,5 +58,5 @@ func givesRemoved(arguments json.RawMessage) bool {
 
 // byModel reports whether a call's arguments are a model's own, and not a person's or an earlier call's.
 func (g Gate) byModel(call *run.Call) bool {
-	return len(call.Edits) == 0 && call.Repeats == nil && g.State.Request.Order == nil
+	return len(call.Edits) == 0 && call.Repeats == nil && !g.State.Request.Compensates()
 }

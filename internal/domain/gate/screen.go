@@ -53,7 +53,7 @@ func (g Gate) Screen(call *run.Call) (json.RawMessage, *contract.Outcome) {
 // Admit is the part of Screen that also applies to the harness's own tools.
 func (g Gate) Admit(call *run.Call) *contract.Outcome {
 	_, deployed := g.Agent.Tools[call.Name]
-	offered := g.State.Request.Order != nil || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
+	offered := g.State.Request.Compensates() || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
 	before := g.State.Calls()[:call.Number-1]
 	switch {
 	case call.Number > maxCalls:

@@ -14,8 +14,8 @@ import (
 	"interlock/shared/fault"
 )
 
-// result is what the model is told of a call.
-type result struct {
+// Result is what a model is told of a call.
+type Result struct {
 	contract.Outcome
 	// Excerpt takes the place of the output and the error, if they are too long.
 	Excerpt
@@ -109,8 +109,12 @@ func outcomeSize(outcome contract.Outcome) int {
 }
 
 func (b Builder) resultText(call *run.Call, outcome contract.Outcome) string {
-	told := result{Outcome: outcome}
-	if outcomeSize(outcome) > b.resultBytes() && call.Name != builtin.Fetch {
+	return model.Untrusted("tool", b.result(call, outcome, b.resultBytes()))
+}
+
+func (b Builder) result(call *run.Call, outcome contract.Outcome, maxBytes int) Result {
+	told := Result{Outcome: outcome}
+	if outcomeSize(outcome) > maxBytes && call.Name != builtin.Fetch {
 		told.Output, told.Error, told.Excerpt = nil, nil, b.cut(outcome, builtin.Pointer{ResultID: b.State.NameOf(call)})
 	}
 	// A run from format 1 has neither of the two, and its prompts must replay as they were sent.
@@ -124,7 +128,7 @@ func (b Builder) resultText(call *run.Call, outcome contract.Outcome) string {
 	if call.Amendment != nil {
 		told.Edited = &edit{"An approver replaced your arguments with these. This result is theirs; the call that you made did not run.", call.Amendment}
 	}
-	return model.Untrusted("tool", told)
+	return told
 }
 
 // cut returns the piece of an outcome at a pointer. It is empty past the end.

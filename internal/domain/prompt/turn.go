@@ -11,7 +11,7 @@ import (
 // whole exchanges that end with the assistant. It is nil if they should see nothing.
 func (b Builder) Turn() *run.Turn {
 	s := b.State
-	if s.Start == nil || s.Request.ConversationID == "" {
+	if s.Start == nil || (s.Request.ConversationID == "" && !s.Request.Direct()) {
 		return nil
 	}
 	b.hindsight, b.Memo = true, nil
@@ -25,6 +25,11 @@ func (b Builder) Turn() *run.Turn {
 		turn.Messages = []model.Message{
 			message(model.User, note("A request was left out because it could not be answered. These were its actions."), untrusted("record", turn.Memory)),
 			message(model.Assistant, note("No answer was given.")),
+		}
+	} else if s.Request.Direct() {
+		turn.Messages = []model.Message{
+			message(model.User, note("Another agent made a call for the user."), untrusted("record", turn.Memory)),
+			message(model.Assistant, note("The user was not sent a reply about this.")),
 		}
 	} else {
 		turn.Memory.FirstRequest, turn.Messages = model.Clip(s.Opening.Input, maxRememberedBytes), b.closedTranscript()

@@ -67,6 +67,9 @@ type Call struct {
 	DoubtedAt time.Time
 	// Begun is set once the tool is known to hold an intent under the present ticket.
 	Begun bool
+
+	// ordered are an order's arguments, of which Input is the redacted form.
+	ordered json.RawMessage
 }
 
 // Proposed returns the arguments to put to the gate: the model's, or the latest edit's.
@@ -76,6 +79,9 @@ func (c *Call) Proposed() json.RawMessage {
 	}
 	if c.Repeats != nil {
 		return c.Repeats.Arguments
+	}
+	if c.ordered != nil {
+		return c.ordered
 	}
 	return c.Input
 }

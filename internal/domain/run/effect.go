@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	"interlock/internal/domain/model"
 	"interlock/shared/contract"
 )
 
@@ -79,18 +78,4 @@ func PlaceOfEffect(effect string) (step, number int) {
 		number, _ = strconv.Atoi(match[3])
 	}
 	return step, number
-}
-
-// Order is an operator's call to a compensation. Its run has no model: it puts that
-// one call through the gate, and ends.
-type Order struct {
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments"`
-	// Undoes is an effect's ID.
-	Undoes string `json:"undoes"`
-}
-
-func (o Order) inPlaceOfReply() Answer {
-	use := &model.ToolUse{ID: "order", Name: o.Tool, Input: o.Arguments}
-	return Answer{Reply: model.Reply{Stop: model.UseTools, Blocks: []model.Block{{ToolUse: use}}}}
 }

@@ -133,7 +133,7 @@ func (s *State) start(e Event) {
 	s.Start = e.Started
 	s.Opening = *cmp.Or(e.Shown.Opening, &Opening{Input: s.Request.Input, UntrustedInput: s.Request.UntrustedInput})
 	if s.Request.Order != nil {
-		s.applyReply(s.Request.Order.inPlaceOfReply(), e.At)
+		s.applyOrder(*s.Request.Order, e.At)
 	}
 }
 

@@ -34,7 +34,7 @@ type Request struct {
 	Body
 	RequestID string      `json:"request_id"`
 	Actor     actor.Actor `json:"actor"`
-	// Order is set, by the API alone, on a run that an operator has ordered.
+	// Order is set, by the API alone, on a run that has no model.
 	Order *Order `json:"order,omitempty"`
 	// Delegation is set, by a worker alone, on a sub-agent's run.
 	Delegation *Delegation `json:"delegation,omitempty"`
@@ -58,11 +58,27 @@ func (r Request) RunID() string {
 func IsID(s string) bool { return idShape.MatchString(s) }
 
 // Digest tells a repeat from another request under the same ID.
-func (b Body) Digest() string { return digest.Of(b.Agent, b.Input, b.ConversationID, b.UntrustedInput) }
+func (r Request) Digest() string {
+	if r.Direct() {
+		return digest.Of(r.Agent, r.ConversationID, r.Order.Tool, string(r.Order.Arguments), "direct")
+	}
+	return digest.Of(r.Agent, r.Input, r.ConversationID, r.UntrustedInput)
+}
+
+// Said is what the user wrote. A model wrote a sub-agent's task, and an outside agent's call has no words.
+func (r Request) Said() string {
+	if r.Delegation != nil || r.Direct() {
+		return ""
+	}
+	return r.Input
+}
 
 // Without returns a request with its secrets removed.
 func (r Request) Without(secrets redact.Secrets) Request {
 	r.Input, r.UntrustedInput = secrets.Text(r.Input), secrets.Text(r.UntrustedInput)
+	if r.Direct() {
+		r.Order = &Order{Tool: r.Order.Tool, Arguments: secrets.JSON(r.Order.Arguments)}
+	}
 	return r
 }
 

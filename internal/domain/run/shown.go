@@ -24,6 +24,8 @@ type Shown struct {
 type Opening struct {
 	Input          string `json:"input"`
 	UntrustedInput string `json:"untrusted_input,omitempty"`
+	// Arguments are a direct call's.
+	Arguments json.RawMessage `json:"arguments,omitempty"`
 }
 
 // Amendment is what an approver put in place of a call's arguments.

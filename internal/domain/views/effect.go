@@ -32,7 +32,7 @@ func EffectOf(s *run.State, call *run.Call) Effect {
 	if outcome := call.Final(); outcome != nil {
 		e.Status = outcome.Status
 	}
-	if s.Request.Order != nil {
+	if s.Request.Compensates() {
 		e.Undoes = s.Request.Order.Undoes
 	}
 	return e

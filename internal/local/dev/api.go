@@ -1,12 +1,15 @@
 package dev
 
 import (
+	"encoding/json"
 	"io"
 	"net/http"
 
 	"interlock/functions/approve/slackapp"
 	"interlock/internal/base/loopback"
 	"interlock/internal/local/harness"
+	"interlock/shared/actor"
+	"interlock/shared/client/api"
 )
 
 // ConsolePath is where the console is, beside the API.
@@ -18,6 +21,9 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 	mux.Handle(slackapp.Route, slackapp.Handler(handlers.Approve.Slack))
 	mux.Handle("POST /v1/subjects/erase", r.notingErasure(handlers.API))
 	mux.Handle("/", handlers.API)
+	if cfg.MCPCaller.ID != "" {
+		mux.Handle(api.MCPPath, callingAs(cfg.MCPCaller, handlers.API))
+	}
 	server, err := loopback.Serve(cfg.Listen, mux)
 	if err != nil {
 		return err
@@ -28,4 +34,14 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 		mux.Handle("GET /{$}", http.RedirectHandler(ConsolePath+"/", http.StatusFound))
 	}
 	return nil
+}
+
+func callingAs(caller actor.Actor, next http.Handler) http.Handler {
+	named, _ := json.Marshal(caller) // It is a plain struct.
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get(api.ActorHeader) == "" {
+			r.Header.Set(api.ActorHeader, string(named))
+		}
+		next.ServeHTTP(w, r)
+	})
 }

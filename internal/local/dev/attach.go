@@ -85,7 +85,7 @@ func (r *Runtime) needsModel(ctx context.Context, id string) bool {
 		return err != nil
 	}
 	state, err := r.backend.Journal.Load(ctx, head)
-	return err != nil || (state.Request.Order == nil && state.Stopping == nil)
+	return err != nil || (!state.Request.Compensates() && state.Stopping == nil)
 }
 
 // LeftWaiting waits for the work of an attached runtime, and reports whether it left any run to a later one.

@@ -25,6 +25,7 @@ import (
 	"interlock/internal/local/timer"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/sweeper"
+	"interlock/shared/actor"
 )
 
 const sweepEvery = 250 * time.Millisecond
@@ -44,6 +45,8 @@ type Config struct {
 	// SlackCredentials turn Slack on, if the deployment has settings for it. An empty SlackURL is Slack's own.
 	SlackCredentials slackapp.Credentials
 	SlackURL         string
+	// MCPCaller is the caller of an MCP request that names none. Optional.
+	MCPCaller actor.Actor
 	// Commands run the tools. If they are left out, the runtime builds them.
 	Commands   project.Commands
 	Log        *slog.Logger

@@ -86,6 +86,9 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	if err != nil {
 		return to, "", err
 	}
+	if to.Direct && change.Turn != nil {
+		leaveTrace(tx, to, *change.Turn)
+	}
 	if change.Child != nil {
 		child := newHead(*change.Child, change.Now, true)
 		accept(tx, &child, run.Event{At: change.Now, Accepted: change.Child})

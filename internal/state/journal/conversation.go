@@ -77,10 +77,13 @@ func (j Conversations) join(ctx context.Context, tx *transaction, head *Head, bo
 	if len(c.Line) >= maxLine {
 		return fault.New(fault.Conflict, "conversation_full", "the conversation already has %d unanswered requests", maxLine)
 	}
-	c.Line, c.Messages, c.Salt = append(c.Line, head.ID), c.Messages+1, cmp.Or(c.Salt, rand.Text())
+	c.Line, c.Salt = append(c.Line, head.ID), cmp.Or(c.Salt, rand.Text())
+	if !head.Direct { // A call is no message, or asking after an approval would outdate it.
+		c.Messages++
+	}
 	head.Message = c.Messages
 	put(tx, conversationKey(*head), rev, c)
-	if rev != store.Absent { // The first is later than none.
+	if rev != store.Absent && !head.Direct { // The first is later than none.
 		put(tx, messageKey(*head, head.Message), store.Any, messageOf(*head, body))
 	}
 	return nil
@@ -158,7 +161,11 @@ func (j Conversations) addTurn(ctx context.Context, tx *transaction, head *Head,
 // Place returns where a run starts from, less what its agent adds. It is nil while an earlier run of its conversation is active.
 // parked are the earlier runs that wait for a person.
 func (j Conversations) Place(ctx context.Context, head Head) (start *run.Start, parked []string, err error) {
-	if head.ConversationID == "" {
+	switch {
+	case head.ConversationID == "" && head.Direct:
+		salt, err := Direct(j).salt(ctx, head.Caller)
+		return &run.Start{Salt: salt}, nil, err
+	case head.ConversationID == "":
 		return &run.Start{Salt: rand.Text()}, nil, nil
 	}
 	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))

@@ -56,7 +56,11 @@ func (j Runs) Create(ctx context.Context, req run.Request, now time.Time, admiss
 
 func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
 	quotas := admission.Quotas
-	room, err := Limits(j).Room(ctx, req.Actor, Metered{Quotas: quotas}, now, quota.Runs, quota.ToolCalls, quota.Spend)
+	measures := []quota.Measure{quota.Runs, quota.ToolCalls}
+	if !req.Direct() {
+		measures = append(measures, quota.Spend)
+	}
+	room, err := Limits(j).Room(ctx, req.Actor, Metered{Quotas: quotas}, now, measures...)
 	if err != nil || room.Full != nil {
 		return Head{}, cmp.Or(err, room.Refusal(now))
 	}
@@ -79,7 +83,7 @@ func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admiss
 func newHead(req run.Request, now time.Time, counted bool) Head {
 	return Head{
 		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
-		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(),
+		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(), Direct: req.Direct(),
 		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
 	}
 }
@@ -91,7 +95,7 @@ func accept(tx *transaction, head *Head, first run.Event) {
 	put(tx, batchKey(id, 1), store.Absent, batch{first})
 	put(tx, callerKey(*head), store.Absent, id)
 	put(tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
-	if order := first.Accepted.Order; order != nil {
-		put(tx, compensationKey(order.Undoes, position(now, id)), store.Absent, id)
+	if first.Accepted.Compensates() {
+		put(tx, compensationKey(first.Accepted.Order.Undoes, position(now, id)), store.Absent, id)
 	}
 }

@@ -19,6 +19,8 @@ type Head struct {
 	run.Summary
 	Caller     actor.Actor `json:"caller"`
 	BodyDigest string      `json:"body_digest"`
+	// Direct is set for an outside agent's call.
+	Direct bool `json:"direct,omitempty"`
 	// Seq is the number of events.
 	Seq   int    `json:"seq"`
 	Lease *Lease `json:"lease,omitempty"`
@@ -40,7 +42,7 @@ type Head struct {
 	// Result is the first and only answer. Its actions are kept up to date.
 	Result *run.View `json:"result,omitempty"`
 
-	// Message is its number among its conversation's requests. FirstTurn and Turn are the numbers of its first and latest turns there.
+	// Message is its number among its conversation's requests, or for a direct call how many came before. FirstTurn and Turn are the numbers of its first and latest turns there.
 	Message   int `json:"message,omitempty"`
 	FirstTurn int `json:"first_turn,omitempty"`
 	Turn      int `json:"turn,omitempty"`

@@ -15,6 +15,7 @@ const (
 type Journal struct {
 	Runs
 	Conversations Conversations
+	Direct        Direct
 	Approvals     Approvals
 	Limits        Limits
 	Specs         Specs
@@ -29,6 +30,8 @@ type (
 	Runs part
 	// Conversations is the order of a conversation's runs, and what each leaves to the next.
 	Conversations part
+	// Direct is what a caller's direct calls leave to each other. They take no turns, so that one which is held holds up no other.
+	Direct part
 	// Approvals is what has been put to people.
 	Approvals part
 	// Limits is the counts behind quotas, and the lines for a worker.
@@ -44,5 +47,5 @@ type (
 // New returns the journal kept in table.
 func New(table store.Store) *Journal {
 	p := part{table}
-	return &Journal{Runs(p), Conversations(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p)}
+	return &Journal{Runs(p), Conversations(p), Direct(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p)}
 }

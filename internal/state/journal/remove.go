@@ -47,7 +47,7 @@ func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (
 		head.strip(run.Expired)
 		tx := &transaction{table: j.table}
 		put(tx, tombstoneKey(head.ID), store.Any, tombstone)
-		if head.Message > 0 {
+		if head.Message > 0 && !head.Direct {
 			tx.delete(messageKey(head, head.Message))
 		}
 		tx.putHead(&head)
@@ -55,7 +55,7 @@ func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (
 			return head, err
 		}
 	}
-	err := errors.Join(j.expireTurns(ctx, head), record.Purge(ctx, j.table, runPrefix+head.ID, func(sort string) bool {
+	err := errors.Join(j.expireTurns(ctx, head), Direct(j).expire(ctx, head), record.Purge(ctx, j.table, runPrefix+head.ID, func(sort string) bool {
 		return !strings.HasPrefix(sort, eventPrefix)
 	}))
 	for _, id := range tombstone.Approvals {

@@ -62,13 +62,13 @@ func (j Conversations) later(ctx context.Context, head Head) (unnumbered []Head,
 	if head.ConversationID == "" {
 		return nil, 0, nil
 	}
-	if head.Message == 0 {
+	if head.Message == 0 && !head.Direct {
 		query, page := store.Query{Partition: callerPartition(head.Caller)}, Page{Cursor: callerKey(head).Sort, Limit: maxLaterMessages}
 		unnumbered, _, err = list(ctx, j.table, query, page, Runs(j).Head)
 		if err != nil && !record.Damaged(err) {
 			return nil, 0, err
 		}
-		unnumbered = slices.DeleteFunc(unnumbered, func(h Head) bool { return h.ConversationID != head.ConversationID || h.Message > 0 })
+		unnumbered = slices.DeleteFunc(unnumbered, func(h Head) bool { return h.ConversationID != head.ConversationID || h.Message > 0 || h.Direct })
 	}
 	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
 	return unnumbered, max(0, c.Messages-head.Message), err

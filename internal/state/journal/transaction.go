@@ -50,14 +50,14 @@ func (tx *transaction) commit(ctx context.Context, id string) error {
 	if tx.err != nil {
 		return tx.err
 	}
-	// If chunks must go ahead, they should be those that removal finds even if the commit never lands: the run's and the conversation's.
+	// If chunks must go ahead, they should be those that removal finds even if the commit never lands: the run's, the conversation's and a trace's.
 	var fence record.Write
 	var found, rest []record.Write
 	for _, write := range tx.writes {
 		switch {
 		case write.Key == headKey(id):
 			fence = write
-		case write.Partition == runPrefix+id, strings.HasPrefix(write.Partition, conversationPrefix):
+		case write.Partition == runPrefix+id, strings.HasPrefix(write.Partition, conversationPrefix), strings.HasPrefix(write.Partition, directPrefix):
 			found = append(found, write)
 		default:
 			rest = append(rest, write)

@@ -26,6 +26,11 @@ type (
 		Key  string `header:"Idempotency-Key" required:"true"`
 		Body run.Body
 	}
+	// NewCall is a direct call. The same key always gives the same run.
+	NewCall struct {
+		Key  string `header:"Idempotency-Key" required:"true"`
+		Body run.DirectCall
+	}
 	// Compensation orders an effect undone. The same key always gives the same run.
 	Compensation struct {
 		ID   string `path:"id"`

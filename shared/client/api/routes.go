@@ -13,6 +13,9 @@ import (
 // ActorHeader names a caller, as JSON: on loopback, or from an IAM principal that may act for them.
 const ActorHeader = "X-Interlock-Actor"
 
+// MCPPath is followed by an agent's name. That route speaks MCP, and so is not among Routes.
+const MCPPath = "/mcp/"
+
 // Route is one operation. A field of In is sent where its tag says, and its field Body as JSON.
 type Route[In, Out any] func(context.Context, In) (Out, error)
 
@@ -25,6 +28,8 @@ type Routes struct {
 	GetRun     Route[ByID, run.View]      `http:"GET /v1/runs/{id}" doc:"Get a run"`
 	CancelRun  Route[ByID, run.View]      `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200)"`
 	ListEvents Route[FeedQuery, FeedPage] `http:"GET /v1/runs/{id}/events" doc:"Follow a run's progress"`
+
+	CreateCall Route[NewCall, run.View] `http:"POST /v1/calls" status:"200,202" doc:"Call one of an agent's tools with no model. Its run has ended (200), or is waiting (202)"`
 
 	ListApprovals Route[Page, ApprovalPage]                 `http:"GET /v1/approvals" doc:"List what waits for a role that the caller holds"`
 	GetApproval   Route[ByID, views.Case]                   `http:"GET /v1/approvals/{id}" doc:"Get an approval, open or closed"`

@@ -57,6 +57,7 @@ Resources:
           DECISIONS_TABLE: !Ref DecisionsTable
           CARDS_TABLE: !Ref CardsTable
           QUEUE_URL: !Ref Queue
+          JWT_ISSUER: !Ref JwtIssuer
           TENANT_CLAIM: !Ref TenantClaim
           ROLES_CLAIM: !Ref RolesClaim
           ATTRIBUTE_CLAIMS: !Ref AttributeClaims
@@ -124,6 +125,18 @@ Resources:
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/*/v1/*
 
+  IamMcpRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Properties: {ApiId: !Ref IamApi, RouteKey: "ANY /mcp/{agent}", Target: !Sub "integrations/${IamIntegration}", AuthorizationType: AWS_IAM}
+
+  IamMcpPermission:
+    Type: AWS::Lambda::Permission
+    Properties:
+      FunctionName: !Ref ApiFunction
+      Action: lambda:InvokeFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/*/mcp/*
+
   JwtApi:
     Type: AWS::ApiGatewayV2::Api
     Condition: HasJwt
@@ -160,6 +173,35 @@ Resources:
       Principal: apigateway.amazonaws.com
       SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${JwtApi}/*/*/v1/*
 
+  JwtMcpRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasJwt
+    Properties: {ApiId: !Ref JwtApi, RouteKey: "ANY /mcp/{agent}", Target: !Sub "integrations/${JwtIntegration}", AuthorizationType: JWT, AuthorizerId: !Ref JwtAuthorizer}
+
+  JwtMcpPermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasJwt
+    Properties:
+      FunctionName: !Ref ApiFunction
+      Action: lambda:InvokeFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${JwtApi}/*/*/mcp/*
+
+  # It names the issuer to an MCP client that has no token yet, and says nothing else.
+  JwtDiscoveryRoute:
+    Type: AWS::ApiGatewayV2::Route
+    Condition: HasJwt
+    Properties: {ApiId: !Ref JwtApi, RouteKey: "GET /.well-known/{document+}", Target: !Sub "integrations/${JwtIntegration}", AuthorizationType: NONE}
+
+  JwtDiscoveryPermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasJwt
+    Properties:
+      FunctionName: !Ref ApiFunction
+      Action: lambda:InvokeFunction
+      Principal: apigateway.amazonaws.com
+      SourceArn: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${JwtApi}/*/GET/.well-known/*
+
   JwtAuthorizer:
     Type: AWS::ApiGatewayV2::Authorizer
     Condition: HasJwt
@@ -186,6 +228,22 @@ Resources:
             # Any run's ID, on the API's one stage.
             Resource: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/GET/v1/runs/*
 
+  AgentPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Calls tools through Interlock, and reads their results. It cannot reach an approval.
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [execute-api:Invoke]
+            # Any agent's name and any run's ID. The stage is named, since a wildcard there would also match a path.
+            Resource:
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/$default/POST/mcp/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/$default/GET/mcp/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/$default/POST/v1/calls
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/$default/GET/v1/runs/*
+
   OperatorPolicy:
     Type: AWS::IAM::ManagedPolicy
     Properties:
@@ -200,7 +258,9 @@ Resources:
           - Effect: Allow
             Action: [execute-api:Invoke]
             # Every route of the API's one stage.
-            Resource: !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/*/v1/*
+            Resource:
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/*/v1/*
+              - !Sub arn:${AWS::Partition}:execute-api:${AWS::Region}:${AWS::AccountId}:${IamApi}/*/*/mcp/*
           - Effect: Allow
             Action: [sqs:ReceiveMessage, sqs:ChangeMessageVisibility, sqs:DeleteMessage, sqs:GetQueueAttributes]
             Resource: !GetAtt DeadLetterQueue.Arn
@@ -218,6 +278,9 @@ Outputs:
   ProducerPolicyArn:
     Description: Attach this to the role of a system that sends requests.
     Value: !Ref ProducerPolicy
+  AgentPolicyArn:
+    Description: Attach this to the role of an agent of your own that calls tools through /mcp or /v1/calls.
+    Value: !Ref AgentPolicy
   OperatorPolicyArn:
     Description: Attach this to the role of whoever runs interlock --stack.
     Value: !Ref OperatorPolicy

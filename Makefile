@@ -113,7 +113,7 @@ generate:
 # Nothing is built while a contract or the template is incomplete or out of date.
 # The gate only warns, on the one stream that sam build shows.
 contracts:
-	$(INTERLOCK) generate --check
+	$(INTERLOCK) generate --check --deployable
 	$(INTERLOCK) gate --stage dev 2>&1
 
 build: $(FUNCTIONS:%=bootstrap-%)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"interlock/internal/base/terminal"
@@ -50,15 +51,22 @@ func (c removeToolCommand) Run(ctx context.Context, h host) error {
 }
 
 type generateAllCommand struct {
-	Check bool `help:"Write nothing, and fail if anything is out of date."`
+	Check      bool `help:"Write nothing, and fail if anything is out of date."`
+	Deployable bool `help:"Also fail if a tool works only on this machine. Every build does."`
 }
 
 func (c generateAllCommand) Run(ctx context.Context, h host) error {
+	var written []string
+	var err error
 	if c.Check {
-		return scaffold.Check(ctx, h.project)
+		err = scaffold.Check(ctx, h.project)
+	} else {
+		written, err = scaffold.Generate(ctx, h.project)
 	}
-	written, err := scaffold.Generate(ctx, h.project)
 	printWritten(h, written)
+	if c.Deployable {
+		err = errors.Join(err, h.project.Undeployable())
+	}
 	return err
 }
 

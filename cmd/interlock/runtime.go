@@ -20,6 +20,7 @@ import (
 	"interlock/internal/cli/progress"
 	"interlock/internal/cli/shop/demo"
 	"interlock/internal/local/dev"
+	"interlock/internal/local/scenario"
 	"interlock/shared/actor"
 	"interlock/shared/client"
 	"interlock/shared/contract"
@@ -52,6 +53,8 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	}
 	usesStripe := slices.ContainsFunc(slices.Collect(maps.Values(cfg.Tools)), func(t contract.Contract) bool { return slices.Contains(t.Data.Secrets, "STRIPE_API_KEY") })
 	switch {
+	case !f.NoSandbox && slices.ContainsFunc(slices.Collect(maps.Values(cfg.Scenarios)), func(s scenario.Scenario) bool { return s.TestServer != nil }):
+		terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine, or the test server that its scenario names.")
 	case !f.NoSandbox:
 		terminal.Printf(h.stderr, "Every downstream is a sandbox on this machine; no money moves.")
 	case !usesStripe:

@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/review"
+	"interlock/internal/cli/scaffold"
 	"interlock/internal/local/project"
 	"interlock/internal/prove/suite"
 	"interlock/internal/prove/workbench"
@@ -16,8 +19,9 @@ import (
 type toolsCommand struct {
 	List     listToolsCommand  `cmd:"" help:"List the tools."`
 	Show     showToolsCommand  `cmd:"" help:"Render contracts for a reviewer."`
-	Generate generateCommand   `cmd:"" help:"Write each function's contract.json from its Go declaration."`
-	Check    checkToolsCommand `cmd:"" help:"Fail if a contract is incomplete or out of date. Every build does this."`
+	Generate generateCommand   `cmd:"" pinned:"" help:"Write each function's contract.json from its declaration."`
+	Check    checkToolsCommand `cmd:"" pinned:"" help:"Fail if a contract is incomplete or out of date. Every build does this."`
+	Pin      pinCommand        `cmd:"" pinned:"" help:"Fetch the definitions of the MCP tools that a tool.yaml calls, for you to review and commit."`
 	Test     testToolsCommand  `cmd:"" pinned:"" help:"Run the contract suite against sandboxes."`
 }
 
@@ -39,12 +43,21 @@ func (n toolNames) onBench(ctx context.Context, h host, use func([]workbench.Sub
 	if err != nil {
 		return err
 	}
-	terminal.Printf(h.stderr, "The tools are real processes. The model is scripted, and each downstream is a sandbox on this machine.")
 	subjects, err := workbench.Subjects(ctx, project.Builder{Project: h.project, Dir: dir}, n.Names...)
 	if err == nil {
+		terminal.Printf(h.stderr, "The tools are real processes. The model is scripted, and each downstream is a sandbox on this machine%s.", exceptions(subjects))
 		err = use(subjects)
 	}
 	return errors.Join(err, os.RemoveAll(dir))
+}
+
+func exceptions(subjects []workbench.Subject) (text string) {
+	for _, subject := range subjects {
+		if where := subject.Where(); where != "" && !subject.Tool.IsCompensation() {
+			text += ", but " + subject.Tool.Name + " uses the test server " + where
+		}
+	}
+	return text
 }
 
 type (
@@ -78,7 +91,7 @@ func (c showToolsCommand) Run(h host) error {
 }
 
 func (generateCommand) Run(ctx context.Context, h host) error {
-	return eachGoFunction(h, func(function string) error {
+	return eachGenerated(h, func(function string) error {
 		changed, err := h.project.Generate(ctx, function)
 		if changed {
 			terminal.Printf(h.stdout, "wrote functions/%s/contract.json", function)
@@ -88,12 +101,12 @@ func (generateCommand) Run(ctx context.Context, h host) error {
 }
 
 func (checkToolsCommand) Run(ctx context.Context, h host) error {
-	return eachGoFunction(h, func(function string) error { return h.project.Check(ctx, function) })
+	return eachGenerated(h, func(function string) error { return h.project.Check(ctx, function) })
 }
 
-// eachGoFunction then loads all contracts together, those of other languages too.
-func eachGoFunction(h host, do func(function string) error) error {
-	functions, err := h.project.GoFunctions()
+// eachGenerated then loads all contracts together, those of other languages too.
+func eachGenerated(h host, do func(function string) error) error {
+	functions, err := h.project.Generated()
 	if err != nil {
 		return err
 	}
@@ -102,6 +115,25 @@ func eachGoFunction(h host, do func(function string) error) error {
 	}
 	if err == nil {
 		_, err = h.project.Tools()
+	}
+	return err
+}
+
+type pinCommand struct {
+	Name string `arg:"" name:"tool" help:"The tool, or its function."`
+	MCP  string `name:"mcp" placeholder:"URL" help:"Its server (default: the tool's setting, or its command)."`
+}
+
+func (c pinCommand) Run(ctx context.Context, h host) error {
+	function := "tool-" + strings.ReplaceAll(strings.TrimPrefix(c.Name, "tool-"), "_", "-")
+	if !slices.Contains(h.project.DeclaredFunctions(), function) {
+		return h.usage("there is no functions/%s/tool.yaml", function)
+	}
+	changed, err := scaffold.Pin(ctx, h.project, function, c.MCP)
+	if err == nil && len(changed) == 0 {
+		terminal.Printf(h.stdout, "Nothing has changed.")
+	} else if err == nil {
+		terminal.Printf(h.stdout, "wrote functions/%s/mcp.lock.json\nReview what is new in it before you commit: %s", function, strings.Join(changed, ", "))
 	}
 	return err
 }

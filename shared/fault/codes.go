@@ -58,6 +58,10 @@ const (
 const (
 	CodeCeilingReached    = "ceiling_reached"
 	CodeContextOverflow   = "context_window_exceeded"
+	CodeDefinitionChanged = "definition_changed"
+	CodeAnswerTooLarge    = "answer_too_large"
+	CodeAnswerMalformed   = "answer_malformed"
+	CodeDownstreamErrored = "downstream_errored"
 	CodeDownstreamRefused = "downstream_refused"
 	CodeOutcomeUnknown    = "outcome_unknown"
 	CodeRecordCorrupt     = "record_corrupt"

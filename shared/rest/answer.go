@@ -1,6 +1,7 @@
 package rest
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net/http"
@@ -9,9 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/base/reason"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
 )
+
+const maxRefusalBytes = 64 << 10
 
 // Classify says what an answer proves. It reads the body of a refusal, for the reason.
 func Classify(system string, response *http.Response) error {
@@ -19,15 +23,16 @@ func Classify(system string, response *http.Response) error {
 	if response.StatusCode/100 == 4 && response.Body != nil {
 		body, _ = io.ReadAll(io.LimitReader(response.Body, maxRefusalBytes)) // The status stands without it.
 	}
-	return ClassifyWithReason(system, response, reasonIn(body))
+	return ClassifyWithReason(system, response, reason.In(body))
 }
 
 // ClassifyWithReason is Classify for an answer whose body a vendor's library has read.
 // The reason of a business refusal is passed on to the model, as one short line with no credentials.
-func ClassifyWithReason(system string, response *http.Response, reason string) error {
+func ClassifyWithReason(system string, response *http.Response, why string) error {
 	status, wait := response.StatusCode, RetryAfter(response)
-	reason = oneLine(withoutSecrets(reason, response.Request))
-	words := wordsIn(reason)
+	_, token, _ := strings.Cut(cmp.Or(response.Request, &http.Request{}).Header.Get("Authorization"), " ")
+	why = reason.Line(why, token)
+	words := wordsIn(why)
 	switch {
 	case status == http.StatusAccepted:
 		return tool.MayFinishLater("accepted", system+" has accepted the request, and not yet carried it out")
@@ -50,8 +55,8 @@ func ClassifyWithReason(system string, response *http.Response, reason string) e
 		return tool.Replayed(system + " has taken an earlier request under the same key")
 	}
 	message := fmt.Sprintf("%s refused the request (%d)", system, status)
-	if reason != "" {
-		message += ": " + excerpt(reason)
+	if why != "" {
+		message += ": " + reason.Excerpt(why)
 	}
 	return tool.Refuse(fault.Conflict, fault.CodeDownstreamRefused, message, "")
 }
@@ -90,6 +95,6 @@ var (
 )
 
 // wordsIn spells a code, such as rate_limit or userRateLimitExceeded, as a sentence would, in lower case.
-func wordsIn(reason string) string {
-	return strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(camelHump.ReplaceAllString(reason, "$1 $2")))
+func wordsIn(why string) string {
+	return strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(camelHump.ReplaceAllString(why, "$1 $2")))
 }

@@ -7,37 +7,15 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
 
-	"interlock/internal/base/oneshot"
-	"interlock/shared/fault"
 	"interlock/shared/tool"
 )
 
-const (
-	system       = "the downstream system"
-	maxBodyBytes = 4 << 20
-)
-
-// Once returns an HTTP client that never repeats a request, for any vendor's library. By default, net/http follows
-// redirects, and resends a request when a reused connection breaks or an HTTP/2 stream is reset. Its errors suit tool.Unsent.
-func Once() *http.Client { return oneshot.Client() }
-
-// API is one API.
-type API struct {
-	env     tool.Env
-	setting string
-	token   tool.Secret
-	http    *http.Client
-}
-
-// New returns the API whose base URL is in a setting, and whose bearer token is in a secret.
-func New(env tool.Env, baseSetting, tokenSecret string) API {
-	return API{env: env, setting: baseSetting, token: env.Secret(tokenSecret), http: Once()}
-}
+// Form is a body that is sent as a form, and not as JSON.
+type Form url.Values
 
 // Get reads. The path is a format, and each of its arguments is escaped.
 func Get[Out any](ctx context.Context, api API, path string, args ...any) (Out, error) {
@@ -67,8 +45,7 @@ func (api API) do(ctx context.Context, method, key string, body any, path string
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
 	}
-	response, err := api.http.Do(request)
-	return response, tool.Unsent(err)
+	return api.RoundTrip(request)
 }
 
 func decode[Out any](response *http.Response) (out Out, err error) {
@@ -78,21 +55,15 @@ func decode[Out any](response *http.Response) (out Out, err error) {
 	if err != nil || ignored || empty {
 		return out, err
 	}
-	// A body that was cut short, or fails its checksum, says so only at its end.
-	body, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxBodyBytes))
-	if err != nil {
-		return out, err
+	body, err := ReadBody(response)
+	if err == nil && json.NewDecoder(bytes.NewReader(body)).Decode(&out) != nil {
+		return out, tool.Malformed(system)
 	}
-	err = json.NewDecoder(bytes.NewReader(body)).Decode(&out)
 	return out, err
 }
 
 func (api API) request(ctx context.Context, method string, body any, path string, args []any) (*http.Request, error) {
-	base, err := api.env.Require(api.setting)
-	if err != nil {
-		return nil, err
-	}
-	token, err := api.token(ctx)
+	base, err := api.URL()
 	if err != nil {
 		return nil, err
 	}
@@ -102,18 +73,20 @@ func (api API) request(ctx context.Context, method string, body any, path string
 		if text == "" || text == "." || text == ".." { // No escaping keeps these from naming another resource.
 			return nil, tool.NotFound()
 		}
-		escaped[i] = strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+		escaped[i] = Escape(text)
 	}
 	var payload []byte
-	if body != nil {
+	mediaType := "application/json"
+	if form, isForm := body.(Form); isForm {
+		payload, mediaType = []byte(url.Values(form).Encode()), "application/x-www-form-urlencoded"
+	} else if body != nil {
 		payload, err = json.Marshal(body)
 	}
-	request, urlErr := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(base, "/")+fmt.Sprintf(path, escaped...), bytes.NewReader(payload))
-	if err != nil || urlErr != nil || (request.URL.Scheme != "http" && request.URL.Scheme != "https") {
-		return nil, tool.Refuse(fault.Internal, "not_configured", "the request could not be formed; "+api.setting+" must be an http or https URL", "")
+	request, urlErr := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(base.String(), "/")+fmt.Sprintf(path, escaped...), bytes.NewReader(payload))
+	if err != nil || urlErr != nil {
+		return nil, notConfigured("the request could not be formed from its path and its body")
 	}
-	request.Header.Set("Authorization", "Bearer "+token)
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", mediaType)
 	return request, nil
 }
 
@@ -125,8 +98,7 @@ func Find[Out any](ctx context.Context, api API, path string, args ...any) (foun
 		return found, err
 	}
 	defer response.Body.Close()
-	page := strings.HasPrefix(response.Header.Get("Content-Type"), "text/html") // A proxy's, and not the API's word.
-	if response.StatusCode == http.StatusNotFound && !page {
+	if SaysNone(response) {
 		return found, nil
 	}
 	body, err := decode[json.RawMessage](response)
@@ -142,4 +114,9 @@ func Find[Out any](ctx context.Context, api API, path string, args ...any) (foun
 		return tool.Finding[Out]{}, err
 	}
 	return found, nil
+}
+
+// SaysNone reports whether an answer is the API's own 404, and not a proxy's page.
+func SaysNone(response *http.Response) bool {
+	return response.StatusCode == http.StatusNotFound && !strings.HasPrefix(response.Header.Get("Content-Type"), "text/html")
 }

@@ -30,7 +30,7 @@ func proves(err error) string {
 
 func TestWhatAnAnswerProves(t *testing.T) {
 	for status, want := range map[int]string{
-		200: "", 202: "HUMAN accepted 0", 303: "", 307: "", 409: "RECONCILE in_progress 7000",
+		200: "RECONCILE answer_malformed 0", 202: "HUMAN accepted 0", 303: "", 307: "", 409: "RECONCILE in_progress 7000",
 		408: "RECONCILE downstream_unavailable 7000", 500: "RECONCILE downstream_unavailable 7000", 503: "RECONCILE downstream_unavailable 7000",
 		400: "NON_RETRYABLE downstream_refused 0", 401: "NON_RETRYABLE downstream_credentials 0", 404: "NON_RETRYABLE not_found 0", 429: "RETRYABLE throttled 7000",
 	} {

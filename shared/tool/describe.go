@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 
 	"interlock/shared/contract"
 )
@@ -13,9 +12,13 @@ import (
 const defaultTries = 7
 
 func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
+	schemas, err := spec.schemas()
+	if err != nil {
+		return contract.Contract{}, fmt.Errorf("tool %q: %w", spec.Name, err)
+	}
 	c := contract.Contract{
 		Name: spec.Name, Version: spec.Version, Owner: spec.Owner, Purpose: spec.Purpose, Risk: spec.Risk, Guidance: spec.Guidance,
-		Normalized: normalizersOf(reflect.TypeFor[In]()), Forbidden: spec.Forbidden, ModelText: spec.ModelText,
+		Normalized: schemas.Normalized, Forbidden: spec.Forbidden, ModelText: spec.ModelText,
 		Access: spec.Access, Immaterial: spec.Immaterial, Preconditions: spec.Preconditions, System: spec.System,
 		TimeoutMS: spec.Timeout.Milliseconds(), Tries: cmp.Or(spec.Tries, defaultTries), Runs: spec.Runs, Trusted: spec.Trusted,
 		Data: contract.Data{
@@ -33,25 +36,25 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 		}
 	}
 	var inputErr, outputErr, factsErr error
-	c.Input, inputErr = inputSchema(reflect.TypeFor[In](), spec.Constrain)
-	c.Output, outputErr = plainSchema(reflect.TypeFor[Out]())
-	if spec.Facts != nil {
-		c.Facts, factsErr = plainSchema(reflect.TypeOf(spec.Facts))
+	c.Input, inputErr = contract.NewSchema(schemas.Input)
+	c.Output, outputErr = contract.NewSchema(schemas.Output)
+	if schemas.Facts != nil {
+		c.Facts, factsErr = contract.NewSchema(schemas.Facts)
 	}
-	if err := errors.Join(inputErr, outputErr, factsErr, spec.missingFunction()); err != nil {
+	if err := errors.Join(inputErr, outputErr, factsErr, spec.missingFunction(c)); err != nil {
 		return c, fmt.Errorf("tool %q: %w", spec.Name, err)
 	}
 	return c, nil
 }
 
 // missingFunction covers what a contract promises and only the Spec can show.
-func (s Spec[In, Out]) missingFunction() error {
+func (s Spec[In, Out]) missingFunction(c contract.Contract) error {
 	switch bulk := s.Effect != nil && s.Effect.Bulk; {
 	case s.Execute == nil, s.Compensate != nil && s.Compensate.Execute == nil:
 		return errors.New("it needs Execute")
 	case s.Prepare == nil && bulk:
 		return errors.New("a bulk tool needs a dry run, and so Prepare")
-	case s.Prepare == nil && (s.Access.Tenancy == contract.ByResource || s.Facts != nil || len(s.Preconditions) > 0):
+	case s.Prepare == nil && (s.Access.Tenancy == contract.ByResource || c.Facts != nil || len(s.Preconditions) > 0):
 		return errors.New("facts, preconditions and a tenant scope by resource all need Prepare")
 	case s.Pending != nil && (s.Effect == nil || !s.Effect.CanFailLater):
 		return errors.New("only an effect that can fail later can be Pending")

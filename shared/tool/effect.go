@@ -97,6 +97,7 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 	if err == nil {
 		return inv.settle(ctx, &e, inv.applied(e, output))
 	}
+	err = inv.tool.vault.scrubError(err)
 	refusal := provesNothingHappened(err)
 	if refusal != nil && e.Attempts == 1 {
 		return inv.settle(ctx, &e, contract.Outcome{Status: contract.Rejected, Error: refusal})
@@ -110,6 +111,8 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 	if known, ok := errors.AsType[*contract.Error](err); ok && known.RetryClass == contract.NeedsHuman {
 		e.leaveOpen(inv.Now())
 		e.Refused = known.Code == codeReplayed
+	} else if ok && known.Code == fault.CodeDownstreamErrored {
+		e.Refused, e.Errored = true, known.SafeMessage
 	}
 	return inv.conclude(ctx, &e, unanswered(err))
 }

@@ -46,6 +46,8 @@ type entry struct {
 	OpenEndedAt time.Time `json:"open_ended_at,omitzero"`
 	// Refused is set once the downstream has shown that no resend can succeed.
 	Refused bool `json:"refused,omitempty"`
+	// Errored is the downstream's last word, which becomes a refusal if the effect is not found.
+	Errored string `json:"errored,omitempty"`
 	// RequestedAt is when the user asked for it.
 	RequestedAt time.Time `json:"requested_at,omitzero"`
 	// Left is a digest of the facts just after a write that sets state.

@@ -49,6 +49,13 @@ func (e Env) Secret(names ...string) Secret {
 	}
 }
 
+// Conceal has credentials that the tool has made or fetched, such as a token, removed from its answers as its secrets are.
+func (e Env) Conceal(credentials ...string) {
+	for _, text := range credentials {
+		e.vault.note(text)
+	}
+}
+
 // Require returns a setting, or the refusal of a call that cannot be made without it.
 func (e Env) Require(setting string) (string, error) {
 	value := strings.TrimSpace(e.Getenv(setting))

@@ -58,6 +58,22 @@ func InProgress(system string, wait time.Duration) *contract.Error {
 	return inconclusive("in_progress", system+" is still working on an earlier request", wait)
 }
 
+// TooLarge says that the downstream's answer was not read to its end. A write may still have happened.
+func TooLarge(system string, limit int) *contract.Error {
+	return inconclusive(fault.CodeAnswerTooLarge, fmt.Sprintf("%s gave an answer of over %d bytes", system, limit), 0)
+}
+
+// Malformed says that the downstream's answer made no sense. A write may still have happened.
+func Malformed(system string) *contract.Error {
+	return inconclusive(fault.CodeAnswerMalformed, system+" gave an answer that could not be read", 0)
+}
+
+// Errored is for an error that may be a refusal, and may have come after the effect, as with MCP's isError.
+// The write is not sent again. If it is then not found within its settle time, it is refused with this message.
+func Errored(safeMessage string) *contract.Error {
+	return inconclusive(fault.CodeDownstreamErrored, safeMessage, 0)
+}
+
 func inconclusive(code, safeMessage string, wait time.Duration) *contract.Error {
 	return &contract.Error{
 		Category: fault.Infrastructure, Code: code, RetryClass: contract.NeedsReconcile, SafeMessage: safeMessage, RetryAfterMS: wait.Milliseconds(),

@@ -26,7 +26,7 @@ func (inv invocation) forget(ctx context.Context) (contract.Response, error) {
 		return uncertain(time.Time{}), nil
 	}
 	status := e.Outcome.Status
-	e.Actor, e.Arguments, e.Ticket.Pinned = actor.Actor{Tenant: e.Actor.Tenant}, nil, ""
+	e.Actor, e.Arguments, e.Ticket.Pinned, e.Errored = actor.Actor{Tenant: e.Actor.Tenant}, nil, "", ""
 	e.Outcome = contract.Reject(fault.NotFound, "record_erased", "the record of this action has been erased", "Do not repeat it.")
 	e.Outcome.Status = status
 	err = record.Replace(ctx, inv.Ledger, entryKey(e.Ticket), e.rev, e)

@@ -25,6 +25,8 @@ type Config struct {
 	Decisions *decision.Table
 	Now       func() time.Time
 	Log       *slog.Logger
+	// FirstGeneration keeps the downstream keys of a new ledger apart from those that a test server has seen.
+	FirstGeneration int
 }
 
 // Function serves tools as one Lambda function.

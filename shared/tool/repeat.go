@@ -13,7 +13,7 @@ func (inv invocation) recognize(ctx context.Context, ticket *contract.Ticket, no
 	if err != nil {
 		return nil, err
 	}
-	ticket.Generation = latest.next()
+	ticket.Generation = max(latest.next(), inv.FirstGeneration)
 	done, err := inv.standing(ctx, latest, now)
 	switch {
 	case err != nil:

@@ -57,6 +57,9 @@ func (inv invocation) resume(ctx context.Context, e entry) (contract.Response, e
 		}
 		return response, err
 	case release:
+		if e.Errored != "" {
+			return inv.settle(ctx, &e, contract.Reject(fault.Conflict, fault.CodeDownstreamRefused, e.Errored, ""))
+		}
 		return inv.settle(ctx, &e, contract.Retry(fault.Infrastructure, "not_applied", "the request never took effect"))
 	default:
 		return answer(contract.Unknown(contract.NeedsHuman)), nil

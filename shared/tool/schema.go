@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
@@ -12,26 +13,30 @@ import (
 	"interlock/shared/contract"
 )
 
-func plainSchema(goType reflect.Type) (*contract.Schema, error) {
-	schema, err := jsonschema.ForType(goType, nil)
-	if err != nil {
-		return nil, err
+// schemas are the spec's own, or else those of its types.
+func (s Spec[In, Out]) schemas() (Schemas, error) {
+	if s.Schemas != nil {
+		return *s.Schemas, nil
 	}
-	return contract.NewSchema(schema)
+	schemas := Schemas{Normalized: normalizersOf(reflect.TypeFor[In]())}
+	var inputErr, outputErr, factsErr error
+	schemas.Input, inputErr = inputSchema(reflect.TypeFor[In](), s.Constrain)
+	schemas.Output, outputErr = jsonschema.For[Out](nil)
+	if s.Facts != nil {
+		schemas.Facts, factsErr = jsonschema.ForType(reflect.TypeOf(s.Facts), nil)
+	}
+	return schemas, errors.Join(inputErr, outputErr, factsErr)
 }
 
-func inputSchema(goType reflect.Type, constrain func(*jsonschema.Schema)) (*contract.Schema, error) {
+func inputSchema(goType reflect.Type, constrain func(*jsonschema.Schema)) (*jsonschema.Schema, error) {
 	schema, err := jsonschema.ForType(goType, nil)
 	if err == nil {
 		err = applyTags(goType, schema)
 	}
-	if err != nil {
-		return nil, err
-	}
-	if constrain != nil {
+	if err == nil && constrain != nil {
 		constrain(schema)
 	}
-	return contract.NewSchema(schema)
+	return schema, err
 }
 
 func fieldsOf(goType reflect.Type) map[string]reflect.StructField {

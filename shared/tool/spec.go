@@ -31,6 +31,8 @@ type Spec[In, Out any] struct {
 	System   string
 	Data     Data
 
+	// Schemas take the place of those that In, Out and Facts would give. Optional.
+	Schemas *Schemas
 	// Constrain adds what tags cannot say to the input schema. Optional.
 	Constrain func(input *jsonschema.Schema)
 	ModelText []string

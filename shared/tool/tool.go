@@ -59,6 +59,9 @@ func build[In, Out any](spec Spec[In, Out]) Tool {
 			return Finding[json.RawMessage]{Happened: new(json.RawMessage(output))}, err
 		}),
 	}
+	if spec.Schemas != nil {
+		t.retype = spec.Schemas.retype
+	}
 	if spec.Pending != nil {
 		t.pending = func(output json.RawMessage) bool {
 			var out Out

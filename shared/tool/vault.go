@@ -2,6 +2,7 @@ package tool
 
 import (
 	"cmp"
+	"errors"
 	"sync"
 
 	"interlock/internal/base/redact"
@@ -34,4 +35,12 @@ func (v *vault) scrub(response contract.Response) contract.Response {
 		return response
 	}
 	return response.Without(*secrets)
+}
+
+// scrubError is for an error that the ledger may store.
+func (v *vault) scrubError(err error) error {
+	if known, ok := errors.AsType[*contract.Error](err); ok {
+		return v.scrub(answer(contract.Outcome{Error: known})).Error
+	}
+	return err
 }

@@ -17,7 +17,7 @@ import (
 // Client returns an HTTP client that signs each request for a service. It follows no redirect, which would be signed too.
 func Client(cfg aws.Config, service string) *http.Client {
 	return &http.Client{
-		Transport:     transport{cfg, service, v4.NewSigner()},
+		Transport:     transport{cfg, service},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
@@ -30,10 +30,18 @@ func Endpoint(cfg aws.Config, service string) string {
 type transport struct {
 	cfg     aws.Config
 	service string
-	signer  *v4.Signer
 }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	if err := Sign(r, t.cfg, t.service); err != nil {
+		return nil, err
+	}
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+// Sign signs a request in place. Its body must be one that can be read again.
+func Sign(r *http.Request, cfg aws.Config, service string) error {
 	payload := sha256.New()
 	if r.GetBody != nil {
 		body, err := r.GetBody()
@@ -41,16 +49,12 @@ func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			_, err = io.Copy(payload, body)
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
 	}
-	credentials, err := t.cfg.Credentials.Retrieve(r.Context())
+	credentials, err := cfg.Credentials.Retrieve(r.Context())
 	if err != nil {
-		return nil, err
+		return err
 	}
-	r = r.Clone(r.Context())
-	if err := t.signer.SignHTTP(r.Context(), credentials, r, hex.EncodeToString(payload.Sum(nil)), t.service, t.cfg.Region, time.Now()); err != nil {
-		return nil, err
-	}
-	return http.DefaultTransport.RoundTrip(r)
+	return v4.NewSigner().SignHTTP(r.Context(), credentials, r, hex.EncodeToString(payload.Sum(nil)), service, cfg.Region, time.Now())
 }

@@ -36,3 +36,13 @@ func Exact(n json.Number) *big.Rat {
 	exact, _ := new(big.Rat).SetString(string(n))
 	return exact
 }
+
+// Plain gives equal numbers one spelling, with no exponent and no needless zero. It leaves one that is out of range.
+func Plain(n json.Number) json.Number {
+	exact := Exact(n)
+	if exact == nil {
+		return n
+	}
+	places, _ := exact.FloatPrec() // It was written in decimal.
+	return json.Number(exact.FloatString(places))
+}

@@ -69,6 +69,7 @@ func Examine(ctx context.Context, cfg Config) []Finding {
 			e.checkStack(ctx)
 		}
 	}
+	e.checkDefinitions(ctx)
 	return e.findings
 }
 

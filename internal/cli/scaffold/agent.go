@@ -44,6 +44,8 @@ type toolPlan struct {
 	Role, Owner string
 	// Permitted is set for a read, and for a write that has an owner and so a ceiling. Any other call waits for a person.
 	Permitted bool
+	// HasExamples is set if it is permitted, and the scenario's call needs nothing from a test server.
+	HasExamples bool
 	// Ceiling is its measure in agent.yaml, and Limit the number in that.
 	Ceiling string
 	Limit   int64
@@ -78,7 +80,7 @@ func Agent(d dev.Deployment, name string, tools []string) (Made, error) {
 	files, ask := map[string]string{"agent.yaml": "agent.yaml", "prompt.md": "prompt.md", "policy.cedar": "policy.cedar"}, "Hello"
 	for _, t := range slices.Backward(plan.Tools) {
 		ask = cmp.Or(t.Ask, ask)
-		if t.Permitted {
+		if t.HasExamples {
 			files["policy.examples.yaml"] = "policy.examples.yaml"
 		}
 	}
@@ -114,6 +116,8 @@ func planTool(tool contract.Contract, call scenario.Call) toolPlan {
 	t.Role = call.Caller.Roles[0]
 	t.findOwner(tool)
 	t.Permitted = !tool.Writes() || (t.Owner != "" && !tool.Access.AlwaysApprove)
+	_, unfit := tool.CheckInput(call.Arguments.JSON())
+	t.HasExamples = t.Permitted && unfit == nil
 	if !t.Permitted || !tool.Writes() {
 		return t
 	}

@@ -28,7 +28,7 @@ const (
 
 // Generate brings all that is generated up to date: the contracts, the prompt versions and the stack. It returns the files that it wrote.
 func Generate(ctx context.Context, p project.Project) (written []string, err error) {
-	functions, err := p.GoFunctions()
+	functions, err := p.Generated()
 	for _, function := range functions {
 		changed, contractErr := p.Generate(ctx, function)
 		if changed {
@@ -64,7 +64,7 @@ func Generate(ctx context.Context, p project.Project) (written []string, err err
 
 // Check fails if Generate would write a contract, or any part of the stack.
 func Check(ctx context.Context, p project.Project) error {
-	functions, err := p.GoFunctions()
+	functions, err := p.Generated()
 	for _, function := range functions {
 		err = errors.Join(err, p.Check(ctx, function))
 	}
@@ -133,14 +133,18 @@ func staleStack(p project.Project) (map[string]string, error) {
 	return differing(files, map[string]string{templateFile: template, stack.LockFile: lock.Text(), "functions/contracts.go": contracts}), nil
 }
 
-// staleCopies is staleStack for what an app takes from Interlock: its mains, its state machine, and the files of its shipped tools.
+// staleCopies is staleStack for what an app takes from Interlock: its mains, its declared tools' too, its state machine, and the files of its shipped tools.
 func staleCopies(ctx context.Context, p project.Project) (map[string]string, error) {
 	module, moduleErr := p.ModulePath()
 	engine, err := p.Engine(ctx)
 	if err := errors.Join(moduleErr, err); err != nil {
 		return nil, err
 	}
-	files, upstream, wanted := os.DirFS(p.Root), os.DirFS(engine.Dir), map[string]string{}
+	files, upstream := os.DirFS(p.Root), os.DirFS(engine.Dir)
+	wanted, err := declaredMains(p)
+	if err != nil {
+		return nil, err
+	}
 	wanted[stateMachineFile], err = config.Text(upstream, stateMachineFile)
 	for name, embeds := range map[string]bool{"turn": true, "api": true, "approve": true, "release": true, "sweep": false} {
 		if main := path.Join("functions", name, "main.go"); err == nil && !exists(p.Root, main) {

@@ -28,8 +28,8 @@ const maxName = 32
 
 var wellNamed = regexp.MustCompile(`^[a-z][a-z0-9]*([_-][a-z][a-z0-9]*)*$`)
 
-// Made is what was written, and what to try next.
-type Made struct{ Files, Next []string }
+// Made is what was written, what to know of it, and what to try next.
+type Made struct{ Files, Notes, Next []string }
 
 func checkName(name string) error {
 	if !wellNamed.MatchString(name) || len(name) > maxName {
@@ -40,7 +40,7 @@ func checkName(name string) error {
 }
 
 func render[T any](name string, data T) (string, error) {
-	t, err := template.New(name+".tmpl").Funcs(template.FuncMap{"json": func(value any) (string, error) {
+	t, err := template.New(path.Base(name)+".tmpl").Funcs(template.FuncMap{"json": func(value any) (string, error) {
 		encoded, err := json.Marshal(value)
 		return string(encoded), err
 	}}).ParseFS(templates, "templates/"+name+".tmpl")

@@ -18,8 +18,8 @@ type toolNames struct {
 	// For grant_credit: grant_credit, tool-grant-credit, grantcredit, GrantCredit and GRANT_CREDIT.
 	Tool, Function, Package, Logical, Env string
 	// Module is that of the tool's package.
-	Module string
-	VPC    bool
+	Module      string
+	VPC, Writes bool
 }
 
 func namesOf(name string) toolNames {
@@ -36,17 +36,32 @@ func namesOf(name string) toolNames {
 	return n
 }
 
-// Tool adds a function with one write tool.
-func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, error) {
+// Kind is a kind of tool in Go, and the folder of its example.
+type Kind string
+
+// The kinds.
+const (
+	Write     Kind = "write"
+	Read      Kind = "read"
+	SetsState Kind = "state"
+)
+
+func newNames(p project.Project, name string, vpc bool) (toolNames, error) {
 	if err := checkName(name); err != nil {
-		return Made{}, err
+		return toolNames{}, err
 	}
 	n := namesOf(name)
 	n.VPC = vpc
-	if err := checkFree(p, n); err != nil {
+	return n, checkFree(p, n)
+}
+
+// Tool adds a function with one tool in Go.
+func Tool(ctx context.Context, p project.Project, name string, kind Kind, vpc bool) (Made, error) {
+	n, err := newNames(p, name, vpc)
+	if err != nil {
 		return Made{}, err
 	}
-	var err error
+	n.Writes = kind != Read
 	n.Module, err = p.ModulePath()
 	if err != nil {
 		return Made{}, err
@@ -54,8 +69,8 @@ func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, 
 	var generated []string
 	folder, source := "functions/"+n.Function, n.Package+"/"+n.Package+".go"
 	written, err := create(p.Root, folder, map[string]string{
-		"main.go": "main.go", source: "tool.go", n.Package + "/contract_test.go": "contract_test.go",
-		"sandbox/sandbox.go": "sandbox.go", "scenario.yaml": "scenario.yaml", "stack.yaml": "stack.yaml",
+		"main.go": "main.go", source: string(kind) + "/tool.go", n.Package + "/contract_test.go": "contract_test.go",
+		"sandbox/sandbox.go": string(kind) + "/sandbox.go", "scenario.yaml": string(kind) + "/scenario.yaml", "stack.yaml": "stack.yaml",
 	}, n, func() (err error) {
 		if err := tidyApp(ctx, p, n.Module); err != nil {
 			return err
@@ -68,7 +83,7 @@ func Tool(ctx context.Context, p project.Project, name string, vpc bool) (Made, 
 	})
 	return Made{Files: slices.Concat(written, []string{folder + "/contract.json"}, generated), Next: []string{
 		"make " + folder + "/" + source + " your own, and run: make generate",
-		"interlock crashtest " + n.Tool,
+		map[bool]string{true: "interlock crashtest ", false: "interlock tools test "}[n.Writes] + n.Tool,
 		"interlock new agent NAME --tool " + n.Tool,
 	}}, err
 }

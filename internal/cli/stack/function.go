@@ -13,7 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"interlock/internal/local/scenario"
+	"interlock/internal/declared/manifest"
 	"interlock/shared/contract"
 )
 
@@ -52,6 +52,9 @@ func LedgerOf(function string) string {
 	return camel(strings.TrimPrefix(function, "tool-")) + "LedgerTable"
 }
 
+// ParameterOf returns the name of the parameter that a setting gets.
+func ParameterOf(setting string) string { return camel(setting) }
+
 func camel(name string) (joined string) {
 	for word := range strings.FieldsFuncSeq(strings.ToLower(name), func(r rune) bool { return r == '-' || r == '_' }) {
 		joined += strings.ToUpper(word[:1]) + word[1:]
@@ -88,7 +91,8 @@ func functionOf(source Source, name string, tools []contract.Contract) (f functi
 	if err != nil {
 		return f, err
 	}
-	if err := errors.Join(f.addSecrets(secrets), f.addSettings(source.Scenarios[name], secrets)); err != nil {
+	settings, err := settingsOf(source, name)
+	if err := errors.Join(err, f.addSecrets(secrets), f.addSettings(settings, secrets)); err != nil {
 		return f, err
 	}
 	return f, f.addPolicies()
@@ -122,14 +126,33 @@ func (f *function) addSecrets(declared []string) error {
 	return nil
 }
 
-// addSettings gives a parameter to each setting of the scenario's, unless the fragment gives it a value, or null for none.
-func (f *function) addSettings(s scenario.Scenario, secrets []string) error {
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
+// settingsOf returns those of a function's tool.yaml, or else of its scenario, and whether each is a URL.
+func settingsOf(source Source, function string) (isURL map[string]bool, _ error) {
+	isURL = map[string]bool{}
+	folder, _ := fs.Sub(source.Files, path.Join("functions", function)) // The name has been checked.
+	declared, err := manifest.Load(folder, function)
+	if errors.Is(err, fs.ErrNotExist) {
+		for name, value := range source.Scenarios[function].Env {
+			isURL[name] = strings.HasPrefix(string(value), "$SANDBOX_URL")
+		}
+		return isURL, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("functions/%s: %w", function, err)
+	}
+	for _, name := range declared.Server.Settings() {
+		isURL[name] = name != declared.Server.ClientIDSetting()
+	}
+	return isURL, nil
+}
+
+// addSettings gives a parameter to each, unless the fragment gives it a value, or null for none.
+func (f *function) addSettings(isURL map[string]bool, secrets []string) error {
+	for _, name := range slices.Sorted(maps.Keys(isURL)) {
 		if slices.Contains(secrets, name) || strings.HasPrefix(name, "AWS_") || lookUp(f.own.root, "Settings", name) != nil {
 			continue
 		}
-		p := parameter{Name: camel(name), Description: "The setting " + name + "."}
-		if strings.HasPrefix(string(s.Env[name]), "$SANDBOX_URL") {
+		p := parameter{Name: ParameterOf(name), Description: "The setting " + name + "."}
+		if isURL[name] {
 			p.Pattern = "https?://.+"
 		}
 		f.refer(name, p)

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"interlock/internal/local/project"
+	"interlock/internal/local/scenario"
+	"interlock/internal/local/testserver"
 	"interlock/internal/local/toolhost"
 	"interlock/shared/tool/standin"
 )
@@ -23,6 +25,7 @@ type tools struct {
 	mu        sync.Mutex
 	functions map[string]*toolhost.Function
 	sandboxes map[string]*toolhost.Sandbox
+	servers   []testserver.Server
 }
 
 // Build builds the project's tools from its source, in the project, so that every data folder shares them.
@@ -77,7 +80,10 @@ func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function
 func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, error) {
 	s, has := t.cfg.Scenarios[function]
 	if !has {
-		return nil, fmt.Errorf("%s has no scenario.yaml, so it can run only with --no-sandbox", function)
+		return nil, fmt.Errorf("%s has no scenario.yaml, or an empty one, so it can run only with --no-sandbox", function)
+	}
+	if s.TestServer != nil {
+		return t.testServerEnv(ctx, function, s)
 	}
 	if t.sandboxes[s.Sandbox] == nil {
 		command := t.cfg.Commands.Sandboxes[s.Sandbox]
@@ -90,6 +96,20 @@ func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, erro
 		t.cfg.Log.Info("sandbox started", "function", s.Sandbox, "effects", started.URL.JoinPath(standin.EffectsPath).String())
 	}
 	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, t.sandboxes[s.Sandbox].URL.String()), nil
+}
+
+func (t *tools) testServerEnv(ctx context.Context, function string, s scenario.Scenario) ([]string, error) {
+	s, envErr := s.WithEnvironment(t.cfg.Project.Env)
+	dir, err := filepath.Abs(filepath.Join(t.cfg.Data, "server-"+function))
+	if err := errors.Join(envErr, err); err != nil {
+		return nil, fmt.Errorf("functions/%s/scenario.yaml: %w", function, err)
+	}
+	server, err := testserver.Open(ctx, t.cfg.Project, *s.TestServer, dir, t.cfg.ToolOutput)
+	if err != nil {
+		return nil, err
+	}
+	t.servers = append(t.servers, server)
+	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, server.URL.String()), nil
 }
 
 // SandboxEffects returns what every sandbox that has started has counted.
@@ -111,6 +131,9 @@ func (t *tools) close() (err error) {
 		err = errors.Join(err, f.Close())
 	}
 	for _, s := range t.sandboxes {
+		err = errors.Join(err, s.Close())
+	}
+	for _, s := range t.servers {
 		err = errors.Join(err, s.Close())
 	}
 	return err

@@ -54,7 +54,7 @@ func start(cfg Config) (*child, error) {
 	c.command.Env = slices.Concat(cfg.Env, []string{
 		"AWS_LAMBDA_RUNTIME_API=" + server.Address, "AWS_LAMBDA_MAX_CONCURRENCY=" + strconv.Itoa(cmp.Or(cfg.Concurrency, 64)),
 	})
-	c.command.Stdout, c.command.Stderr, c.command.WaitDelay = cfg.Output, cfg.Output, time.Second
+	c.command.Dir, c.command.Stdout, c.command.Stderr, c.command.WaitDelay = cfg.Dir, cfg.Output, cfg.Output, time.Second
 	// Nothing is written to it. It closes when this process dies, however it dies, and the child can watch for that.
 	_, err = c.command.StdinPipe()
 	if err == nil {

@@ -13,6 +13,8 @@ type Config struct {
 	Path string
 	Args []string
 	Env  []string
+	// Dir is its working folder. Optional.
+	Dir string
 	// Output receives what the child logs.
 	Output io.Writer
 	// Concurrency is how many Lambda instances the child stands for. Zero means 64.

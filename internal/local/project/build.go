@@ -61,7 +61,7 @@ func (b Builder) Build(ctx context.Context, functions []string, scenarios scenar
 	commands := Commands{Functions: map[string]process.Config{}, Sandboxes: map[string]process.Config{}}
 	var sandboxes []string
 	for _, function := range functions {
-		if s, has := scenarios[function]; has && !slices.Contains(sandboxes, s.Sandbox) {
+		if s, has := scenarios[function]; has && s.TestServer == nil && !slices.Contains(sandboxes, s.Sandbox) {
 			sandboxes = append(sandboxes, s.Sandbox)
 			commands.Sandboxes[s.Sandbox] = process.Config{Path: b.BuiltIn.CLI, Args: []string{"sandbox", s.Sandbox}}
 		}
@@ -103,6 +103,11 @@ func (b Builder) buildFunctions(ctx context.Context, functions []string, command
 		case exists(b.Root, "functions", function, "main.go"):
 			packages = append(packages, "./functions/"+function)
 			commands[function] = process.Config{Path: filepath.Join(b.Dir, function)}
+			if b.IsDeclared(function) { // Its command's paths are from the project's root.
+				commands[function] = process.Config{Path: filepath.Join(b.Dir, function), Dir: b.Root}
+			}
+		case b.IsDeclared(function):
+			return fmt.Errorf("functions/%s has no main.go yet; run make generate", function)
 		case exists(b.Root, "functions", function, "bootstrap"): // It is in another language.
 			commands[function] = process.Config{Path: filepath.Join(b.Root, "functions", function, "bootstrap")}
 		default:
@@ -154,6 +159,9 @@ func (b Builder) sandboxPackage(ctx context.Context, function string) (string, e
 	engine, err := b.Engine(ctx)
 	if err == nil && !exists(engine.Dir, path) {
 		err = fmt.Errorf("a scenario needs the sandbox of functions/%s, which has neither sandbox/*.go nor an executable sandbox/serve", function)
+		if b.IsDeclared(function) {
+			err = fmt.Errorf("functions/%s/scenario.yaml needs a test_server, or the name of a sandbox", function)
+		}
 	}
 	return Module + path, err
 }

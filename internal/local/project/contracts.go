@@ -10,8 +10,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 
+	"interlock/internal/declared/manifest"
 	"interlock/shared/contract"
+	"interlock/shared/tool"
 )
 
 const (
@@ -25,8 +28,8 @@ func sameJSON(a, b []byte) bool {
 	return json.Compact(&x, a) == nil && json.Compact(&y, b) == nil && bytes.Equal(x.Bytes(), y.Bytes())
 }
 
-// GoFunctions lists the tool functions that are declared in Go.
-func (p Project) GoFunctions() (names []string, err error) {
+// Generated lists the tool functions whose contracts are generated, from Go or from a tool.yaml.
+func (p Project) Generated() (names []string, err error) {
 	if err := p.RequireCheckout(); err != nil {
 		return nil, err
 	}
@@ -34,14 +37,33 @@ func (p Project) GoFunctions() (names []string, err error) {
 	for _, main := range mains {
 		names = append(names, path.Dir(main))
 	}
-	return names, err
+	return slices.Compact(slices.Sorted(slices.Values(append(names, p.DeclaredFunctions()...)))), err
+}
+
+func (p Project) publish(ctx context.Context, function string) (published []byte, err error) {
+	if !p.IsDeclared(function) {
+		published, err = p.Go(ctx, "run", "./functions/"+function, "contract")
+		if err != nil {
+			return nil, fmt.Errorf("%s:\n%w", function, err)
+		}
+		return published, nil
+	}
+	d, err := p.Declaration(function)
+	if err != nil {
+		return nil, err
+	}
+	published, err = tool.Wiring(d.Tools).Publish()
+	if err != nil {
+		return nil, fmt.Errorf("functions/%s/%s:\n%w", function, manifest.File, err)
+	}
+	return published, nil
 }
 
 // declared asks a function for its contract, and also returns the one that it has published.
 func (p Project) declared(ctx context.Context, function string) (declared, published []byte, err error) {
-	declared, err = p.Go(ctx, "run", "./functions/"+function, "contract")
+	declared, err = p.publish(ctx, function)
 	if err != nil {
-		return nil, nil, fmt.Errorf("%s:\n%w", function, err)
+		return nil, nil, err
 	}
 	published, err = os.ReadFile(filepath.Join(p.Root, "functions", function, contractFile))
 	if errors.Is(err, fs.ErrNotExist) {

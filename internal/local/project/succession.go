@@ -9,9 +9,10 @@ import (
 	"interlock/shared/contract"
 )
 
-// What the tool that `interlock new tool` writes says of itself.
+// What the writes that `interlock new tool` makes say of themselves.
 const (
 	examplePurpose = "Adds points to a customer's account."
+	statePurpose   = "Puts an account on a plan."
 	exampleSystem  = "The accounts API"
 )
 
@@ -78,7 +79,7 @@ func replacesExample(now, old contract.Contract) bool {
 }
 
 func isExample(c contract.Contract) bool {
-	return c.Version == 1 && c.Purpose == examplePurpose && c.System == exampleSystem
+	return c.Version == 1 && (c.Purpose == examplePurpose || c.Purpose == statePurpose) && c.System == exampleSystem
 }
 
 func keyed(c contract.Contract) bool { return c.Effect != nil && c.Input != nil }

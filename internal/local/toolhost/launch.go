@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"slices"
+	"strconv"
 	"time"
 
 	"interlock/internal/base/loopback"
@@ -20,6 +21,8 @@ type Ports struct {
 	Decisions store.Store
 	// Now replaces the process's own clock. Optional.
 	Now func() time.Time
+	// FirstGeneration is as in tool.Config.
+	FirstGeneration int
 }
 
 // Function is a tool function and the servers that it reaches.
@@ -37,7 +40,7 @@ func Launch(cfg process.Config, ports Ports) (*Function, error) {
 		})
 	}
 	f := &Function{}
-	cfg.Env = slices.Clone(cfg.Env)
+	cfg.Env = append(slices.Clone(cfg.Env), generationVariable+"="+strconv.Itoa(ports.FirstGeneration))
 	for variable, handler := range handlers {
 		server, err := loopback.ServePrivately(handler)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"strconv"
 	"strings"
 	"time"
 
@@ -20,9 +21,10 @@ import (
 )
 
 const (
-	ledgerVariable    = "INTERLOCK_LEDGER_URL"
-	decisionsVariable = "INTERLOCK_DECISIONS_URL"
-	clockVariable     = "INTERLOCK_CLOCK_URL"
+	ledgerVariable     = "INTERLOCK_LEDGER_URL"
+	decisionsVariable  = "INTERLOCK_DECISIONS_URL"
+	clockVariable      = "INTERLOCK_CLOCK_URL"
+	generationVariable = "INTERLOCK_FIRST_GENERATION"
 )
 
 // Serve serves a function in the process that Launch began for it. It returns when stdin
@@ -39,8 +41,10 @@ func Serve(wiring tool.Wiring, getenv func(string) string, stdin io.Reader, stde
 	if err != nil {
 		return err
 	}
+	generation, _ := strconv.Atoi(getenv(generationVariable)) // Without one, it is zero.
 	function, err := tool.NewFunction(tool.Config{
 		Ledger: remote.New(getenv(ledgerVariable)), Decisions: decision.New(remote.New(getenv(decisionsVariable))), Now: clockAt(getenv(clockVariable)), Log: log,
+		FirstGeneration: generation,
 	}, tools...)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ import (
 // downstream stands between the tool and its sandbox, so that no sandbox needs faults of its own.
 type downstream struct {
 	bench   *Bench
-	sandbox *httputil.ReverseProxy
+	sandbox http.Handler
 	// hanging counts the requests that the tool has yet to give up on.
 	hanging sync.WaitGroup
 
@@ -31,13 +31,13 @@ type downstream struct {
 	landsAt, outUntil time.Time
 }
 
-func newDownstream(b *Bench, sandbox *url.URL) *downstream {
-	return &downstream{bench: b, sandbox: &httputil.ReverseProxy{
+func proxyTo(sandbox *url.URL) http.Handler {
+	return &httputil.ReverseProxy{
 		Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(sandbox) }, Transport: rest.Once().Transport,
 		ErrorHandler: func(w http.ResponseWriter, _ *http.Request, err error) {
 			http.Error(w, "the sandbox did not answer: "+err.Error(), http.StatusBadGateway)
 		},
-	}}
+	}
 }
 
 // hold returns what delivers a request, whether or not its sender is still there by then.
@@ -57,12 +57,12 @@ func (d *downstream) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	deliver, answer := d.hold(r, body), refusal(http.StatusServiceUnavailable)
-	switch out := d.catchUp(d.bench.Clock.Now()); {
+	switch out, name := d.catchUp(d.bench.Clock.Now()), d.bench.breakable(r, body); {
 	case out:
-	case d.bench.Tool.Writes() && (r.Method == http.MethodGet || r.Method == http.MethodHead):
+	case name == "":
 		answer = deliver()
 	default:
-		err = d.bench.cross(Boundary{Downstream, r.Method + " " + r.URL.Path}, func(mishap Mishap) error {
+		err = d.bench.cross(Boundary{Downstream, name}, func(mishap Mishap) error {
 			answer = d.suffer(r.Context(), mishap, deliver)
 			if answer == nil {
 				return errBroken

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -131,7 +132,7 @@ func (t breakableTable) Commit(ctx context.Context, writes ...store.Write) error
 	boundary := Boundary{Port: t.port}
 	switch {
 	case t.port != Ledger:
-	case slices.ContainsFunc(writes, func(w store.Write) bool { return !w.Due.IsZero() }):
+	case slices.ContainsFunc(writes, func(w store.Write) bool { return bytes.Contains(w.Value, []byte(`"holder":`)) }):
 		boundary.Detail = "intent"
 	case len(writes) == 1: // An outcome also unlocks its resource.
 		boundary.Detail = "note"

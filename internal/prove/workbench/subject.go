@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"sync"
 
 	"interlock/internal/base/redact"
 	"interlock/internal/base/strict"
@@ -32,9 +33,12 @@ type Subject struct {
 
 	scenario          scenario.Scenario
 	function, sandbox process.Config
+	// server opens the scenario's test server, if it has one.
+	server func() (*realServer, error)
 }
 
 // Subjects builds the tools that are named, as project.Select does, and adds their compensations.
+// A test server that one of them starts runs until the context ends.
 func Subjects(ctx context.Context, builder project.Builder, names ...string) ([]Subject, error) {
 	catalog, err := builder.Tools()
 	if err != nil {
@@ -59,10 +63,15 @@ func Subjects(ctx context.Context, builder project.Builder, names ...string) ([]
 	}
 	var subjects []Subject
 	for _, tool := range tools {
-		s := Subject{Tool: tool, Catalog: catalog, Project: builder.Project, scenario: scenarios[tool.Function]}
+		s := Subject{Tool: tool, Catalog: catalog, Project: builder.Project}
+		s.scenario, err = scenarios[tool.Function].WithEnvironment(builder.Env)
+		if err != nil {
+			return nil, fmt.Errorf("functions/%s/scenario.yaml: %w", tool.Function, err)
+		}
+		s.server = sync.OnceValues(func() (*realServer, error) { return s.openServer(ctx, filepath.Join(builder.Dir, "server-"+tool.Name)) })
 		s.function, s.sandbox = commands.Functions[tool.Function], commands.Sandboxes[s.scenario.Sandbox]
 		var has bool
-		s.Call, has = scenarios.Of(s.offered())
+		s.Call, has = scenario.First(s.scenario.Templates, s.offered().Name)
 		if !has {
 			return nil, fmt.Errorf("functions/%s/scenario.yaml needs a call to %s", tool.Function, s.offered().Name)
 		}

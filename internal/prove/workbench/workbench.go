@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -99,23 +100,41 @@ func (b *Bench) start(ctx context.Context) error {
 	return b.Deploy(PermitAll, b.Catalog)
 }
 
-func (b *Bench) startTool(ctx context.Context, dir string, db *bolt.DB) error {
+// startDownstream also returns what follows the host in its URL.
+func (b *Bench) startDownstream(ctx context.Context, dir string, ports *toolhost.Ports) (_ http.Handler, path string, err error) {
+	if b.scenario.TestServer != nil {
+		counter, generation, err := b.useTestServer(ctx)
+		if err != nil {
+			return nil, "", err
+		}
+		ports.FirstGeneration = generation
+		return counter, (&url.URL{Path: counter.server.URL.Path, RawQuery: counter.server.URL.RawQuery}).String(), nil
+	}
 	command := b.sandbox
 	command.Env, command.Output = toolhost.RealEnv(b.Project.Env, b.Catalog, ""), &b.log
 	sandbox, err := toolhost.StartSandbox(ctx, command, dir)
 	if err != nil {
+		return nil, "", err
+	}
+	b.closers = append(b.closers, sandbox.Close)
+	return proxyTo(sandbox.URL), "", nil
+}
+
+func (b *Bench) startTool(ctx context.Context, dir string, db *bolt.DB) error {
+	ports := toolhost.Ports{Ledger: breakableTable{db.Table("ledger"), b, Ledger}, Decisions: db.Table("decisions"), Now: b.Clock.Now}
+	sandbox, path, err := b.startDownstream(ctx, dir, &ports)
+	if err != nil {
 		return err
 	}
-	b.closers, b.downstream = append(b.closers, sandbox.Close), newDownstream(b, sandbox.URL)
+	b.downstream = &downstream{bench: b, sandbox: sandbox}
 	front, err := loopback.Serve("127.0.0.1:0", b.downstream)
 	if err != nil {
 		return err
 	}
 	b.closers = append(b.closers, front.Close)
 
-	command = b.Subject.function
-	command.Env, command.Output, command.Concurrency = toolhost.SandboxEnv(b.Project.Env, b.Catalog, b.scenario, front.URL()), &b.log, 2
-	ports := toolhost.Ports{Ledger: breakableTable{db.Table("ledger"), b, Ledger}, Decisions: db.Table("decisions"), Now: b.Clock.Now}
+	command := b.Subject.function
+	command.Env, command.Output, command.Concurrency = toolhost.SandboxEnv(b.Project.Env, b.Catalog, b.scenario, front.URL()+path), &b.log, 2
 	b.function, err = toolhost.Launch(command, ports)
 	if err == nil {
 		b.closers = append(b.closers, b.function.Close)
@@ -142,11 +161,7 @@ func (b *Bench) Deploy(policy string, catalog contract.Catalog) error {
 }
 
 // Log is all that the harness, the tool and the sandbox have logged.
-func (b *Bench) Log() string {
-	b.log.Lock()
-	defer b.log.Unlock()
-	return string(b.log.text)
-}
+func (b *Bench) Log() string { return b.log.String() }
 
 // logged is the log as the end of an error's message.
 func (b *Bench) logged() string { return strings.TrimRight("\n"+b.Log(), "\n") }
@@ -161,4 +176,10 @@ func (t *transcript) Write(p []byte) (int, error) {
 	defer t.Unlock()
 	t.text = append(t.text, p...)
 	return len(p), nil
+}
+
+func (t *transcript) String() string {
+	t.Lock()
+	defer t.Unlock()
+	return string(t.text)
 }

@@ -1,9 +1,9 @@
-package rest
+// Package reason finds why a downstream refused a request, in words that are fit to pass on.
+package reason
 
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -12,10 +12,7 @@ import (
 	"interlock/internal/base/redact"
 )
 
-const (
-	maxRefusalBytes = 64 << 10
-	maxReasonRunes  = 300
-)
+const maxReasonRunes = 300
 
 // reasonFields are the usual names of an error's parts, in the order in which they are told, and in lower case without "_".
 var reasonFields = []string{
@@ -25,8 +22,8 @@ var reasonFields = []string{
 
 var lastWord = regexp.MustCompile(`[[:graph:]]+$`)
 
-// reasonIn finds the words of a refusal. The rest of a JSON body stays out, since it can be a whole record.
-func reasonIn(body []byte) string {
+// In finds the words of a refusal. The rest of a JSON body stays out, since it can be a whole record.
+func In(body []byte) string {
 	var value any
 	if json.Unmarshal(body, &value) == nil {
 		return strings.Join(slices.Compact(phrases(value, false)), "; ")
@@ -74,22 +71,14 @@ func fieldPhrases(object map[string]any, inError bool) (found []string) {
 	return found
 }
 
-// withoutSecrets removes the request's own token, and whatever is shaped like a credential, before the ledger can store either.
-func withoutSecrets(text string, request *http.Request) string {
-	var secrets redact.Secrets
-	if request != nil {
-		_, token, _ := strings.Cut(request.Header.Get("Authorization"), " ")
-		secrets = secrets.With(token)
-	}
-	return secrets.Text(text)
+// Line is a reason on one line, without some secrets or whatever is shaped like one.
+func Line(text string, secrets ...string) string {
+	text = strings.ToValidUTF8(redact.Secrets{}.With(secrets...).Text(text), " ")
+	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
 }
 
-func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(strings.ToValidUTF8(text, " "), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-}
-
-// excerpt never cuts inside a word of ASCII, since half of a secret or an address would escape redaction later.
-func excerpt(text string) string {
+// Excerpt never cuts inside a word of ASCII, since half of a secret or an address would escape redaction later.
+func Excerpt(text string) string {
 	runes := []rune(text)
 	if len(runes) <= maxReasonRunes {
 		return text

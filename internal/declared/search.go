@@ -137,11 +137,14 @@ func (p *pager) turn(items []any) (more bool, err error) {
 	if p.search.More != "" && said != true {
 		return false, nil
 	}
-	more, err = p.follow(len(items) == 0)
+	if p.search.NextPage.JSON != nil && !p.byCursor() && len(items) == 0 {
+		return false, nil
+	}
+	more, err = p.follow()
 	switch {
 	case err != nil:
 		return false, err
-	case !more && (said == true || (p.search.NextPage.JSON == nil && hintsAtMore(p.got.body))):
+	case !more && (said == true || hintsAtMore(p.got.body)):
 		return false, cannotTell("its answer says that there is another page, and next_page does not lead to it")
 	case more && p.pages == maxPages:
 		return false, cannotTell("its answer has too many pages; narrow it")
@@ -150,14 +153,18 @@ func (p *pager) turn(items []any) (more bool, err error) {
 	}
 }
 
-func (p *pager) follow(empty bool) (more bool, err error) {
+// byCursor reports whether an answer says where the next page is. If not, the pages end at an empty one.
+func (p *pager) byCursor() bool {
+	return slices.ContainsFunc(template.Refs(p.search.NextPage.JSON), func(r template.Ref) bool { return r.Path[0] == "answer" })
+}
+
+func (p *pager) follow() (more bool, err error) {
 	next, unset := p.scope.Fill(p.search.NextPage.JSON)
-	byCursor := slices.ContainsFunc(template.Refs(p.search.NextPage.JSON), func(r template.Ref) bool { return r.Path[0] == "answer" })
 	link, isLink := next.(string)
 	switch {
-	case unset != nil && !byCursor && !empty:
+	case unset != nil && !p.byCursor():
 		return false, cannotTell(unset.Error())
-	case unset != nil, empty && !byCursor && p.search.NextPage.JSON != nil:
+	case unset != nil:
 		return false, nil
 	case next != nil && !isLink:
 		fields, _ := p.search.NextPage.JSON.(map[string]any)

@@ -25,7 +25,11 @@ func valueOf(node ast.Node) (any, error) {
 			if err != nil {
 				return nil, err
 			}
-			object[pair.Key.GetToken().Value] = value
+			var key ast.Node = pair.Key
+			if explicit, is := key.(*ast.MappingKeyNode); is {
+				key = explicit.Value
+			}
+			object[key.GetToken().Value] = value
 		}
 		return object, nil
 	case *ast.SequenceNode:

@@ -142,8 +142,11 @@ func flow[T any](value T) string {
 	node.Style = yaml.FlowStyle
 	quote(&node)
 	text, _ := yaml.Marshal(&node)
-	return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(string(text)), "["), "]")
+	line := strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(string(text)), "["), "]")
+	return invisible.ReplaceAllStringFunc(line, func(r string) string { return strings.Trim(strconv.QuoteToASCII(r), `"`) }) // It is in double quotes.
 }
+
+var invisible = regexp.MustCompile(`\p{C}`)
 
 var safeAnywhere = regexp.MustCompile(`^[A-Za-z_$][\w $./-]*$`)
 

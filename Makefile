@@ -1,4 +1,4 @@
-# check, e2e and bench need Python 3 and Node.js, and install their own tools under TOOLS; e2e also
+# check, e2e and bench need Python 3.11 and Node.js 22, and install their own tools under TOOLS; e2e also
 # needs Chromium, and bench Linux and a C++ compiler. The other targets need only Go.
 
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
@@ -18,11 +18,17 @@ ASL_VALIDATOR := $(TOOLS)/asl-validator-$(ASL_VALIDATOR_VERSION)/node_modules
 IAM_SIMULATE := $(TOOLS)/iam-simulate-$(IAM_SIMULATE_VERSION)/node_modules
 MINISTACK := $(TOOLS)/ministack-$(MINISTACK_VERSION)/bin/ministack
 MOTO := $(TOOLS)/moto-$(MOTO_VERSION)/bin/moto_server
+# Other people's MCP servers, clients and agent frameworks, each set under a checksum of its pins.
+PEER_SOURCE := internal/test/e2e/peers
+PEERS := $(TOOLS)/peers-$(firstword $(shell cksum $(PEER_SOURCE)/package-lock.json))
+PYTHON_AGENTS := $(TOOLS)/agents-$(firstword $(shell cksum $(PEER_SOURCE)/agents.txt))/bin/mypy
+PYTHON_CLIENT := $(TOOLS)/client-$(firstword $(shell cksum $(PEER_SOURCE)/client.txt))/bin/mypy
 RIVALS := $(TOOLS)/rivals-$(firstword $(shell cksum internal/test/benchmark/rivals/package-lock.json))
 SQLITE := $(RIVALS)/node_modules/better-sqlite3/build/Release/better_sqlite3.node
 SAM := $(TOOLS)/sam-$(SAM_VERSION)/bin/sam
 SHELLCHECK := $(TOOLS)/shellcheck-$(SHELLCHECK_VERSION)/bin/shellcheck
 STRIPE_MOCK := $(TOOLS)/stripe-mock-$(STRIPE_MOCK_VERSION)/stripe-mock
+STRIPE_SPEC := $(dir $(STRIPE_MOCK))spec3.json
 
 # Checks can reach no AWS account, whatever the shell is set up for.
 OFFLINE := AWS_EC2_METADATA_DISABLED=true AWS_ACCESS_KEY_ID=test AWS_SECRET_ACCESS_KEY=test \
@@ -34,7 +40,7 @@ RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # Under sam build it is compiled as the functions are, so that Go's cache serves both.
 INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go tool interlock
 
-.PHONY: demo test prove check api apidiff e2e bench simulate fuzz generate contracts build dist tools rivals
+.PHONY: demo test prove check api apidiff e2e bench simulate fuzz generate contracts build dist tools rivals peers
 
 demo:
 	@go tool interlock demo
@@ -60,7 +66,7 @@ prove:
 	$(GO_TEST) -tags prove -timeout=20m -run '^($(PROOFS))$$' $(TESTFLAGS) $(or $(PACKAGES),$(sort $(dir $(PROOF_FILES))))
 	@$(NOTE_SKIPS)
 
-check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) apidiff rivals
+check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIENT) $(SAM) $(SHELLCHECK) apidiff peers rivals
 	$(INTERLOCK) generate --check
 	$(INTERLOCK) agents check
 	go mod tidy -diff
@@ -70,6 +76,10 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(SAM) $(SHELLCHECK) apidiff ri
 	$(GOLANGCI_LINT) run --build-tags local ./shared/tool/serve
 	$(SHELLCHECK) .ci/run
 	npm run --silent --prefix $(RIVALS) check
+	npm run --silent --prefix $(PEERS) check
+	$(dir $(PYTHON_AGENTS))ruff check --no-cache --line-length 140 examples $(PEER_SOURCE)
+	$(PYTHON_AGENTS) --strict --cache-dir $(dir $(PYTHON_AGENTS))../mypy examples/*/*.py $(PEER_SOURCE)/restarter.py
+	$(PYTHON_CLIENT) --strict --cache-dir $(dir $(PYTHON_CLIENT))../mypy $(PEER_SOURCE)/client.py
 	$(OFFLINE) $(SAM) validate --lint
 	$(ASL_VALIDATOR)/.bin/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' statemachine/approval.asl.json)"
 	$(dir $(MOTO))openapi-spec-validator docs/openapi.json
@@ -88,9 +98,10 @@ api: $(APIDIFF)
 	@for package in $(PUBLIC); do GOFLAGS=-trimpath $(APIDIFF) -w .ci/api/$$(echo $$package | tr / .) $$package || exit; done
 
 # The test of an app takes its modules from this machine's cache, which tidying fills.
-e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(SAM) $(STRIPE_MOCK)
+e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIENT) $(SAM) $(STRIPE_MOCK) $(STRIPE_SPEC) peers
 	go mod tidy -diff
 	$(OFFLINE) GOLANGCI_LINT=$(GOLANGCI_LINT) NODE_PATH=$(IAM_SIMULATE) MINISTACK=$(MINISTACK) MOTO_SERVER=$(MOTO) SAM=$(SAM) STRIPE_MOCK=$(STRIPE_MOCK) \
+		PEERS=$(PEERS) PYTHON_AGENTS=$(dir $(PYTHON_AGENTS))python PYTHON_CLIENT=$(dir $(PYTHON_CLIENT))python STRIPE_SPEC=$(STRIPE_SPEC) \
 		go test -tags e2e -count=1 -timeout=25m $(TESTFLAGS) ./internal/test/e2e
 
 bench: $(MINISTACK) $(SQLITE) rivals
@@ -130,9 +141,10 @@ dist: $(PLATFORMS:%=dist-%)
 dist-%: contracts
 	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) $(RELEASE) -o dist/interlock-$* ./cmd/interlock
 
-tools: $(APIDIFF) $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(RIVALS)/node_modules $(SAM) $(SHELLCHECK) $(STRIPE_MOCK)
+tools: $(APIDIFF) $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(PEERS)/node_modules $(PYTHON_AGENTS) $(PYTHON_CLIENT) \
+	$(RIVALS)/node_modules $(SAM) $(SHELLCHECK) $(STRIPE_MOCK) $(STRIPE_SPEC)
 
-pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --no-compile --disable-pip-version-check '$(1)'
+pip-install = python3 -m venv $(dir $(@D)) && $(@D)/pip install --quiet --no-compile --disable-pip-version-check $(1)
 
 npm-install = npm install --silent --ignore-scripts --no-audit --no-fund --prefix $(@D) '$(1)'
 
@@ -150,11 +162,24 @@ $(RIVALS)/node_modules:
 	mkdir -p $(RIVALS) && cp internal/test/benchmark/rivals/package*.json $(RIVALS)
 	npm ci --silent --ignore-scripts --no-audit --no-fund --prefix $(RIVALS)
 
+peers: $(PEERS)/node_modules
+	cp $(PEER_SOURCE)/*.ts $(PEER_SOURCE)/*.js $(PEER_SOURCE)/*.json $(PEERS)
+
+$(PEERS)/node_modules:
+	mkdir -p $(PEERS) && cp $(PEER_SOURCE)/package*.json $(PEERS)
+	npm ci --silent --ignore-scripts --no-audit --no-fund --prefix $(PEERS)
+
+$(PYTHON_AGENTS):
+	$(call pip-install,-r $(PEER_SOURCE)/agents.txt -r examples/strands/requirements.txt -r examples/langgraph/requirements.txt)
+
+$(PYTHON_CLIENT):
+	$(call pip-install,-r $(PEER_SOURCE)/client.txt)
+
 $(SQLITE): | $(RIVALS)/node_modules
 	npm_config_build_from_source=true npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" npm rebuild --silent --prefix $(RIVALS) better-sqlite3
 
 $(MINISTACK):
-	$(call pip-install,ministack[full]==$(MINISTACK_VERSION))
+	$(call pip-install,'ministack[full]==$(MINISTACK_VERSION)')
 
 $(APIDIFF):
 	GOBIN=$(@D) go install golang.org/x/exp/cmd/apidiff@$(APIDIFF_VERSION)
@@ -165,8 +190,11 @@ $(GOLANGCI_LINT):
 $(STRIPE_MOCK):
 	GOBIN=$(@D) go install github.com/stripe/stripe-mock@$(STRIPE_MOCK_VERSION)
 
+$(STRIPE_SPEC): | $(STRIPE_MOCK)
+	cp "$$(go mod download -json github.com/stripe/stripe-mock@$(STRIPE_MOCK_VERSION) | sed -n 's/.*"Dir": "\(.*\)".*/\1/p')/embedded/openapi/spec3.json" $@
+
 $(MOTO):
-	$(call pip-install,moto[server]==$(MOTO_VERSION))
+	$(call pip-install,'moto[server]==$(MOTO_VERSION)')
 
 $(SAM):
 	$(call pip-install,aws-sam-cli==$(SAM_VERSION))

@@ -106,13 +106,14 @@ func TestTurnMayCallEveryAgentsModel(t *testing.T) {
 	}
 }
 
-func TestEveryRouteButSlacksHasAnAuthorizer(t *testing.T) {
+func TestEveryRouteHasAnAuthorizerButSlacksAndTheOneThatNamesTheIssuer(t *testing.T) {
 	template := stack.Load(t, templatePath)
 	var routes []string
 	for _, id := range template.Of("AWS::ApiGatewayV2::Route") {
 		routes = append(routes, fmt.Sprint(stack.Properties[struct{ RouteKey, AuthorizationType string }](t, template, id)))
 	}
-	if got := strings.Join(routes, " "); got != "{ANY /v1/{proxy+} AWS_IAM} {ANY /v1/{proxy+} JWT} {"+slackapp.Route+" NONE}" {
+	if got := strings.Join(routes, " "); got != "{ANY /mcp/{agent} AWS_IAM} {ANY /v1/{proxy+} AWS_IAM} {GET /.well-known/{document+} NONE} "+
+		"{ANY /mcp/{agent} JWT} {ANY /v1/{proxy+} JWT} {"+slackapp.Route+" NONE}" {
 		t.Errorf("the routes are %s", got)
 	}
 }
@@ -140,10 +141,10 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 }
 
 func TestWhatTheFunctionsLink(t *testing.T) {
-	const local = `interlock/internal/(local|prove|cli|test)/|/sandbox$|/standin$|bbolt`
+	const local = `interlock/internal/(local|prove|cli|test)/|/sandbox$|/standin$|bbolt|kin-openapi`
 	const vendors = `|functions/tool-|stripe|go-github|service/s3$|sesv2`
 	links := map[string]string{
-		"./turn":    local + vendors + `|secretsmanager|slack`,
+		"./turn":    local + vendors + `|secretsmanager|slack|modelcontextprotocol|oauth2`,
 		"./api":     local + vendors + `|bedrock|slack`,
 		"./approve": local + vendors + `|bedrock`,
 		"./sweep":   local + vendors,

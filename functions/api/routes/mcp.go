@@ -4,7 +4,9 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/internal/base/builtin"
@@ -47,6 +49,7 @@ func (h *handler) mcpServer(r *http.Request, name string, deployed agent.Agent) 
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { c.CacheScope = "private" },
 	})
+	server.AddReceivingMiddleware(onlyTools)
 	tools := deployed.DirectSpec().Tools
 	for _, t := range tools {
 		hints := &mcp.ToolAnnotations{ReadOnlyHint: deployed.Tools[t.Name].Risk == contract.Read || t.Name == builtin.Fetch}
@@ -67,6 +70,16 @@ func (h *handler) mcpServer(r *http.Request, name string, deployed agent.Agent) 
 		}))
 	}
 	return server
+}
+
+// onlyTools refuses what the SDK would answer with an empty list, though no such capability is declared.
+func onlyTools(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, request mcp.Request) (mcp.Result, error) {
+		if strings.HasPrefix(method, "prompts/") || strings.HasPrefix(method, "resources/") {
+			return nil, &jsonrpc.Error{Code: jsonrpc.CodeMethodNotFound, Message: "this server has only tools"}
+		}
+		return next(ctx, method, request)
+	}
 }
 
 func statusTool() *mcp.Tool {

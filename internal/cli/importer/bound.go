@@ -130,11 +130,19 @@ func (b *binder) union(path string, s schema, out *bounded) (err error) {
 	if len(out.AnyOf) == 0 {
 		return err
 	}
+	if i := slices.IndexFunc(out.AnyOf, (*bounded).hasProse); i >= 0 { // A contract finds a model's words by one path.
+		out.AnyOf = out.AnyOf[i : i+1]
+	}
 	if len(out.AnyOf) == 1 {
 		out.AnyOf[0].Description = out.Description
 		*out = *out.AnyOf[0]
 	}
 	return nil
+}
+
+func (b *bounded) hasProse() bool {
+	return b != nil && (b.Type == "string" && b.Pattern == "" && b.Enum == nil ||
+		slices.ContainsFunc(slices.AppendSeq([]*bounded{b.Items}, maps.Values(b.Properties)), (*bounded).hasProse))
 }
 
 func (b *binder) object(path string, s schema, out *bounded) error {
@@ -163,8 +171,10 @@ func (b *binder) object(path string, s schema, out *bounded) error {
 }
 
 var (
-	// prose is what a model writes. The last five make the contract ask what is run.
-	prose     = regexp.MustCompile(`(^|[_\W])(description|reason|notes?|message|body|text|contents?|comment|title|subject|summary|query|memo|sql|code|script|shell|command)(\[\])*$`)
+	// prose is what a model writes. The last four make the contract ask what is run.
+	prose     = regexp.MustCompile(`(^|[_\W])(description|reason|notes?|message|body|text|contents?|comment|title|subject|summary|query|memo|sql|script|shell|command)(\[\])*$`)
+	// program tells a field named code that is run from one that is typed in, such as a voucher's.
+	program = regexp.MustCompile(`(?i)\b(run|execut|evaluat|source|script|python|javascript|snippet)`)
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 )
 
@@ -175,8 +185,7 @@ func boundText(path string, s schema, out *bounded) error {
 	}
 	limit, name := uint64(maxWord), strings.ToLower(camelHump.ReplaceAllString(path, "${1}_$2"))
 	out.MinLength, out.Pattern = s.MinLength, cmp.Or(s.Pattern, formats[s.Format])
-	// Only "code" alone is likely to be run. A country_code is not prose.
-	if isProse := prose.MatchString(name) && !strings.HasSuffix(name, "_code"); out.Pattern == "" && isProse {
+	if isProse := prose.MatchString(name) || (name == "code" && program.MatchString(s.Description)); out.Pattern == "" && isProse {
 		limit = maxProse
 	} else {
 		out.Pattern = cmp.Or(out.Pattern, oneLine)

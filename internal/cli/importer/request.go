@@ -175,8 +175,11 @@ func (r *request) body() error {
 		return fieldError{"requestBody", errors.New("a form must be an object")}
 	}
 	whole, err := r.bound("body", s)
-	if err == nil {
+	switch {
+	case err == nil:
 		r.call.JSON = r.take("field", "body", whole, true)
+	case template.At(body, []string{"required"}) != true:
+		return r.optional(err)
 	}
 	return err
 }

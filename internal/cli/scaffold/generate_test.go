@@ -48,7 +48,7 @@ func TestGeneratingLosesNothingThatWasWrittenByHand(t *testing.T) {
 func TestAToolIsRemovedOnlyOnceNothingUsesIt(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
-	_, err := scaffold.Tool(t.Context(), c.Project, "grant_credit", false)
+	_, err := scaffold.Tool(t.Context(), c.Project, "grant_credit", scaffold.Write, false)
 	testkit.Must(t, err)
 	_, err = scaffold.Agent(load(t, c), "loyalty", []string{"grant_credit"})
 	testkit.Must(t, err)

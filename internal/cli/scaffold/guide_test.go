@@ -36,7 +36,7 @@ func TestTheGuide(t *testing.T) {
 			excerpt(t, c, "scenario.yaml", block[2])
 		case "go":
 			if !strings.HasPrefix(lines[0], "// Package") {
-				excerpt(t, c, "main.go", block[2])
+				excerpt(t, c, "tool.go", block[2])
 			} else if written := c.Read(spelt.Replace("functions/tool-grant-credit/grantcredit/grantcredit.go")); written != block[2] || len(lines) > 60 {
 				t.Errorf("the guide must show the tool, in at most 60 lines, and it is:\n%s", written)
 			}
@@ -75,10 +75,10 @@ func follow(t *testing.T, c clone.Clone, lines []string) (commands int) {
 	return commands
 }
 
-// excerpt requires that some lines are in a file of the sample change_plan, however they are indented.
+// excerpt requires that some lines are in a file of the example that sets state, however they are indented.
 func excerpt(t *testing.T, c clone.Clone, file, lines string) {
 	words := func(text string) string { return strings.Join(strings.Fields(text), " ") }
-	if !strings.Contains(words(c.Read("internal/prove/suite/testdata/tool-change-plan/"+file)), words(lines)) {
+	if !strings.Contains(words(c.Read("internal/cli/scaffold/templates/state/"+file+".tmpl")), words(lines)) {
 		t.Errorf("the sample's %s does not have:\n%s", file, lines)
 	}
 }

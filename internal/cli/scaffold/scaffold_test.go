@@ -39,14 +39,14 @@ func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
 		"../escape": "cannot be a name", "GrantCredit": "lower-case", "a__b": "cannot be a name", "": "cannot be a name", strings.Repeat("a", 33): "up to 32",
 		"refund_payment": "already has a tool", "tool-refund": "already exists", "undo_it": "for compensations",
 	} {
-		_, err := scaffold.Tool(t.Context(), c.Project, name, false)
+		_, err := scaffold.Tool(t.Context(), c.Project, name, scaffold.Write, false)
 		wantError(t, err, want)
 	}
-	_, err := scaffold.Tool(t.Context(), project.Project{}, "fine", false)
+	_, err := scaffold.Tool(t.Context(), project.Project{}, "fine", scaffold.Write, false)
 	wantError(t, err, "interlock init")
 	broken := c.Project
 	broken.Env = append(broken.Env, "GOFLAGS=-no-such-flag")
-	_, err = scaffold.Tool(t.Context(), broken, "fine", false)
+	_, err = scaffold.Tool(t.Context(), broken, "fine", scaffold.Write, false)
 	wantError(t, err, "no-such-flag")
 
 	for want, tools := range map[string][]string{"unknown tool": {"nothing"}, "only an operator": {"undo_create_ticket"}} {
@@ -82,7 +82,7 @@ func TestAToolJoinsTheStackAndKeepsItsEarlierContract(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
 	c.Write("stack.yaml", "Resources:\r\n  ExportsBucket:\r\n    Type: AWS::S3::Bucket\r\n")
-	_, err := scaffold.Tool(t.Context(), c.Project, "type", true) // It is a keyword of Go's.
+	_, err := scaffold.Tool(t.Context(), c.Project, "type", scaffold.Write, true) // It is a keyword of Go's.
 	testkit.Must(t, err)
 	_, err = scaffold.Agent(load(t, c), "typist", nil)
 	testkit.Must(t, err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/internal/cli/scaffold"
 	"interlock/internal/local/project"
 	"interlock/internal/prove/crashtest"
 	"interlock/internal/prove/suite"
@@ -17,11 +18,11 @@ import (
 )
 
 const (
-	planTool    = "functions/tool-change-plan/main.go"
+	planTool    = "functions/tool-change-plan/changeplan/changeplan.go"
 	planSandbox = "functions/tool-change-plan/sandbox/sandbox.go"
 )
 
-// planShop is a checkout that has the sample tool change_plan.
+// planShop is a checkout that has the tool that new tool --sets-state writes, as change_plan.
 type planShop struct{ clone.Clone }
 
 // build makes the tool with some mistakes, and then puts its source back.
@@ -64,8 +65,10 @@ func wantResults(t *testing.T, subject workbench.Subject, want map[string]string
 func TestAWriteThatSetsState(t *testing.T) {
 	t.Parallel()
 	c := planShop{clone.New(t)}
-	c.Run("cp -R internal/prove/suite/testdata/tool-change-plan functions/", 0)
-	_, err := c.Generate(t.Context(), "tool-change-plan")
+	_, err := scaffold.Tool(t.Context(), c.Project, "change_plan", scaffold.SetsState, false)
+	testkit.Must(t, err)
+	c.Edit(planTool, "Effect: &tool.Effect{", "Timeout: 3 * time.Second, Effect: &tool.Effect{") // The suite waits it out.
+	_, err = c.Generate(t.Context(), "tool-change-plan")
 	testkit.Must(t, err)
 	sound := c.build(t)
 	asThird := func(t *testing.T, subject workbench.Subject) workbench.Rehearsal {

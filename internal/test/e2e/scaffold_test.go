@@ -15,12 +15,13 @@ import (
 func TestAScaffoldPassesTheLintersAndBuildsAsSAMAsks(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
-	for name, vpc := range map[string]bool{"plain_one": false, "in-vpc": true} {
-		_, err := scaffold.Tool(t.Context(), c.Project, name, vpc)
+	for name, kind := range map[string]scaffold.Kind{"plain_one": scaffold.Write, "in-vpc": scaffold.SetsState, "a_read": scaffold.Read} {
+		_, err := scaffold.Tool(t.Context(), c.Project, name, kind, name == "in-vpc")
 		testkit.Must(t, err)
 	}
 	c.Run(`"$SAM" validate --lint`, 0)
-	c.Run(`"$GOLANGCI_LINT" run --allow-parallel-runners ./functions/tool-plain-one/... ./functions/tool-in-vpc/...`, 0)
+	c.Run(`"$GOLANGCI_LINT" run --allow-parallel-runners ./functions/tool-plain-one/... ./functions/tool-in-vpc/... ./functions/tool-a-read/...`, 0)
+	c.Run("go tool interlock tools test a_read", 0)
 	// The flags for a release are left out, because with them nothing that the other tests have compiled would serve.
 	const build = `make build-ToolPlainOneFunction RELEASE='go build' GOARCH=$(go env GOHOSTARCH)`
 	c.Run(build, 0)

@@ -41,6 +41,7 @@ func TestTheStack(t *testing.T) {
 		{"from the API, through a click in Slack, to one refund", (*deployment).refund},
 		{"the state machine's other endings", (*deployment).otherEndings},
 		{"a later message, and a withdrawal", (*deployment).changeOfMind},
+		{"an MCP call, through an approval, to one refund", (*deployment).outsideAgent},
 		{"who may call", (*deployment).callers},
 		{"a helpdesk", (*deployment).producer},
 		{"casework", (*deployment).casework},

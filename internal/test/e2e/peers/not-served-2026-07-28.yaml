@@ -12,6 +12,9 @@ server:
   - resources-read-binary
   - resources-templates-read
   - sep-2164-resource-not-found
+  - caching:sep-2549-prompts-list-caching-hints
+  - caching:sep-2549-resources-list-caching-hints
+  - caching:sep-2549-resources-templates-list-caching-hints
   # A result is JSON, in one piece.
   - tools-call-image
   - tools-call-audio

@@ -69,7 +69,7 @@ linters:
             - interlock/shared/money$
         deployed:
           list-mode: lax
-          files: ["**/internal/aws/**", "**/functions/**", "**/shared/{awsclient,client,rest,stripeclient,tool,tool/standin}/*", "!$test"]
+          files: ["**/internal/{aws,declared}/**", "**/functions/**", "**/shared/{awsclient,client,rest,stripeclient,tool,tool/declared,tool/standin}/*", "!$test"]
           deny:
             - {pkg: interlock/internal/local/, desc: what is deployed does not link the local runtime}
             - {pkg: interlock/internal/prove/, desc: what is deployed does not link the proofs}
@@ -92,7 +92,7 @@ linters:
         samples:
           list-mode: lax
           files:
-            - "**/internal/{base,domain,state,aws,local,prove}/**"
+            - "**/internal/{base,domain,state,aws,declared,local,prove}/**"
             - "**/internal/test/{bank,converse,memory,rig,simulation,storetest,testkit}/**"
             - "**/functions/{api,approve,release,sweep,turn}/*/**"
             - "**/shared/{actor,awsclient,client,contract,fault,money,rest,stripeclient,tool}/**"

@@ -35,6 +35,26 @@ func ExamplePost() {
 	// cr_1 <nil>
 }
 
+// An API that takes its key in a header, and forms.
+func ExampleNewWith() {
+	billing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		fmt.Println(r.Header.Get("X-Api-Key"), r.PostFormValue("memo"))
+		w.WriteHeader(http.StatusNoContent)
+	}))
+	defer billing.Close()
+	env := tool.Env{ // A tool's host gives it this.
+		Getenv:     func(string) string { return billing.URL },
+		ReadSecret: func(context.Context, string) (string, error) { return "secret", nil },
+	}
+
+	api := rest.NewWith(env, "BILLING_API_BASE", rest.HeaderKey(env, "X-Api-Key", "BILLING_API_KEY"))
+	_, err := rest.Post[struct{}](context.Background(), api, "key-1", rest.Form{"memo": {"Late & wet"}}, "/credits")
+	fmt.Println(err)
+	// Output:
+	// secret Late & wet
+	// <nil>
+}
+
 // A tool's Reconcile looks for the effect under the key that Execute sent.
 func ExampleFind() {
 	routes := http.NewServeMux()

@@ -110,8 +110,10 @@ func (b *binder) bound(path string, s schema) (out *bounded, err error) {
 		out.Items, err = b.field(path+"[]", s.items)
 	case s.kind == "object":
 		err = b.object(path, s, out)
-	default:
+	case s.kind == "":
 		err = fieldError{path, unsupported("it has no single type")}
+	default:
+		err = fieldError{path, unsupported(fmt.Sprintf("its type, %.40q, is not one that an argument can have", s.kind))}
 	}
 	return out, err
 }
@@ -172,9 +174,9 @@ func (b *binder) object(path string, s schema, out *bounded) error {
 
 var (
 	// prose is what a model writes. The last four make the contract ask what is run.
-	prose     = regexp.MustCompile(`(^|[_\W])(description|reason|notes?|message|body|text|contents?|comment|title|subject|summary|query|memo|sql|script|shell|command)(\[\])*$`)
+	prose = regexp.MustCompile(`(^|[_\W])(description|reason|notes?|message|body|text|contents?|comment|title|subject|summary|query|memo|sql|script|shell|command)(\[\])*$`)
 	// program tells a field named code that is run from one that is typed in, such as a voucher's.
-	program = regexp.MustCompile(`(?i)\b(run|execut|evaluat|source|script|python|javascript|snippet)`)
+	program   = regexp.MustCompile(`(?i)\b(run|execut|evaluat|source|script|python|javascript|snippet)`)
 	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
 )
 

@@ -128,7 +128,8 @@ func TestABrokenOrUnsupportedOperationIsRefusedByField(t *testing.T) {
 		body("{type: string, maxLength: many}"):                                    `field "a": `,
 		body("{type: string, pattern: '('}"):                                       "no regular expression",
 		body("{type: object}"):                                                     `field "a": it is an object with no fields`,
-		body("{type: strnig}"):                                                     `field "a": it has no single type`,
+		body("{type: strnig}"):                                                     `field "a": its type, "strnig", is not`,
+		body("{type: [string, integer]}"):                                          `field "a": it has no single type`,
 		"requestBody: {content: {multipart/form-data: {}}}":                        `field "requestBody": only JSON and forms`,
 		"parameters: [{name: s, in: cookie, required: true, schema: {enum: [a]}}]": `field "s": a cookie parameter`,
 		"parameters: [{in: query}]":                                                `field "parameters[0]": it has no name`,
@@ -149,6 +150,13 @@ func TestABrokenOrUnsupportedOperationIsRefusedByField(t *testing.T) {
 			t.Errorf("%s gave %v, want %s", spec, err, want)
 		}
 	}
+}
+
+func TestAWholeNumberMayHaveAPoint(t *testing.T) {
+	d, err := draft(`{"openapi": "3.1.0", "paths": {"/t": {"get": {"operationId": "op",
+		"parameters": [{"name": "id", "in": "query", "schema": {"type": "string", "maxLength": 20.0}}]}}}}`)
+	testkit.Must(t, err)
+	wantIn(t, d.Text(), "maxLength: 20,")
 }
 
 func TestAServersTextStaysText(t *testing.T) {

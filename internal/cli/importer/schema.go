@@ -2,11 +2,14 @@ package importer
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"slices"
 
 	"github.com/getkin/kin-openapi/openapi3"
+
+	"interlock/internal/base/strict"
 )
 
 const (
@@ -49,6 +52,9 @@ func (r *reader) schemaAt(value any, depth int) (s schema, err error) {
 		"exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minItems", "maxItems", "required", "readOnly", "writeOnly",
 	} {
 		own[name] = keywords[name]
+		if number, is := own[name].(json.Number); is { // A length of 200.0 is a whole number too.
+			own[name] = strict.Plain(number)
+		}
 	}
 	maps.DeleteFunc(own, func(_ string, value any) bool { return value == nil })
 	s.Schema, err = read[openapi3.Schema](r.documents, own)

@@ -16,6 +16,8 @@ import (
 	"interlock/shared/client"
 )
 
+var codeBlock = regexp.MustCompile("(?s)```(\\w+)\n(.*?)```")
+
 // TestTheGuide does what docs/writing-a-tool.md says. In a console block, a line of output must be printed, with … for anything.
 func TestTheGuide(t *testing.T) {
 	t.Parallel()
@@ -26,7 +28,7 @@ func TestTheGuide(t *testing.T) {
 	}
 	c.Run("go install ./cmd/interlock", 0)
 	commands := 0
-	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(spelt.Replace(c.Read("docs/writing-a-tool.md")), -1) {
+	for _, block := range codeBlock.FindAllStringSubmatch(spelt.Replace(c.Read("docs/writing-a-tool.md")), -1) {
 		switch lines := strings.Split(strings.TrimSpace(block[2]), "\n"); block[1] {
 		case "console":
 			commands += follow(t, c, lines)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -13,9 +14,11 @@ import (
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/secretsmanager"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/internal/test/clone"
 	. "interlock/internal/test/converse"
+	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 )
 
@@ -96,6 +99,18 @@ func makeApp(t *testing.T, upstream clone.Clone, from string) clone.Clone {
 	return app
 }
 
+const giftPoints = `purpose: Gives an account ten points.
+server: {settings: GRANT_CREDIT}
+risk: material_effect
+tenants: $facts.tenant
+input: {account_id: {type: string, pattern: '^acct_[0-9]$'}}
+call: {http: POST /credits, json: {points: 10}}
+same_call: [account_id]
+facts: {http: GET /accounts/$input.account_id, fields: {tenant: string}}
+idempotency_key: none
+look_up: none
+`
+
 // deployApp sends the emulator's stack one request twice, with a scripted model, and counts the credits at a stand-in.
 func deployApp(t *testing.T, app clone.Clone) {
 	var credits atomic.Int64
@@ -121,6 +136,9 @@ func deployApp(t *testing.T, app clone.Clone) {
 	secret, err := secretsmanager.NewFromConfig(testkit.AWS(m.url)).CreateSecret(t.Context(), &secretsmanager.CreateSecretInput{Name: new("key"), SecretString: new("the-key")})
 	testkit.Must(t, err)
 
+	app.Write("functions/tool-gift-points/tool.yaml", giftPoints)
+	app.Run("interlock generate && interlock new agent gifts --tool gift_points", 0)
+	app.Write("agents/gifts/policy.cedar", "permit (principal, action, resource);")
 	app.Write("agents/principals.yaml", fmt.Sprintf("principals:\n  - {id: %q, acts_for: {tenants: [shop], roles: [customer]}}\n", account))
 	app = app.With(t, "AWS_ENDPOINT_URL="+m.url, "SAM_CLI_POLL_DELAY=0.5")
 	app.Run(fmt.Sprintf(`"$SAM" build && "$SAM" deploy --no-confirm-changeset --no-progressbar --parameter-overrides GrantCreditApiBase=%s GrantCreditApiKeyArn=%s`,
@@ -133,6 +151,17 @@ func deployApp(t *testing.T, app clone.Clone) {
 	}
 	if credits.Load() != 1 {
 		t.Errorf("the account was credited %d times", credits.Load())
+	}
+
+	t.Log("The tool with no Go has a function, a secret and a ledger there too.")
+	stdio := exec.CommandContext(t.Context(), strings.TrimSpace(app.Run("command -v interlock", 0)), "mcp", "gifts", "--stack", "interlock", "--actor", customer)
+	stdio.Env, stdio.Dir = app.Env, t.TempDir()
+	agent := rig.Connect(t, &mcp.CommandTransport{Command: stdio}, "")
+	for _, status := range []string{"SUCCEEDED", "ALREADY_APPLIED"} {
+		agent.Want(status, "gift_points", `{"account_id": "acct_1"}`)
+	}
+	if credits.Load() != 2 {
+		t.Errorf("there were %d gifts", credits.Load()-1)
 	}
 }
 

@@ -116,7 +116,8 @@ func failure(body any) *contract.Error {
 }
 
 func refusal(what, why string) *contract.Error {
-	if why = reason.Excerpt(reason.Line(why)); why != "" {
+	why = reason.Excerpt(reason.Line(why))
+	if why != "" {
 		what += ": " + why
 	}
 	return tool.Refuse(fault.Conflict, fault.CodeDownstreamRefused, what, "")

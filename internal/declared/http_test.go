@@ -43,7 +43,8 @@ func TestARequestIsSentAsItIsDeclared(t *testing.T) {
 			body, _ := io.ReadAll(r.Body)
 			got = fmt.Sprintf("%s %s %s %s", r.Method, r.RequestURI, r.Header.Get("Content-Type"), body)
 		})
-		if s.want(`{"id": "a/b", "n": 9007199254740993, "tags": ["x", "y z"]}`, "SUCCEEDED {}"); got != want {
+		s.want(`{"id": "a/b", "n": 9007199254740993, "tags": ["x", "y z"]}`, "SUCCEEDED {}")
+		if got != want {
 			t.Errorf("%s sent\n%s, want\n%s", call, got, want)
 		}
 	}
@@ -151,7 +152,8 @@ output: {was: integer from $facts.version}`, func(w http.ResponseWriter, r *http
 	})
 	s.want(`{"id": "other"}`, "REJECTED not_found")
 	s.want(`{"id": "odd"}`, "REJECTED answer_malformed")
-	if s.want(`{"id": "own"}`, `SUCCEEDED {"was":7}`); matched != "7" {
+	s.want(`{"id": "own"}`, `SUCCEEDED {"was":7}`)
+	if matched != "7" {
 		t.Errorf("it sent If-Match: %s", matched)
 	}
 }
@@ -214,7 +216,8 @@ func TestALookUpReadsEveryPageOrCannotTell(t *testing.T) {
 			server := &ledger{page: c.page}
 			declaration := write + id + "facts: none\nidempotency_key: {header: Key}\ncall: {http: POST /t}\noutput: {id: string}\n" +
 				"look_up: {http: GET /t, match: {key: $key}, settle: 1m, " + c.lookUp + "}"
-			if overHTTP(t, declaration, server.ServeHTTP).want(`{"id": "x"}`, c.want); len(server.records) != 1 {
+			overHTTP(t, declaration, server.ServeHTTP).want(`{"id": "x"}`, c.want)
+			if len(server.records) != 1 {
 				t.Errorf("the server has %v", server.records)
 			}
 		})
@@ -235,7 +238,8 @@ func TestALookUpCanSayNoneBy404(t *testing.T) {
 				panic(http.ErrAbortHandler)
 			}
 		})
-	if s.want(`{"id": "x"}`, "SUCCEEDED"); posts != 2 {
+	s.want(`{"id": "x"}`, "SUCCEEDED")
+	if posts != 2 {
 		t.Errorf("it was sent %d times", posts)
 	}
 }
@@ -259,7 +263,8 @@ func TestEachKindOfCredentialsIsSent(t *testing.T) {
 				got = r.Header.Get("Authorization") + r.Header.Get("X-Key")
 			}
 		}, "THING_TOKEN_URL=$URL/token", "THING_CLIENT_ID=app", "THING_CLIENT_SECRET=client-secret")
-		if s.want(`{}`, "SUCCEEDED"); !strings.Contains(got, want) {
+		s.want(`{}`, "SUCCEEDED")
+		if !strings.Contains(got, want) {
 			t.Errorf("%s sent %q", server, got)
 		}
 	}

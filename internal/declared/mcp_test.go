@@ -63,7 +63,8 @@ func newServer() *server {
 
 func (s *server) offer(description string) {
 	s.AddTool(definition("make", description), func(_ context.Context, r *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		if s.calls.Add(1); !s.refuses {
+		s.calls.Add(1)
+		if !s.refuses {
 			s.keys = append(s.keys, "made "+string(r.Params.Arguments))
 		}
 		return s.answer()
@@ -101,7 +102,8 @@ func TestAnMCPWriteIsMadeOnceInEitherRevision(t *testing.T) {
 		s := newServer()
 		tool := s.deploy(t, findable, stateless)
 		tool.want(`{"id": "x"}`, `SUCCEEDED {"id":9007199254740993}`)
-		if tool.want(`{"id": "x"}`, `ALREADY_APPLIED {"id":9007199254740993}`); len(s.keys) != 1 {
+		tool.want(`{"id": "x"}`, `ALREADY_APPLIED {"id":9007199254740993}`)
+		if len(s.keys) != 1 {
 			t.Errorf("the server has %q", s.keys)
 		}
 	}
@@ -157,7 +159,8 @@ func TestADefinitionThatHasDriftedRefusesTheCall(t *testing.T) {
 		tool := s.deploy(t, findable, true)
 		tool.want(`{"id": "before"}`, "SUCCEEDED")
 		drift(s)
-		if tool.want(`{"id": "after"}`, "REJECTED definition_changed"); s.calls.Load() != 1 {
+		tool.want(`{"id": "after"}`, "REJECTED definition_changed")
+		if s.calls.Load() != 1 {
 			t.Errorf("%s: it was called %d times", name, s.calls.Load())
 		}
 	}

@@ -165,7 +165,7 @@ func (p *pager) follow() (more bool, err error) {
 	case unset != nil && !p.byCursor():
 		return false, cannotTell(unset.Error())
 	case unset != nil:
-		return false, nil
+		return false, nil //nolint:nilerr // The last page has no cursor.
 	case next != nil && !isLink:
 		fields, _ := p.search.NextPage.JSON.(map[string]any)
 		p.request = p.search.With(fields)

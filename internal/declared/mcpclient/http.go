@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"sync"
 	"time"
@@ -66,9 +67,7 @@ func (w *witness) RoundTrip(request *http.Request) (*http.Response, error) {
 		_ = json.NewDecoder(body).Decode(&message) // What is no request has no method.
 	}
 	request = request.Clone(w.ctx) // Some of the SDK's own have no deadline.
-	for name, values := range w.headers {
-		request.Header[name] = values
-	}
+	maps.Copy(request.Header, w.headers)
 	response, err := w.api.RoundTrip(request)
 	if err != nil {
 		w.failures.Store(message.Method, err)

@@ -57,7 +57,7 @@ func (dial Dialer) Tools(ctx context.Context) (map[string]*mcp.Tool, error) {
 
 func (s *Session) tools(ctx context.Context) (map[string]*mcp.Tool, error) {
 	tools := map[string]*mcp.Tool{}
-	for one, err := range s.ClientSession.Tools(ctx, nil) {
+	for one, err := range s.Tools(ctx, nil) {
 		switch {
 		case err != nil:
 			return nil, causeOf(ctx, s.failure("tools/list"))

@@ -50,11 +50,12 @@ func inHeader(name string, secret tool.Secret, spell func(string) string) Auth {
 func SigV4(env tool.Env, service, region string) Auth {
 	cfg := env.AWS
 	cfg.Region = cmp.Or(region, cfg.Region)
+	signer := signed.NewSigner(cfg, service)
 	return Auth{authorize: func(request *http.Request) error {
 		if cfg.Credentials == nil || cfg.Region == "" {
 			return notConfigured("the tool has no AWS credentials or region to sign with")
 		}
-		if err := signed.Sign(request, cfg, service); err != nil {
+		if err := signer.Sign(request); err != nil {
 			return tool.TryLater("secret_unavailable", "the tool could not get its AWS credentials")
 		}
 		env.Conceal(request.Header.Get("X-Amz-Security-Token"))

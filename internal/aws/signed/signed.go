@@ -17,7 +17,7 @@ import (
 // Client returns an HTTP client that signs each request for a service. It follows no redirect, which would be signed too.
 func Client(cfg aws.Config, service string) *http.Client {
 	return &http.Client{
-		Transport:     transport{cfg, service},
+		Transport:     transport{NewSigner(cfg, service)},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
@@ -27,21 +27,28 @@ func Endpoint(cfg aws.Config, service string) string {
 	return strings.TrimSuffix(cmp.Or(aws.ToString(cfg.BaseEndpoint), "https://"+service+"."+cfg.Region+".amazonaws.com"), "/")
 }
 
-type transport struct {
-	cfg     aws.Config
-	service string
-}
+type transport struct{ signer Signer }
 
 func (t transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	r = r.Clone(r.Context())
-	if err := Sign(r, t.cfg, t.service); err != nil {
+	if err := t.signer.Sign(r); err != nil {
 		return nil, err
 	}
 	return http.DefaultTransport.RoundTrip(r)
 }
 
+// Signer signs requests for one service, and keeps the key that it derives.
+type Signer struct {
+	cfg     aws.Config
+	service string
+	v4      *v4.Signer
+}
+
+// NewSigner does no I/O.
+func NewSigner(cfg aws.Config, service string) Signer { return Signer{cfg, service, v4.NewSigner()} }
+
 // Sign signs a request in place. Its body must be one that can be read again.
-func Sign(r *http.Request, cfg aws.Config, service string) error {
+func (s Signer) Sign(r *http.Request) error {
 	payload := sha256.New()
 	if r.GetBody != nil {
 		body, err := r.GetBody()
@@ -52,9 +59,9 @@ func Sign(r *http.Request, cfg aws.Config, service string) error {
 			return err
 		}
 	}
-	credentials, err := cfg.Credentials.Retrieve(r.Context())
+	credentials, err := s.cfg.Credentials.Retrieve(r.Context())
 	if err != nil {
 		return err
 	}
-	return v4.NewSigner().SignHTTP(r.Context(), credentials, r, hex.EncodeToString(payload.Sum(nil)), service, cfg.Region, time.Now())
+	return s.v4.SignHTTP(r.Context(), credentials, r, hex.EncodeToString(payload.Sum(nil)), s.service, s.cfg.Region, time.Now())
 }

@@ -141,6 +141,9 @@ func Equal(have, want string) bool { return have == want }
 
 // HasWord is how contains compares: a key that ends in 1 is not found in one that ends in 10.
 func HasWord(have, want string) bool {
+	if !strings.Contains(have, want) { // Most items end here, with no pattern compiled.
+		return false
+	}
 	pattern, err := regexp.Compile(`(^|[^\pL\pN]|\\[nt])` + regexp.QuoteMeta(want) + `($|[^\pL\pN])`)
 	return err == nil && pattern.MatchString(have)
 }

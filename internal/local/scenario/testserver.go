@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"interlock/internal/base/config"
@@ -70,10 +71,13 @@ func Environment(env []string) template.Scope {
 
 // Getenv looks variables up in a list of NAME=value, in which the last of a name counts.
 func Getenv(env []string) func(name string) string {
-	variables := Environment(env)["env"]
 	return func(name string) string {
-		value, _ := template.At(variables, []string{name}).(string)
-		return value
+		for _, setting := range slices.Backward(env) {
+			if value, is := strings.CutPrefix(setting, name+"="); is {
+				return value
+			}
+		}
+		return ""
 	}
 }
 

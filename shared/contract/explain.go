@@ -4,12 +4,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 	"strings"
 
 	validator "github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/santhosh-tekuri/jsonschema/v6/kind"
+
+	"interlock/internal/base/strict"
 )
 
 // explain rewrites a validator's error for whoever must correct the value. It names fields, and quotes no value.
@@ -156,23 +157,18 @@ func demandOf(failure validator.ErrorKind) string {
 	case *kind.MaxProperties:
 		return fmt.Sprintf("have at most %d fields, not %d", k.Want, k.Got)
 	case *kind.Minimum:
-		return "be at least " + decimal(k.Want)
+		return "be at least " + strict.Decimal(k.Want)
 	case *kind.Maximum:
-		return "be at most " + decimal(k.Want)
+		return "be at most " + strict.Decimal(k.Want)
 	case *kind.ExclusiveMinimum:
-		return "be more than " + decimal(k.Want)
+		return "be more than " + strict.Decimal(k.Want)
 	case *kind.ExclusiveMaximum:
-		return "be less than " + decimal(k.Want)
+		return "be less than " + strict.Decimal(k.Want)
 	case *kind.MultipleOf:
-		return "be a multiple of " + decimal(k.Want)
+		return "be a multiple of " + strict.Decimal(k.Want)
 	default:
 		return "meet a condition of its schema"
 	}
-}
-
-func decimal(n *big.Rat) string {
-	places, _ := n.FloatPrec() // It was written in decimal.
-	return n.FloatString(places)
 }
 
 func listOf(values []any) string {

@@ -43,6 +43,11 @@ func Plain(n json.Number) json.Number {
 	if exact == nil {
 		return n
 	}
-	places, _ := exact.FloatPrec() // It was written in decimal.
-	return json.Number(exact.FloatString(places))
+	return json.Number(Decimal(exact))
+}
+
+// Decimal writes out in full a number that was read from decimal.
+func Decimal(n *big.Rat) string {
+	places, _ := n.FloatPrec()
+	return n.FloatString(places)
 }

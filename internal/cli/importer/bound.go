@@ -147,29 +147,40 @@ func (b *bounded) hasProse() bool {
 		slices.ContainsFunc(slices.AppendSeq([]*bounded{b.Items}, maps.Values(b.Properties)), (*bounded).hasProse))
 }
 
-func (b *binder) object(path string, s schema, out *bounded) error {
-	out.Properties = map[string]*bounded{}
+// eachField bounds those of an object's fields that can be sent. An optional one is left out if it, or take, is unsupported.
+func (b *binder) eachField(prefix string, s schema, take func(name string, field *bounded, required bool) error) error {
 	for _, name := range slices.Sorted(maps.Keys(s.properties)) {
 		if inner, err := b.schema(s.properties[name]); err == nil && inner.ReadOnly {
 			continue
 		}
-		field, err := b.field(path+"."+name, s.properties[name])
-		if err == nil && !manifest.ArgumentName.MatchString(name) {
-			err = fieldError{path + "." + name, unsupported("a model cannot be given a field of that name")}
+		required := slices.Contains(s.Required, name)
+		field, err := b.field(prefix+name, s.properties[name])
+		if err == nil {
+			err = take(name, field, required)
 		}
-		switch required := slices.Contains(s.Required, name); {
-		case err != nil && (required || b.optional(err) != nil):
+		if err != nil && (required || b.optional(err) != nil) {
 			return err
-		case err == nil && required:
-			out.Properties[name], out.Required = field, append(out.Required, name)
-		case err == nil:
-			out.Properties[name] = field
 		}
-	}
-	if len(out.Properties) == 0 {
-		return fieldError{path, unsupported("it is an object with no fields that can be listed")}
 	}
 	return nil
+}
+
+func (b *binder) object(path string, s schema, out *bounded) error {
+	out.Properties = map[string]*bounded{}
+	err := b.eachField(path+".", s, func(name string, field *bounded, required bool) error {
+		if !manifest.ArgumentName.MatchString(name) {
+			return fieldError{path + "." + name, unsupported("a model cannot be given a field of that name")}
+		}
+		out.Properties[name] = field
+		if required {
+			out.Required = append(out.Required, name)
+		}
+		return nil
+	})
+	if err == nil && len(out.Properties) == 0 {
+		return fieldError{path, unsupported("it is an object with no fields that can be listed")}
+	}
+	return err
 }
 
 var (

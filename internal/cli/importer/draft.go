@@ -86,23 +86,13 @@ func (d *Draft) take(place, name string, schema *bounded, required bool) (refere
 // takeFields takes an object's fields, and returns those that the call must name, since they are not sent under their arguments' names.
 func (d *Draft) takeFields(b *binder, s schema) (named fields, _ error) {
 	named = fields{}
-	for _, name := range slices.Sorted(maps.Keys(s.properties)) {
-		if inner, err := b.schema(s.properties[name]); err == nil && inner.ReadOnly {
-			continue
-		}
-		field, err := b.field(name, s.properties[name])
-		required := slices.Contains(s.Required, name)
-		if err != nil && (required || b.optional(err) != nil) {
-			return nil, err
-		}
-		if err != nil {
-			continue
-		}
+	err := b.eachField("", s, func(name string, field *bounded, required bool) error {
 		if reference := d.take("field", name, field, required); reference != "" && reference != template.To(template.Input, name) {
 			named[name] = reference
 		}
-	}
-	return named, nil
+		return nil
+	})
+	return named, err
 }
 
 // Questions lists what a person must still say.

@@ -21,8 +21,7 @@ type operation struct {
 }
 
 func (o operation) id() string {
-	id, _ := template.At(o.own, []string{"operationId"}).(string)
-	return cmp.Or(id, o.method+" "+o.path)
+	return cmp.Or(text(o.own, "operationId"), o.method+" "+o.path)
 }
 
 // inherited returns a key of the operation's, or else of its path's or the specification's.

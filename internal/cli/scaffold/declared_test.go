@@ -81,21 +81,13 @@ func TestTheGuideToDeclaring(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t).With(t, "TEST_BILLING="+startBilling(t), "TEST_BILLING_SECRET=open-sesame")
 	c.Run("go install ./cmd/interlock && cp internal/cli/scaffold/testdata/billing.yaml .", 0)
-	commands := 0
-	for _, block := range codeBlock.FindAllStringSubmatch(c.Read("docs/declaring-a-tool.md"), -1) {
-		switch lines := strings.Split(strings.TrimSpace(block[2]), "\n"); block[1] {
-		case "console":
-			commands += follow(t, c, lines)
-		case "diff":
-			c.Edit(strings.TrimPrefix(lines[0], "--- "), lines[1][1:], lines[2][1:])
-		case "yaml":
-			file, text, _ := strings.Cut(strings.TrimPrefix(block[2], "# "), "\n")
-			if imported, _, is := strings.Cut(text, "\n\n"); is && !strings.HasPrefix(c.Read(file), strings.Replace(imported, ", settings: BILLING", "", 1)) {
-				t.Errorf("the import wrote:\n%s", c.Read(file))
-			}
-			c.Write(file, text)
+	commands := followGuide(t, c, c.Read("docs/declaring-a-tool.md"), func(_, block string) {
+		file, text, _ := strings.Cut(strings.TrimPrefix(block, "# "), "\n")
+		if imported, _, is := strings.Cut(text, "\n\n"); is && !strings.HasPrefix(c.Read(file), strings.Replace(imported, ", settings: BILLING", "", 1)) {
+			t.Errorf("the import wrote:\n%s", c.Read(file))
 		}
-	}
+		c.Write(file, text)
+	})
 	if commands < 6 {
 		t.Fatalf("only %d commands were found", commands)
 	}

@@ -27,23 +27,19 @@ func TestTheGuide(t *testing.T) {
 		spelt = strings.NewReplacer("grant", "guide", "GRANT", "GUIDE", "loyalty", "guided")
 	}
 	c.Run("go install ./cmd/interlock", 0)
-	commands := 0
-	for _, block := range codeBlock.FindAllStringSubmatch(spelt.Replace(c.Read("docs/writing-a-tool.md")), -1) {
-		switch lines := strings.Split(strings.TrimSpace(block[2]), "\n"); block[1] {
-		case "console":
-			commands += follow(t, c, lines)
-		case "diff":
-			c.Edit(strings.TrimPrefix(lines[0], "--- "), lines[1][1:], lines[2][1:])
-		case "yaml":
-			excerpt(t, c, "scenario.yaml", block[2])
-		case "go":
-			if !strings.HasPrefix(lines[0], "// Package") {
-				excerpt(t, c, "tool.go", block[2])
-			} else if written := c.Read(spelt.Replace("functions/tool-grant-credit/grantcredit/grantcredit.go")); written != block[2] || len(lines) > 60 {
+	commands := followGuide(t, c, spelt.Replace(c.Read("docs/writing-a-tool.md")), func(language, text string) {
+		switch {
+		case language == "yaml":
+			excerpt(t, c, "scenario.yaml", text)
+		case language != "go":
+		case !strings.HasPrefix(text, "// Package"):
+			excerpt(t, c, "tool.go", text)
+		default:
+			if written := c.Read(spelt.Replace("functions/tool-grant-credit/grantcredit/grantcredit.go")); written != text || strings.Count(text, "\n") > 60 {
 				t.Errorf("the guide must show the tool, in at most 60 lines, and it is:\n%s", written)
 			}
 		}
-	}
+	})
 	if commands < 10 {
 		t.Fatalf("only %d commands were found", commands)
 	}
@@ -61,6 +57,21 @@ func TestTheGuide(t *testing.T) {
 	if got := strings.Join(effects, ", "); err != nil || got != "credited 100 to acct_1, credited 900 to acct_1, credited 7 to acct_2" {
 		t.Errorf("the sandbox has %s (error %v)", got, err)
 	}
+}
+
+// followGuide runs a page's console blocks and applies its diffs. Any other block goes to other.
+func followGuide(t *testing.T, c clone.Clone, page string, other func(language, text string)) (commands int) {
+	for _, block := range codeBlock.FindAllStringSubmatch(page, -1) {
+		switch lines := strings.Split(strings.TrimSpace(block[2]), "\n"); block[1] {
+		case "console":
+			commands += follow(t, c, lines)
+		case "diff":
+			c.Edit(strings.TrimPrefix(lines[0], "--- "), lines[1][1:], lines[2][1:])
+		default:
+			other(block[1], block[2])
+		}
+	}
+	return commands
 }
 
 func follow(t *testing.T, c clone.Clone, lines []string) (commands int) {

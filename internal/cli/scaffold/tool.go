@@ -81,9 +81,13 @@ func Tool(ctx context.Context, p project.Project, name string, kind Kind, vpc bo
 		generated, err = writeStack(p)
 		return err
 	})
+	proof := "interlock tools test "
+	if n.Writes {
+		proof = "interlock crashtest "
+	}
 	return Made{Files: slices.Concat(written, []string{folder + "/contract.json"}, generated), Next: []string{
 		"make " + folder + "/" + source + " your own, and run: make generate",
-		map[bool]string{true: "interlock crashtest ", false: "interlock tools test "}[n.Writes] + n.Tool,
+		proof + n.Tool,
 		"interlock new agent NAME --tool " + n.Tool,
 	}}, err
 }

@@ -30,7 +30,7 @@ func OverHTTP(api rest.API, headers http.Header) Dialer {
 		}
 		ctx, cancel := context.WithCancel(ctx)
 		w := &witness{ctx: ctx, api: api, headers: headers}
-		session, err := connect(ctx, &mcp.StreamableClientTransport{
+		session, err := Connect(ctx, &mcp.StreamableClientTransport{
 			Endpoint: endpoint.String(), MaxRetries: -1, DisableStandaloneSSE: true, MaxEventSize: -1, // The witness bounds the whole body.
 			HTTPClient: &http.Client{Transport: w, CheckRedirect: rest.Once().CheckRedirect},
 		})

@@ -34,8 +34,8 @@ type Session struct {
 	failure func(method string) error
 }
 
-// connect turns off all that would have the SDK send a call again, and offers the server nothing to ask for.
-func connect(ctx context.Context, transport mcp.Transport) (*mcp.ClientSession, error) {
+// Connect turns off all that would have the SDK send a call again, and offers the server nothing to ask for.
+func Connect(ctx context.Context, transport mcp.Transport) (*mcp.ClientSession, error) {
 	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
 	return mcp.NewClient(&mcp.Implementation{Name: "interlock", Version: "1"}, options).Connect(ctx, transport, nil)
 }

@@ -6,17 +6,17 @@ import (
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"interlock/internal/declared/mcpclient"
 )
 
 // Of connects to a server, and returns one that passes each call on to it once. The caller closes the session.
 func Of(ctx context.Context, transport mcp.Transport) (server *mcp.Server, session *mcp.ClientSession, err error) {
-	self := &mcp.Implementation{Name: "interlock", Version: "1"}
-	options := &mcp.ClientOptions{Capabilities: &mcp.ClientCapabilities{}, MultiRoundTrip: &mcp.MultiRoundTripOptions{Disabled: true}}
-	session, err = mcp.NewClient(self, options).Connect(ctx, transport, nil)
+	session, err = mcpclient.Connect(ctx, transport)
 	if err != nil {
 		return nil, nil, err
 	}
-	server = mcp.NewServer(self, &mcp.ServerOptions{
+	server = mcp.NewServer(&mcp.Implementation{Name: "interlock", Version: "1"}, &mcp.ServerOptions{
 		Instructions: session.InitializeResult().Instructions, Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	for tool, err := range session.Tools(ctx, nil) {

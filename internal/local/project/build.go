@@ -102,10 +102,11 @@ func (b Builder) buildFunctions(ctx context.Context, functions []string, command
 		switch {
 		case exists(b.Root, "functions", function, "main.go"):
 			packages = append(packages, "./functions/"+function)
-			commands[function] = process.Config{Path: filepath.Join(b.Dir, function)}
+			command := process.Config{Path: filepath.Join(b.Dir, function)}
 			if b.IsDeclared(function) { // Its command's paths are from the project's root.
-				commands[function] = process.Config{Path: filepath.Join(b.Dir, function), Dir: b.Root}
+				command.Dir = b.Root
 			}
+			commands[function] = command
 		case b.IsDeclared(function):
 			return fmt.Errorf("functions/%s has no main.go yet; run make generate", function)
 		case exists(b.Root, "functions", function, "bootstrap"): // It is in another language.

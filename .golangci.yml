@@ -93,8 +93,8 @@ linters:
           list-mode: lax
           files:
             - "**/internal/{base,domain,state,aws,declared,local,prove}/**"
-            - "**/internal/test/{bank,converse,memory,rig,simulation,storetest,testkit}/**"
-            - "**/functions/{api,approve,release,sweep,turn}/*/**"
+            - "**/internal/test/{bank,converse,rig,simulation,storetest,testkit}/**"
+            - "**/functions/{api,approve,chat,release,sweep,turn}/*/**"
             - "**/shared/{actor,awsclient,client,contract,fault,money,rest,stripeclient,tool}/**"
           deny: &samples
             - {pkg: interlock/agents$, desc: only a main and the sample shop know the samples}

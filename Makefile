@@ -85,7 +85,7 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIEN
 	$(dir $(MOTO))openapi-spec-validator docs/openapi.json
 
 # What a user's code can import. .ci/api has each package's API as it was last recorded, in apidiff's own format.
-PUBLIC = $(shell go list ./shared/...) $(foreach f,api approve release sweep turn,interlock/functions/$(f)/$(f))
+PUBLIC = $(shell go list ./shared/...) $(foreach f,api approve chat release sweep turn,interlock/functions/$(f)/$(f))
 
 apidiff: $(APIDIFF)
 	@for package in $(sort $(PUBLIC) $(subst .,/,$(notdir $(wildcard .ci/api/*)))); do \

@@ -67,7 +67,7 @@ func limits() []limit {
 			}
 			return ""
 		}},
-		{"HTTP body", 4 << 20, "too_large", func(_ testing.TB, r *rig.Rig, n int) string {
+		{"HTTP body", 32 << 20, "too_large", func(_ testing.TB, r *rig.Rig, n int) string {
 			const body = `{"agent":"support","input":"a"}`
 			return r.Call(rig.Customer(), "POST /v1/runs", "a", body+strings.Repeat(" ", n-len(body))).Body.String()
 		}},

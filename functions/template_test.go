@@ -121,10 +121,10 @@ func TestEveryRouteHasAnAuthorizerButSlacksAndTheOneThatNamesTheIssuer(t *testin
 func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 	template := stack.Load(t, templatePath)
 	for _, c := range []struct{ action, table, want string }{
-		{"PutItem", "DecisionsTable", "ApiFunction ApproveFunction"},
+		{"PutItem", "DecisionsTable", "ApiFunction ApproveFunction ChatFunction"},
 		{"DeleteItem", "DecisionsTable", "ApiFunction SweepFunction"},
 		{"PutItem", "CardsTable", "ApproveFunction"},
-		{"GetItem", "CardsTable", "ApiFunction ApproveFunction TurnFunction"},
+		{"GetItem", "CardsTable", "ApiFunction ApproveFunction ChatFunction TurnFunction"},
 	} {
 		var allowed []string
 		for _, id := range template.Of(function) {
@@ -142,13 +142,15 @@ func TestWhoMayTouchDecisionsAndTokens(t *testing.T) {
 
 func TestWhatTheFunctionsLink(t *testing.T) {
 	const local = `interlock/internal/(local|prove|cli|test)/|/sandbox$|/standin$|bbolt|kin-openapi`
-	const vendors = `|functions/tool-|stripe|go-github|service/s3$|sesv2`
+	const vendors = `|functions/tool-|stripe|go-github|sesv2`
+	const s3 = `|service/s3$`
 	links := map[string]string{
-		"./turn":    local + vendors + `|secretsmanager|slack|modelcontextprotocol|oauth2`,
+		"./turn":    local + vendors + `|secretsmanager|slack|modelcontextprotocol|oauth2|oidc`,
 		"./api":     local + vendors + `|bedrock|slack`,
-		"./approve": local + vendors + `|bedrock`,
-		"./sweep":   local + vendors,
-		"./release": local + vendors + `|bedrock|slack`,
+		"./chat":    local + vendors + `|bedrock|slack`,
+		"./approve": local + vendors + s3 + `|bedrock`,
+		"./sweep":   local + vendors + s3,
+		"./release": local + vendors + s3 + `|bedrock|slack`,
 	}
 	mains, err := filepath.Glob("tool-*/main.go")
 	testkit.Must(t, err)
@@ -170,6 +172,7 @@ func TestAProdDeployWaitsForTheReleaseGate(t *testing.T) {
 		"ReleaseFunction": {"AutoPublishAlias"},
 		"ReleaseGate":     {"ReleaseFunction.Arn", "ReleaseFunction.Version", "AttestationOverride"},
 		"TurnFunction":    {`["IsProd","ReleaseGate.Record"`},
+		"ChatFunction":    {`["IsProd","ReleaseGate.Record"`},
 		"ApiFunction":     {`["IsProd","ReleaseGate.Record"`},
 	} {
 		for _, fragment := range fragments {
@@ -193,7 +196,7 @@ func TestEachFunctionHasARoleOfItsOwnWithNoPolicyOfAWSs(t *testing.T) {
 
 func TestEveryWildcardResourceSaysWhyAndNoActionHasOne(t *testing.T) {
 	text := string(testkit.Read(t, templatePath))
-	if action := regexp.MustCompile(`Action: (\[[^\]]*|.*)\*`).FindString(text); action != "" {
+	if action := regexp.MustCompile(`Action: (\[[^\]]*|[^,\n]*)\*`).FindString(text); action != "" {
 		t.Errorf("the template has %s", action)
 	}
 	// A resource, or a list of them, with the line before it.
@@ -208,13 +211,15 @@ func TestWhatIsStoredIsProtected(t *testing.T) {
 	template := stack.Load(t, templatePath)
 	for kind, settings := range map[string][]string{
 		"AWS::DynamoDB::Table": {`"PointInTimeRecoveryEnabled":true`, `"SSEEnabled":true`, `{"AttributeName":"ttl","Enabled":true}`, "RetainExceptOnCreate"},
+		"AWS::S3::Bucket":      {`"RestrictPublicBuckets":true`, `"BlockPublicAcls":true`, "RetainExceptOnCreate"},
 		"AWS::SQS::Queue":      {`"SqsManagedSseEnabled":true`},
 		"AWS::SNS::Topic":      {"KmsMasterKeyId"},
 		"AWS::Logs::LogGroup":  {"RetentionInDays"},
 	} {
 		for _, setting := range settings {
 			if ids := template.Of(kind); len(ids) == 0 || slices.ContainsFunc(ids, func(id string) bool {
-				return !strings.Contains(testkit.Encode(t, template.Resources[id]), setting)
+				kept := strings.Contains(setting, "Retain") || strings.Contains(setting, "Recovery")
+				return strings.Contains(testkit.Encode(t, template.Resources[id]), setting) == (kept && id == "DraftsTable") // Drafts must not be.
 			}) {
 				t.Errorf("each of %v must have %s", ids, setting)
 			}

@@ -45,12 +45,16 @@ func (c listCommand) Run(ctx context.Context, h host) error {
 
 type showCommand struct {
 	ID string `arg:"" help:"The approval's ID."`
+	saveFlag
 	connectFlags
 }
 
 func (c showCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, demo.Approver(), func(server client.Client) error {
 		found, err := server.Approval(ctx, c.ID)
+		if err == nil {
+			err = c.save(ctx, h, server, found.Attachments, api.AttachmentQuery{Approval: c.ID})
+		}
 		if err != nil {
 			return err
 		}

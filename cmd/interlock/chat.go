@@ -12,7 +12,11 @@ import (
 
 	"interlock/internal/base/config"
 	"interlock/internal/base/terminal"
+	"interlock/internal/cli/review"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+	"interlock/shared/client"
+	"interlock/shared/fault"
 )
 
 type chatCommand struct {
@@ -33,7 +37,8 @@ func (c chatCommand) Run(ctx context.Context, h host) error {
 				lines <- scanner.Text()
 			}
 		}()
-		chat := chat{chatCommand: c, session: s, host: h}
+		chat := chat{chatCommand: c, session: s, host: h, typist: &typist{host: h}}
+		chat.text = chat.typist.see
 		for chat.prompt(); ; {
 			var err error
 			select {
@@ -58,11 +63,30 @@ type chat struct {
 	chatCommand
 	session
 	host
+	typist *typist
 	// waiting has each unanswered run, as it was last described.
-	waiting []run.View
+	waiting []waitingRun
+	// asking is the confirmation that was shown last, and so is the one that a yes or a no answers. asker is its run's.
+	asking *run.Approval
+	asker  *client.Feed
 }
 
+type waitingRun struct {
+	view run.View
+	feed *client.Feed
+}
+
+// prompt shows the oldest open confirmation, if there is one.
 func (c *chat) prompt() {
+	c.asking = nil
+	for _, w := range c.waiting {
+		if i := slices.IndexFunc(w.view.WaitingFor, run.Approval.IsConfirmation); i >= 0 {
+			c.asking, c.asker = &w.view.WaitingFor[i], w.feed
+			review.Confirmation(c.stderr, *c.asking)
+			terminal.Printf(c.stderr, "Type yes to confirm it, or no to decline. Anything else goes to the agent.")
+			break
+		}
+	}
 	if isTerminal(c.stdin) {
 		_, _ = io.WriteString(c.stderr, "> ") // There is nowhere to report a broken terminal.
 	}
@@ -76,32 +100,76 @@ func (c *chat) say(ctx context.Context, line string) error {
 		return err
 	}
 	c.held = outages(c.stderr, "Ctrl-C cancels it.")
-	view, err := c.ask(ctx, rand.Text(), run.Body{Agent: c.Agent, Input: text, ConversationID: c.Conversation})
+	answers := map[string]run.Choice{"yes": run.Approve, "y": run.Approve, "no": run.Reject, "n": run.Reject}
+	if choice := answers[strings.ToLower(text)]; choice != "" && c.asking != nil {
+		return c.confirm(ctx, *c.asking, c.asker, choice)
+	}
+	created, err := c.server.Create(context.WithoutCancel(ctx), rand.Text(), run.Body{Agent: c.Agent, Input: text, ConversationID: c.Conversation})
 	if err != nil {
 		return err
 	}
-	describe(c.host, view)
-	if view.Status == run.Waiting {
-		c.waiting = append(c.waiting, view)
-	}
-	return nil
+	return c.await(ctx, c.feed(created.ID))
 }
 
-// catchUp describes each waiting run that has ended, or now waits for something else.
-func (c *chat) catchUp(ctx context.Context) error {
-	for i, was := range c.waiting {
-		view, err := c.server.Get(ctx, was.ID)
-		if err != nil {
-			return err
-		}
-		if view.Status == run.Done || (view.Status == run.Waiting && awaitsMore(was, view)) {
-			describe(c.host, view)
-			c.prompt()
-			c.waiting[i] = view
-		}
+// confirm sends the user's answer, which no model has seen, and follows the run that asked.
+func (c *chat) confirm(ctx context.Context, asked run.Approval, feed *client.Feed, choice run.Choice) error {
+	_, err := c.server.Decide(ctx, asked.ID, views.Ballot{Choice: choice, Digest: asked.Digest})
+	if err != nil && fault.From(err).Category != fault.Conflict {
+		return err
+	} else if err != nil {
+		terminal.Printf(c.stderr, "That did not count: %s.", fault.From(err).Message)
 	}
-	c.waiting = slices.DeleteFunc(c.waiting, func(view run.View) bool { return view.Status == run.Done })
-	return nil
+	c.waiting = slices.DeleteFunc(c.waiting, func(w waitingRun) bool { return w.feed == feed })
+	return c.await(ctx, feed)
+}
+
+// await follows a run until it ends or waits, and describes it.
+func (c *chat) await(ctx context.Context, feed *client.Feed) error {
+	view, err := c.follow(ctx, feed)
+	rest := view
+	if c.typist.endLine() {
+		rest.Output = nil
+	}
+	if err != nil {
+		return err
+	}
+	c.describe(rest)
+	if view.Status == run.Waiting {
+		c.waiting = append(c.waiting, waitingRun{view, feed})
+	}
+	_, err = c.update(ctx) // This run may have withdrawn what another was asking.
+	return err
+}
+
+// describe leaves confirmations to the prompt.
+func (c *chat) describe(view run.View) {
+	view.WaitingFor = slices.DeleteFunc(slices.Clone(view.WaitingFor), run.Approval.IsConfirmation)
+	describe(c.host, view)
+}
+
+func (c *chat) catchUp(ctx context.Context) error {
+	changed, err := c.update(ctx)
+	if changed {
+		c.prompt()
+	}
+	return err
+}
+
+// update describes each waiting run that has ended, or now waits for something else.
+func (c *chat) update(ctx context.Context) (changed bool, err error) {
+	for i, was := range c.waiting {
+		view, err := c.server.Get(ctx, was.view.ID)
+		if err != nil {
+			return changed, err
+		}
+		if view.Status == run.Done || (view.Status == run.Waiting && awaitsMore(was.view, view)) {
+			c.describe(view)
+			c.waiting[i].view, changed = view, true
+		}
+		c.waiting[i].view.WaitingFor = view.WaitingFor
+	}
+	c.waiting = slices.DeleteFunc(c.waiting, func(w waitingRun) bool { return w.view.Status == run.Done })
+	return changed, nil
 }
 
 func awaitsMore(was, now run.View) bool {

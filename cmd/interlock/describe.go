@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"slices"
 	"strings"
 
@@ -30,8 +31,19 @@ func describe(h host, view run.View) {
 		}
 	}
 	for _, approval := range view.WaitingFor {
+		if approval.IsConfirmation() {
+			review.Confirmation(h.stderr, approval)
+			caller, _ := json.Marshal(approval.Requester) // It is a plain struct.
+			terminal.Printf(h.stderr, "To decide, as its requester: interlock approvals approve|reject %s --actor '%s'", approval.ID, strings.ReplaceAll(string(caller), "'", `\u0027`))
+			continue
+		}
 		terminal.Printf(h.stderr, "waiting for approval: %s %s%s", approval.Tool, approval.Arguments, review.Flags(views.Case{Approval: approval}))
 		terminal.Printf(h.stderr, "%s\nTo decide: interlock approvals approve|reject %s", approval.Reason, approval.ID)
+	}
+	if view.HandOff != nil {
+		terminal.Printf(h.stderr, "handed off: %q\nTo hand it back: interlock handoffs return %s", view.HandOff.Summary, view.ID)
+	} else if view.Reason == run.HandedOff {
+		terminal.Printf(h.stderr, "A person has this conversation, so the agent is silent.")
 	}
 	if view.Held != nil {
 		terminal.Printf(h.stderr, "waiting, because %s", view.Held.Message)

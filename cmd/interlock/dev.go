@@ -10,8 +10,9 @@ import (
 )
 
 type devCommand struct {
-	Listen   string `default:"127.0.0.1:8080" help:"A loopback address and port."`
-	MCPActor string `name:"mcp-actor" placeholder:"JSON" help:"The caller of MCP requests that name none, for a client that cannot send a header."`
+	Listen      string   `default:"127.0.0.1:8080" help:"A loopback address and port."`
+	MCPActor    string   `name:"mcp-actor" placeholder:"JSON" help:"The caller of MCP requests that name none, for a client that cannot send a header."`
+	AllowOrigin []string `placeholder:"ORIGIN" help:"Let the pages of an origin, such as http://localhost:3000, call the API. They can then act as any caller."`
 	runtimeFlags
 }
 
@@ -20,6 +21,7 @@ func (c devCommand) Run(ctx context.Context, h host) (err error) {
 	if err != nil {
 		return err
 	}
+	c.origins = c.AllowOrigin
 	if _, err := c.review(h, true); err != nil {
 		return err
 	}
@@ -27,7 +29,7 @@ func (c devCommand) Run(ctx context.Context, h host) (err error) {
 	if err != nil {
 		return err
 	}
-	terminal.Printf(h.stdout, "Serving the API on %s\nThe console is at %s/", runtime.URL, runtime.URL+dev.ConsolePath)
+	terminal.Printf(h.stdout, "Serving the API on %s\nThe console is at %s/\nThe chat page is at %s/", runtime.URL, runtime.URL+dev.ConsolePath, runtime.URL+dev.ChatPath)
 	<-ctx.Done()
 	return runtime.Close()
 }

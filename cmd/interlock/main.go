@@ -36,6 +36,7 @@ type commands struct {
 	Subject      subjectCommand      `cmd:"" help:"Export or erase one caller's data."`
 	Fingerprint  fingerprintCommand  `cmd:"" help:"Read a secret from standard input, and print the fingerprint that keeps it out of prompts."`
 	Approvals    approvalsCommand    `cmd:"" help:"See and decide what is waiting for a person."`
+	HandOffs     handOffsCommand     `cmd:"" name:"handoffs" help:"See the conversations that agents have passed to people, and hand them back."`
 	Pause        pauseCommand        `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
 	Resume       resumeCommand       `cmd:"" help:"Lift a pause."`
 	Policy       policyCommand       `cmd:"" help:"Check policies, and explain what they say of a call."`

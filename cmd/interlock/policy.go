@@ -136,6 +136,9 @@ func describeExplanation(h host, e example.Explanation) {
 	if e.Verdict == run.Escalate {
 		verdict = fmt.Sprintf("escalate, to %d with the role %q", e.Approvers, e.Role)
 	}
+	if e.Confirm {
+		verdict += ", once the requester has confirmed it"
+	}
 	terminal.Printf(h.stdout, "%s\n%s\n", verdict, e.Reason)
 	for _, f := range e.Findings {
 		result := "matches"

@@ -135,6 +135,9 @@ func verdictOf(a replay.Answer) string {
 	if a.Approvers > 0 {
 		verdict += fmt.Sprintf(" to %d", a.Approvers)
 	}
+	if a.Confirm {
+		verdict += ", with confirmation"
+	}
 	if a.Approved {
 		verdict += ", approved"
 	}

@@ -16,9 +16,10 @@ type runCommand struct {
 	Agent string `arg:"" help:"The agent's name."`
 	Text  string `arg:"" optional:"" help:"What to ask (default: standard input)."`
 
-	Untrusted string `placeholder:"TEXT" help:"Third-party text to pass along, such as an email."`
-	Key       string `help:"The idempotency key. The same key returns the first answer (default: a new one)."`
-	JSON      bool   `help:"Print the run as JSON."`
+	Untrusted string   `placeholder:"TEXT" help:"Third-party text to pass along, such as an email."`
+	Attach    []string `placeholder:"FILE" sep:"none" help:"An image or a PDF to send with it. Repeat this for several."`
+	Key       string   `help:"The idempotency key. The same key returns the first answer (default: a new one)."`
+	JSON      bool     `help:"Print the run as JSON."`
 	batchFlags
 	sessionFlags
 }
@@ -26,10 +27,10 @@ type runCommand struct {
 func (c runCommand) Run(ctx context.Context, h host) (err error) {
 	c.Key = cmp.Or(c.Key, rand.Text())
 	switch info, statErr := os.Stat(c.Text); {
-	case c.File != "" && c.Text+c.Conversation == "":
+	case c.File != "" && c.Text+c.Conversation == "" && c.Attach == nil:
 		return c.runFile(ctx, h)
 	case c.File != "":
-		return h.usage("--file takes no <text> and no --conversation")
+		return h.usage("--file takes no <text>, no --conversation and no --attach")
 	case statErr == nil && info.Mode().IsRegular() && strings.Contains(c.Text, "."):
 		return h.usage("%q is a file; give it with --file if it holds many requests, or on standard input if it is one", c.Text)
 	case c.Text == "" || c.Text == "-":
@@ -40,9 +41,17 @@ func (c runCommand) Run(ctx context.Context, h host) (err error) {
 			return h.usage("there is nothing to ask; give <text>, standard input or --file")
 		}
 	}
+	body := c.body(c.Text)
+	for _, path := range c.Attach {
+		upload, err := readAttachment(path)
+		if err != nil {
+			return err
+		}
+		body.Attachments = append(body.Attachments, upload)
+	}
 	return c.open(ctx, h, c.Agent, func(s session) error {
 		s.held = c.outages(h)
-		view, err := s.ask(ctx, c.Key, c.body(c.Text))
+		view, err := s.ask(ctx, c.Key, body)
 		if err != nil {
 			return err
 		}

@@ -13,8 +13,11 @@ import (
 	"strings"
 	"time"
 
+	page "interlock/examples/chat"
+
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
+	"interlock/internal/base/builtin"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/progress"
@@ -23,6 +26,7 @@ import (
 	"interlock/internal/local/scenario"
 	"interlock/shared/actor"
 	"interlock/shared/client"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
@@ -34,6 +38,7 @@ type runtimeFlags struct {
 	modelFlags
 
 	mcpCaller actor.Actor
+	origins   []string
 }
 
 type agentsFlag struct {
@@ -69,7 +74,7 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		terminal.Printf(h.stderr, "Slack is off, because SLACK_BOT_TOKEN or SLACK_SIGNING_SECRET is not set.")
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
-	cfg.MCPCaller = f.mcpCaller
+	cfg.MCPCaller, cfg.Origins, cfg.Chat = f.mcpCaller, f.origins, chatPage(cfg.Deployment, f.label())
 	staff := demo.Staff()
 	staff.Tenant = h.tenant()
 	cfg.Console = func(url string) http.Handler {
@@ -82,6 +87,20 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 		})
 	}
 	return dev.Start(ctx, cfg)
+}
+
+// chatPage offers each agent, to the caller that the other commands would be.
+func chatPage(deployment dev.Deployment, label string) http.Handler {
+	settings := page.Settings{Label: label}
+	for _, name := range deployment.Agents.Names() {
+		headers := map[string]string{api.ActorHeader: api.Naming(defaultCaller(deployment, name))}
+		settings.Agents = append(settings.Agents, page.Agent{Name: name, Headers: headers})
+	}
+	// The one that can do the most comes first.
+	if i := slices.IndexFunc(settings.Agents, func(a page.Agent) bool { return deployment.Agents[a.Name].Spec.Offers(builtin.HandOff) }); i > 0 {
+		settings.Agents[0], settings.Agents[i] = settings.Agents[i], settings.Agents[0]
+	}
+	return page.Handler(settings)
 }
 
 // label says what is real in a local runtime.

@@ -31,6 +31,8 @@ type session struct {
 	drain    func(context.Context)
 	progress io.Writer
 	held     func(run.Hold)
+	// text, if it is set, is given a reply as it is written.
+	text func(client.StreamEvent)
 	// patient waits for a run that a limit holds.
 	patient bool
 }
@@ -60,16 +62,24 @@ func (f sessionFlags) open(ctx context.Context, h host, agent string, use func(s
 	return errors.Join(use(s), runtime.Close())
 }
 
-// ask cancels the run if it is interrupted, so that it does not resume unasked at the next start.
 func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, error) {
 	created, err := s.server.Create(context.WithoutCancel(ctx), key, body)
 	if err != nil {
 		return created, err
 	}
-	feed := &client.Feed{RunID: created.ID, Held: s.held, Patient: s.patient}
+	return s.follow(ctx, s.feed(created.ID))
+}
+
+func (s session) feed(id string) *client.Feed {
+	feed := &client.Feed{RunID: id, Text: s.text, Held: s.held, Patient: s.patient}
 	if s.progress != io.Discard {
 		feed.See = progress.Printer(s.progress)
 	}
+	return feed
+}
+
+// follow cancels the run if it is interrupted, so that it does not resume unasked at the next start.
+func (s session) follow(ctx context.Context, feed *client.Feed) (run.View, error) {
 	view, err := s.server.Follow(ctx, feed)
 	if err == nil && (view.Status == run.Waiting || view.Reason == run.NeedsHuman) {
 		// It may have a card to post, or have been answered while nothing was running.
@@ -81,12 +91,12 @@ func (s session) ask(ctx context.Context, key string, body run.Body) (run.View, 
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
-	if _, err := s.server.Cancel(ctx, created.ID); err != nil {
-		return created, err
+	if _, err := s.server.Cancel(ctx, feed.RunID); err != nil {
+		return view, err
 	}
-	view, err = s.server.Await(ctx, created.ID)
+	view, err = s.server.Await(ctx, feed.RunID)
 	if err != nil {
-		err = fmt.Errorf("%s is cancelled, but is still settling an effect: %w", created.ID, err)
+		err = fmt.Errorf("%s is cancelled, but is still settling an effect: %w", feed.RunID, err)
 	}
 	return view, err
 }

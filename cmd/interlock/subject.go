@@ -11,6 +11,7 @@ import (
 	"interlock/internal/base/terminal"
 	"interlock/shared/client"
 	"interlock/shared/client/api"
+	"interlock/shared/fault"
 )
 
 type subjectCommand struct {
@@ -41,11 +42,29 @@ type exportSubjectCommand struct{ subjectFlags }
 func (c exportSubjectCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		exported, err := wholeSubject(ctx, server.Routes().ExportSubject, c.subjectFlags)
+		for i := 0; i < len(exported.Runs) && err == nil; i++ {
+			err = fetchRest(ctx, server, exported.Runs[i].Attachments)
+		}
 		if err != nil {
 			return err
 		}
 		return printJSON(h, exported)
 	})
+}
+
+// fetchRest fills in the files that their page had no room for. One that was never stored stays empty.
+func fetchRest(ctx context.Context, server client.Client, files []api.ExportedFile) error {
+	for i, file := range files {
+		if file.Data != nil {
+			continue
+		}
+		upload, err := server.Routes().GetAttachment(ctx, api.AttachmentQuery{ID: file.RunID, SHA256: file.SHA256})
+		if err != nil && !fault.Is(err, fault.CodeAttachmentNotFound) {
+			return err
+		}
+		files[i].Data = upload.Data
+	}
+	return nil
 }
 
 type eraseSubjectCommand struct {

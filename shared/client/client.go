@@ -4,7 +4,6 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"net/http"
 	"slices"
 	"time"
@@ -14,7 +13,6 @@ import (
 	"interlock/internal/aws/signed"
 	"interlock/shared/actor"
 	"interlock/shared/client/api"
-	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
@@ -61,7 +59,7 @@ func (c Client) Call(ctx context.Context, key string, call Call) (Run, error) {
 
 // Get returns a run.
 func (c Client) Get(ctx context.Context, id string) (Run, error) {
-	return c.Routes().GetRun(ctx, api.ByID{ID: id})
+	return c.Routes().GetRun(ctx, api.RunQuery{ID: id})
 }
 
 // Cancel asks a run to stop.
@@ -75,13 +73,7 @@ func (c Client) Await(ctx context.Context, id string, or ...Status) (Run, error)
 }
 
 // Reply is the text of a run's default output, or the JSON of any other.
-func Reply(view Run) string {
-	if fields := contract.Fields(view.Output); len(fields) == 1 && fields["reply"] != nil {
-		return contract.Text(fields["reply"])
-	}
-	indented, _ := json.MarshalIndent(view.Output, "", "  ") // It has been JSON before.
-	return string(indented)
-}
+func Reply(view Run) string { return view.Reply() }
 
 // Approvals returns everything that is waiting for a role that the caller holds.
 func (c Client) Approvals(ctx context.Context) ([]Case, error) {

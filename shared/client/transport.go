@@ -12,8 +12,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf16"
 
 	"interlock/internal/base/route"
 	"interlock/shared/client/api"
@@ -87,8 +85,7 @@ func (c Client) RoundTrip(request *http.Request) (*http.Response, error) {
 		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(c.Token))
 	}
 	if !reflect.ValueOf(c.Actor).IsZero() {
-		caller, _ := json.Marshal(c.Actor) // It is a plain struct.
-		request.Header.Set(api.ActorHeader, ascii(string(caller)))
+		request.Header.Set(api.ActorHeader, api.Naming(c.Actor))
 	}
 	return cmp.Or(c.HTTP, http.DefaultClient).Do(request)
 }
@@ -97,6 +94,10 @@ func (c Client) send(request *http.Request, out any) error {
 	response, err := c.RoundTrip(request)
 	if err != nil {
 		return err
+	}
+	if stream, streams := out.(*api.Stream); streams && response.StatusCode == http.StatusOK {
+		*stream = readStream(response.Body)
+		return nil
 	}
 	defer response.Body.Close()
 	if response.StatusCode < http.StatusMultipleChoices {
@@ -112,17 +113,4 @@ func (c Client) send(request *http.Request, out any) error {
 	seconds, _ := strconv.Atoi(response.Header.Get("Retry-After")) // Without one, it is zero.
 	cause.HTTPStatus, cause.RetryAfter = response.StatusCode, time.Duration(seconds)*time.Second
 	return cause
-}
-
-// ascii keeps JSON the same JSON, in the only characters that a header is sure to carry.
-func ascii(text string) string {
-	var escaped strings.Builder
-	for _, unit := range utf16.Encode([]rune(text)) {
-		if unit < unicode.MaxASCII {
-			escaped.WriteByte(byte(unit))
-		} else {
-			fmt.Fprintf(&escaped, `\u%04x`, unit)
-		}
-	}
-	return escaped.String()
 }

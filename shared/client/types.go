@@ -2,6 +2,7 @@ package client
 
 import (
 	"interlock/internal/domain/actions"
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -11,6 +12,8 @@ import (
 type (
 	// Request is what a caller asks of an agent.
 	Request = run.Body
+	// Attachment is an image or a PDF that goes with a request.
+	Attachment = attachment.Upload
 	// Call is what an outside agent asks of one of its tools.
 	Call = run.DirectCall
 	// Run is a run as its caller sees it.
@@ -25,6 +28,10 @@ type (
 	Action = actions.Entry
 	// Event is one entry of a run's feed.
 	Event = views.FeedEvent
+	// Message is one of a conversation's.
+	Message = views.Message
+	// StreamEvent is an entry of the feed, some of the reply's text, or the taking back of that text.
+	StreamEvent = views.StreamEvent
 	// Announcement is the detail of an event on a stack's bus.
 	Announcement = views.Announcement
 	// Approval asks a person about one exact action.
@@ -52,6 +59,12 @@ const (
 	Waiting     = run.Waiting
 	Done        = run.Done
 	FinalAnswer = run.FinalAnswer
+)
+
+// The types of a StreamEvent that are not the feed's. Text adds its Delta to the reply, and Discard empties it.
+const (
+	Text    = views.StreamText
+	Discard = views.StreamDiscard
 )
 
 // What a ballot can say. The last two answer a question about an uncertain effect.

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"strings"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -15,6 +14,7 @@ import (
 	"interlock/internal/aws/awsbackend"
 	"interlock/internal/aws/boot"
 	"interlock/internal/aws/gateway"
+	"interlock/internal/aws/s3bucket"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/principal"
 	"interlock/internal/domain/quota"
@@ -24,13 +24,12 @@ import (
 func Main(agents, contracts fs.FS) {
 	boot.Lambda(func(cfg aws.Config, log *slog.Logger) (boot.Handler[events.APIGatewayV2HTTPRequest, events.APIGatewayV2HTTPResponse], error) {
 		stack, stackErr := awsbackend.Open(cfg, os.Getenv, log, contracts)
+		stack.Attachments = s3bucket.New(cfg, os.Getenv("ATTACHMENTS_BUCKET"))
 		deployed, agentsErr := agent.Open(agents, stack.Tools)
 		quotas, quotasErr := quota.Load(agents)
 		principals, principalsErr := principal.Load(agents)
-		callers := gateway.Callers{
-			TenantClaim: os.Getenv("TENANT_CLAIM"), RolesClaim: os.Getenv("ROLES_CLAIM"),
-			AttributeClaims: strings.Split(os.Getenv("ATTRIBUTE_CLAIMS"), ","), Principals: principals,
-		}
+		callers := gateway.CallersIn(os.Getenv)
+		callers.Principals = principals
 		handler := routes.New(routes.Config{Backend: stack, Agents: deployed, Quotas: quotas, Identify: callers.Identify, Issuer: os.Getenv("JWT_ISSUER")})
 		return gateway.Handler(handler), errors.Join(stackErr, agentsErr, quotasErr, principalsErr)
 	}, awsbackend.Required("TENANT_CLAIM", "ROLES_CLAIM")...)

@@ -19,7 +19,7 @@ func (h *handler) listApprovals(ctx context.Context, in api.Page) (out api.Appro
 
 func (h *handler) getApproval(ctx context.Context, in api.ByID) (views.Case, error) {
 	c, err := h.approvals.Case(ctx, h.caller.Tenant, in.ID)
-	return c, cmp.Or(err, approvals.HasRole(h.caller, c.Approval))
+	return c, cmp.Or(err, approvals.MaySee(h.caller, c.Approval))
 }
 
 func (h *handler) decide(ctx context.Context, in api.About[views.Ballot]) (views.Receipt, error) {

@@ -30,14 +30,11 @@ func (cfg Config) serveMCP(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	name := r.PathValue("agent")
-	deployed, err := cfg.Agents.Get(name)
-	if fault.Is(err, fault.CodeUnknownAgent) {
-		return fault.New(fault.NotFound, fault.CodeUnknownAgent, "%s", fault.From(err).Message)
-	} else if err != nil {
+	deployed, err := cfg.agentIn(r)
+	if err != nil {
 		return err
 	}
-	server := h.mcpServer(r, name, deployed)
+	server := h.mcpServer(r, r.PathValue("agent"), deployed)
 	options := &mcp.StreamableHTTPOptions{Stateless: true, JSONResponse: true, PropagateRequestCancellation: true}
 	mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, options).ServeHTTP(w, r)
 	return nil

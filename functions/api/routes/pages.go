@@ -9,12 +9,20 @@ import (
 	"interlock/shared/fault"
 )
 
-const defaultLimit = 50
+const (
+	defaultLimit = 50
+	maxLimit     = 200
+)
 
 var listCursor = regexp.MustCompile(`^(\d{19}\.[\w.]{1,64})?$`)
 
-func pageOf(page api.Page) (journal.Page, error) {
-	if !listCursor.MatchString(page.Cursor) {
+// messageCursor is a request's number in its conversation.
+var messageCursor = regexp.MustCompile(`^(\d{10})?$`)
+
+func pageOf(page api.Page) (journal.Page, error) { return pageBy(listCursor, page) }
+
+func pageBy(cursor *regexp.Regexp, page api.Page) (journal.Page, error) {
+	if !cursor.MatchString(page.Cursor) {
 		return journal.Page{}, errBadCursor()
 	}
 	return journal.Page{Cursor: page.Cursor, Limit: cmp.Or(page.Limit, defaultLimit)}, nil

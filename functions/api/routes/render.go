@@ -11,10 +11,14 @@ import (
 	"interlock/shared/fault"
 )
 
-func render(w http.ResponseWriter, status int, body any) {
-	w.Header().Set("Content-Type", "application/json")
+func setHeaders(w http.ResponseWriter, contentType string) {
+	w.Header().Set("Content-Type", contentType)
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
+}
+
+func render(w http.ResponseWriter, status int, body any) {
+	setHeaders(w, "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(body) // The client may have gone.
 }
@@ -51,6 +55,7 @@ func statusOf(cause *fault.Error) int {
 		fault.CodeRateLimited:      http.StatusTooManyRequests,
 		fault.CodeSelfApproval:     http.StatusForbidden,
 		fault.CodeNotAnApprover:    http.StatusForbidden,
+		fault.CodeNotTheRequester:  http.StatusForbidden,
 		fault.CodeNotAnOperator:    http.StatusForbidden,
 		fault.CodeMayNotActFor:     http.StatusForbidden,
 		fault.CodeCrossOrigin:      http.StatusForbidden,

@@ -92,7 +92,7 @@ func (h *handler) resultOf(ctx context.Context, head journal.Head) (callResult, 
 
 // resultIn is that of a run's call of some name, or else of its first.
 func (h *handler) resultIn(ctx context.Context, head journal.Head, name string) (callResult, error) {
-	head, err := h.await(ctx, head)
+	head, err := h.await(ctx, head, gatewayPatience)
 	if err != nil {
 		return callResult{}, err
 	}

@@ -29,6 +29,10 @@ type Config struct {
 	Identify func(*http.Request) (actor.Actor, error)
 	// Issuer is that of callers' tokens, if they have any.
 	Issuer string
+	// Streams is set if a response leaves as it is written. Behind API Gateway none does.
+	Streams bool
+	// EndUsersOnly leaves out the routes for operators, and MCP.
+	EndUsersOnly bool
 }
 
 // handler serves one request.
@@ -46,7 +50,9 @@ type handler struct {
 func (h *handler) routes() api.Routes {
 	return api.Routes{
 		GetCaller: func(context.Context, api.None) (actor.Actor, error) { return h.caller, nil },
-		CreateRun: h.createRun, ListRuns: h.listRuns, GetRun: h.getRun, CancelRun: h.cancelRun, ListEvents: h.listEvents,
+		CreateRun: h.createRun, ListRuns: h.listRuns, GetRun: h.getRun, CancelRun: h.cancelRun, ListEvents: h.listEvents, StreamRun: h.streamRun,
+		GetAttachment: h.getAttachment, GetConversation: h.getConversation,
+		ListHandOffs: h.listHandOffs, GetHandOff: h.getHandOff, HandBack: h.handBack,
 		CreateCall:    h.createCall,
 		ListApprovals: h.listApprovals, GetApproval: h.getApproval, Decide: h.decide,
 		ListActivity: h.listActivity, GetJournal: h.getJournal, ExportAudit: h.exportAudit,
@@ -69,9 +75,14 @@ func New(cfg Config) http.Handler {
 		})
 	}
 	for _, op := range route.Operations[api.Routes]() {
-		handle(op.Method, op.Path, func(w http.ResponseWriter, r *http.Request) error { return cfg.serve(w, r, op) })
+		if !op.ForOperators || !cfg.EndUsersOnly {
+			handle(op.Method, op.Path, func(w http.ResponseWriter, r *http.Request) error { return cfg.serve(w, r, op) })
+		}
 	}
-	handle(http.MethodPost, api.MCPPath+"{agent}", cfg.serveMCP)
+	handle(http.MethodPost, api.AGUIPath+"{agent}", cfg.serveAGUI)
+	if !cfg.EndUsersOnly {
+		handle(http.MethodPost, api.MCPPath+"{agent}", cfg.serveMCP)
+	}
 	for path, allowed := range methods {
 		mux.HandleFunc(path, func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Allow", strings.Join(allowed, ", "))
@@ -113,10 +124,24 @@ func (cfg Config) serve(w http.ResponseWriter, r *http.Request, op route.Operati
 	}
 	h.status = op.Statuses[0]
 	out, err := op.Call(h.routes(), r)
-	if err == nil {
+	if err != nil {
+		return err
+	}
+	if stream, streams := out.(api.Stream); streams {
+		cfg.renderStream(w, r, stream)
+	} else {
 		render(w, h.status, out)
 	}
-	return err
+	return nil
+}
+
+// agentIn returns the agent that a path names.
+func (cfg Config) agentIn(r *http.Request) (agent.Agent, error) {
+	deployed, err := cfg.Agents.Get(r.PathValue("agent"))
+	if fault.Is(err, fault.CodeUnknownAgent) {
+		err = fault.New(fault.NotFound, fault.CodeUnknownAgent, "%s", fault.From(err).Message)
+	}
+	return deployed, err
 }
 
 // wake outlives the request, since what it announces is stored.

@@ -68,7 +68,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		{"POST /v1/runs", "\xff", hello, 400, "not UTF-8"},
 		{"POST /v1/runs", "taken", input(1), 409, "different body"},
 		{"POST /v1/runs", "k", input(512<<10 + 1), 413, "the limit is 524288"},
-		{"POST /v1/runs", "k", input(40 << 20), 413, "the limit is 4194304"},
+		{"POST /v1/runs", "k", input(40 << 20), 413, "the limit is 33554432"},
 		{"GET /v1/runs?limit=0", "", "", 400, "invalid_limit"},
 		{"GET /v1/runs?cursor=x", "", "", 400, "invalid_cursor"},
 		{"GET /v1/runs/x/events?cursor=-1", "", "", 400, "invalid_cursor"},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/agent"
@@ -19,7 +20,11 @@ import (
 )
 
 func (h *handler) createRun(ctx context.Context, in api.NewRun) (run.View, error) {
-	return h.start(ctx, h.Quotas, run.Request{Body: in.Body, RequestID: in.Key, Actor: h.caller})
+	view, err := h.start(ctx, h.Quotas, run.Request{Body: in.Body, RequestID: in.Key, Actor: h.caller})
+	if err != nil || in.Wait == 0 {
+		return view, err
+	}
+	return h.getRun(ctx, api.RunQuery{ID: view.ID, Patience: in.Patience})
 }
 
 func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Request) (run.View, error) {
@@ -36,8 +41,8 @@ func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Reque
 
 // accept stores a request, unless its key has already, and wakes its run.
 func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Request) (head journal.Head, created bool, err error) {
-	admission := journal.Admission{Check: agent.Known(h.Agents), Secrets: h.Secrets, Quotas: quotas, Arrival: h.arrival}
-	head, created, err = h.Journal.Create(ctx, request, h.Now(), admission)
+	admission := journal.Admission{Check: agent.Known(h.Agents), Quotas: quotas, Arrival: h.arrival}
+	head, created, err = h.Accept(ctx, request, admission)
 	if err == nil && head.Status == run.Queued {
 		h.wake(ctx, head.ID)
 	}
@@ -47,8 +52,11 @@ func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Requ
 	return head, created, err
 }
 
-func (h *handler) getRun(ctx context.Context, in api.ByID) (run.View, error) {
+func (h *handler) getRun(ctx context.Context, in api.RunQuery) (run.View, error) {
 	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
+	if err == nil {
+		head, err = h.await(ctx, head, time.Duration(in.Wait)*time.Second)
+	}
 	if err != nil {
 		return run.View{}, err
 	}

@@ -29,6 +29,7 @@ func situation(c views.Case) (parts []string) {
 	parts = append(parts, requester(c))
 	add(c.Request != "", "They wrote:"+quoted(c.Request))
 	add(len(c.LaterMessages) > 0, laterMessages(c))
+	add(len(c.Attachments) > 0, fmt.Sprintf("Files attached: %d. To see them, open the console, or run: interlock approvals show %s --save DIR", len(c.Attachments), c.ID))
 	parts = append(parts, "Action: "+c.Tool+listing(c.Arguments, c.Untrusted))
 	add(len(c.Untrusted) > 0, "Values marked UNTRUSTED are not in the requester's own words or in a trusted record. They came from third-party text, the model or an edit.")
 	add(c.Preview != "", "Preview:"+quoted(c.Preview))

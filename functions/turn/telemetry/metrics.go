@@ -70,6 +70,9 @@ func toolUse(s trace.Span) []metric.Value {
 	case trace.Referral:
 		return reconciled(status)
 	case trace.Approval:
+		if s.Name == trace.Confirmation { // These metrics and their alarm are about approvers.
+			return nil
+		}
 		if choice != run.Approve && choice != run.Reject && choice != run.Edit {
 			return once("ApprovalsExpired", choice == run.Expire)
 		}

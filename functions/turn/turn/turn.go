@@ -23,6 +23,7 @@ import (
 	"interlock/internal/aws/boot"
 	"interlock/internal/aws/bus"
 	"interlock/internal/aws/invoker"
+	"interlock/internal/aws/s3bucket"
 	"interlock/internal/aws/signed"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/principal"
@@ -45,6 +46,7 @@ func Main(agents, contracts fs.FS) {
 
 func wire(cfg aws.Config, log *slog.Logger, agents, contracts fs.FS, reporter *telemetry.Reporter) (*worker.Worker, error) {
 	stack, stackErr := awsbackend.Open(cfg, os.Getenv, log, contracts)
+	stack.Attachments = s3bucket.New(cfg, os.Getenv("ATTACHMENTS_BUCKET"))
 	deployed, agentsErr := agent.Open(agents, stack.Tools)
 	quotas, quotasErr := quota.Load(agents)
 	principals, principalsErr := principal.Load(agents)

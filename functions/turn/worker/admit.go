@@ -43,8 +43,8 @@ func (w *Worker) accept(ctx context.Context, request run.Request, delivery event
 	if err := cmp.Or(request.Validate(), w.checkSenders(delivery, request.Actor)); err != nil {
 		return journal.Head{}, err
 	}
-	admission := journal.Admission{Check: agent.Known(w.Agents), Secrets: w.Secrets, Arrival: run.Arrival{At: sentAt(delivery)}}
-	head, _, err := w.Journal.Create(ctx, request, w.Now(), admission)
+	admission := journal.Admission{Check: agent.Known(w.Agents), Arrival: run.Arrival{At: sentAt(delivery)}}
+	head, _, err := w.Accept(ctx, request, admission)
 	return head, err
 }
 

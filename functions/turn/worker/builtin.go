@@ -72,3 +72,15 @@ func (d *driver) withdraw(ctx context.Context, withdraw core.Withdraw) error {
 	d.step(core.Withdrew{Withdraw: withdraw, Target: target})
 	return nil
 }
+
+func (d *driver) recall(ctx context.Context, recall core.Recall) error {
+	if err := d.hold(ctx); err != nil {
+		return err
+	}
+	all, err := d.Journal.Notes.Get(ctx, d.head)
+	if err != nil {
+		return fmt.Errorf("reading the notes about the caller: %w", err)
+	}
+	d.step(core.Recalled{Call: recall.Call, Notes: all})
+	return nil
+}

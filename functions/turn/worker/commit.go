@@ -89,7 +89,7 @@ func (s *session) report(ctx context.Context, change *journal.Change) error {
 	}
 	change.Actions = now
 	if s.Publish != nil { // Where nobody listens, this spares the commit that would empty the outbox.
-		change.Announcement = views.Announce(state, change.Events, was, now)
+		change.Announcements = views.Announce(state, change.Events, was, now)
 	}
 	return nil
 }

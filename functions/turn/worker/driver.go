@@ -8,7 +8,9 @@ import (
 	"time"
 
 	"interlock/internal/base/retry"
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/core"
+	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/record"
@@ -22,6 +24,8 @@ type driver struct {
 	*session
 	limiter    limiter
 	gatekeeper gatekeeper
+	// files has those that have been read, since every prompt sends them again.
+	files map[attachment.File]model.Block
 }
 
 // advance takes a run as far as it can go. One with nothing left to do costs one read and calls nothing.
@@ -54,7 +58,7 @@ func (s *session) work(ctx context.Context, waited time.Duration) error {
 	case s.head.Result != nil:
 		return watcher{s}.followUp(ctx)
 	}
-	d := &driver{session: s, limiter: limiter{session: s, waited: waited}, gatekeeper: gatekeeper{session: s}}
+	d := &driver{session: s, limiter: limiter{session: s, waited: waited}, gatekeeper: gatekeeper{session: s}, files: map[attachment.File]model.Block{}}
 	err := d.drive(ctx)
 	if record.Damaged(err) {
 		return s.salvage(ctx, fault.From(err))
@@ -96,6 +100,8 @@ func (d *driver) perform(ctx context.Context, action core.Action) error {
 		return d.repeat(ctx, a)
 	case core.Withdraw:
 		return d.withdraw(ctx, a)
+	case core.Recall:
+		return d.recall(ctx, a)
 	case core.Delegate:
 		return d.delegate(ctx, a)
 	case core.Join:

@@ -20,14 +20,15 @@ import (
 	"interlock/internal/domain/views"
 	"interlock/internal/domain/views/trace"
 	"interlock/internal/local/clock"
+	"interlock/internal/local/memory"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/decision"
+	"interlock/internal/state/draft"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/store"
 	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
-	"interlock/internal/test/memory"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
@@ -98,7 +99,7 @@ func FuzzJournal(f *testing.F) {
 		now.Set(head.Due)
 		_, err = worker.New(worker.Config{
 			Backend: backend.Backend{
-				Tools: tools, Journal: j, Decisions: decision.New(r.Decisions.Store), Queue: &rig.Queue{}, Workflow: &r.Workflow,
+				Tools: tools, Journal: j, Drafts: draft.New(r.Drafts), Decisions: decision.New(r.Decisions.Store), Queue: &rig.Queue{}, Workflow: &r.Workflow,
 				Clock: now.Now, Log: slog.New(slog.NewTextHandler(logs, nil)),
 			},
 			Agents: agents, Model: finalAnswer{},

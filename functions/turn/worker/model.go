@@ -6,6 +6,7 @@ import (
 
 	"interlock/internal/domain/core"
 	"interlock/internal/domain/model"
+	"interlock/internal/state/draft"
 	"interlock/shared/fault"
 )
 
@@ -25,12 +26,26 @@ func (d *driver) ask(ctx context.Context, ask core.Ask) error {
 	if err := d.hold(ctx); err != nil {
 		return err
 	}
-	reply, failure := d.Model.Converse(callCtx, ask.Request)
+	reply, failure := d.converse(callCtx, ask.Request)
 	if failure != nil {
 		d.Log.Warn("model call failed", "run_id", d.head.ID, "kind", failure.Kind, "code", failure.Error.Code)
 	}
 	d.step(core.Replied{Reply: reply, Failure: failure})
 	return nil
+}
+
+// converse publishes the reply as it is written, if it may be shown and anyone watches.
+func (d *driver) converse(ctx context.Context, request model.Request) (_ model.Reply, failure *model.Failure) {
+	request.Messages, failure = d.withFiles(ctx, request.Messages)
+	if failure != nil {
+		return model.Reply{}, failure
+	}
+	if show := d.run.Drafting(); show != nil {
+		writer := &draft.Writer{Table: d.Drafts, RunID: d.head.ID, Seq: d.head.Seq, Show: show, Now: d.Now}
+		defer writer.Close(ctx)
+		request.OnText = func(delta string) { writer.Write(ctx, delta) }
+	}
+	return d.Model.Converse(ctx, request)
 }
 
 // screen stops at the guardrail's first failure. What it has seen by then is not sent again.

@@ -3,6 +3,7 @@ package worker
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"interlock/internal/domain/run"
@@ -84,7 +85,7 @@ func (o outbox) showMessage(ctx context.Context, parked []string) {
 		if err == nil {
 			view, err = o.Viewer().View(ctx, head)
 		}
-		o.refreshCards(ctx, view.WaitingFor, err)
+		o.refreshCards(ctx, slices.DeleteFunc(view.WaitingFor, run.Approval.IsConfirmation), err)
 	}
 }
 

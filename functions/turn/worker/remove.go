@@ -22,6 +22,9 @@ func (s *session) remove(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := s.removeOutside(ctx); err != nil {
+		return err
+	}
 	switch {
 	case !s.head.Erasing && s.Now().Before(tombstone.Until):
 		s.head, err = s.Journal.Retention.Postpone(ctx, s.head, tombstone.Until)
@@ -29,6 +32,15 @@ func (s *session) remove(ctx context.Context) error {
 		s.head, err = s.Journal.Retention.Postpone(ctx, s.head, s.Now().Add(forgetRetry))
 	default:
 		s.head, err = s.Journal.Retention.Erase(ctx, s.head, tombstone)
+	}
+	return err
+}
+
+// removeOutside removes what a run has outside its table.
+func (s *session) removeOutside(ctx context.Context) error {
+	err := s.Drafts.Forget(ctx, s.head.ID)
+	if err == nil && s.head.Attached {
+		err = s.Attachments.Remove(ctx, s.head.ID)
 	}
 	return err
 }

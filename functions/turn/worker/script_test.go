@@ -14,9 +14,9 @@ import (
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/internal/local/memory"
 	"interlock/internal/state/store"
 	. "interlock/internal/test/converse"
-	"interlock/internal/test/memory"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 )

@@ -84,7 +84,8 @@ func (s *session) restore(ctx context.Context, start run.Start) error {
 func (s *session) restoreWith(ctx context.Context, spec run.Spec, turns int) error {
 	history, historyErr := s.Journal.Conversations.History(ctx, s.head, turns, spec)
 	earlier, err := s.Journal.Conversations.Evidence(ctx, s.head, turns, spec)
-	if err := cmp.Or(historyErr, err); err != nil {
+	withPerson, handOffErr := s.Journal.HandOffs.WithPerson(ctx, s.head)
+	if err := cmp.Or(historyErr, err, handOffErr); err != nil {
 		return fmt.Errorf("reading the conversation: %w", err)
 	}
 	if s.head.Direct {
@@ -96,7 +97,7 @@ func (s *session) restoreWith(ctx context.Context, spec run.Spec, turns int) err
 			earlier, history.Memory.Actions = append(earlier, trace.Evidence), append(history.Memory.Actions, trace.Met...)
 		}
 	}
-	s.step(core.Restored{Spec: spec, History: history, Earlier: earlier})
+	s.step(core.Restored{Spec: spec, History: history, Earlier: earlier, WithPerson: withPerson})
 	return nil
 }
 

@@ -1,4 +1,4 @@
-// Package awsbackend is the backend of a stack, which the turn, api and approve functions share.
+// Package awsbackend is the backend of a stack, which the turn, api, chat and approve functions share.
 package awsbackend
 
 import (
@@ -29,6 +29,7 @@ func Required(more ...string) []string {
 }
 
 // Open wires the tables, the queue and the state machine that the template names in a function's environment.
+// It leaves out the attachments, so that a function which has no use for them does not link S3.
 func Open(cfg aws.Config, getenv func(string) string, log *slog.Logger, contracts fs.FS) (backend.Backend, error) {
 	db := dynamodb.NewFromConfig(cfg)
 	b := backend.On(func(name string) store.Store { return dynamo.New(db, getenv(strings.ToUpper(name)+"_TABLE")) }, time.Now, log)

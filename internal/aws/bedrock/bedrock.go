@@ -2,7 +2,9 @@
 package bedrock
 
 import (
+	"cmp"
 	"context"
+	"errors"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
@@ -30,12 +32,31 @@ func newClient(cfg aws.Config) *bedrockruntime.Client {
 }
 
 func (a adapter) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
-	out, err := a.client.Converse(ctx, encode(request))
-	if brokeItsCall(err) {
+	reply, err := a.ask(ctx, request)
+	switch broken, midway := errors.AsType[brokenStream](err); {
+	case err == nil:
+		return reply, nil
+	case brokeItsCall(err):
 		return model.Reply{Stop: model.MalformedToolUse}, nil
-	}
-	if err != nil {
+	case midway:
+		return model.Reply{}, broken.failure()
+	default:
 		return model.Reply{}, classify(err)
+	}
+}
+
+// ask never streams past a guardrail, which must see the whole reply before anyone else does.
+func (a adapter) ask(ctx context.Context, request model.Request) (model.Reply, error) {
+	family := model.FamilyOf(cmp.Or(request.BaseModel, request.Model))
+	in := encode(request, family)
+	if request.OnText != nil && request.Guardrail == nil && (in.ToolConfig == nil || !family.WholeCalls) {
+		if reply, err := a.stream(ctx, in, request.OnText); !refusesToStream(err) {
+			return reply, err
+		}
+	}
+	out, err := a.client.Converse(ctx, in)
+	if err != nil {
+		return model.Reply{}, err
 	}
 	reply := decode(out)
 	reply.Stop = unguardedStop(reply, out.Trace, request.MaxTokens)

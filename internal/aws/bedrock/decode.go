@@ -11,14 +11,7 @@ import (
 )
 
 func decode(out *bedrockruntime.ConverseOutput) model.Reply {
-	reply := model.Reply{Stop: model.Stop(out.StopReason)}
-	if usage := out.Usage; usage != nil {
-		count := func(n *int32) int64 { return max(0, int64(aws.ToInt32(n))) }
-		reply.Tokens = model.Tokens{
-			Input: count(usage.InputTokens), Output: count(usage.OutputTokens),
-			CacheRead: count(usage.CacheReadInputTokens), CacheWrite: count(usage.CacheWriteInputTokens),
-		}
-	}
+	reply := model.Reply{Stop: model.Stop(out.StopReason), Tokens: decodeUsage(out.Usage)}
 	if message, ok := out.Output.(*types.ConverseOutputMemberMessage); ok {
 		for _, content := range message.Value.Content {
 			if block := decodeBlock(content); block != (model.Block{}) {
@@ -27,6 +20,17 @@ func decode(out *bedrockruntime.ConverseOutput) model.Reply {
 		}
 	}
 	return reply
+}
+
+func decodeUsage(usage *types.TokenUsage) model.Tokens {
+	if usage == nil {
+		return model.Tokens{}
+	}
+	count := func(n *int32) int64 { return max(0, int64(aws.ToInt32(n))) }
+	return model.Tokens{
+		Input: count(usage.InputTokens), Output: count(usage.OutputTokens),
+		CacheRead: count(usage.CacheReadInputTokens), CacheWrite: count(usage.CacheWriteInputTokens),
+	}
 }
 
 // decodeBlock returns the zero block for content that the harness has no use for.

@@ -1,7 +1,6 @@
 package bedrock
 
 import (
-	"cmp"
 	"encoding/json"
 	"slices"
 
@@ -12,8 +11,7 @@ import (
 	"interlock/internal/domain/model"
 )
 
-func encode(request model.Request) *bedrockruntime.ConverseInput {
-	family := model.FamilyOf(cmp.Or(request.BaseModel, request.Model))
+func encode(request model.Request, family model.Family) *bedrockruntime.ConverseInput {
 	request = fit(request, family)
 	in := &bedrockruntime.ConverseInput{
 		ModelId:         &request.Model,
@@ -33,10 +31,14 @@ func encode(request model.Request) *bedrockruntime.ConverseInput {
 		// Only the trace tells masking from a block. It quotes what was matched, so it is never kept.
 		in.GuardrailConfig = &types.GuardrailConfiguration{GuardrailIdentifier: &g.ID, GuardrailVersion: &g.Version, Trace: types.GuardrailTraceEnabled}
 	}
-	for _, message := range request.Messages {
+	for i, message := range request.Messages {
 		encoded := types.Message{Role: types.ConversationRole(message.Role)}
-		for _, block := range message.Blocks {
-			encoded.Content = append(encoded.Content, encodeBlock(block))
+		for j, block := range message.Blocks {
+			if block.File != nil {
+				encoded.Content = append(encoded.Content, encodeFile(*block.File, i, j, family))
+			} else {
+				encoded.Content = append(encoded.Content, encodeBlock(block))
+			}
 		}
 		in.Messages = append(in.Messages, encoded)
 	}

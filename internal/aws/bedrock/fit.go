@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/model"
 )
 
@@ -56,6 +57,8 @@ func (f blockFitter) blocks(message model.Message) (fitted []model.Block) {
 	dropsText := f.family.LoneCalls && holdsCalls(message)
 	for _, block := range message.Blocks {
 		switch use, result := block.ToolUse, block.ToolResult; {
+		case block.File != nil && !f.reads(*block.File):
+			block = model.Unseen("this model does not read " + block.File.MediaType)
 		case use != nil && f.family.NoTools: // Earlier turns may have been another model's.
 			block = model.Block{Text: "[Harness: a tool was called.]\n" + model.Untrusted("call", use)}
 		case result != nil && f.family.NoTools:
@@ -70,6 +73,13 @@ func (f blockFitter) blocks(message model.Message) (fitted []model.Block) {
 		fitted = append(fitted, block)
 	}
 	return fitted
+}
+
+func (f blockFitter) reads(file model.File) bool {
+	if file.MediaType == attachment.PDF {
+		return !f.family.NoPDFs
+	}
+	return !f.family.NoImages
 }
 
 func (f blockFitter) takes(reasoning model.Reasoning) bool {

@@ -3,9 +3,11 @@ package bedrock_test
 import (
 	"cmp"
 	"encoding/json"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	gocmp "github.com/google/go-cmp/cmp"
@@ -14,6 +16,7 @@ import (
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/reply"
 	"interlock/internal/domain/run"
+	"interlock/internal/test/converse"
 	"interlock/internal/test/testkit"
 	"interlock/shared/fault"
 )
@@ -135,4 +138,59 @@ func TestRecordedErrors(t *testing.T) {
 	if len(outcomes) == 0 {
 		t.Error("there were no recordings")
 	}
+}
+
+// The recordings hold no streams, so each reply is cut up here and framed as ConverseStream's API model says.
+func TestRecordedRepliesDecodeTheSameWhenStreamed(t *testing.T) {
+	t.Parallel()
+	asStored := gocmp.Transformer("json", model.AsStored)
+	var next atomic.Pointer[converse.Response]
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.Copy(io.Discard, r.Body)
+		converse.Stream(w, *next.Load())
+	}))
+	defer server.Close()
+	streams, stride := 0, testkit.Stride(t)
+	for i, e := range testkit.Lines[exchange](t, testkit.Data(t, "converse-recordings/responses.jsonl")) {
+		want, _ := e.play(t)
+		response := testkit.Decode[recorded](t, e.Response).response()
+		for j, size := range []int{1, 2, 3, 5, 8, 13, 64, 1000, 1 << 20, 4 + i} {
+			if (i+j)%stride != 0 {
+				continue
+			}
+			next.Store(new(response.Streamed(size, nil)))
+			got, heard, failure := stream(t, server.URL, hello(e.Model))
+			if diff := gocmp.Diff(want, got, asStored); failure != nil || diff != "" || heard != want.Text() {
+				t.Errorf("%s in chunks of %d: heard %q, failure %+v, diff (-want +got):\n%s", e.ID, size, heard, failure, diff)
+			}
+			streams++
+		}
+	}
+	t.Log(streams, "streams")
+	if streams == 0 {
+		t.Error("there were no recordings")
+	}
+}
+
+func (r recorded) response() converse.Response {
+	u := r.Usage
+	response := converse.Response{Stop: r.StopReason, Usage: map[string]int{
+		"inputTokens": int(u.InputTokens), "outputTokens": int(u.OutputTokens), "cacheReadInputTokens": int(u.CacheReadInputTokens), "cacheWriteInputTokens": int(u.CacheWriteInputTokens),
+	}}
+	for _, c := range r.Output.Message.Content {
+		for _, cited := range c.CitationsContent.Content {
+			c.Text += cited.Text
+		}
+		block := converse.Text(c.Text)
+		switch use, thought := c.ToolUse, c.ReasoningContent; {
+		case use != nil:
+			block = converse.Block{ToolUse: &converse.ToolUse{ID: use.ToolUseID, Name: use.Name, Type: use.Type, Input: use.Input}}
+		case thought != nil && thought.RedactedContent != nil:
+			block = converse.Block{Reasoning: &converse.Reasoning{Redacted: thought.RedactedContent}}
+		case thought != nil:
+			block = converse.Block{Reasoning: &converse.Reasoning{Signed: new(converse.Signed(thought.ReasoningText))}}
+		}
+		response.Content = append(response.Content, block)
+	}
+	return response
 }

@@ -22,6 +22,15 @@ type Callers struct {
 	Principals              principal.Set
 }
 
+// CallersIn reads the names of the claims from a function's environment.
+func CallersIn(getenv func(string) string) Callers {
+	c := Callers{TenantClaim: getenv("TENANT_CLAIM"), RolesClaim: getenv("ROLES_CLAIM")}
+	for name := range strings.SplitSeq(getenv("ATTRIBUTE_CLAIMS"), ",") {
+		c.AttributeClaims = append(c.AttributeClaims, strings.TrimSpace(name))
+	}
+	return c
+}
+
 // Identify returns a request's caller. A token can name no other.
 func (c Callers) Identify(r *http.Request) (actor.Actor, error) {
 	switch authorizer := contextOf(r).Authorizer; {
@@ -35,14 +44,14 @@ func (c Callers) Identify(r *http.Request) (actor.Actor, error) {
 }
 
 func (c Callers) fromToken(r *http.Request, flat map[string]string) (actor.Actor, error) {
-	attributes := make([]string, len(c.AttributeClaims))
-	for i, name := range c.AttributeClaims {
-		attributes[i] = strings.TrimSpace(name)
-	}
-	claims, err := verifiedToken(r.Header, flat, append([]string{"sub", c.TenantClaim, c.RolesClaim}, attributes...))
+	claims, err := verifiedToken(r.Header, flat, append([]string{"sub", c.TenantClaim, c.RolesClaim}, c.AttributeClaims...))
 	if err != nil {
 		return actor.Actor{}, err
 	}
+	return c.callerOf(claims)
+}
+
+func (c Callers) callerOf(claims token) (actor.Actor, error) {
 	id, idErr := claims.identifier("sub")
 	tenant, tenantErr := claims.identifier(c.TenantClaim)
 	roles, rolesErr := claims.roles(c.RolesClaim)
@@ -50,7 +59,7 @@ func (c Callers) fromToken(r *http.Request, flat map[string]string) (actor.Actor
 		return actor.Actor{}, err
 	}
 	caller := actor.Actor{ID: id, Tenant: tenant, Roles: roles, Attributes: map[string]string{}}
-	for _, name := range attributes {
+	for _, name := range c.AttributeClaims {
 		if value := claims[name].text(); value != "" {
 			caller.Attributes[strings.TrimPrefix(name, "custom:")] = value
 		}

@@ -23,7 +23,9 @@ import (
 
 func function(t *testing.T) (*rig.Rig, func(event []byte) (events.APIGatewayV2HTTPResponse, error)) {
 	r := rig.New(t, rig.Config{})
-	claims := gateway.Callers{Principals: principals(t), TenantClaim: "custom:tenant", RolesClaim: "groups", AttributeClaims: []string{"custom:customer_id", " region"}}
+	env := map[string]string{"TENANT_CLAIM": "custom:tenant", "ROLES_CLAIM": "groups", "ATTRIBUTE_CLAIMS": "custom:customer_id, region"}
+	claims := gateway.CallersIn(func(name string) string { return env[name] })
+	claims.Principals = principals(t)
 	handler := lambda.NewHandler(gateway.Handler(routes.New(routes.Config{
 		Agents: agent.Set{"support": {}}, Backend: r.Approve.Backend, Identify: claims.Identify,
 	})))

@@ -13,27 +13,36 @@ import (
 )
 
 // oneToken is an Authorization header that holds a JWT and nothing else. The gateway joins repeated headers with commas.
-var oneToken = pattern.Lazy(`^(?:(?i:Bearer) +)?[\w-]+=*\.([\w-]+)=*\.[\w-]+=*$`)
+var oneToken = pattern.Lazy(`^(?:(?i:Bearer) +)?([\w-]+=*\.([\w-]+)=*\.[\w-]+=*)$`)
 
 // token is the claims of a JWT, as its issuer wrote them. The gateway's copy will not do,
 // because there ["a b"] and ["a", "b"] are both "[a b]", and a long number may be rounded.
 type token map[string]claim
 
-// verifiedToken decodes the token that the gateway verified, and of which it made flat.
-// The authorizer reads only this header, so if that holds one token it is the one. Comparing the two guards that reasoning.
-func verifiedToken(header http.Header, flat map[string]string, needed []string) (token, error) {
+// tokenIn returns a request's token and its claims, which nothing has verified yet.
+func tokenIn(header http.Header) (string, token, error) {
 	found := oneToken().FindStringSubmatch(strings.Join(header.Values("Authorization"), ","))
 	if found == nil {
-		return nil, unauthenticated("the request needs one Authorization header, with one JWT in it")
+		return "", nil, unauthenticated("the request needs one Authorization header, with one JWT in it")
 	}
 	var raw map[string]jsontext.Value
-	payload, err := base64.RawURLEncoding.DecodeString(found[1])
+	payload, err := base64.RawURLEncoding.DecodeString(found[2])
 	if err != nil || strict.Decode(payload, &raw) != nil {
-		return nil, unauthenticated("the token's payload is not a JSON object with each claim once")
+		return "", nil, unauthenticated("the token's payload is not a JSON object with each claim once")
 	}
 	t := token{}
 	for name, value := range raw {
 		t[name] = claim(value)
+	}
+	return found[1], t, nil
+}
+
+// verifiedToken decodes the token that the gateway verified, and of which it made flat.
+// The authorizer reads only this header, so if that holds one token it is the one. Comparing the two guards that reasoning.
+func verifiedToken(header http.Header, flat map[string]string, needed []string) (token, error) {
+	_, t, err := tokenIn(header)
+	if err != nil {
+		return nil, err
 	}
 	for name, text := range flat {
 		if c, has := t[name]; !has || !c.flattensTo(text) {

@@ -52,6 +52,16 @@ func (r Redactor) JSON(raw json.RawMessage, fields Fields, used Table) json.RawM
 	})
 }
 
+// Reissue returns a text from another conversation with this one's placeholders, which it adds to used.
+func (r Redactor) Reissue(text string, theirs, used Table) string {
+	renamed := Table{}
+	for name, value := range theirs {
+		kind, _ := splitName(name)
+		renamed[name] = r.placeholder(Kind(kind), value, used)
+	}
+	return renamed.RestoreText(text)
+}
+
 func (r Redactor) placeholder(kind Kind, value string, used Table) string {
 	if value == "" || value == Removed || placeholders().FindString(value) == value {
 		return value

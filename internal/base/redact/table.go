@@ -51,6 +51,12 @@ func (t Table) Restore(raw json.RawMessage, paths ...string) (restored json.RawM
 	return restored, unknown
 }
 
+// RestoreText is Restore for one text.
+func (t Table) RestoreText(text string) string {
+	restored, _ := t.restore(text, t.index())
+	return restored
+}
+
 func (t Table) restore(text string, known index) (restored, unknown string) {
 	var out strings.Builder
 	done := 0

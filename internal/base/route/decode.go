@@ -16,7 +16,7 @@ import (
 	"interlock/shared/fault"
 )
 
-// maxBodyBytes holds the largest input with every character escaped.
+// maxBodyBytes holds the largest input with every character escaped. A Body's tag maxBytes can allow more.
 const maxBodyBytes = 4 << 20
 
 // decode fills an input. A list that can be filtered refuses a parameter that it does not know, which would otherwise filter nothing.
@@ -26,7 +26,8 @@ func decode(r *http.Request, in reflect.Value) (err error) {
 		into, name := in.FieldByIndex(field.Index), field.Tag.Get("query")
 		switch {
 		case field.Name == "Body":
-			err = cmp.Or(err, decodeBody(r, into.Addr().Interface()))
+			limit, _ := strconv.Atoi(field.Tag.Get("maxBytes"))
+			err = cmp.Or(err, decodeBody(r, cmp.Or(limit, maxBodyBytes), into.Addr().Interface()))
 		case field.Tag.Get("path") != "":
 			into.SetString(r.PathValue(field.Tag.Get("path")))
 		case field.Tag.Get("header") != "":
@@ -42,14 +43,23 @@ func decode(r *http.Request, in reflect.Value) (err error) {
 	return err
 }
 
-func decodeBody(r *http.Request, into any) error {
-	data, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, maxBodyBytes))
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fault.New(fault.Validation, fault.CodeTooLarge, "the body is too large: the limit is %d bytes", maxBodyBytes)
-	} else if err != nil {
-		return fault.New(fault.Usage, "incomplete_body", "the body could not be read to its end")
+func decodeBody(r *http.Request, limit int, into any) error {
+	data, err := ReadBody(r, limit)
+	if err != nil {
+		return err
 	}
 	return strict.Decode(data, into)
+}
+
+// ReadBody reads no further than a limit.
+func ReadBody(r *http.Request, limit int) ([]byte, error) {
+	data, err := io.ReadAll(http.MaxBytesReader(nil, r.Body, int64(limit)))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.New(fault.Validation, fault.CodeTooLarge, "the body is too large: the limit is %d bytes", limit)
+	} else if err != nil {
+		return nil, fault.New(fault.Usage, "incomplete_body", "the body could not be read to its end")
+	}
+	return data, nil
 }
 
 func decodeParameter(name string, values []string, tag reflect.StructTag, into any) (err error) {

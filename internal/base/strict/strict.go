@@ -29,5 +29,8 @@ func Decode(data []byte, into any) error {
 	if errors.Is(err, json.ErrUnknownName) {
 		return fault.New(fault.Validation, fault.CodeUnknownField, "unknown field %.80q", field)
 	}
+	if cause, named := errors.AsType[*fault.Error](err); named {
+		return fault.New(fault.Validation, cause.Code, "field %.80q %s", field, cause.Message)
+	}
 	return fault.New(fault.Validation, fault.CodeInvalidField, "field %.80q must be of type %s", field, semantic.GoType)
 }

@@ -37,7 +37,7 @@ func tone(outcome any) string {
 	switch fmt.Sprint(outcome) {
 	case "final_answer", "SUCCEEDED", "ALREADY_APPLIED", "allow", "approve", "succeeded":
 		return "good"
-	case "waiting", "escalate", "UNCERTAIN", "needs_human", "open", "edit", "uncertain", "already_applied", "pending":
+	case "waiting", "escalate", "UNCERTAIN", "needs_human", "handed_off", "open", "edit", "uncertain", "already_applied", "pending":
 		return "wait"
 	case "queued", "running", "tool_use", "end_turn", "summary", "cancelled", "withdrawn", "abandoned", "PREVIEWED":
 		return "plain"

@@ -46,7 +46,6 @@ func (p *player) play(ctx context.Context, name string) error {
 			return err
 		}
 	}
-	p.approvals = len(p.decided)
 	return nil
 }
 
@@ -79,7 +78,10 @@ func (p *player) ask(ctx context.Context, n int, body run.Body, answering bool) 
 	for err == nil && view.Status != run.Done {
 		view, err = p.follow(ctx, view.ID)
 		for _, approval := range view.WaitingFor {
-			answered := p.decided[approval.ID]
+			answered, known := p.decided[approval.ID]
+			if !known && !approval.IsConfirmation() {
+				p.approvals++
+			}
 			p.decided[approval.ID] = answered || answering
 			if err == nil && answering && !answered {
 				err = p.decide(ctx, approval)
@@ -112,7 +114,10 @@ func (p *player) follow(ctx context.Context, id string) (run.View, error) {
 }
 
 func (p *player) decide(ctx context.Context, approval run.Approval) (err error) {
-	for n := 0; n < approval.Approvers && err == nil; n++ {
+	if approval.IsConfirmation() { // The caller means what they asked for.
+		_, err = p.api.Decide(ctx, approval.ID, views.Ballot{Choice: run.Approve, Digest: approval.Digest})
+	}
+	for n := 0; n < approval.Approvers && !approval.IsConfirmation() && err == nil; n++ {
 		approver := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: fmt.Sprint("eval-approver-", n), Tenant: p.api.Actor.Tenant, Roles: []string{approval.ApproverRole}}}
 		_, err = approver.Decide(ctx, approval.ID, views.Ballot{Choice: cmp.Or(p.Approver, run.Reject), Digest: approval.Digest})
 	}

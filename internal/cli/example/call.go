@@ -26,6 +26,7 @@ type Explanation struct {
 	Rules     []string    `json:"rules"`
 	Reason    string      `json:"reason"`
 	Approvers int         `json:"approvers,omitempty"`
+	Confirm   bool        `json:"confirm,omitempty"`
 	Role      string      `json:"approver_role"`
 	Policy    string      `json:"policy_hash"`
 	Findings  []Finding   `json:"findings"`
@@ -55,7 +56,7 @@ func (c Call) Explain(a agent.Agent) (Explanation, error) {
 	}
 	findings, err := Findings(a.Policy, c.Question)
 	return Explanation{
-		Verdict: answer.Verdict, Rules: append([]string{}, answer.Rules...), Reason: answer.Reason, Approvers: answer.Approvers, Role: a.ApproverRole,
+		Verdict: answer.Verdict, Rules: append([]string{}, answer.Rules...), Reason: answer.Reason, Approvers: answer.Approvers, Confirm: answer.Confirm, Role: a.ApproverRole,
 		Policy: a.Policy.Hash(), Findings: findings, Ceilings: standings,
 	}, err
 }

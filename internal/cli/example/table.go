@@ -37,6 +37,7 @@ type row struct {
 	Expect    run.Verdict  `yaml:"expect"`
 	Rules     *[]string    `yaml:"rules"`
 	Approvers config.Whole `yaml:"approvers"`
+	Confirm   bool         `yaml:"confirm"`
 }
 
 // object is shaped by a tool's schema, and so has no Go type.
@@ -85,6 +86,8 @@ func (r row) check(a agent.Agent, now time.Time) error {
 		return fmt.Errorf("expected %s, got %s: %s", r.Expect, got.Verdict, got.Reason)
 	case r.Rules != nil && !slices.Equal(slices.Sorted(slices.Values(*r.Rules)), slices.Sorted(slices.Values(got.Rules))):
 		return fmt.Errorf("expected the rules %q, got %q", *r.Rules, got.Rules)
+	case r.Confirm != got.Confirm:
+		return fmt.Errorf("expected confirm: %t, got %t", r.Confirm, got.Confirm)
 	case r.Approvers != 0 && int(r.Approvers) != got.Approvers:
 		return fmt.Errorf("expected %d approvers, got %d", r.Approvers, got.Approvers)
 	default:

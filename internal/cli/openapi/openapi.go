@@ -14,6 +14,7 @@ import (
 	"github.com/swaggest/openapi-go/openapi31"
 
 	"interlock/internal/base/route"
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/run"
 	"interlock/shared/actor"
 	"interlock/shared/client/api"
@@ -56,6 +57,10 @@ func add(reflector *openapi31.Reflector, op route.Operation) error {
 		}))
 	}
 	for _, status := range op.Statuses {
+		if op.Out == reflect.TypeFor[api.Stream]() {
+			described.AddRespStructure("", openapi.WithContentType("text/event-stream"))
+			continue
+		}
 		described.AddRespStructure(reflect.Zero(op.Out).Interface(), openapi.WithHTTPStatus(status))
 	}
 	described.AddRespStructure(fault.Error{}, func(c *openapi.ContentUnit) { c.IsDefault, c.Description = true, "An error." })
@@ -65,7 +70,9 @@ func add(reflector *openapi31.Reflector, op route.Operation) error {
 // describeTypes has the schemas say what encoding/json does: a field is always sent unless its tag lets it be left out.
 func describeTypes(r *jsonschema.Reflector) {
 	r.AddTypeMapping(json.RawMessage{}, anyJSON{})
+	r.AddTypeMapping(attachment.Content{}, base64Text{})
 	r.InlineDefinition(anyJSON{})
+	r.InlineDefinition(base64Text{})
 	r.DefaultOptions = append(r.DefaultOptions,
 		jsonschema.InterceptDefName(func(t reflect.Type, _ string) string { return nameOf(t) }),
 		jsonschema.InterceptProp(func(p jsonschema.InterceptPropParams) error {
@@ -95,6 +102,12 @@ type anyJSON struct{}
 
 func (anyJSON) JSONSchema() (jsonschema.Schema, error) {
 	return jsonschema.Schema{Description: new("Any JSON.")}, nil
+}
+
+type base64Text struct{}
+
+func (base64Text) JSONSchema() (jsonschema.Schema, error) {
+	return jsonschema.Schema{Type: new(jsonschema.String.Type()), Description: new("Base64.")}, nil
 }
 
 func values[T ~string](names []T) (all []any) {

@@ -31,6 +31,7 @@ func Case(w io.Writer, c views.Case) {
 	for _, message := range c.LaterMessages {
 		line("LATER", true, "%q", message)
 	}
+	attached(w, c.Attachments)
 	line("action", true, "%s %s", c.Tool, c.Arguments)
 	line("untrusted", len(c.Untrusted) > 0, "%q", c.Untrusted)
 	line("preview", c.Preview != "", "%q", c.Preview)
@@ -42,7 +43,8 @@ func Case(w io.Writer, c views.Case) {
 	line("why", true, "%s", c.Reason)
 	line("asked by", true, "%q, through the agent %q, in %s", c.Requester.ID, c.Agent, c.RunID)
 	line("edited by", len(c.Editors) > 0, "%q", c.Editors)
-	line("needs", true, "%d with the role %q", c.Approvers, c.ApproverRole)
+	line("needs", c.IsConfirmation(), "its requester's confirmation")
+	line("needs", !c.IsConfirmation(), "%d with the role %q", c.Approvers, c.ApproverRole)
 	line("but not", len(c.Barred) > 0, "%q", c.Barred)
 	line("approved", len(c.ApprovedBy) > 0, "%q", c.ApprovedBy)
 	line("expires", !c.ExpiresAt.IsZero(), "%s", cmp.Or(c.ClosesAt, c.ExpiresAt).Format(time.RFC3339))
@@ -56,6 +58,18 @@ func Case(w io.Writer, c views.Case) {
 	}
 }
 
+// Confirmation prints all that a requester must see before they say yes.
+func Confirmation(w io.Writer, a run.Approval) {
+	line := terminal.Labelled(w, 11)
+	line("confirm", true, "%q", a.Summary)
+	line("preview", a.Preview != "", "%q", a.Preview)
+	line("action", true, "%s %s", a.Tool, a.Arguments)
+	for _, change := range a.Changes {
+		line("CHANGED", true, "%q, since you said yes. It was %q", change.Name, change.Was)
+	}
+	terminal.Printf(w, "%s", a.Reason)
+}
+
 // Flags marks a line about a case with what that line leaves out. It is empty, or starts with a space.
 func Flags(c views.Case) string {
 	var flags []string
@@ -63,6 +77,7 @@ func Flags(c views.Case) string {
 	flag(c.Repeats != nil, "a repeat")
 	flag(len(c.Changes) > 0, "changed since it was approved")
 	flag(len(c.LaterMessages) > 0, fmt.Sprint("later messages: ", len(c.LaterMessages)))
+	flag(len(c.Attachments) > 0, fmt.Sprint("attachments: ", len(c.Attachments)))
 	flag(len(c.SameResource) > 0, fmt.Sprint("others on its resource: ", len(c.SameResource)))
 	if len(flags) == 0 {
 		return ""

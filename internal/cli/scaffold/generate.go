@@ -146,7 +146,7 @@ func staleCopies(ctx context.Context, p project.Project) (map[string]string, err
 		return nil, err
 	}
 	wanted[stateMachineFile], err = config.Text(upstream, stateMachineFile)
-	for name, embeds := range map[string]bool{"turn": true, "api": true, "approve": true, "release": true, "sweep": false} {
+	for name, embeds := range map[string]bool{"turn": true, "api": true, "chat": true, "approve": true, "release": true, "sweep": false} {
 		if main := path.Join("functions", name, "main.go"); err == nil && !exists(p.Root, main) {
 			wanted[main], err = render("function.go", struct {
 				Name, Module string

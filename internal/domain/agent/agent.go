@@ -78,6 +78,12 @@ func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err
 	for _, name := range slices.Sorted(maps.Keys(s.SubAgents)) {
 		a.Spec.Tools = append(a.Spec.Tools, subAgentTool(name, s.SubAgents[name].Purpose))
 	}
+	if s.HandOff {
+		a.Spec.Tools = append(a.Spec.Tools, handOffTool())
+	}
+	if s.Memory {
+		a.Spec.Tools = append(a.Spec.Tools, memoryTools()...)
+	}
 	if len(a.Spec.Tools) > 0 {
 		a.Spec.Tools = append(a.Spec.Tools, contextTools()...)
 		a.Spec.Tools = append(a.Spec.Tools, withdrawTool())

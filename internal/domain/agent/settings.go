@@ -35,6 +35,8 @@ type settings struct {
 	} `yaml:"output"`
 	Context   contextSettings             `yaml:"context"`
 	SubAgents map[string]subAgentSettings `yaml:"sub_agents"`
+	HandOff   bool                        `yaml:"hand_off"`
+	Memory    bool                        `yaml:"memory"`
 
 	PersonalData *[]redact.Kind     `yaml:"personal_data"`
 	Retention    config.Duration    `yaml:"retention"`
@@ -109,7 +111,7 @@ func loadSettings(files fs.FS, name string, models map[string]traits, catalog co
 		return s, err
 	}
 	_, noSchema := fs.Stat(files, path.Join(path.Dir(name), schemaFile))
-	s.checkModels(doc, models, len(s.Tools)+len(s.SubAgents) > 0 || noSchema == nil)
+	s.checkModels(doc, models, len(s.Tools)+len(s.SubAgents) > 0 || s.HandOff || s.Memory || noSchema == nil)
 	config.Within(doc, *cmp.Or(s.Temperature, new(0.0)), 0, 1, "temperature")
 	sources := []output.Source{output.RunID, output.RequestID, output.ConversationID, output.Input}
 	for _, field := range slices.Sorted(maps.Keys(s.Output.Supplied)) {

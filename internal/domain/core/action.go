@@ -56,6 +56,8 @@ type (
 		Call       *run.Call
 		ApprovalID string
 	}
+	// Recall reads the notes about the caller. Any change that the run has made to them must be durable first.
+	Recall struct{ Call *run.Call }
 	// Delegate starts a sub-agent's run.
 	Delegate struct {
 		Call    *run.Call
@@ -88,6 +90,7 @@ func (Screen) action()    {}
 func (Fetch) action()     {}
 func (Repeat) action()    {}
 func (Withdraw) action()  {}
+func (Recall) action()    {}
 func (Delegate) action()  {}
 func (Join) action()      {}
 func (Sleep) action()     {}

@@ -45,6 +45,10 @@ func (f Frame) serve(call *run.Call) Action {
 		action = record{resolve(call, succeeded(struct{}{}))}
 	case builtin.Repeat:
 		action, err = f.repeat(call)
+	case builtin.HandOff:
+		action, err = f.handOff(call)
+	case builtin.SaveMemory, builtin.RecallMemory, builtin.ForgetMemory:
+		action = Recall{Call: call}
 	case builtin.Withdraw:
 		var withdrawal builtin.Withdrawal
 		err = strict.Decode(call.Input, &withdrawal)

@@ -36,6 +36,9 @@ func (f Frame) ending() *run.Ending {
 	case s.Request.Compensates():
 		return compensationEnding(*s.Calls()[0].Outcome)
 	}
+	if ending := f.handedOff(); ending != nil {
+		return ending
+	}
 	if n := len(s.ModelFailures); n > 0 && s.ModelFailures[n-1].Kind == model.Final && !s.ModelFailures[n-1].Fallback {
 		return &run.Ending{Reason: run.Failed, Error: s.ModelFailures[n-1].Error}
 	}
@@ -135,7 +138,7 @@ func (in Damaged) feed(m *Machine) {
 	}
 	ending := &run.Ending{Reason: run.Failed, Error: in.Cause}
 	if in.Result != nil {
-		ending = &run.Ending{Reason: in.Result.Reason, Output: in.Result.Output, Error: in.Result.Error}
+		ending = &run.Ending{Reason: in.Result.Reason, Output: in.Result.Output, Error: in.Result.Error, HandOff: in.Result.HandOff}
 	} else if len(m.State.Referrals()) > 0 {
 		ending = needsHuman()
 		ending.Error.Message += "; " + in.Cause.Message

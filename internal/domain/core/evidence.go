@@ -14,10 +14,12 @@ type Restored struct {
 	Spec    run.Spec
 	History run.History
 	Earlier []origin.Evidence
+	// WithPerson is set if the conversation is handed off.
+	WithPerson bool
 }
 
 func (in Restored) feed(m *Machine) {
-	m.Spec, m.History = in.Spec, in.History
+	m.Spec, m.History, m.withPerson = in.Spec, in.History, in.WithPerson
 	own := origin.Evidence{Said: m.State.Request.Said(), Placeholders: m.State.Placeholders}
 	if delegation := m.State.Request.Delegation; delegation != nil {
 		in.Earlier = []origin.Evidence{{Placeholders: delegation.Placeholders}}
@@ -25,7 +27,7 @@ func (in Restored) feed(m *Machine) {
 	maps.Copy(m.placeholders, in.History.Placeholders)
 	for _, evidence := range append(in.Earlier, own) {
 		if m.State.Request.Direct() {
-			evidence.Said = "" // What the user wrote went to our model, and not to this one.
+			evidence.Said, evidence.Quoted = "", nil // What the user wrote went to our model, and not to this one.
 		}
 		m.tracer.Add(evidence)
 		maps.Copy(m.placeholders, evidence.Placeholders)
@@ -34,28 +36,38 @@ func (in Restored) feed(m *Machine) {
 
 // Origins traces a prepared call's arguments through what the model had seen when it made the call.
 func (m *Machine) Origins(call *run.Call, arguments json.RawMessage) map[string]origin.Origin {
-	seen := len(m.State.Steps) - 1
-	m.tracer.Add(origin.Evidence{Vouched: m.vouched(m.State.Steps[m.traced:seen])})
-	m.traced = seen
-	return m.tracer.Trace(m.Agent.Tools[call.Name], arguments, m.Gate().Proposed(call))
+	return m.traced().Trace(m.Agent.Tools[call.Name], arguments, m.Gate().Proposed(call))
 }
 
-func (f Frame) vouched(steps []run.Step) (values []string) {
+// traced returns the tracer, with the evidence of every step before the latest.
+func (m *Machine) traced() *origin.Tracer {
+	seen := len(m.State.Steps) - 1
+	m.tracer.Add(m.evidence(m.State.Steps[m.tracedSteps:seen]))
+	m.tracedSteps = seen
+	return &m.tracer
+}
+
+// evidence is what the results of some steps add to what can be trusted.
+func (f Frame) evidence(steps []run.Step) (e origin.Evidence) {
 	for _, step := range steps {
 		for _, call := range step.Calls {
-			if call.Ruling != nil && call.Outcome != nil && call.Outcome.Applied() {
-				values = append(values, origin.Vouched(f.Tools[call.Name], call.Ruling.Arguments, call.Outcome.Output)...)
+			if call.Recalled != nil {
+				e.Quoted, e.Vouched = append(e.Quoted, call.Recalled.Quoted...), append(e.Vouched, call.Recalled.Vouched...)
+			} else if call.Ruling != nil && call.Outcome != nil && call.Outcome.Applied() {
+				e.Vouched = append(e.Vouched, origin.Vouched(f.Tools[call.Name], call.Ruling.Arguments, call.Outcome.Output)...)
 			}
 		}
 	}
-	return values
+	slices.Sort(e.Vouched)
+	e.Vouched = slices.Compact(e.Vouched)
+	return e
 }
 
 func (f Frame) turn() *run.Turn {
 	turn := f.prompts().Turn()
 	if turn != nil {
-		vouched := slices.Compact(slices.Sorted(slices.Values(f.vouched(f.State.Steps))))
-		turn.Evidence = origin.Evidence{Said: f.State.Request.Said(), Vouched: vouched, Placeholders: f.State.Placeholders}
+		turn.Evidence = f.evidence(f.State.Steps)
+		turn.Evidence.Said, turn.Evidence.Placeholders = f.State.Request.Said(), f.State.Placeholders
 		turn.Placeholders = f.placeholders
 	}
 	return turn

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"interlock/internal/domain/agent"
-	"interlock/internal/test/memory"
+	"interlock/internal/local/memory"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"

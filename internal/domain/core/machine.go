@@ -33,7 +33,9 @@ type Frame struct {
 	fresh string
 	// awaited are the approvals of the sub-agent that the run is waiting for.
 	awaited []run.Approval
-	memo    *prompt.Memo
+	// withPerson is set if the conversation was handed off when the run was loaded.
+	withPerson bool
+	memo       *prompt.Memo
 }
 
 // Gate is the run's.
@@ -57,9 +59,9 @@ type Machine struct {
 	busySince time.Time
 	// loadedAt is the run's mark as it was loaded. It is zero once the machine has done more than try again.
 	loadedAt outageMark
-	// tracer holds the evidence of the conversation, and of the run's first traced steps.
-	tracer origin.Tracer
-	traced int
+	// tracer holds the evidence of the conversation, and of the run's first tracedSteps.
+	tracer      origin.Tracer
+	tracedSteps int
 }
 
 // New returns the machine for a run as it was loaded.

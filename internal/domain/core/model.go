@@ -54,6 +54,16 @@ func (f Frame) fallbackCall() (ask Ask, ok bool) {
 	return Ask(call), ending == nil
 }
 
+// Drafting returns the function that says what may be shown of the reply just asked for, or nil if nothing may until it is whole.
+func (f Frame) Drafting() func(written string) string {
+	replies := f.replies()
+	replies.Spec = f.prompts().On(f.State.Attempt.Fallback).Spec
+	if !replies.Streams() {
+		return nil
+	}
+	return replies.Draft
+}
+
 // Replied is what came of an Ask: a reply, or else a failure.
 type Replied struct {
 	Reply   model.Reply

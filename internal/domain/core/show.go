@@ -18,7 +18,7 @@ func (f Frame) show(e run.Event) run.Event {
 	if start == nil {
 		return e
 	}
-	r, used := redact.Redactor{Secrets: f.Secrets, Kinds: f.Spec.Personal, Salt: start.Salt, Known: f.placeholders}, redact.Table{}
+	r, used := f.redactor(start), redact.Table{}
 	switch e.Kind() {
 	case run.EventStarted:
 		request := f.State.Request
@@ -58,6 +58,10 @@ func (f Frame) show(e run.Event) run.Event {
 		e.Shown.Placeholders = used
 	}
 	return e
+}
+
+func (f Frame) redactor(start *run.Start) redact.Redactor {
+	return redact.Redactor{Secrets: f.Secrets, Kinds: f.Spec.Personal, Salt: start.Salt, Known: f.placeholders}
 }
 
 // personalArguments are those in which placeholders are restored. A value that comes there from outside may be personal whatever its shape.

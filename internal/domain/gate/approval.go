@@ -20,7 +20,7 @@ func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now tim
 	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings)), a.Digest)
 	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
 	a.Approvers, a.ExpiresAt, a.Barred = answer.Approvers, now.Add(g.Agent.ApprovalTime), g.Agent.Tools[call.Name].Access.Conflicted(e.Facts)
-	a.Changes = e.Changes
+	a.Summary, a.Changes = g.Agent.Tools[call.Name].Describe(call.Name, e.Arguments), e.Changes
 	if closes := g.State.AcceptedAt.Add(g.Age - min(g.Age/10, time.Minute)); g.Age > 0 && closes.Before(a.ExpiresAt) {
 		a.ClosesAt = closes
 	}

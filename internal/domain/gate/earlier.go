@@ -19,7 +19,7 @@ func (g Gate) Subject(call *run.Call, e Evidence) string {
 }
 
 // bars returns the outcome of a call that an earlier asking about its subject answers, whatever policy says now.
-// A person's refusal stands for as long as an approval would have; silence or a withdrawal, only for its own run.
+// A person's refusal stands for as long as an approval would have; silence, a withdrawal or the requester's own no, only for its own run.
 func (g Gate) bars(call *run.Call, ruling run.Ruling, e Evidence, now time.Time) *contract.Outcome {
 	subject, earlier := g.Subject(call, e), e.Earlier
 	for _, open := range g.State.Approvals() {
@@ -57,7 +57,7 @@ func (g Gate) justDeclined(approvalID string) *run.Decision {
 }
 
 func alreadyAsked(approvalID string) contract.Outcome {
-	outcome := contract.Reject(fault.Conflict, fault.CodePending, "the same action is already waiting for a person's approval",
+	outcome := contract.Reject(fault.Conflict, fault.CodePending, "the same action is already waiting for a person's decision",
 		"Do not ask again. Tell the user that it is waiting.")
 	outcome.ApprovalID = approvalID
 	return outcome
@@ -73,6 +73,9 @@ func Declined(decision run.Decision) contract.Outcome {
 		code, message = fault.CodeWithdrawn, "this action was withdrawn at the user's later request, and was not made"
 	default:
 		code, message = fault.CodeRejected, "a person rejected this action"
+		if decision.ByRequester {
+			message = "the user declined to confirm this action"
+		}
 	}
 	if decision.Reason != "" {
 		message += ", saying: " + decision.Reason

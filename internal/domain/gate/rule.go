@@ -21,7 +21,9 @@ func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer
 	if call.Repeats != nil {
 		answer = escalated(answer, "harness:repeat", "This is a repeat of something that was already done, which always needs approval.")
 	}
-	if len(e.Changes) > 0 {
+	if call.Decided != nil && call.Decided.Kind == run.AboutIntent {
+		answer.Confirm = answer.Verdict != run.Deny // What was once put to the requester stays theirs to confirm.
+	} else if len(e.Changes) > 0 {
 		answer = escalated(answer, "harness:changed", "A person said yes earlier, but what they were shown has changed since.")
 	}
 	return answer
@@ -29,7 +31,7 @@ func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer
 
 func escalated(answer policy.Answer, rule, reason string) policy.Answer {
 	if answer.Verdict == run.Allow {
-		return policy.Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{rule}, Reason: reason}
+		return answer.Escalated(rule, reason)
 	}
 	if answer.Verdict == run.Escalate {
 		answer.Reason = reason + " " + answer.Reason
@@ -57,6 +59,11 @@ func (g Gate) rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 		known := tool.CheckOutput(*e.Predetermined)
 		known.ApprovalID = ""
 		return ruling, &known
+	}
+	if answer.Confirm {
+		if lapsed := g.confirm(call, e, answer, &ruling, now); lapsed != nil || ruling.Approval != nil {
+			return ruling, lapsed
+		}
 	}
 	if answer.Verdict == run.Escalate || call.Decision != nil {
 		needed := g.approval(call, e, answer, now)

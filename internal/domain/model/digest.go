@@ -30,6 +30,8 @@ func (r Request) Parts() []string {
 				parts = append(parts, block.ToolUse.ID, block.ToolUse.Name, AsStored(block.ToolUse.Input))
 			case block.ToolResult != nil:
 				parts = append(parts, block.ToolResult.ID, block.ToolResult.Text)
+			case block.File != nil:
+				parts = append(parts, block.File.SHA256)
 			}
 		}
 	}

@@ -2,7 +2,10 @@ package model
 
 import (
 	"encoding/json"
+	"iter"
 	"strings"
+
+	"interlock/internal/domain/attachment"
 )
 
 // Role is who a message is from.
@@ -26,6 +29,31 @@ type Block struct {
 	Reasoning  *Reasoning  `json:"reasoning,omitempty"`
 	ToolUse    *ToolUse    `json:"tool_use,omitempty"`
 	ToolResult *ToolResult `json:"tool_result,omitempty"`
+	File       *File       `json:"file,omitempty"`
+}
+
+// File is an attachment. It is given its content only as it is sent.
+type File struct {
+	attachment.File
+	Data []byte `json:"-"`
+}
+
+// Unseen stands in for a file that a model cannot be sent, so that it can tell the user.
+func Unseen(why string) Block {
+	return Block{Text: "[Harness: A file was attached here, which you cannot be shown, because " + why + ".]"}
+}
+
+// Files yields those in some messages.
+func Files(messages []Message) iter.Seq[*File] {
+	return func(yield func(*File) bool) {
+		for _, message := range messages {
+			for _, block := range message.Blocks {
+				if block.File != nil && !yield(block.File) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Reasoning is signed against everything before it, so it goes back unchanged or not at all.
@@ -69,7 +97,7 @@ func (r Reply) ToolUses() []ToolUse {
 	return uses
 }
 
-// Size is the bytes of content in messages, with an allowance for each block's framing.
+// Size is the bytes of content in messages, with an allowance for each block's framing. It leaves out files, whose bytes say nothing of their cost.
 func Size(messages []Message) int {
 	const framing = 64
 	size := 0

@@ -33,6 +33,8 @@ type Request struct {
 	// BaseModel is the model behind an ID that does not name it.
 	BaseModel string
 	Thinking  Thinking
+	// OnText, if it is set, is given the reply's text as it is written. Only the reply that is returned counts.
+	OnText func(delta string)
 }
 
 // AnyTool forces a call, and leaves the choice of tool to the model.

@@ -27,7 +27,9 @@ const (
 // Evidence is what one run adds to what can be trusted. It is stored apart from
 // the run's messages, so cutting or summarizing those changes no origin.
 type Evidence struct {
-	Said    string   `json:"said,omitempty"`
+	Said string `json:"said,omitempty"`
+	// Quoted are words of the user's from other conversations.
+	Quoted  []string `json:"quoted,omitempty"`
 	Vouched []string `json:"vouched,omitempty"`
 	// Placeholders are those that the run showed the model. They confer no trust.
 	Placeholders redact.Table `json:"placeholders,omitempty"`
@@ -36,7 +38,7 @@ type Evidence struct {
 // Size is the bytes of text in the evidence.
 func (e Evidence) Size() int {
 	size := len(e.Said)
-	for _, value := range e.Vouched {
+	for _, value := range slices.Concat(e.Quoted, e.Vouched) {
 		size += len(value)
 	}
 	for name, value := range e.Placeholders {
@@ -76,6 +78,9 @@ func (t *Tracer) Add(e Evidence) {
 	if e.Said != "" {
 		t.said = append(t.said, parse(e.Said))
 	}
+	for _, words := range e.Quoted {
+		t.said = append(t.said, parse(words))
+	}
 	if t.vouched == nil {
 		t.vouched = map[string]bool{}
 	}
@@ -109,6 +114,9 @@ func (t *Tracer) Trace(tool contract.Contract, arguments, proposed json.RawMessa
 	}
 	return origins
 }
+
+// Of is the origin of one text, taken whole.
+func (t *Tracer) Of(text string) Origin { return t.find(leaf{text: text}) }
 
 func (t *Tracer) find(value leaf) Origin {
 	switch {

@@ -60,8 +60,7 @@ func (p *Policy) add(parsed *cedar.Policy) (r rule, err error) {
 	if !p.set.Add(cedar.PolicyID(r.id), parsed) {
 		return r, fmt.Errorf("another rule has the id %q", r.id)
 	}
-	r.approvers, err = approversOf(parsed)
-	if err != nil {
+	if err := r.readAnnotations(); err != nil {
 		return r, err
 	}
 	r.tools, err = toolsOf(parsed, slices.Sorted(maps.Keys(p.tools)))
@@ -69,21 +68,26 @@ func (p *Policy) add(parsed *cedar.Policy) (r rule, err error) {
 	return r, err
 }
 
-// approversOf refuses annotations that it does not know, since a mistyped @approvers would leave a plain permit.
-func approversOf(parsed *cedar.Policy) (approvers int, err error) {
-	for name, value := range parsed.Annotations() {
+// readAnnotations refuses any that it does not know, since a mistyped @approvers or @confirm would leave a plain permit.
+func (r *rule) readAnnotations() (err error) {
+	for name, value := range r.Annotations() {
 		switch name {
 		case "id", "reason":
 		case "approvers":
-			approvers, err = strconv.Atoi(string(value))
-			if err != nil || approvers < 1 || approvers > maxApprovers || parsed.Effect() == cedar.Forbid {
-				return 0, fmt.Errorf(`@approvers goes on a permit, with a number from "1" to "%d"`, maxApprovers)
+			r.approvers, err = strconv.Atoi(string(value))
+			if err != nil || r.approvers < 1 || r.approvers > maxApprovers || r.Effect() == cedar.Forbid {
+				return fmt.Errorf(`@approvers goes on a permit, with a number from "1" to "%d"`, maxApprovers)
+			}
+		case "confirm":
+			r.confirm = true
+			if (value != "" && value != "true") || r.Effect() == cedar.Forbid {
+				return errors.New("@confirm goes on a permit, and takes no value")
 			}
 		default:
-			return 0, fmt.Errorf("unknown annotation @%s; there are @id, @reason and @approvers", name)
+			return fmt.Errorf("unknown annotation @%s; there are @id, @reason, @approvers and @confirm", name)
 		}
 	}
-	return approvers, nil
+	return nil
 }
 
 func toolsOf(parsed *cedar.Policy, all []string) (tools []string, err error) {

@@ -32,6 +32,8 @@ type rule struct {
 	id string
 	// approvers turns a permit into a demand for that many people.
 	approvers int
+	// confirm has the requester asked first.
+	confirm bool
 	// tools are those in the rule's scope.
 	tools []string
 }
@@ -59,6 +61,8 @@ type Answer struct {
 	Reason string
 	// Approvers is how many people an escalation needs.
 	Approvers int
+	// Confirm is set if the requester must agree to the call, besides whatever the verdict needs.
+	Confirm bool
 }
 
 // Over is the answer for a call that the named ceiling has no room for. A ceiling only limits what is pre-authorized.
@@ -67,7 +71,12 @@ func (a Answer) Over(ceilings []ceiling.Ceiling, name string) Answer {
 	if a.Verdict != run.Allow || i < 0 {
 		return a
 	}
-	return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{CeilingRule + name}, Reason: fmt.Sprintf("It would pass the ceiling %s.", ceilings[i])}
+	return a.Escalated(CeilingRule+name, fmt.Sprintf("It would pass the ceiling %s.", ceilings[i]))
+}
+
+// Escalated is the answer once a rule of the harness's own has put the call to one approver.
+func (a Answer) Escalated(rule, reason string) Answer {
+	return Answer{Verdict: run.Escalate, Approvers: 1, Confirm: a.Confirm, Rules: []string{rule}, Reason: reason}
 }
 
 // CeilingRule and a ceiling's name are the only rule of an answer that Over has changed.
@@ -81,7 +90,7 @@ func (p *Policy) Decide(q Question) Answer {
 	}
 	answer := p.apply(q)
 	if access.AlwaysApprove && (answer.Verdict == run.Allow || len(answer.Rules) == 0 && answer.Verdict == run.Escalate) {
-		return Answer{Verdict: run.Escalate, Approvers: 1, Rules: []string{"contract:approval"}, Reason: "This tool always needs approval."}
+		return answer.Escalated("contract:approval", "This tool always needs approval.")
 	}
 	return answer
 }
@@ -96,12 +105,14 @@ func (p *Policy) apply(q Question) Answer {
 	_, diagnostic := cedar.Authorize(p.set, entities, request)
 
 	var forbids, demands, permits []rule
+	confirm := false
 	approvers, reasonOf, undecided := 0, map[string]string{}, undecidedIn(envOf(entities, request))
 	for _, r := range p.rules {
 		id := cedar.PolicyID(r.id)
 		matched := slices.ContainsFunc(diagnostic.Reasons, func(d cedar.DiagnosticReason) bool { return d.PolicyID == id })
 		// Cedar skips a rule that fails, which for one that restricts would mean letting the call through.
 		broken := slices.ContainsFunc(diagnostic.Errors, func(d cedar.DiagnosticError) bool { return d.PolicyID == id }) || undecided(r)
+		confirm = confirm || (r.confirm && (matched || broken))
 		switch {
 		case (matched || broken) && r.Effect() == cedar.Forbid:
 			forbids = append(forbids, r)
@@ -115,14 +126,14 @@ func (p *Policy) apply(q Question) Answer {
 		}
 	}
 
-	answer, deciding := Answer{Verdict: run.Allow}, permits
+	answer, deciding := Answer{Verdict: run.Allow, Confirm: confirm && len(forbids) == 0}, permits
 	switch {
 	case len(forbids) > 0:
 		answer.Verdict, deciding = run.Deny, forbids
 	case len(demands) > 0:
 		answer.Verdict, answer.Approvers, deciding = run.Escalate, approvers, demands
 	case len(permits) == 0:
-		return Answer{Verdict: run.Escalate, Approvers: 1, Reason: p.uncovered(q.Tool)}
+		return Answer{Verdict: run.Escalate, Approvers: 1, Confirm: confirm, Reason: p.uncovered(q.Tool)}
 	}
 	var reasons []string
 	for _, r := range deciding {

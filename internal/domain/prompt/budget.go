@@ -17,7 +17,7 @@ func (b Builder) worstCase(request model.Request, continues bool) run.Attempt {
 	for _, tool := range request.Tools {
 		size += len(tool.Name) + len(tool.Description) + len(tool.InputSchema)
 	}
-	input := int64(size + providerPreamble)
+	input := int64(size + providerPreamble + fileTokens(request.Messages))
 	if n := len(b.State.Steps); continues && n > 0 && b.State.Steps[n-1].Tokens.Total() > 0 && b.State.Steps[n-1].Prefix == b.prefix() {
 		last := b.State.Steps[n-1]
 		input = last.Tokens.Total() + int64(max(0, size-last.PromptBytes))

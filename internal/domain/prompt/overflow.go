@@ -36,6 +36,11 @@ func (b Builder) Next() (Call, *run.Ending) {
 		b.State = &state
 		ask = b.ask(run.Span{})
 	}
+	if b.unaffordable(ask.Attempt) != nil && b.sendsEarlierFiles() { // They must not end every later turn.
+		state := *b.State
+		state.Window.Cut.Files, b.State = true, &state
+		ask = b.ask(run.Span{})
+	}
 	if ask.Attempt.Prompt == b.State.Window.Refused {
 		return ask, run.End(run.Failed, fault.Validation, fault.CodeContextOverflow,
 			"the request does not fit the model's context window by itself, with the agent's prompt, its tools and room for a reply of %d tokens", ask.Request.MaxTokens)

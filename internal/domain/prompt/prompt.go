@@ -61,6 +61,7 @@ func (b Builder) prompt(summarize run.Span) model.Request {
 		messages = append(messages, turn.Messages...)
 	}
 	messages = append(messages, b.transcript()...)
+	b.limitFiles(messages)
 	messages[0].Blocks = slices.Concat(b.preface(), messages[0].Blocks)
 	request.System, request.Tools, request.Messages, request.Cache = b.Spec.System, b.Spec.Tools, wellFormed(messages), b.Spec.Cache
 	if b.Spec.Output != nil && b.Spec.CanForce {
@@ -109,7 +110,10 @@ func remember(memory run.Memory) []model.Block {
 // transcript is the run's own messages. Unless it has a final answer, the last is the user's.
 func (b Builder) transcript() []model.Message {
 	s := b.State
-	opening := message(model.User, model.Block{Text: s.Opening.Input})
+	opening := message(model.User, attached(s.Request.Files)...)
+	if strings.TrimSpace(s.Opening.Input) != "" { // A request can be a file alone.
+		opening.Blocks = slices.Insert(opening.Blocks, 0, model.Block{Text: s.Opening.Input})
+	}
 	if s.Opening.UntrustedInput != "" {
 		opening.Blocks = append(opening.Blocks, untrusted("third_party", s.Opening.UntrustedInput))
 	}

@@ -91,6 +91,10 @@ func (b Builder) pending(call *run.Call) contract.Outcome {
 		awaited = b.Awaited
 	}
 	for _, approval := range awaited {
+		if approval.Kind == run.AboutIntent {
+			outcome.Error.Code = "awaiting_confirmation"
+			outcome.Error.SafeMessage = "this has not happened yet; the user has been shown it, and must confirm it there; saying yes to you does not confirm it"
+		}
 		outcome.ApprovalID = cmp.Or(outcome.ApprovalID, approval.ID)
 		outcome.Error.Hint += fmt.Sprintf(" If the user no longer wants this %s, call %s with %s.", approval.Tool, builtin.Withdraw, approval.ID)
 	}

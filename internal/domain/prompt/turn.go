@@ -56,9 +56,13 @@ func (b Builder) settledRecords() (records []run.ActionRecord) {
 func (b Builder) closedTranscript() []model.Message {
 	messages := b.transcript()
 	dropReasoning(messages) // Signatures are bound to this run's prefix.
+	// A file that no model has read may be one that it refuses, and would then refuse in every later turn.
+	leaveOutFiles(messages, "its request was not answered", func(model.File) bool { return len(b.State.Steps) > 0 })
 	switch {
 	case b.State.Ending == nil:
 		return append(messages, message(model.Assistant, note("This request is waiting for approval.")))
+	case b.State.Ending.Reason == run.HandedOff:
+		return append(messages, message(model.Assistant, note("A person had the conversation here. You are asked again only once they have handed it back.")))
 	case messages[len(messages)-1].Role == model.User:
 		return append(messages, message(model.Assistant, note("This request ended without an answer (%s).", b.State.Ending.Reason)))
 	default:

@@ -53,6 +53,8 @@ type Answer struct {
 	// Approvers is how many people an escalation needs, and Approved is set if they had agreed.
 	Approvers int  `json:"approvers,omitempty"`
 	Approved  bool `json:"approved,omitempty"`
+	// Confirm is set if the requester must agree.
+	Confirm bool `json:"confirm,omitempty"`
 }
 
 // Run calls see with each entry in order, deciding by an agent as it is now. It returns the run's state.
@@ -101,8 +103,12 @@ func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	answer := g.AskPolicy(call, evidence, at)
 	d := &Decision{
 		Tool: call.Name, Arguments: call.ShownArguments(),
-		Was: Answer{Verdict: ruling.Verdict, Rules: ruling.Rules, Policy: ruling.Policy, Approved: ruling.ApprovedBy != ""},
-		Now: Answer{Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Approvers: answer.Approvers},
+		Was: Answer{Verdict: ruling.Verdict, Rules: ruling.Rules, Policy: ruling.Policy, Approved: ruling.ApprovedBy != "", Confirm: ruling.ConfirmedBy != ""},
+		Now: Answer{Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Approvers: answer.Approvers, Confirm: answer.Confirm},
+	}
+	if ruling.Approval != nil && ruling.Approval.IsConfirmation() { // The ruling that follows a yes shows the rest.
+		d.Was.Confirm, d.Differs = true, !answer.Confirm
+		return d
 	}
 	if ruling.Approval != nil {
 		d.Was.Approvers = ruling.Approval.Approvers
@@ -112,6 +118,8 @@ func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 		d.Was.Verdict, d.Was.Approvers = run.Escalate, call.Decided.Approvers
 	}
 	d.Differs = d.Was.Verdict != d.Now.Verdict || (d.Was.Approvers > 0 && d.Was.Approvers != d.Now.Approvers)
+	// A call that ended at the gate was put to nobody.
+	d.Differs = d.Differs || (d.Was.Confirm != d.Now.Confirm && ruling.Repeats == "" && !ruling.Barred)
 	return d
 }
 

@@ -45,8 +45,19 @@ func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 	case call.Repeats != nil:
 		subject += ", a deliberate repeat,"
 	}
-	entry.Summary = subject + " " + entry.Fate(call.Outcome != nil && call.Outcome.Status == contract.Succeeded, call.Approval() != nil)
+	entry.Summary = subject + " " + call.fate(entry)
 	return []actions.Entry{entry}
+}
+
+func (c *Call) fate(entry actions.Entry) string {
+	switch asking := c.Approval(); {
+	case entry.Status == actions.Waiting && asking != nil && asking.Kind == AboutIntent:
+		return "is waiting for its requester's confirmation, and has not been done."
+	case entry.Status == actions.Rejected && c.Decision != nil && c.Decision.ByRequester && c.Decision.Choice == Reject:
+		return "was declined by its requester, and was not done."
+	default:
+		return entry.Fate(c.Outcome != nil && c.Outcome.Status == contract.Succeeded, asking != nil)
+	}
 }
 
 // writes goes by the journal as well as the contract, since the tool may be gone.

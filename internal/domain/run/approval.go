@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"interlock/internal/base/digest"
+	"interlock/internal/domain/attachment"
 	"interlock/shared/actor"
 )
 
@@ -17,6 +18,8 @@ type ApprovalKind string
 const (
 	// AboutAction asks whether a call may be made.
 	AboutAction ApprovalKind = "action"
+	// AboutIntent asks the requester whether they mean a call. It is put to no approver, and takes the place of none.
+	AboutIntent ApprovalKind = "confirmation"
 	// AboutOutcome asks whether an effect happened. It never expires, and outlives its run.
 	AboutOutcome ApprovalKind = "outcome"
 )
@@ -31,6 +34,8 @@ type Approval struct {
 	Agent     string          `json:"agent"`
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+	// Summary is the action in the harness's words.
+	Summary string `json:"summary,omitempty"`
 	// Untrusted names the arguments that came from neither the requester nor a trusted field.
 	Untrusted []string `json:"untrusted,omitempty"`
 	// Digest covers tenant, requester, tool, contract version, arguments, effect key and generation.
@@ -68,6 +73,8 @@ type Thread struct {
 	// Request is their own words, and LaterMessages those that they have sent since in the same conversation, oldest first.
 	Request       string   `json:"request,omitzero"`
 	LaterMessages []string `json:"later_messages,omitzero"`
+	// Attachments are the latest files of the whole conversation, since a photo often comes before the request that rests on it.
+	Attachments []attachment.File `json:"attachments,omitempty"`
 	// Later counts those messages, even any that have expired, and Unshown those of them that there was no room for.
 	Later   int `json:"-"`
 	Unshown int `json:"-"`
@@ -76,7 +83,11 @@ type Thread struct {
 }
 
 // With returns an approval as it is shown. Its digest changes with each later message, so a ballot tells how many were seen.
+// A requester has seen their own, so a confirmation's does not.
 func (a Approval) With(thread Thread) Approval {
+	if a.Kind != AboutAction {
+		thread.Later, thread.Unshown = 0, 0 // Nor does what was said later change what happened.
+	}
 	thread.ActionDigest = a.Digest
 	a.Thread, a.Digest = thread, thread.digestAt(thread.Later-thread.Unshown)
 	return a
@@ -124,6 +135,9 @@ type Change struct {
 	Now  string `json:"now"`
 }
 
+// IsConfirmation reports whether it is the requester who is asked.
+func (a Approval) IsConfirmation() bool { return a.Kind == AboutIntent }
+
 // Expired reports whether it is too late to decide.
 func (a Approval) Expired(now time.Time) bool {
 	return a.Kind != AboutOutcome && !now.Before(a.ExpiresAt)
@@ -167,6 +181,8 @@ type Decision struct {
 	Digest     string    `json:"digest"`
 	By         string    `json:"by,omitempty"`
 	At         time.Time `json:"at"`
+	// ByRequester is set on the answer to a confirmation.
+	ByRequester bool `json:"by_requester,omitempty"`
 	// AskedAt is when an Outcome was asked about. The answer says nothing of what was sent later.
 	AskedAt time.Time `json:"asked_at,omitzero"`
 	// UseBy is the approval's, kept where the tool can check it.
@@ -188,5 +204,5 @@ func (d Decision) Wordless() Decision {
 	return d
 }
 
-// Refuses reports whether a person said no to the action as it was shown.
-func (d Decision) Refuses() bool { return d.Choice == Reject || d.Choice == Edit }
+// Refuses reports whether an approver said no to the action as it was shown.
+func (d Decision) Refuses() bool { return !d.ByRequester && (d.Choice == Reject || d.Choice == Edit) }

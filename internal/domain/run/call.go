@@ -4,11 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"slices"
+	"strings"
 	"time"
 
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/origin"
 	"interlock/shared/contract"
 )
 
@@ -43,9 +44,14 @@ type Call struct {
 	Child  string
 	Return *Return
 
+	// Recalled is what the notes that it read give to trust.
+	Recalled *origin.Evidence
+
 	// Decision is the latest one, and Decided is what it answered.
 	Decision *Decision
 	Decided  *Approval
+	// Confirmed is the latest confirmation that the requester said yes to.
+	Confirmed *Approval
 	// Edits are the decisions that changed its arguments, in order.
 	Edits []Decision
 
@@ -94,7 +100,7 @@ func (c *Call) ShownArguments() json.RawMessage {
 // Named reports whether the call's name is known to be a tool's. Any other is only a model's text.
 func (c *Call) Named() bool {
 	return c.Version > 0 || len(c.Rulings) > 0 || c.Child != "" || c.Repeats != nil ||
-		slices.Contains([]string{builtin.Fetch, builtin.KeepNotes, builtin.Repeat, builtin.Withdraw}, c.Name)
+		(builtin.Is(c.Name) && !strings.HasPrefix(c.Name, builtin.DelegateTo))
 }
 
 // LastRuling is the latest, even once the call has gone back to the gate. It is nil if there has been none.

@@ -5,10 +5,12 @@ import (
 	"time"
 
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/notes"
+	"interlock/internal/domain/origin"
 	"interlock/shared/contract"
 )
 
-// Event is one fact in a run's journal. Exactly one of its pointers is set, except that Returned goes with Resolved or Settled.
+// Event is one fact in a run's journal. Exactly one of its pointers is set, except for those that are said to go with another.
 type Event struct {
 	At time.Time `json:"at"`
 	// Took is the work that led to the event. It adds up to the run's active time.
@@ -61,7 +63,11 @@ type Event struct {
 	Joined *time.Time `json:"joined,omitempty"`
 	// Delegated is the ID of a sub-agent's run, which is made in the same commit.
 	Delegated *string `json:"delegated,omitempty"`
-	Returned  *Return `json:"returned,omitempty"`
+	// Returned goes with Resolved or Settled.
+	Returned *Return `json:"returned,omitempty"`
+	// Noted and Recalled go with the Resolved of a call that changed the notes about the caller, or read them.
+	Noted    *notes.Change    `json:"noted,omitempty"`
+	Recalled *origin.Evidence `json:"recalled,omitempty"`
 
 	// Referred puts an uncertain write to a person.
 	Referred *Approval `json:"referred,omitempty"`

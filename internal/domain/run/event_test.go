@@ -18,7 +18,7 @@ func TestANewKindOfEventRaisesTheFormat(t *testing.T) {
 	added := []string{
 		1: "At Took Call Version Attempt Shown Arrival Invoked Accepted Started Recovered Parked Held Released Stopping Finished " +
 			"Asked Replied Failed Compacted Ruled Decided Deferred Resolved Screened Delegated Returned Referred Settled",
-		2: "Step Salvaged Repeated Withdrawn Joined Fallback",
+		2: "Step Salvaged Repeated Withdrawn Joined Fallback Noted Recalled",
 	}
 	write, err := record.Put(store.Key{}, store.Any, run.Event{})
 	testkit.Must(t, err)

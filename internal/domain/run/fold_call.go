@@ -10,6 +10,9 @@ import (
 func (c *Call) decide(e Event) {
 	c.Decision, c.Decided, c.Ruling = e.Decided, c.Approval(), nil
 	c.Deferrals, c.DeferredAt = 0, time.Time{}
+	if e.Decided.Choice == Approve && c.Decided.Kind == AboutIntent {
+		c.Confirmed = c.Decided
+	}
 	if e.Decided.Choice == Edit {
 		c.Edits, c.Amendment = append(c.Edits, *e.Decided), e.ShownAmendment()
 		c.JoinedAt = time.Time{} // Nobody else asked for what it is now.
@@ -31,7 +34,7 @@ func (c *Call) putOff(e Event) {
 
 func (s *State) resolve(call *Call, e Event) {
 	call.Outcome, call.Shown, call.ResolvedAt, call.Return = e.Resolved, e.ShownOutcome(), e.At, e.Returned
-	s.Recoveries = 0
+	call.Recalled, s.Recoveries = e.Recalled, 0
 	if e.Returned != nil {
 		s.Usage.add(e.Returned.Usage)
 		s.FallbackUse.add(e.Returned.FallbackUse)

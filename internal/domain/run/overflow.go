@@ -9,6 +9,8 @@ type Cut struct {
 	ResultBytes int `json:"result_bytes,omitempty"`
 	// Preface is set if the conversation's summary and record are left out too.
 	Preface bool `json:"preface,omitempty"`
+	// Files is set once those of earlier turns are left out, for want of budget.
+	Files bool `json:"files,omitempty"`
 }
 
 // Window is what a run has learned of a model's context window, and what it leaves out to fit that.

@@ -4,11 +4,13 @@ package run
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"interlock/internal/base/digest"
 	"interlock/internal/base/redact"
+	"interlock/internal/domain/attachment"
 	"interlock/shared/actor"
 	"interlock/shared/fault"
 )
@@ -27,6 +29,8 @@ type Body struct {
 	ConversationID string `json:"conversation_id,omitempty"`
 	// UntrustedInput is third-party text that the caller passes along, such as an email.
 	UntrustedInput string `json:"untrusted_input,omitempty"`
+	// Attachments are images and PDFs. They are always untrusted.
+	Attachments []attachment.Upload `json:"attachments,omitempty"`
 }
 
 // Request is a Body from a known caller.
@@ -34,6 +38,8 @@ type Request struct {
 	Body
 	RequestID string      `json:"request_id"`
 	Actor     actor.Actor `json:"actor"`
+	// Files take the place of the attachments once it is accepted.
+	Files []attachment.File `json:"files,omitempty"`
 	// Order is set, by the API alone, on a run that has no model.
 	Order *Order `json:"order,omitempty"`
 	// Delegation is set, by a worker alone, on a sub-agent's run.
@@ -62,7 +68,21 @@ func (r Request) Digest() string {
 	if r.Direct() {
 		return digest.Of(r.Agent, r.ConversationID, r.Order.Tool, string(r.Order.Arguments), "direct")
 	}
-	return digest.Of(r.Agent, r.Input, r.ConversationID, r.UntrustedInput)
+	parts := []string{r.Agent, r.Input, r.ConversationID, r.UntrustedInput}
+	for _, file := range r.Files {
+		parts = append(parts, file.SHA256)
+	}
+	return digest.Of(parts...)
+}
+
+// Detached returns a request with hashes in place of its attachments.
+func (r Request) Detached() Request {
+	r.Files = nil
+	for _, upload := range r.Attachments {
+		r.Files = append(r.Files, upload.File(r.RunID()))
+	}
+	r.Attachments = nil
+	return r
 }
 
 // Said is what the user wrote. A model wrote a sub-agent's task, and an outside agent's call has no words.
@@ -76,6 +96,10 @@ func (r Request) Said() string {
 // Without returns a request with its secrets removed.
 func (r Request) Without(secrets redact.Secrets) Request {
 	r.Input, r.UntrustedInput = secrets.Text(r.Input), secrets.Text(r.UntrustedInput)
+	r.Files = slices.Clone(r.Files)
+	for i, file := range r.Files {
+		r.Files[i].Name = secrets.Text(file.Name)
+	}
 	if r.Direct() {
 		r.Order = &Order{Tool: r.Order.Tool, Arguments: secrets.JSON(r.Order.Arguments)}
 	}
@@ -94,7 +118,7 @@ func (r Request) Validate() error {
 		return fault.New(fault.Validation, fault.CodeInvalidField, `"conversation_id" is over %d bytes`, maxNameBytes)
 	case r.Agent == "":
 		return fault.New(fault.Validation, fault.CodeMissingField, `"agent" is required`)
-	case strings.TrimSpace(r.Input) == "":
+	case strings.TrimSpace(r.Input) == "" && len(r.Attachments)+len(r.Files) == 0:
 		return fault.New(fault.Validation, fault.CodeMissingField, `"input" is required and cannot be blank`)
 	case size > maxTextBytes:
 		return fault.New(fault.Validation, fault.CodeTooLarge,

@@ -43,6 +43,8 @@ type Ruling struct {
 	Approval *Approval `json:"approval,omitempty"`
 	// ApprovedBy names the approval that turned an escalation into Allow.
 	ApprovedBy string `json:"approved_by,omitempty"`
+	// ConfirmedBy names the confirmation that the requester gave.
+	ConfirmedBy string `json:"confirmed_by,omitempty"`
 }
 
 // Claim is the latest asking about a subject.

@@ -58,6 +58,9 @@ type View struct {
 	Error      *fault.Error    `json:"error"`
 	WaitingFor []Approval      `json:"waiting_for,omitempty"`
 	Held       *Hold           `json:"held,omitempty"`
+	HandOff    *HandOff        `json:"hand_off,omitempty"`
+	// Notice is the harness's words for a run that waits, or has ended with no answer. It is never stored.
+	Notice string `json:"notice,omitempty"`
 }
 
 // Usage is what a run has spent. A model call with no reply counts at its worst case.
@@ -104,7 +107,7 @@ func (s *State) View() View {
 		v.Provenance = &provenance
 	}
 	if s.Ending != nil {
-		v.Reason, v.Output, v.Error = s.Ending.Reason, s.Ending.Output, s.Ending.Error
+		v.Reason, v.Output, v.Error, v.HandOff = s.Ending.Reason, s.Ending.Output, s.Ending.Error, s.Ending.HandOff
 	}
 	return v
 }

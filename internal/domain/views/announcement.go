@@ -20,6 +20,8 @@ const (
 	RunFinished    AnnouncementType = "Run Finished"
 	RunWaiting     AnnouncementType = "Run Waiting"
 	RequestRefused AnnouncementType = "Request Refused"
+	// HandedOff goes with the RunFinished of the run that passed its conversation to a person.
+	HandedOff AnnouncementType = "Conversation Handed Off"
 	// RunUpdated says that an action of a run that has ended, or waits for a person, has a new status, or has become final.
 	RunUpdated AnnouncementType = "Run Updated"
 )
@@ -38,7 +40,7 @@ type Announcement struct {
 	// RunID is empty for a refusal.
 	RunID  string     `json:"run_id,omitempty"`
 	Reason run.Reason `json:"reason,omitempty"`
-	// Code is that of the error or, for a run that waits, "approval" or that of its hold.
+	// Code is that of the error or, for a run that waits, "approval", "confirmation" or that of its hold.
 	Code string `json:"code,omitempty"`
 	// Actions counts the run's actions by status.
 	Actions actions.Counts `json:"actions"`
@@ -48,8 +50,21 @@ func about(r run.Request, kind AnnouncementType) Announcement {
 	return Announcement{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
 }
 
-// Announce returns the announcement of a commit, or nil. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
-func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) *Announcement {
+// Announce returns the announcements of a commit. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
+func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) []Announcement {
+	item := announce(s, committed, was, now)
+	if item == nil {
+		return nil
+	}
+	if item.Type != RunFinished || s.Ending.HandOff == nil {
+		return []Announcement{*item}
+	}
+	handOff := *item
+	handOff.Type = HandedOff
+	return []Announcement{*item, handOff}
+}
+
+func announce(s *run.State, committed []run.Event, was, now []actions.Entry) *Announcement {
 	item := about(s.Request, RunWaiting)
 	item.RunID, item.Actions = s.Request.RunID(), actions.Count(now)
 	switch {
@@ -70,6 +85,9 @@ func Announce(s *run.State, committed []run.Event, was, now []actions.Entry) *An
 		return nil
 	default:
 		item.Code = cmp.Or(s.Hold, &run.Hold{Code: "approval"}).Code
+		if s.Hold == nil && slices.ContainsFunc(s.Approvals(), run.Approval.IsConfirmation) {
+			item.Code = string(run.AboutIntent)
+		}
 	}
 	return &item
 }

@@ -36,6 +36,8 @@ type Case struct {
 	// Open is set while its run has yet to act on any decision, and Erasing once its requester is to be erased.
 	Open    bool `json:"-"`
 	Erasing bool `json:"-"`
+	// Messages counts the requester's later ones, whatever its kind.
+	Messages int `json:"-"`
 }
 
 // Related is another open approval. One that needs another role gives only its ID, tool and time.

@@ -27,9 +27,11 @@ type AuditLine struct {
 	// ApprovalID also names the approval's workflow execution.
 	ApprovalID string   `json:"approval_id"`
 	ApprovedBy []string `json:"approved_by"`
-	Resource   string   `json:"resource"`
-	TraceID    string   `json:"trace_id"`
-	SpanID     string   `json:"span_id"`
+	// Confirmed is set if the caller agreed to the exact action.
+	Confirmed bool   `json:"confirmed"`
+	Resource  string `json:"resource"`
+	TraceID   string `json:"trace_id"`
+	SpanID    string `json:"span_id"`
 
 	Tool            string `json:"tool"`
 	ContractVersion int    `json:"contract_version"`
@@ -104,6 +106,7 @@ func (l AuditLine) Anonymous(pseudonym string) AuditLine {
 func (l *AuditLine) addAuthority(s *run.State, call *run.Call) {
 	if r := call.LastRuling(); r != nil {
 		l.DecisionID, l.Verdict, l.Rules, l.PolicyHash, l.IdempotencyKey = r.ID, r.Verdict, append(l.Rules, r.Rules...), r.Policy, r.Repeats
+		l.Confirmed = r.ConfirmedBy != ""
 		if r.Ticket != nil {
 			l.IdempotencyKey = r.Ticket.DownstreamKey()
 		}
@@ -112,7 +115,7 @@ func (l *AuditLine) addAuthority(s *run.State, call *run.Call) {
 	if asked := cmp.Or(call.Approval(), call.Decided, ruled, call.Referral); asked != nil {
 		l.ApprovalID = asked.ID
 	}
-	if d := call.Decision; d != nil && d.ApprovalID == l.ApprovalID && d.Choice == run.Approve {
+	if d := call.Decision; d != nil && d.ApprovalID == l.ApprovalID && d.Choice == run.Approve && !d.ByRequester {
 		l.ApprovedBy = append(l.ApprovedBy, d.ApprovedBy...)
 	}
 	if call.Ticket() != nil {

@@ -1,10 +1,10 @@
 package dev
 
 import (
-	"encoding/json"
 	"io"
 	"net/http"
 
+	"interlock/functions/api/routes"
 	"interlock/functions/approve/slackapp"
 	"interlock/internal/base/loopback"
 	"interlock/internal/local/harness"
@@ -12,15 +12,25 @@ import (
 	"interlock/shared/client/api"
 )
 
-// ConsolePath is where the console is, beside the API.
-const ConsolePath = "/console"
+// These are where the pages are, beside the API.
+const (
+	ConsolePath = "/console"
+	ChatPath    = "/chat"
+)
 
 func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
+	forPages, err := routes.AllowOrigins(handlers.API, cfg.Origins)
+	if err != nil {
+		return err
+	}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	mux.Handle(slackapp.Route, slackapp.Handler(handlers.Approve.Slack))
-	mux.Handle("POST /v1/subjects/erase", r.notingErasure(handlers.API))
-	mux.Handle("/", handlers.API)
+	mux.Handle("POST /v1/subjects/erase", r.notingErasure(forPages))
+	mux.Handle("/", forPages)
+	if cfg.Chat != nil {
+		mux.Handle(ChatPath+"/", http.StripPrefix(ChatPath, cfg.Chat))
+	}
 	if cfg.MCPCaller.ID != "" {
 		mux.Handle(api.MCPPath, callingAs(cfg.MCPCaller, handlers.API))
 	}
@@ -37,10 +47,9 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 }
 
 func callingAs(caller actor.Actor, next http.Handler) http.Handler {
-	named, _ := json.Marshal(caller) // It is a plain struct.
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get(api.ActorHeader) == "" {
-			r.Header.Set(api.ActorHeader, string(named))
+			r.Header.Set(api.ActorHeader, api.Naming(caller))
 		}
 		next.ServeHTTP(w, r)
 	})

@@ -20,15 +20,22 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/model"
 	"interlock/internal/local/bolt"
+	"interlock/internal/local/diskbucket"
 	"interlock/internal/local/harness"
+	"interlock/internal/local/memory"
 	"interlock/internal/local/project"
 	"interlock/internal/local/timer"
 	"interlock/internal/state/backend"
+	"interlock/internal/state/draft"
 	"interlock/internal/state/sweeper"
 	"interlock/shared/actor"
 )
 
-const sweepEvery = 250 * time.Millisecond
+const (
+	sweepEvery = 250 * time.Millisecond
+	// draftPace can be quick, since drafts are kept in memory here.
+	draftPace = 5 * time.Millisecond
+)
 
 // Config describes a local runtime.
 type Config struct {
@@ -51,7 +58,10 @@ type Config struct {
 	Commands   project.Commands
 	Log        *slog.Logger
 	ToolOutput io.Writer
-	// Console makes the console for the API at a URL, and Spans is where traces go. Either may be nil.
+	// Origins are those whose pages may call the API.
+	Origins []string
+	// Console makes the console for the API at a URL, Chat is the chat page, and Spans is where traces go. Each may be nil.
+	Chat    http.Handler
 	Console func(url string) http.Handler
 	Spans   *telemetry.Reporter
 }
@@ -67,6 +77,7 @@ type Runtime struct {
 	leftWaiting atomic.Bool
 
 	db      *bolt.DB
+	drafts  *memory.Table
 	wakeUps *memoryQueue
 	timers  timer.Timers
 	backend backend.Backend
@@ -97,9 +108,12 @@ func open(cfg Config) (*Runtime, error) {
 	if err := os.RemoveAll(filepath.Join(cfg.Data, urlFile)); err != nil { // A killed runtime leaves it behind.
 		return nil, errors.Join(err, db.Close())
 	}
-	r := &Runtime{db: db, wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
+	r := &Runtime{db: db, drafts: memory.New(), wakeUps: newQueue(cfg.Log), timers: timer.Timers{Table: db.Table("timers"), Now: time.Now}}
 	r.closers = []func() error{r.closeDatabase}
 	r.backend = backend.On(db.Table, time.Now, cfg.Log)
+	r.backend.Drafts = draft.New(r.drafts)
+	r.backend.Drafts.Pace = draftPace
+	r.backend.Attachments = diskbucket.Folder(filepath.Join(cfg.Data, "attachments"))
 	r.backend.Queue, r.backend.Workflow = r.wakeUps, r.timers
 	r.backend.Tools, r.backend.Secrets = cfg.Tools, cfg.Secrets
 	return r, nil
@@ -124,6 +138,7 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	}
 	first, regular := &sweeper.Sweeper{Journal: r.backend.Journal, Queue: r.wakeUps}, &sweeper.Sweeper{Journal: r.backend.Journal, Queue: r.wakeUps}
 	sweep := func(s *sweeper.Sweeper, ahead time.Duration) error {
+		r.drafts.Lapse(time.Now())
 		_, err := s.Sweep(ctx, time.Now().Add(ahead))
 		return errors.Join(err, r.backend.Decisions.Expire(ctx, time.Now()))
 	}

@@ -28,7 +28,7 @@ func New(cfg worker.Config, slack *slackapp.App) Harness {
 	}
 	return Harness{
 		Worker:  worker.New(cfg),
-		API:     routes.New(routes.Config{Backend: cfg.Backend, Agents: cfg.Agents, Quotas: cfg.Quotas, Identify: gateway.NamedCaller}),
+		API:     routes.New(routes.Config{Backend: cfg.Backend, Agents: cfg.Agents, Quotas: cfg.Quotas, Identify: gateway.NamedCaller, Streams: true}),
 		Approve: notifier.Notifier{Service: service, Slack: slack},
 	}
 }

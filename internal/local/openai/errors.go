@@ -43,6 +43,8 @@ func classify(err error, wantedConnection bool, secrets redact.Secrets) *model.F
 	cause := public(err.Error())
 	interrupted := errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
 	switch {
+	case errors.As(err, new(brokenStream)) && model.SaysOverflow(cause):
+		return model.Overflow()
 	case oneshot.WrongPeer(err), !wantedConnection && !interrupted:
 		return fail(model.Final, fault.Usage, "model_not_configured", "the request cannot be sent: %.300s", cause)
 	case oneshot.Unsent(err), !wantedConnection:

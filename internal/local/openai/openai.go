@@ -51,7 +51,7 @@ func (a adapter) Converse(ctx context.Context, request model.Request) (model.Rep
 	}
 	var wantedConnection atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) { wantedConnection.Store(true) }})
-	response, err := a.complete(ctx, encoded)
+	response, err := a.complete(ctx, encoded, request.OnText)
 	if err != nil {
 		return model.Reply{}, classify(err, wantedConnection.Load(), a.secrets)
 	}

@@ -9,8 +9,8 @@ import (
 
 // complete asks again in a reasoning model's way if the usual request is refused for that, which costs nothing.
 // The client knows OpenAI's own by name, and a server says so of any other.
-func (a adapter) complete(ctx context.Context, request api.ChatCompletionRequest) (api.ChatCompletionResponse, error) {
-	response, err := a.client.CreateChatCompletion(ctx, request)
+func (a adapter) complete(ctx context.Context, request api.ChatCompletionRequest, onText func(string)) (api.ChatCompletionResponse, error) {
+	response, err := a.send(ctx, request, onText)
 	refusal, refused := errors.AsType[*api.APIError](err)
 	refused = refused && refusal.Code == "unsupported_parameter" && refusal.Param != nil && *refusal.Param == "max_tokens"
 	if !refused && !errors.Is(err, api.ErrReasoningModelMaxTokensDeprecated) {
@@ -20,5 +20,5 @@ func (a adapter) complete(ctx context.Context, request api.ChatCompletionRequest
 	if errors.Is(api.NewReasoningValidator().Validate(request), api.ErrReasoningToolsRequireResponses) {
 		request.ReasoningEffort = api.ReasoningEffortNone
 	}
-	return a.client.CreateChatCompletion(ctx, request)
+	return a.send(ctx, request, onText)
 }

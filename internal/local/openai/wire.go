@@ -2,6 +2,7 @@ package openai
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	api "github.com/sashabaranov/go-openai"
 
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/model"
 )
 
@@ -50,17 +52,26 @@ func encode(name string, request model.Request) api.ChatCompletionRequest {
 func encodeMessage(message model.Message) (results []api.ChatCompletionMessage) {
 	said := api.ChatCompletionMessage{Role: string(message.Role)}
 	var texts []string
+	var images []api.ChatMessagePart
 	for _, block := range message.Blocks {
 		switch use, result := block.ToolUse, block.ToolResult; {
 		case result != nil:
 			results = append(results, api.ChatCompletionMessage{Role: api.ChatMessageRoleTool, ToolCallID: result.ID, Content: result.Text})
 		case use != nil:
 			said.ToolCalls = append(said.ToolCalls, api.ToolCall{ID: use.ID, Type: api.ToolTypeFunction, Function: api.FunctionCall{Name: use.Name, Arguments: string(use.Input)}})
+		case block.File != nil && block.File.MediaType == attachment.PDF:
+			texts = append(texts, model.Unseen("this model's server takes no PDF").Text)
+		case block.File != nil:
+			url := "data:" + block.File.MediaType + ";base64," + base64.StdEncoding.EncodeToString(block.File.Data)
+			images = append(images, api.ChatMessagePart{Type: api.ChatMessagePartTypeImageURL, ImageURL: &api.ChatMessageImageURL{URL: url}})
 		case block.Text != "":
 			texts = append(texts, block.Text)
 		}
 	}
 	said.Content = strings.Join(texts, "\n\n")
+	if images != nil {
+		said.Content, said.MultiContent = "", append(images, api.ChatMessagePart{Type: api.ChatMessagePartTypeText, Text: said.Content})
+	}
 	if results != nil {
 		return results
 	}

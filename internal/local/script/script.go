@@ -92,6 +92,9 @@ func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, 
 	case !typed && calls == nil && turn.Offers(builtin.Withdraw) && retraction.MatchString(text):
 		return withdraw(messages[:asked], outcomes), nil
 	}
+	if reply, played := turn.converse(); played && !typed && calls == nil {
+		return reply, nil
+	}
 	if m.Play != nil && (typed || calls == nil) {
 		if reply, played := m.Play(turn); played {
 			return reply, nil

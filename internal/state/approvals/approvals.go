@@ -34,10 +34,10 @@ func (s Service) caseOf(ctx context.Context, approval run.Approval) (views.Case,
 	if err != nil {
 		return views.Case{}, err
 	}
-	if approval.Kind == run.AboutOutcome {
-		thread.Later, thread.Unshown = 0, 0 // What was said later does not change what happened.
+	if approval.Kind == run.AboutIntent {
+		approval = approval.WithoutFacts()
 	}
-	c := views.Case{Approval: approval.With(thread), Open: head.WaitsFor(approval.ID), Erasing: head.Erasing}
+	c := views.Case{Approval: approval.With(thread), Open: head.WaitsFor(approval.ID), Erasing: head.Erasing, Messages: thread.Later}
 	var reads errgroup.Group
 	reads.Go(func() (err error) {
 		c.Decision, err = s.Decisions.Get(ctx, c.ID)
@@ -51,7 +51,7 @@ func (s Service) caseOf(ctx context.Context, approval run.Approval) (views.Case,
 		c.Card, err = s.Cards.Get(ctx, c.ID)
 		return err
 	})
-	if c.Open {
+	if c.Open && c.Kind != run.AboutIntent {
 		reads.Go(func() (err error) {
 			c.SameResource, err = s.related(ctx, head.Caller.Tenant, approval)
 			return err

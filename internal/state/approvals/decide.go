@@ -32,10 +32,9 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	if c.Status != views.Pending && c.Status != views.Decided {
 		return views.Receipt{}, errClosed(c)
 	}
-	ref := workflow.Ref{Tenant: caller.Tenant, RunID: c.RunID, ApprovalID: id}
 	seen, _ := c.Seen(ballot.Digest)
 	if seen < c.Later && c.Status == views.Pending && ballot.Choice != run.Reject {
-		s.announce(ctx, ref) // The card is out of date.
+		s.announce(ctx, caller.Tenant, c) // The card is out of date.
 		return views.Receipt{}, errUnseen(c)
 	}
 
@@ -45,6 +44,9 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	}
 	if c.Kind == run.AboutOutcome {
 		choice.AskedAt = c.CreatedAt
+	}
+	if c.Kind == run.AboutIntent {
+		choice.ByRequester, choice.Seen = true, c.Messages
 	}
 	if c.Erasing {
 		choice = choice.Wordless()
@@ -56,22 +58,22 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	if standing.Choice != ballot.Choice || !bytes.Equal(standing.Arguments, ballot.Arguments) {
 		return views.Receipt{}, errDecided(standing)
 	}
-	if err := s.confirmNo(ctx, c, standing); err != nil {
+	if err := s.acknowledgeNo(ctx, c, standing); err != nil {
 		return views.Receipt{}, err
 	}
-	if err := s.confirm(ctx, caller.Tenant, c); err != nil {
+	if err := s.acknowledge(ctx, caller.Tenant, c); err != nil {
 		return views.Receipt{}, err
 	}
-	s.announce(ctx, ref)
+	s.announce(ctx, caller.Tenant, c)
 	if !final {
 		return views.Receipt{Decision: standing, Awaiting: c.Approvers - len(standing.ApprovedBy)}, nil
 	}
 	return views.Receipt{Decision: standing}, nil
 }
 
-// confirmNo promises nothing for a rejection whose approval has lapsed. It bars only what is asked after it was stored.
-func (s Service) confirmNo(ctx context.Context, c views.Case, standing run.Decision) error {
-	if standing.Choice != run.Reject {
+// acknowledgeNo promises nothing for a rejection whose approval has lapsed. It bars only what is asked after it was stored.
+func (s Service) acknowledgeNo(ctx context.Context, c views.Case, standing run.Decision) error {
+	if standing.Choice != run.Reject || standing.ByRequester {
 		return nil
 	}
 	head, err := s.Journal.Head(ctx, c.RunID)
@@ -82,8 +84,8 @@ func (s Service) confirmNo(ctx context.Context, c views.Case, standing run.Decis
 	return err
 }
 
-// confirm keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.
-func (s Service) confirm(ctx context.Context, tenant string, c views.Case) error {
+// acknowledge keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.
+func (s Service) acknowledge(ctx context.Context, tenant string, c views.Case) error {
 	const clockSkew = 2 * time.Second
 	deadline := c.ExpiresAt.Add(run.ExpiryGrace - clockSkew)
 	if !c.ClosesAt.IsZero() {
@@ -98,7 +100,7 @@ func (s Service) confirm(ctx context.Context, tenant string, c views.Case) error
 	case now.Status != views.Decided:
 		return errClosed(now)
 	case now.Open:
-		s.announce(ctx, workflow.Ref{Tenant: tenant, RunID: c.RunID, ApprovalID: c.ID})
+		s.announce(ctx, tenant, c)
 		return fault.New(fault.Infrastructure, "decision_unconfirmed", "the approval expired while this was being stored; send it again to learn whether it counted")
 	default:
 		return nil
@@ -106,15 +108,17 @@ func (s Service) confirm(ctx context.Context, tenant string, c views.Case) error
 }
 
 // announce may fail: the decision is stored, the run has a due time, and it nudges the workflow itself.
-func (s Service) announce(ctx context.Context, ref workflow.Ref) {
+func (s Service) announce(ctx context.Context, tenant string, c views.Case) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
 	defer cancel()
 	var group sync.WaitGroup
-	group.Go(func() {
-		if err := s.Workflow.Nudge(ctx, ref); err != nil {
-			s.Log.Warn("workflow not nudged; the run will do it", "run_id", ref.RunID, "error", err)
-		}
-	})
-	s.Wake(ctx, ref.RunID)
+	if c.Kind != run.AboutIntent {
+		group.Go(func() {
+			if err := s.Workflow.Nudge(ctx, workflow.Ref{Tenant: tenant, RunID: c.RunID, ApprovalID: c.ID}); err != nil {
+				s.Log.Warn("workflow not nudged; the run will do it", "run_id", c.RunID, "error", err)
+			}
+		})
+	}
+	s.Wake(ctx, c.RunID)
 	group.Wait()
 }

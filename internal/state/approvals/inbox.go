@@ -52,7 +52,7 @@ func (s Service) casesFor(ctx context.Context, caller actor.Actor, open []run.Ap
 	cases := make([]views.Case, len(open))
 	var reads errgroup.Group
 	for i, approval := range open {
-		if HasRole(caller, approval) != nil {
+		if MaySee(caller, approval) != nil {
 			continue
 		}
 		reads.Go(func() error {

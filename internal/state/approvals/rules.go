@@ -18,16 +18,20 @@ const (
 	maxArgumentBytes = 256 << 10
 )
 
-// HasRole refuses a caller who may not even see an approval.
-func HasRole(caller actor.Actor, approval run.Approval) error {
-	if !slices.Contains(caller.Roles, approval.ApproverRole) {
+// MaySee refuses a caller to whom an approval is not put.
+func MaySee(caller actor.Actor, approval run.Approval) error {
+	switch own := approval.Kind == run.AboutIntent; {
+	case own && !caller.Is(approval.Requester):
+		return fault.New(fault.Usage, fault.CodeNotTheRequester, "only the caller who asked for this can confirm it")
+	case !own && !slices.Contains(caller.Roles, approval.ApproverRole):
 		return fault.New(fault.Usage, fault.CodeNotAnApprover, "this needs the role %q", approval.ApproverRole)
+	default:
+		return nil
 	}
-	return nil
 }
 
 func mayDecide(caller actor.Actor, approval run.Approval) error {
-	if err := HasRole(caller, approval); err != nil {
+	if err := MaySee(caller, approval); err != nil || approval.Kind == run.AboutIntent {
 		return err
 	}
 	switch {
@@ -74,10 +78,9 @@ func errDecided(standing run.Decision) error {
 
 // accept returns a ballot in its stored form, or what is wrong with it.
 func (s Service) accept(approval run.Approval, ballot views.Ballot) (views.Ballot, error) {
-	choices := []run.Choice{run.Approve, run.Reject, run.Edit}
-	if approval.Kind == run.AboutOutcome {
-		choices = []run.Choice{run.Happened, run.DidNotHappen}
-	}
+	choices := map[run.ApprovalKind][]run.Choice{
+		run.AboutAction: {run.Approve, run.Reject, run.Edit}, run.AboutIntent: {run.Approve, run.Reject}, run.AboutOutcome: {run.Happened, run.DidNotHappen},
+	}[approval.Kind]
 	ballot.Reason = strings.TrimSpace(ballot.Reason)
 	_, shown := approval.Seen(ballot.Digest)
 	switch {

@@ -8,8 +8,10 @@ import (
 
 	"interlock/internal/base/metric"
 	"interlock/internal/base/redact"
+	"interlock/internal/state/attachments"
 	"interlock/internal/state/card"
 	"interlock/internal/state/decision"
+	"interlock/internal/state/draft"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/store"
@@ -19,11 +21,13 @@ import (
 
 // Backend is the tables, the queue and the workflow of one deployment, with its clock and its logs.
 type Backend struct {
-	Journal   *journal.Journal
-	Decisions *decision.Table
-	Cards     *card.Table
-	Queue     queue.Queue
-	Workflow  workflow.Workflow
+	Journal     *journal.Journal
+	Decisions   *decision.Table
+	Cards       *card.Table
+	Drafts      *draft.Table
+	Attachments attachments.Bucket
+	Queue       queue.Queue
+	Workflow    workflow.Workflow
 	// Tools is every deployed tool, so that a write can be settled after its agent has lost the tool.
 	Tools contract.Catalog
 	// Secrets are kept out of prompts and records, beside whatever is shaped like a credential.
@@ -33,9 +37,12 @@ type Backend struct {
 	Metrics metric.Sink
 }
 
-// On returns a backend on the tables named runs, decisions and cards.
+// On returns a backend on the tables named runs, decisions, cards and drafts.
 func On(table func(name string) store.Store, clock func() time.Time, log *slog.Logger) Backend {
-	return Backend{Journal: journal.New(table("runs")), Decisions: decision.New(table("decisions")), Cards: card.New(table("cards")), Clock: clock, Log: log}
+	return Backend{
+		Journal: journal.New(table("runs")), Decisions: decision.New(table("decisions")), Cards: card.New(table("cards")), Drafts: draft.New(table("drafts")),
+		Clock: clock, Log: log,
+	}
 }
 
 // Now is the time in UTC, as it is stored.

@@ -16,7 +16,8 @@ import (
 // openApproval is what the head needs to take an approval out of its
 // indexes: the tenant's inbox, the claims by subject, and those open on a resource.
 type openApproval struct {
-	ID       string `json:"id"`
+	ID string `json:"id"`
+	// Inbox is empty for a confirmation, which has no place there, no card and no workflow.
 	Inbox    string `json:"inbox"`
 	Subject  string `json:"subject"`
 	Resource string `json:"resource,omitempty"`
@@ -49,32 +50,43 @@ func syncApprovals(tx *transaction, head *Head, change Change) {
 			continue
 		}
 		closeApproval(tx, head, was, change)
-		head.enqueue(OutboxEntry{ApprovalID: was.ID, Closed: true})
 	}
 	for i, a := range waiting {
 		if head.WaitsFor(a.ID) {
 			continue
 		}
-		inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), i, a.ID)
-		put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
-		put(tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
-		if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
-			put(tx, claimKey(a.Subject), store.Any, run.Claim{RunID: a.RunID, ApprovalID: a.ID})
-		}
-		if a.ResourceKey != "" {
-			put(tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
-		} else if a.Kind == run.AboutAction {
-			put(tx, askedReadsKey(head.Caller), store.Any, true)
-		}
-		open = append(open, openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey})
-		head.enqueue(OutboxEntry{ApprovalID: a.ID})
+		open = append(open, openOne(tx, head, a, i))
 	}
 	head.Approvals = open
 }
 
+// openOne stores the approval that is at some place among its run's.
+func openOne(tx *transaction, head *Head, a run.Approval, place int) openApproval {
+	put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
+	if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
+		put(tx, claimKey(a.Subject), store.Any, run.Claim{RunID: a.RunID, ApprovalID: a.ID})
+	}
+	if a.ResourceKey == "" && a.Kind != run.AboutOutcome {
+		put(tx, askedReadsKey(head.Caller), store.Any, true)
+	}
+	if a.Kind == run.AboutIntent {
+		return openApproval{ID: a.ID, Subject: a.Subject}
+	}
+	inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), place, a.ID)
+	put(tx, inboxKey(head.Caller.Tenant, inbox), store.Any, a.ID)
+	if a.ResourceKey != "" {
+		put(tx, resourceKey(a.ResourceKey, inbox), store.Any, a.ID)
+	}
+	head.enqueue(OutboxEntry{ApprovalID: a.ID})
+	return openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey}
+}
+
 // closeApproval remembers how an asking ended, so that asking again need not trouble anyone, and a decision that came too late is not shown as standing.
 func closeApproval(tx *transaction, head *Head, closed openApproval, change Change) {
-	tx.delete(inboxKey(head.Caller.Tenant, closed.Inbox))
+	if closed.Inbox != "" {
+		tx.delete(inboxKey(head.Caller.Tenant, closed.Inbox))
+		head.enqueue(OutboxEntry{ApprovalID: closed.ID, Closed: true})
+	}
 	if closed.Resource != "" {
 		tx.delete(resourceKey(closed.Resource, closed.Inbox))
 	}

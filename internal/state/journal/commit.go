@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -33,8 +34,8 @@ type Change struct {
 	IdleAfter int
 	// Actions are the run's, if this commit ends it or comes later. Nil leaves them as they are.
 	Actions []actions.Entry
-	// Announcement is kept in the outbox until it has been published, in place of any that has not.
-	Announcement *views.Announcement
+	// Announcements are kept in the outbox until they have been published, in place of any of their kinds that have not.
+	Announcements []views.Announcement
 	// Retention is how long the run keeps its content, from its end or its last turn.
 	Retention time.Duration
 
@@ -73,10 +74,13 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	if change.IdleAfter > 0 && change.IdleAfter < to.Seq {
 		to.Idle = from.Idle.with(Gap{After: change.IdleAfter, Last: to.Seq})
 	}
-	if change.Announcement != nil {
-		to.enqueue(OutboxEntry{Announcement: change.Announcement})
+	for _, announcement := range change.Announcements {
+		to.enqueue(OutboxEntry{Announcement: &announcement})
 	}
 	ending := to.Status == run.Done && from.Result == nil
+	if ending || (to.Status == run.Waiting && from.Status != run.Waiting) {
+		to.StoppedAt = change.Now
+	}
 	if to.Status == run.Done {
 		to.conclude(change)
 	}
@@ -85,6 +89,9 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	successor, err = Conversations(j).converse(ctx, tx, &to, change, ending || change.Turn != nil)
 	if err != nil {
 		return to, "", err
+	}
+	if ending && to.HandsOff() {
+		put(tx, handOffKey(to), store.Any, to.ID)
 	}
 	if to.Direct && change.Turn != nil {
 		leaveTrace(tx, to, *change.Turn)
@@ -96,7 +103,7 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
 	}
-	if err := reserve(ctx, tx, change.Reservation); err != nil {
+	if err := cmp.Or(reserve(ctx, tx, change.Reservation), Notes(j).apply(ctx, tx, &to, change.Events)); err != nil {
 		return to, "", err
 	}
 	stand(tx, &to, change.Standing, change.Now)

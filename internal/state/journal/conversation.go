@@ -41,6 +41,11 @@ type conversation struct {
 	// Removed is how many of its first turns have expired or been erased.
 	Removed int    `json:"removed,omitempty"`
 	Salt    string `json:"salt,omitempty"`
+	// Indexed is set if every request has had a message, from the first. Attached is set once one has come with files.
+	Indexed  bool `json:"indexed,omitempty"`
+	Attached bool `json:"attached,omitempty"`
+	// HandedOff is the ID of the run that passed it to a person, until they hand it back.
+	HandedOff string `json:"handed_off,omitempty"`
 }
 
 // storedTurn is a run as later runs see it. A run that parked has several, and the last counts.
@@ -66,7 +71,7 @@ func numberOf(sort string) int {
 	return n
 }
 
-func (j Conversations) join(ctx context.Context, tx *transaction, head *Head, body run.Body) error {
+func (j Conversations) join(ctx context.Context, tx *transaction, head *Head, request run.Request) error {
 	if head.ConversationID == "" {
 		return nil
 	}
@@ -78,13 +83,14 @@ func (j Conversations) join(ctx context.Context, tx *transaction, head *Head, bo
 		return fault.New(fault.Conflict, "conversation_full", "the conversation already has %d unanswered requests", maxLine)
 	}
 	c.Line, c.Salt = append(c.Line, head.ID), cmp.Or(c.Salt, rand.Text())
+	c.Indexed, c.Attached = c.Indexed || rev == store.Absent, c.Attached || head.Attached
 	if !head.Direct { // A call is no message, or asking after an approval would outdate it.
 		c.Messages++
 	}
 	head.Message = c.Messages
 	put(tx, conversationKey(*head), rev, c)
-	if rev != store.Absent && !head.Direct { // The first is later than none.
-		put(tx, messageKey(*head, head.Message), store.Any, messageOf(*head, body))
+	if !head.Direct {
+		put(tx, messageKey(*head, head.Message), store.Any, messageOf(request))
 	}
 	return nil
 }
@@ -110,6 +116,9 @@ func (j Conversations) converse(ctx context.Context, tx *transaction, head *Head
 	}
 	if leaving {
 		successor = c.leave(*head)
+	}
+	if head.HandsOff() && slices.ContainsFunc(change.Events, func(e run.Event) bool { return e.Finished != nil }) {
+		c.HandedOff = head.ID
 	}
 	if change.Turn != nil {
 		turn := *change.Turn

@@ -72,7 +72,7 @@ func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admiss
 		return Head{}, err
 	}
 	head := newHead(req, now, len(quotas) > 0)
-	if err := Conversations(j).join(ctx, tx, &head, req.Body); err != nil {
+	if err := Conversations(j).join(ctx, tx, &head, req); err != nil {
 		return Head{}, err
 	}
 	stand(tx, &head, quota.Working, now)
@@ -83,7 +83,7 @@ func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admiss
 func newHead(req run.Request, now time.Time, counted bool) Head {
 	return Head{
 		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
-		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(), Direct: req.Direct(),
+		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(), Direct: req.Direct(), Attached: len(req.Files) > 0,
 		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
 	}
 }

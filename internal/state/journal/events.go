@@ -32,6 +32,15 @@ func (j Runs) Resume(ctx context.Context, head Head) (*run.State, []Entry, error
 	return fold(head, append(entries, rest...), head.Idle.Skipped, err)
 }
 
+// Request reads no more of a run than what was asked. It is zero once that has been removed.
+func (j Runs) Request(ctx context.Context, id string) (run.Request, error) {
+	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
+	if len(first) == 0 || first[0].Accepted == nil {
+		return run.Request{}, err
+	}
+	return *first[0].Accepted, err
+}
+
 // Whole is Resume with every event.
 func (j Runs) Whole(ctx context.Context, head Head) (*run.State, []Entry, error) {
 	entries, err := j.read(ctx, head, 0, 0)
@@ -68,9 +77,17 @@ func (j Runs) Events(ctx context.Context, head Head, after, limit int) ([]Entry,
 	return entries[:min(limit, len(entries))], err
 }
 
+// Readable says why a run's journal cannot be read, if it has been removed.
+func (h Head) Readable() error {
+	if h.Removed != "" {
+		return fault.New(fault.NotFound, fault.CodeRunRemoved, "the run's journal has been removed (%s)", h.Removed)
+	}
+	return nil
+}
+
 func (j Runs) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
-	if head.Removed != "" {
-		return nil, fault.New(fault.NotFound, fault.CodeRunRemoved, "the run's journal has been removed (%s)", head.Removed)
+	if err := head.Readable(); err != nil {
+		return nil, err
 	}
 	after = head.Gap.skip(after)
 	from := batchKey(head.ID, after)

@@ -21,6 +21,11 @@ type Head struct {
 	BodyDigest string      `json:"body_digest"`
 	// Direct is set for an outside agent's call.
 	Direct bool `json:"direct,omitempty"`
+	// Attached is set if its request came with files, and Noted if it has changed the notes about its caller. Removal must then look there too.
+	Attached bool `json:"attached,omitempty"`
+	Noted    bool `json:"noted,omitempty"`
+	// StoppedAt is when it ended, or last began to wait.
+	StoppedAt time.Time `json:"stopped_at,omitzero"`
 	// Seq is the number of events.
 	Seq   int    `json:"seq"`
 	Lease *Lease `json:"lease,omitempty"`

@@ -16,6 +16,8 @@ type Journal struct {
 	Runs
 	Conversations Conversations
 	Direct        Direct
+	HandOffs      HandOffs
+	Notes         Notes
 	Approvals     Approvals
 	Limits        Limits
 	Specs         Specs
@@ -32,6 +34,10 @@ type (
 	Conversations part
 	// Direct is what a caller's direct calls leave to each other. They take no turns, so that one which is held holds up no other.
 	Direct part
+	// HandOffs is the conversations that people have.
+	HandOffs part
+	// Notes is what agents remember of their callers.
+	Notes part
 	// Approvals is what has been put to people.
 	Approvals part
 	// Limits is the counts behind quotas, and the lines for a worker.
@@ -47,5 +53,5 @@ type (
 // New returns the journal kept in table.
 func New(table store.Store) *Journal {
 	p := part{table}
-	return &Journal{Runs(p), Conversations(p), Direct(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p)}
+	return &Journal{Runs(p), Conversations(p), Direct(p), HandOffs(p), Notes(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p)}
 }

@@ -20,14 +20,18 @@ type OutboxEntry struct {
 	Announcement *views.Announcement `json:"news,omitempty"`
 }
 
-// enqueue replaces an earlier entry of the same thing. An update leaves the announcement that the run has ended.
+// enqueue replaces an earlier entry of the same thing. An update or a hand-off leaves the announcement that the run has ended.
 func (h *Head) enqueue(entry OutboxEntry) {
-	h.Outbox = slices.DeleteFunc(slices.Clone(h.Outbox), func(n OutboxEntry) bool { return n.ApprovalID == entry.ApprovalID && n.updates() == entry.updates() })
+	h.Outbox = slices.DeleteFunc(slices.Clone(h.Outbox), func(n OutboxEntry) bool { return n.ApprovalID == entry.ApprovalID && n.topic() == entry.topic() })
 	h.Outbox = append(h.Outbox, entry)
 }
 
-func (n OutboxEntry) updates() bool {
-	return n.Announcement != nil && n.Announcement.Type == views.RunUpdated
+// topic is the same for announcements of which only the latest matters.
+func (n OutboxEntry) topic() views.AnnouncementType {
+	if n.Announcement == nil || n.Announcement.Type == views.RunWaiting {
+		return views.RunFinished
+	}
+	return n.Announcement.Type
 }
 
 // dueBy sets the due time, which an entry brings forward unless a worker has the run.

@@ -15,7 +15,7 @@ import (
 func (w *world) announce(from journal.Head, kind views.AnnouncementType, events ...run.Event) journal.Head {
 	w.t.Helper()
 	change := w.change(from, events...)
-	change.Announcement = &views.Announcement{Type: kind}
+	change.Announcements = []views.Announcement{{Type: kind}}
 	return w.commit(from, change)
 }
 

@@ -41,8 +41,13 @@ func (j Retention) OrderErasure(ctx context.Context, id string, now time.Time) (
 	return head, err
 }
 
-// Expire removes a run's content: its journal, its output, and its copies in its conversation and its approvals.
+// Expire removes a run's content: its journal, its output, its notes, and its copies in its conversation and its approvals.
 func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (Head, error) {
+	if head.HandsOff() { // With its summary gone, nobody could hand it back.
+		if err := HandOffs(j).Return(ctx, head); err != nil {
+			return head, err
+		}
+	}
 	if head.Removed == "" {
 		head.strip(run.Expired)
 		tx := &transaction{table: j.table}
@@ -55,9 +60,8 @@ func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (
 			return head, err
 		}
 	}
-	err := errors.Join(j.expireTurns(ctx, head), Direct(j).expire(ctx, head), record.Purge(ctx, j.table, runPrefix+head.ID, func(sort string) bool {
-		return !strings.HasPrefix(sort, eventPrefix)
-	}))
+	isKept := func(sort string) bool { return !strings.HasPrefix(sort, eventPrefix) }
+	err := errors.Join(j.expireTurns(ctx, head), Direct(j).expire(ctx, head), Notes(j).expire(ctx, head), record.Purge(ctx, j.table, runPrefix+head.ID, isKept))
 	for _, id := range tombstone.Approvals {
 		err = errors.Join(err, j.expireApproval(ctx, head, id))
 	}
@@ -126,6 +130,6 @@ func (j Retention) expireApproval(ctx context.Context, head Head, id string) err
 		}
 	}
 	a.Arguments, a.Preview, a.Reason, a.Requester = json.RawMessage("{}"), "", "Its details have been removed.", pseudonym(head.Caller)
-	a.Changes, a.Repeats = nil, nil
+	a.Summary, a.Changes, a.Repeats = "", nil, nil
 	return record.Replace(ctx, j.table, key, store.Any, a)
 }

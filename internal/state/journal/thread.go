@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 
 	"interlock/internal/base/digest"
 	"interlock/internal/base/redact"
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -20,19 +22,22 @@ import (
 const (
 	maxThreadBytes   = 2 << 20
 	maxLaterMessages = 500
+	maxThreadFiles   = 50
 )
 
 // message is a conversation's note of a request. It copies short words, so that one query reads a whole thread.
 type message struct {
-	RunID string `json:"run_id"`
-	Words string `json:"words,omitempty"`
+	RunID string            `json:"run_id"`
+	Words string            `json:"words,omitempty"`
+	Files []attachment.File `json:"files,omitempty"`
 }
 
-func messageOf(head Head, body run.Body) message {
-	if words := wordsOf(body); len(words) <= shortBytes {
-		return message{RunID: head.ID, Words: words}
+func messageOf(request run.Request) message {
+	m := message{RunID: request.RunID(), Words: wordsOf(request), Files: request.Files}
+	if len(m.Words) > shortBytes {
+		m.Words = ""
 	}
-	return message{RunID: head.ID}
+	return m
 }
 
 func messageKey(head Head, number int) store.Key {
@@ -84,11 +89,12 @@ func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, er
 	thread := run.Thread{LaterMessages: []string{}}
 	head, err := v.Conversations.origin(ctx, head)
 	if err == nil && head.Removed == "" {
-		body, bodyErr := v.body(ctx, head.ID)
-		if fault.Transient(bodyErr) {
-			return thread, bodyErr
+		request, requestErr := v.Request(ctx, head.ID)
+		files, filesErr := v.Conversations.files(ctx, head, request)
+		if err := cmp.Or(requestErr, filesErr); fault.Transient(err) {
+			return thread, err
 		}
-		thread.Request = v.Secrets.Text(requestOf(body))
+		thread.Request, thread.Attachments = v.Secrets.Text(requestOf(request)), files
 		if encodedSize(thread.Request) > room {
 			thread.Request = abridge(thread.Request, shortBytes)
 		}
@@ -100,12 +106,23 @@ func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, er
 	return thread, err
 }
 
-func (j Runs) body(ctx context.Context, id string) (run.Body, error) {
-	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
-	if len(first) == 0 || first[0].Accepted == nil {
-		return run.Body{}, err
+// files lists those of a run's request, and the latest others of its conversation, oldest first.
+func (j Conversations) files(ctx context.Context, head Head, request run.Request) ([]attachment.File, error) {
+	if head.ConversationID == "" {
+		return request.Files, nil
 	}
-	return first[0].Accepted.Body, err
+	c, _, err := record.Get[conversation](ctx, j.table, conversationKey(head))
+	if err != nil || !c.Attached {
+		return request.Files, err
+	}
+	latest, _, err := j.requests(ctx, head, conversation{Indexed: true}, Page{Limit: maxLaterMessages})
+	var files []attachment.File
+	for _, m := range latest {
+		if len(files) < maxThreadFiles || m.RunID == head.ID {
+			files = slices.Concat(m.Files, files)
+		}
+	}
+	return files, err
 }
 
 // addLater shows each message whole or not at all, since a change of mind can be anywhere in it.
@@ -161,11 +178,11 @@ func (v Viewer) words(ctx context.Context, m message) (string, error) {
 	case m.RunID == "":
 		return damaged, nil
 	}
-	body, err := v.body(ctx, m.RunID)
+	request, err := v.Request(ctx, m.RunID)
 	if record.Damaged(err) {
 		return damaged, nil
 	}
-	return v.Secrets.Text(wordsOf(body)), err
+	return v.Secrets.Text(wordsOf(request)), err
 }
 
 func encodedSize(text string) int {
@@ -177,17 +194,21 @@ func encodedSize(text string) int {
 const shortBytes = 8000
 
 // wordsOf is a message as an approver reads it.
-func wordsOf(body run.Body) string {
-	if body.UntrustedInput == "" {
-		return body.Input
+func wordsOf(request run.Request) string {
+	words := request.Input
+	if n := len(request.Files); n > 0 {
+		words = strings.TrimSpace(fmt.Sprintf("%s\n\n[Files attached: %d]", words, n))
 	}
-	return body.Input + "\n\n[Passed along from a third party]\n" + body.UntrustedInput
+	if request.UntrustedInput == "" {
+		return words
+	}
+	return words + "\n\n[Passed along from a third party]\n" + request.UntrustedInput
 }
 
 // requestOf keeps a requester's own words whole, and shortens a document that they passed along.
-func requestOf(body run.Body) string {
-	body.UntrustedInput = abridge(body.UntrustedInput, max(shortBytes/4, shortBytes-len(body.Input)))
-	return wordsOf(body)
+func requestOf(request run.Request) string {
+	request.UntrustedInput = abridge(request.UntrustedInput, max(shortBytes/4, shortBytes-len(request.Input)))
+	return wordsOf(request)
 }
 
 // abridge keeps both ends of a text. No cut goes through a secret, whose halves would not be known for one.

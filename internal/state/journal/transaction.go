@@ -50,14 +50,15 @@ func (tx *transaction) commit(ctx context.Context, id string) error {
 	if tx.err != nil {
 		return tx.err
 	}
-	// If chunks must go ahead, they should be those that removal finds even if the commit never lands: the run's, the conversation's and a trace's.
+	// If chunks must go ahead, they should be those that removal finds even if the commit never lands: the run's, the conversation's, a trace's and the notes'.
 	var fence record.Write
 	var found, rest []record.Write
 	for _, write := range tx.writes {
 		switch {
 		case write.Key == headKey(id):
 			fence = write
-		case write.Partition == runPrefix+id, strings.HasPrefix(write.Partition, conversationPrefix), strings.HasPrefix(write.Partition, directPrefix):
+		case write.Partition == runPrefix+id, strings.HasPrefix(write.Partition, conversationPrefix),
+			strings.HasPrefix(write.Partition, directPrefix), strings.HasPrefix(write.Partition, notesPrefix):
 			found = append(found, write)
 		default:
 			rest = append(rest, write)

@@ -8,6 +8,7 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -29,6 +30,7 @@ func (v Viewer) View(ctx context.Context, head Head) (run.View, error) {
 		return view, err
 	}
 	view.Actions, err = lookUpAll(ctx, view.Actions, func(ctx context.Context, e actions.Entry) (actions.Entry, error) { return v.refresh(ctx, head, e) })
+	view.Notice = views.Notice(view)
 	return view, err
 }
 

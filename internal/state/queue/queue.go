@@ -4,6 +4,7 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"reflect"
 
 	"interlock/internal/base/strict"
 	"interlock/internal/domain/run"
@@ -36,7 +37,10 @@ func Parse(body string) (Message, error) {
 	if message.Delegation != nil {
 		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "delegation"`)
 	}
-	if message.Wake != "" && (message.Body != run.Body{} || message.RequestID != "") {
+	if message.Files != nil {
+		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "files"`)
+	}
+	if message.Wake != "" && (!reflect.ValueOf(message.Body).IsZero() || message.RequestID != "") {
 		return Message{}, fault.New(fault.Validation, fault.CodeInvalidField, `a message with "wake" cannot also hold a request`)
 	}
 	return message, nil

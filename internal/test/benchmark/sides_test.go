@@ -80,7 +80,7 @@ func sides(t *testing.T, s *stage) []side {
 func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
 	aws, template := testkit.AWS(s.url), stack.Load(t, checkout.Path("template.yaml"))
 	db := dynamodb.NewFromConfig(aws)
-	for _, name := range []string{"RunsTable", "DecisionsTable", "CardsTable", "RefundLedgerTable"} {
+	for _, name := range []string{"RunsTable", "DecisionsTable", "CardsTable", "DraftsTable", "RefundLedgerTable"} {
 		input := stack.Properties[dynamodb.CreateTableInput](t, template, name)
 		input.TableName = &name
 		_, err := db.CreateTable(t.Context(), &input)
@@ -106,7 +106,7 @@ func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
 	checkout.Write("agents/principals.yaml", `principals: [{id: AROAHELPDESK1, acts_for: {tenants: ["*"], roles: [customer]}}]`)
 	checkout.Run(releaseBuild+" -o build/turn ./functions/turn", 0)
 
-	turn.Env = append([]string{"RUNS_TABLE=RunsTable", "DECISIONS_TABLE=DecisionsTable", "CARDS_TABLE=CardsTable", "QUEUE_URL=" + *queue.QueueUrl,
+	turn.Env = append([]string{"RUNS_TABLE=RunsTable", "DECISIONS_TABLE=DecisionsTable", "CARDS_TABLE=CardsTable", "DRAFTS_TABLE=DraftsTable", "QUEUE_URL=" + *queue.QueueUrl,
 		"DEAD_LETTER_QUEUE_URL=" + *queue.QueueUrl, "STATE_MACHINE_ARN=arn:aws:states:us-east-1:000000000000:stateMachine:none",
 		"TOOL_FUNCTION_PREFIX=" + functionPrefix, "EVENT_BUS=bench", "TRACE_SERVICE=bench", "METRICS_NAMESPACE=bench"}, turn.Env...)
 	turn.payload = func(r run.Request) string {

@@ -40,6 +40,7 @@ var familyRules = []familyRule{
 		return r.anyBlock(func(b Block) bool { return isUse(b) && !mistralID.MatchString(b.ToolUse.ID) })
 	}},
 	{regexp.MustCompile(`nova-(micro|lite|pro)|meta\.|mistral\.|qwen\.|deepseek\.|writer\.`), "reasoning", func(r Request) bool { return r.anyBlock(isReasoning) }},
+	{regexp.MustCompile(`nova-micro|gpt-oss|llama3-3`), "an image", func(r Request) bool { return r.anyBlock(func(b Block) bool { return b.Image != nil }) }},
 	{regexp.MustCompile(`nova-(micro|lite|pro)`), "over 10000 tokens", above(10_000)},
 	{regexp.MustCompile(`llama3-(8|70)b`), "over 2048 tokens", above(2048)},
 	{regexp.MustCompile(`llama3-\d-|mistral-7b`), "over 4096 tokens", above(4096)},

@@ -2,6 +2,7 @@ package converse
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ func check(r Request) error {
 	if r.InferenceConfig.MaxTokens == 0 {
 		return errors.New("without maxTokens, the call reserves the model's maximum")
 	}
-	if err := checkControls(r); err != nil {
+	if err := cmp.Or(checkControls(r), checkFiles(r)); err != nil {
 		return err
 	}
 	c := checker{request: r, ids: map[string]bool{}, points: len(r.System) - len(content(r.System))}

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 )
@@ -28,6 +29,7 @@ func Start(t testing.TB) *Server {
 	s.Play()
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /model/{model}/converse", s.serve)
+	mux.HandleFunc("POST /model/{model}/converse-stream", s.serve)
 	mux.HandleFunc("POST /guardrail/{id}/version/{version}/apply", s.applyGuardrail)
 	server := httptest.NewServer(mux)
 	t.Cleanup(server.Close)
@@ -79,7 +81,7 @@ func (s *Server) Last() Request {
 }
 
 func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
-	request := Request{Model: r.PathValue("model")}
+	request := Request{Model: r.PathValue("model"), Streams: strings.HasSuffix(r.URL.Path, "-stream")}
 	err := json.NewDecoder(r.Body).Decode(&request)
 	if err == nil {
 		err = check(request)
@@ -111,6 +113,11 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	if response.Usage == nil {
 		response.Usage = map[string]int{"inputTokens": 100, "outputTokens": 10}
+	}
+	if request.Streams {
+		response.Content = blocks
+		Stream(w, response)
+		return
 	}
 	_ = json.NewEncoder(w).Encode(struct {
 		Output map[string]Message `json:"output"`

@@ -12,6 +12,7 @@ import (
 // Request is a Converse request as it arrived.
 type Request struct {
 	Model           string          `json:"-"`
+	Streams         bool            `json:"-"`
 	System          []Block         `json:"system"`
 	Messages        []Message       `json:"messages"`
 	ToolConfig      json.RawMessage `json:"toolConfig"`
@@ -35,6 +36,8 @@ type Block struct {
 	ToolUse    *ToolUse        `json:"toolUse,omitempty"`
 	ToolResult *ToolResult     `json:"toolResult,omitempty"`
 	Reasoning  *Reasoning      `json:"reasoningContent,omitempty"`
+	Image      *File           `json:"image,omitempty"`
+	Document   *File           `json:"document,omitempty"`
 	CachePoint json.RawMessage `json:"cachePoint,omitempty"`
 }
 
@@ -42,7 +45,8 @@ type Block struct {
 type ToolUse struct {
 	ID    string          `json:"toolUseId"`
 	Name  string          `json:"name"`
-	Input json.RawMessage `json:"input"`
+	Type  string          `json:"type,omitempty"`
+	Input json.RawMessage `json:"input,omitempty"`
 }
 
 // ToolResult answers a call.
@@ -69,8 +73,9 @@ type Response struct {
 	Stop    string
 	Content []Block
 	// Usage is by Converse's field names. Nil means 100 tokens in and 10 out.
-	Usage   map[string]int
-	guarded []string
+	Usage     map[string]int
+	guarded   []string
+	Streaming Streaming
 
 	Status    int
 	ErrorType string

@@ -28,11 +28,14 @@ import (
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/views"
 	"interlock/internal/local/clock"
+	"interlock/internal/local/diskbucket"
 	"interlock/internal/local/harness"
 	"interlock/internal/local/timer"
+	"interlock/internal/state/attachments"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/card"
 	"interlock/internal/state/decision"
+	"interlock/internal/state/draft"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/store"
 	"interlock/internal/test/bank"
@@ -72,12 +75,14 @@ type Rig struct {
 	Bank         *bank.Bank
 	Runs, Ledger *Table
 	// Decisions is the table alone. Logs is all that every function has logged.
-	Decisions *Table
-	Logs      *Logs
-	Journal   *journal.Journal
-	Worker    *worker.Worker
-	API       http.Handler
-	Approve   notifier.Notifier
+	Decisions   *Table
+	Drafts      *Table
+	Attachments attachments.Bucket
+	Logs        *Logs
+	Journal     *journal.Journal
+	Worker      *worker.Worker
+	API         http.Handler
+	Approve     notifier.Notifier
 	// Slack is sent cards if the files include slack.yaml.
 	Slack    *slackapi.Server
 	Workflow Workflow
@@ -89,6 +94,7 @@ type Rig struct {
 	hook            atomic.Pointer[func(Point) bool]
 	decisions       *decision.Table
 	cards           *card.Table
+	drafts          *draft.Table
 	base, contracts map[string]string
 	catalog         contract.Catalog
 	invoke          worker.Invoker
@@ -120,6 +126,10 @@ func New(t testing.TB, cfg Config) *Rig {
 	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
 	r.Journal, r.decisions = journal.New(r.Runs), decision.New(r.Decisions)
 	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: InMemory("timers"), Now: r.Clock.Now}
+	r.Drafts = r.table(InMemory("drafts"), "", "")
+	r.Attachments = diskbucket.Folder(t.TempDir())
+	r.drafts = draft.New(r.Drafts)
+	r.drafts.Pace = 2 * time.Millisecond
 
 	// So that no test meets midnight, when daily totals start again, unless it skips there.
 	const day = 24 * time.Hour
@@ -197,7 +207,8 @@ func (r *Rig) Deploy(files map[string]string) {
 	}
 	handlers := harness.New(worker.Config{
 		Backend: backend.Backend{
-			Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Queue: &r.Queue, Workflow: &r.Workflow,
+			Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Drafts: r.drafts, Attachments: r.Attachments,
+			Queue: &r.Queue, Workflow: &r.Workflow,
 			Tools: r.catalog, Secrets: r.secrets, Clock: r.Clock.Now, Log: r.log, Metrics: r.metrics,
 		},
 		Agents: deployed.Agents, Quotas: deployed.Quotas, Principals: senders{deployed.Principals}, Workers: r.workers,

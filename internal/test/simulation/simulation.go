@@ -10,9 +10,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"interlock/internal/local/memory"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/sweeper"
-	"interlock/internal/test/memory"
 )
 
 // Report is what came of one schedule.

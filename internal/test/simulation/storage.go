@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"interlock/internal/local/memory"
 	"interlock/internal/state/store"
-	"interlock/internal/test/memory"
 )
 
 const runsTable, decisionsTable, cardsTable, ledgerTable = "runs", "decisions", "cards", "ledger"

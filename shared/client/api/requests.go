@@ -10,7 +10,7 @@ import (
 type (
 	// None is the input of a route that has none.
 	None struct{}
-	// ByID names a run, an approval or an effect.
+	// ByID names a run, an approval, a hand-off or an effect.
 	ByID struct {
 		ID string `path:"id"`
 	}
@@ -23,8 +23,35 @@ type (
 	}
 	// NewRun is a request. The same key always gives the same run.
 	NewRun struct {
-		Key  string `header:"Idempotency-Key" required:"true"`
-		Body run.Body
+		Key string `header:"Idempotency-Key" required:"true"`
+		Patience
+		Body run.Body `maxBytes:"33554432"`
+	}
+	// Patience is how many seconds to wait for a run to end or to wait. The server may answer sooner.
+	Patience struct {
+		Wait int `query:"wait" minimum:"0" maximum:"3600"`
+	}
+	// RunQuery names a run.
+	RunQuery struct {
+		ID string `path:"id"`
+		Patience
+	}
+	// StreamQuery names a run, and the last of its stream's events that was read.
+	StreamQuery struct {
+		ID          string `path:"id"`
+		LastEventID string `header:"Last-Event-ID"`
+	}
+	// AttachmentQuery names a run's file. Someone who is neither its sender nor an operator gives the approval or the hand-off that lists it.
+	AttachmentQuery struct {
+		ID       string `path:"id"`
+		SHA256   string `path:"sha256"`
+		Approval string `query:"approval"`
+		HandOff  string `query:"hand_off"`
+	}
+	// ConversationQuery selects some of a conversation. Its limit counts requests, and its cursor leads back in time.
+	ConversationQuery struct {
+		ID string `path:"id"`
+		Page
 	}
 	// NewCall is a direct call. The same key always gives the same run.
 	NewCall struct {

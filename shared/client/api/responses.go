@@ -2,8 +2,11 @@ package api
 
 import (
 	"encoding/json"
+	"iter"
 	"time"
 
+	"interlock/internal/domain/attachment"
+	"interlock/internal/domain/notes"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -21,6 +24,21 @@ type FeedPage struct {
 	Events []views.FeedEvent `json:"events"`
 	// Next is left out once no more events can come, and every one has been given.
 	Next string `json:"next_cursor,omitempty"`
+}
+
+// Stream is a run's events as they happen, until it ends or waits, or the server's time is up. It must be read, once.
+type Stream iter.Seq2[views.StreamEvent, error]
+
+// Conversation is some of a transcript, oldest first.
+type Conversation struct {
+	views.Transcript
+	More
+}
+
+// HandOffPage is part of the list of open hand-offs.
+type HandOffPage struct {
+	HandOffs []views.HandOff `json:"handoffs"`
+	More
 }
 
 // ApprovalPage is part of the list of what waits for a caller.
@@ -90,7 +108,16 @@ type ExportedRun struct {
 	Writes    []views.LedgerWrite `json:"writes"`
 	Decisions []run.Decision      `json:"decisions"`
 	Audit     []views.AuditLine   `json:"audit"`
-	Damaged   bool                `json:"damaged,omitempty"`
+	// Notes are those that it saved about its caller, and that are still remembered.
+	Notes       notes.Notes    `json:"notes,omitempty"`
+	Attachments []ExportedFile `json:"attachments,omitempty"`
+	Damaged     bool           `json:"damaged,omitempty"`
+}
+
+// ExportedFile is an attachment. Its data is left out if the page has no room for it, and must then be asked for by itself.
+type ExportedFile struct {
+	attachment.File
+	Data attachment.Content `json:"data,omitempty"`
 }
 
 // ErasingRun is a run that is yet to be erased.

@@ -3,7 +3,13 @@ package api
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf16"
 
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -13,8 +19,25 @@ import (
 // ActorHeader names a caller, as JSON: on loopback, or from an IAM principal that may act for them.
 const ActorHeader = "X-Interlock-Actor"
 
-// MCPPath is followed by an agent's name. That route speaks MCP, and so is not among Routes.
-const MCPPath = "/mcp/"
+// Naming is the ActorHeader for a caller, in the only characters that a header is sure to carry.
+func Naming(caller actor.Actor) string {
+	encoded, _ := json.Marshal(caller) // It is a plain struct.
+	var escaped strings.Builder
+	for _, unit := range utf16.Encode([]rune(string(encoded))) {
+		if unit < unicode.MaxASCII {
+			escaped.WriteByte(byte(unit))
+		} else {
+			fmt.Fprintf(&escaped, `\u%04x`, unit)
+		}
+	}
+	return escaped.String()
+}
+
+// These are followed by an agent's name. They speak protocols of their own, and so are not among Routes.
+const (
+	MCPPath  = "/mcp/"
+	AGUIPath = "/agui/"
+)
 
 // Route is one operation. A field of In is sent where its tag says, and its field Body as JSON.
 type Route[In, Out any] func(context.Context, In) (Out, error)
@@ -25,9 +48,17 @@ type Routes struct {
 
 	CreateRun  Route[NewRun, run.View]    `http:"POST /v1/runs" status:"200,202" doc:"Start a run (202), or find the one that its key started (200)"`
 	ListRuns   Route[Page, RunPage]       `http:"GET /v1/runs" doc:"List the caller's runs, newest first"`
-	GetRun     Route[ByID, run.View]      `http:"GET /v1/runs/{id}" doc:"Get a run"`
+	GetRun     Route[RunQuery, run.View]  `http:"GET /v1/runs/{id}" doc:"Get a run"`
 	CancelRun  Route[ByID, run.View]      `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200)"`
 	ListEvents Route[FeedQuery, FeedPage] `http:"GET /v1/runs/{id}/events" doc:"Follow a run's progress"`
+	StreamRun  Route[StreamQuery, Stream] `http:"GET /v1/runs/{id}/stream" doc:"Follow a run's progress and its reply, as server-sent events"`
+
+	GetAttachment   Route[AttachmentQuery, attachment.Upload] `http:"GET /v1/runs/{id}/attachments/{sha256}" doc:"Get a file that came with a request"`
+	GetConversation Route[ConversationQuery, Conversation]    `http:"GET /v1/conversations/{id}" doc:"Get the latest messages of one of the caller's conversations"`
+
+	ListHandOffs Route[Page, HandOffPage]   `http:"GET /v1/handoffs" doc:"List the conversations that wait for a role that the caller holds"`
+	GetHandOff   Route[ByID, views.HandOff] `http:"GET /v1/handoffs/{id}" doc:"Get an open hand-off, with its conversation and actions"`
+	HandBack     Route[ByID, views.HandOff] `http:"POST /v1/handoffs/{id}/return" doc:"Hand a conversation back to its agent"`
 
 	CreateCall Route[NewCall, run.View] `http:"POST /v1/calls" status:"200,202" doc:"Call one of an agent's tools with no model. Its run has ended (200), or is waiting (202)"`
 

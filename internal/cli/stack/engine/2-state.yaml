@@ -1,4 +1,4 @@
-# The tables, the queues and the bus.
+# The tables, the bucket, the queues and the bus.
 
 Resources:
   # Tables outlive the stack, because a ledger is what stops a repeat. Only spent
@@ -67,6 +67,28 @@ Resources:
       KeySchema:
         - {AttributeName: pk, KeyType: HASH}
         - {AttributeName: sk, KeyType: RANGE}
+
+  # Replies that are being written. Nothing rests on them, so they are neither retained nor backed up.
+  DraftsTable:
+    Type: AWS::DynamoDB::Table
+    Properties:
+      BillingMode: PAY_PER_REQUEST
+      SSESpecification: {SSEEnabled: true}
+      TimeToLiveSpecification: {AttributeName: ttl, Enabled: true}
+      AttributeDefinitions:
+        - {AttributeName: pk, AttributeType: S}
+        - {AttributeName: sk, AttributeType: S}
+      KeySchema:
+        - {AttributeName: pk, KeyType: HASH}
+        - {AttributeName: sk, KeyType: RANGE}
+
+  # It keeps no versions, so that a file which is erased is gone.
+  AttachmentsBucket:
+    Type: AWS::S3::Bucket
+    DeletionPolicy: RetainExceptOnCreate
+    UpdateReplacePolicy: Retain
+    Properties:
+      PublicAccessBlockConfiguration: {BlockPublicAcls: true, BlockPublicPolicy: true, IgnorePublicAcls: true, RestrictPublicBuckets: true}
 
   Queue:
     Type: AWS::SQS::Queue

@@ -56,6 +56,7 @@ Resources:
           RUNS_TABLE: !Ref RunsTable
           DECISIONS_TABLE: !Ref DecisionsTable
           CARDS_TABLE: !Ref CardsTable
+          ATTACHMENTS_BUCKET: !Ref AttachmentsBucket
           QUEUE_URL: !Ref Queue
           JWT_ISSUER: !Ref JwtIssuer
           TENANT_CLAIM: !Ref TenantClaim
@@ -85,6 +86,13 @@ Resources:
               - Effect: Allow
                 Action: [dynamodb:GetItem]
                 Resource: !GetAtt CardsTable.Arn
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                # Any run's files.
+                Resource: !Sub ${AttachmentsBucket.Arn}/run_*
+              - Effect: Allow
+                Action: [s3:ListBucket]
+                Resource: !GetAtt AttachmentsBucket.Arn
               - Effect: Allow
                 Action: [states:SendTaskSuccess]
                 # IAM has no resource type for a task token.

@@ -46,6 +46,8 @@ Resources:
           RUNS_TABLE: !Ref RunsTable
           DECISIONS_TABLE: !Ref DecisionsTable
           CARDS_TABLE: !Ref CardsTable
+          DRAFTS_TABLE: !Ref DraftsTable
+          ATTACHMENTS_BUCKET: !Ref AttachmentsBucket
           QUEUE_URL: !Ref Queue
           DEAD_LETTER_QUEUE_URL: !Ref DeadLetterQueue
           STATE_MACHINE_ARN: !Ref ApprovalStateMachine
@@ -83,6 +85,16 @@ Resources:
                 Action: [dynamodb:GetItem]
                 Resource: !GetAtt CardsTable.Arn
               - Effect: Allow
+                Action: [dynamodb:GetItem, dynamodb:PutItem, dynamodb:DeleteItem]
+                Resource: !GetAtt DraftsTable.Arn
+              - Effect: Allow
+                Action: [s3:GetObject, s3:PutObject, s3:DeleteObject]
+                # Any run's files.
+                Resource: !Sub ${AttachmentsBucket.Arn}/run_*
+              - Effect: Allow
+                Action: [s3:ListBucket]
+                Resource: !GetAtt AttachmentsBucket.Arn
+              - Effect: Allow
                 Action: [states:StartExecution]
                 Resource: !Ref ApprovalStateMachine
               - Effect: Allow
@@ -115,7 +127,7 @@ Resources:
               {{- end}}
               {{- if .Models}}
               - Effect: Allow
-                Action: [bedrock:InvokeModel]
+                Action: [bedrock:InvokeModel, bedrock:InvokeModelWithResponseStream]
                 # The models of template.lock.json. A profile may serve a call from any of its regions.
                 Resource:
                   {{- range .Models}}

@@ -158,6 +158,22 @@ Resources:
       EvaluationPeriods: 1
       TreatMissingData: notBreaching
 
+  ChatThrottlesAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Condition: HasChat
+    Properties:
+      AlarmDescription: !Sub "Lambda is throttling the chat function. Runbook: docs/runbook.md#throttled-functions. Find them: interlock runs list --status queued,running --since 24h --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: AWS/Lambda
+      MetricName: Throttles
+      Dimensions: [{Name: FunctionName, Value: !Ref ChatFunction}]
+      Statistic: Sum
+      Period: 300
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 3
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   TurnThrottlesAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

@@ -7,6 +7,9 @@ import (
 	"interlock/shared/contract"
 )
 
+// Confirmation names a span of the kind Approval in which it is the requester who is asked.
+const Confirmation = "confirmation"
+
 // beginCalls opens a span for each call of the latest reply.
 func (t *Tracer) beginCalls() {
 	calls := t.state.Calls()
@@ -23,7 +26,11 @@ func (t *Tracer) rule(call *run.Call, ruling run.Ruling) {
 	gate.Ref, gate.Rules = ruling.ID, ruling.Rules
 	t.end(slot{Gate, call.Number}, t.event.At, string(ruling.Verdict), "")
 	if ruling.Approval != nil {
-		t.begin(slot{Approval, call.Number}, "approval", t.event.At).Ref = ruling.Approval.ID
+		name := "approval"
+		if ruling.Approval.IsConfirmation() {
+			name = Confirmation
+		}
+		t.begin(slot{Approval, call.Number}, name, t.event.At).Ref = ruling.Approval.ID
 	}
 }
 

@@ -3,8 +3,8 @@ package memory_test
 import (
 	"testing"
 
+	"interlock/internal/local/memory"
 	"interlock/internal/state/store"
-	"interlock/internal/test/memory"
 	"interlock/internal/test/storetest"
 )
 

@@ -1,4 +1,4 @@
-// Package memory is a store that is fast enough for simulation and fuzzing.
+// Package memory is a store that dies with its process: for drafts, and for tests.
 package memory
 
 import (
@@ -19,10 +19,13 @@ type Table struct {
 	mu sync.Mutex
 	// partitions hold items by their sort keys.
 	partitions map[string]map[string]store.Item
+	lapses     map[store.Key]time.Time
 }
 
 // New returns an empty table.
-func New() *Table { return &Table{partitions: map[string]map[string]store.Item{}} }
+func New() *Table {
+	return &Table{partitions: map[string]map[string]store.Item{}, lapses: map[store.Key]time.Time{}}
+}
 
 // Get implements store.Store.
 func (t *Table) Get(_ context.Context, key store.Key) (store.Item, error) {
@@ -96,11 +99,31 @@ func (t *Table) Commit(_ context.Context, writes ...store.Write) error {
 			t.partitions[w.Partition] = map[string]store.Item{}
 		}
 		t.partitions[w.Partition][w.Sort] = w.Item
+		t.lapses[w.Key] = w.Lapses
 		if w.Delete {
-			delete(t.partitions[w.Partition], w.Sort)
+			t.delete(w.Key)
 		}
 	}
 	return nil
+}
+
+func (t *Table) delete(key store.Key) {
+	delete(t.lapses, key)
+	delete(t.partitions[key.Partition], key.Sort)
+	if len(t.partitions[key.Partition]) == 0 {
+		delete(t.partitions, key.Partition)
+	}
+}
+
+// Lapse deletes the items that may be by now.
+func (t *Table) Lapse(now time.Time) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for key, at := range t.lapses {
+		if !at.IsZero() && at.Before(now) {
+			t.delete(key)
+		}
+	}
 }
 
 // Count returns how many items hold some text.

@@ -22,6 +22,7 @@ import (
 	"interlock/internal/test/rig"
 	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 )
 
 // Each folder in testdata/stored was written by an earlier version. Never change or remove one.
@@ -146,6 +147,10 @@ func carryOn(t *testing.T, r *shoprig.Rig, fixture string) {
 	r.WantResults("ALREADY_APPLIED")
 	if !strings.Contains(r.Model.Last().Prose(), "my kettle leaks") {
 		t.Error("the conversation has lost its first turn")
+	}
+	transcript := testkit.Decode[api.Conversation](t, r.Want(demo.Customer(), "GET /v1/conversations/talk", "", "", http.StatusOK, ""))
+	if len(transcript.Messages) != 4 || transcript.Messages[0].RequestID != "ended" {
+		t.Errorf("the transcript is %+v", transcript)
 	}
 	r.WantRefunds(3, 3) // The sandbox is new, so these are the three that were unfinished.
 }

@@ -83,6 +83,7 @@ func build(t *testing.T) *deployment {
 	hasty := rig.Support("[refund_payment]", "approval: {expires: 5s}")
 	for name, text := range map[string]string{
 		"slack.yaml": slackapi.Settings, "hasty/agent.yaml": hasty["support/agent.yaml"], "hasty/prompt.md": "Refund.", "hasty/policy.cedar": "",
+		"careful/agent.yaml": rig.Support("[refund_payment]", "")["support/agent.yaml"], "careful/prompt.md": "Refund.", "careful/policy.cedar": "@confirm permit (principal, action, resource);",
 		// The emulator gives the account's ID as the sender of every message.
 		"principals.yaml": fmt.Sprintf(`principals:
   - {id: %s, name: operator-1, tenant: shop, roles: [interlock-operator, approver], acts_for: {tenants: [shop], roles: [customer]}}
@@ -116,7 +117,7 @@ func (d *deployment) find(name string) cloud.Stack {
 }
 
 func (d *deployment) deployInFull() {
-	parameters := "JwtIssuer=" + d.issuer.url + ` JwtAudience=interlock StripeTenant=shop KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
+	parameters := "JwtIssuer=" + d.issuer.url + " AllowedOrigins=" + shopOrigin + ` JwtAudience=interlock StripeTenant=shop KnowledgeBaseId=SANDBOX001 AlarmEmail=oncall@example.com
 		EmailFrom=cases@example.com EmailRecipients=shop=@example.com EmailIdentityArn=` + arn("ses", "identity/cases@example.com") + `
 		TicketRepositories=shop=example/support CasesBucket=cases PacketsBucket=packets PublishRegions=shop=us-east-1 GuardrailArns=` + arn("bedrock", "guardrail/ours")
 	d.leave(d.T, "full-RefundLedgerTable-EMPTY", false)

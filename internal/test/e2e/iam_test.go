@@ -73,15 +73,18 @@ func (d *deployment) needs(t *testing.T, c awsCall) (probes []probe) {
 		return one("secretsmanager:"+c.target, body.SecretID)
 	case c.service == "lambda" && path.Base(c.path) == "invocations":
 		return one("lambda:InvokeFunction", arn("lambda", "function:"+segments[3]))
-	case path.Base(c.path) == "converse":
-		return append(one("bedrock:InvokeModel", arn("bedrock", "inference-profile/"+segments[2])),
-			one("bedrock:InvokeModel", "arn:aws:bedrock:eu-west-1::foundation-model/"+strings.TrimPrefix(segments[2], "global."))...)
+	case strings.HasPrefix(path.Base(c.path), "converse"):
+		action := map[string]string{"converse": "bedrock:InvokeModel", "converse-stream": "bedrock:InvokeModelWithResponseStream"}[path.Base(c.path)]
+		return append(one(action, arn("bedrock", "inference-profile/"+segments[2])),
+			one(action, "arn:aws:bedrock:eu-west-1::foundation-model/"+strings.TrimPrefix(segments[2], "global."))...)
 	case path.Base(c.path) == "retrieve":
 		return one("bedrock:Retrieve", arn("bedrock", "knowledge-base/"+segments[2]))
 	case c.path == "/v2/email/outbound-emails":
 		return one("ses:SendEmail", arn("ses", "identity/"+body.FromEmailAddress))
+	case c.service == "s3" && !strings.Contains(strings.Trim(c.path, "/"), "/"):
+		return one("s3:ListBucket", "arn:aws:s3:::"+strings.Trim(c.path, "/"))
 	case c.service == "s3":
-		return one(map[string]string{"GET": "s3:GetObject", "HEAD": "s3:GetObject", "PUT": "s3:PutObject"}[c.method], "arn:aws:s3:::"+c.path[1:])
+		return one(map[string]string{"GET": "s3:GetObject", "HEAD": "s3:GetObject", "PUT": "s3:PutObject", "DELETE": "s3:DeleteObject"}[c.method], "arn:aws:s3:::"+c.path[1:])
 	case c.service == "xray":
 		return one("xray:PutSpans", "*")
 	default:
@@ -145,21 +148,24 @@ func (d *deployment) forbidden() (probes []probe) {
 		onlyFor(d.stack.Parameters[parameter], []string{"secretsmanager:GetSecretValue"}, owner)
 		onlyFor(d.stack.Parameters[parameter], []string{"secretsmanager:PutSecretValue"})
 	}
-	onlyFor(table("DecisionsTable"), writes, "Api", "Approve", "Sweep")
-	onlyFor(table("RunsTable"), writes, "Api", "Turn")
+	onlyFor(table("DecisionsTable"), writes, "Api", "Chat", "Approve", "Sweep")
+	onlyFor(table("RunsTable"), writes, "Api", "Chat", "Turn")
+	onlyFor(table("DraftsTable"), all, "Chat", "Turn")
+	onlyFor("arn:aws:s3:::"+d.resources["AttachmentsBucket"]+"/run_any/file", []string{"s3:GetObject", "s3:PutObject", "s3:DeleteObject"}, "Api", "Chat", "Turn")
 	onlyFor(table("CardsTable"), writes, "Approve")
-	onlyFor(table("CardsTable"), all, "Approve", "Api", "Turn")
-	onlyFor(queueArn(d.resources["Queue"]), []string{"sqs:SendMessage"}, "Api", "Approve", "Turn", "Sweep", "ApprovalStateMachine")
+	onlyFor(table("CardsTable"), all, "Approve", "Api", "Chat", "Turn")
+	onlyFor(queueArn(d.resources["Queue"]), []string{"sqs:SendMessage"}, "Api", "Chat", "Approve", "Turn", "Sweep", "ApprovalStateMachine")
 	onlyFor(arn("lambda", "function:"+d.resources["ApproveFunction"]), []string{"lambda:InvokeFunction"}, "ApprovalStateMachine")
 	onlyFor(arn("lambda", "function:"+d.resources["ApiFunction"]), []string{"lambda:InvokeFunction"})
 	onlyFor(arn("events", "event-bus/full"), []string{"events:PutEvents"}, "Turn")
 	onlyFor(d.stack.Parameters["EmailIdentityArn"], []string{"ses:SendEmail"}, "ToolEmail")
 	onlyFor("arn:aws:s3:::packets/any", []string{"s3:PutObject", "s3:DeleteObject"}, "ToolPublish")
 	onlyFor("arn:aws:s3:::cases/any", []string{"s3:PutObject"})
-	onlyFor("arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude-opus-5-5", []string{"bedrock:InvokeModel"})
+	onlyFor("arn:aws:bedrock:us-east-1::foundation-model/anthropic.claude-opus-5-5", []string{"bedrock:InvokeModel", "bedrock:InvokeModelWithResponseStream"})
 	onlyFor(arn("sqs", "someone-elses"), []string{"sqs:ReceiveMessage", "sqs:SendMessage"})
 	onlyFor(arn("logs", "log-group:someone-elses:log-stream:s"), []string{"logs:PutLogEvents"})
 	return append(probes, probe{"SweepRole", "dynamodb:PutItem", table("DecisionsTable"), leadingKey + "decision#any"},
+		probe{"ChatRole", "dynamodb:PutItem", table("DecisionsTable"), leadingKey + "pauses"},
 		probe{"SweepRole", "dynamodb:DeleteItem", table("DecisionsTable"), leadingKey + "pauses"}, probe{"SweepRole", "dynamodb:Query", table("RunsTable"), leadingKey + "run#any"})
 }
 

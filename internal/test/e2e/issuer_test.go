@@ -31,7 +31,7 @@ func startIssuer(t *testing.T) issuer {
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	testkit.Must(t, err)
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		_, _ = fmt.Fprintf(w, `{"jwks_uri":"https://%s/keys","keys":[{"kty":"RSA","kid":"1","alg":"RS256","e":"AQAB","n":%q}]}`,
+		_, _ = fmt.Fprintf(w, `{"issuer":"https://%s","jwks_uri":"https://%[1]s/keys","keys":[{"kty":"RSA","kid":"1","alg":"RS256","e":"AQAB","n":%q}]}`,
 			r.Host, base64.RawURLEncoding.EncodeToString(key.N.Bytes()))
 	}))
 	t.Cleanup(server.Close)

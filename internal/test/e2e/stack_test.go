@@ -44,6 +44,7 @@ func TestTheStack(t *testing.T) {
 		{"who may call", (*deployment).callers},
 		{"a helpdesk", (*deployment).producer},
 		{"an MCP call, through an approval, to one refund", (*deployment).outsideAgent},
+		{"a browser's routes, from a photo through a confirmation to a streamed reply", (*deployment).chat},
 		{"casework", (*deployment).casework},
 		{"prod is gated", (*deployment).prod},
 		{"a stack that is made again", (*deployment).madeAgain},
@@ -123,6 +124,9 @@ func (d *deployment) prod(t *testing.T) {
 func (d *deployment) erasure(t *testing.T) {
 	d.shell(t, d.operator, `interlock subject erase customer-1 --tenant shop --stack full --patience 1m`, 0, "Erased")
 	d.shell(t, d.operator, `interlock subject erase caseworker-1 --tenant shop --stack full --patience 1m`, 0, "Erased 1 runs")
+	if left := d.storedFiles(t); left > 0 {
+		t.Errorf("%d attachments are left", left)
+	}
 	lapsing := map[string]bool{}
 	for _, c := range d.seen() {
 		if !bytes.Contains(c.body, []byte(`"ttl":{"N"`)) {
@@ -145,8 +149,8 @@ func (d *deployment) erasure(t *testing.T) {
 			}
 		}
 	}
-	if !maps.Equal(lapsing, map[string]bool{"token": true, "rate count": true}) {
-		t.Errorf("these had a ttl, which only task tokens and rate counts must: %v", lapsing)
+	if !maps.Equal(lapsing, map[string]bool{"token": true, "rate count": true, "draft": true}) {
+		t.Errorf("these had a ttl, which only task tokens, rate counts and drafts must: %v", lapsing)
 	}
 }
 

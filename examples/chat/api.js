@@ -47,7 +47,7 @@ export class Api {
   /** @param {string} id @returns {Promise<Transcript>} */
   async transcript(id) {
     try {
-      return JSON.parse(await (await this.#fetch(`/v1/conversations/${encodeURIComponent(id)}`)).text(), keepDigits);
+      return JSON.parse(await (await this.#fetch(`/v1/conversations?id=${encodeURIComponent(id)}`)).text(), keepDigits);
     } catch (error) {
       if (error instanceof Refusal && error.status === 404) return { handed_off: false, messages: [] };
       throw error;

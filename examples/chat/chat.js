@@ -141,11 +141,11 @@ composer.addEventListener("input", edited);
 composer.addEventListener("submit", (event) => {
   event.preventDefault();
   if (send.disabled || (text.value.trim() === "" && !files.files?.length)) return;
-  const [sentKey, input] = [key, text.value];
+  const [sentKey, typed] = [key, text.value];
   void act(send, null, async () => {
     const attachments = await Promise.all([...(files.files ?? [])].map(upload));
-    await api.send(sentKey, { agent: agent.name, conversation_id: conversation, input, attachments });
-    text.value = text.value.startsWith(input) ? text.value.slice(input.length) : text.value; // What was typed meanwhile stays.
+    await api.send(sentKey, { agent: agent.name, conversation_id: conversation, input: typed.trim(), attachments });
+    text.value = text.value.startsWith(typed) ? text.value.slice(typed.length).trimStart() : text.value; // What was typed meanwhile stays.
     files.value = "";
     edited();
   });

@@ -20,6 +20,13 @@ func (h *handler) getConversation(ctx context.Context, in api.ConversationQuery)
 	return out, err
 }
 
+func (h *handler) findConversation(ctx context.Context, in api.ConversationSearch) (api.Conversation, error) {
+	if in.ID == "" {
+		return api.Conversation{}, fault.New(fault.Validation, fault.CodeMissingField, `the parameter "id" is required`)
+	}
+	return h.getConversation(ctx, api.ConversationQuery(in))
+}
+
 func (h *handler) listHandOffs(ctx context.Context, in api.Page) (out api.HandOffPage, err error) {
 	page, err := pageOf(in)
 	if err != nil {

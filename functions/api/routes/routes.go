@@ -51,7 +51,7 @@ func (h *handler) routes() api.Routes {
 	return api.Routes{
 		GetCaller: func(context.Context, api.None) (actor.Actor, error) { return h.caller, nil },
 		CreateRun: h.createRun, ListRuns: h.listRuns, GetRun: h.getRun, CancelRun: h.cancelRun, ListEvents: h.listEvents, StreamRun: h.streamRun,
-		GetAttachment: h.getAttachment, GetConversation: h.getConversation,
+		GetAttachment: h.getAttachment, GetConversation: h.getConversation, FindConversation: h.findConversation,
 		ListHandOffs: h.listHandOffs, GetHandOff: h.getHandOff, HandBack: h.handBack,
 		CreateCall:    h.createCall,
 		ListApprovals: h.listApprovals, GetApproval: h.getApproval, Decide: h.decide,

@@ -132,7 +132,7 @@ func (w *shopWindow) customer(t *testing.T) {
 	w.model.Play(Call(Text("One moment."), rig.Refund("pi_mug", 1200)), Say("I have refunded £12.00 for the mug."))
 	b.say("Yes, please.")
 	b.await("Nothing is done until you confirm it.")
-	w.wantRefunded(t)
+	w.With(t).Run("test -e .interlock/sandbox-refunds.jsonl", 1)
 	testkit.Must(t, chromedp.Do(b.tab, chromedp.WaitVisible(chromedp.CSS(".confirm:enabled"))))
 	b.shootBoth("chat-confirmation")
 	b.press(".confirm")

@@ -34,12 +34,13 @@ func (d *deployment) atChatURL(token string) client.Client {
 // That the reply comes in several pieces shows that it went through the drafts.
 func (d *deployment) chat(t *testing.T) {
 	customer, photo := d.atChatURL(d.issuer.token(t, "customer", "interlock")), testkit.Photo(40, 40)
+	const conversation = "https://desk.example.com/t?id=1"
 	const answer = "That is refunded, and this sentence is written slowly enough to be watched."
-	d.script("From a browser", Call(rig.Refund("pi_poster", 100)), Say(answer).Streamed(1, func(string) Break {
+	d.script("From a browser", Call(Use("refund_payment", `{"payment_id":"pi_poster","amount_minor":100,"currency":"eur","reason":"torn"}`)), Say(answer).Streamed(1, func(string) Break {
 		time.Sleep(100 * time.Millisecond)
 		return ""
 	}))
-	created, err := customer.Create(t.Context(), "chat", run.Body{Agent: "careful", ConversationID: "a b/c", Input: "From a browser", Attachments: []attachment.Upload{photo}})
+	created, err := customer.Create(t.Context(), "chat", run.Body{Agent: "careful", ConversationID: conversation, Input: "From a browser", Attachments: []attachment.Upload{photo}})
 	testkit.Must(t, err)
 	screen := rig.NewScreen(t)
 	feed := &client.Feed{RunID: created.ID, Text: screen.See}
@@ -52,9 +53,11 @@ func (d *deployment) chat(t *testing.T) {
 	if shown, ever := screen.Shown(); err != nil || shown != answer || !strings.Contains(ever, "\n") || len(done.Effects) != 1 || !bytes.Equal(d.model.Last().Files()[0].Source.Bytes, photo.Data) {
 		t.Fatalf("the run is %+v (error %v), and the screen has shown:\n%s", done, err, ever)
 	}
-	transcript, err := customer.Routes().GetConversation(t.Context(), api.ConversationQuery{ID: "a b/c"})
-	if err != nil || len(transcript.Messages) != 2 {
-		t.Fatalf("the transcript is %+v (error %v)", transcript, err)
+	for _, at := range []client.Client{customer, d.as("customer")} {
+		transcript, err := at.Routes().FindConversation(t.Context(), api.ConversationSearch{ID: conversation})
+		if err != nil || len(transcript.Messages) != 2 {
+			t.Fatalf("at %s, the transcript is %+v (error %v)", at.URL, transcript, err)
+		}
 	}
 	file, err := d.as("customer").Routes().GetAttachment(t.Context(), api.AttachmentQuery{ID: created.ID, SHA256: photo.File("").SHA256})
 	if err != nil || !bytes.Equal(file.Data, photo.Data) || d.storedFiles(t) != 1 {

@@ -48,6 +48,11 @@ type (
 		Approval string `query:"approval"`
 		HandOff  string `query:"hand_off"`
 	}
+	// ConversationSearch is a ConversationQuery for any ID. API Gateway decodes a path, and so misreads a slash or a question mark in one.
+	ConversationSearch struct {
+		ID string `query:"id" required:"true"`
+		Page
+	}
 	// ConversationQuery selects some of a conversation. Its limit counts requests, and its cursor leads back in time.
 	ConversationQuery struct {
 		ID string `path:"id"`

@@ -53,8 +53,9 @@ type Routes struct {
 	ListEvents Route[FeedQuery, FeedPage] `http:"GET /v1/runs/{id}/events" doc:"Follow a run's progress"`
 	StreamRun  Route[StreamQuery, Stream] `http:"GET /v1/runs/{id}/stream" doc:"Follow a run's progress and its reply, as server-sent events"`
 
-	GetAttachment   Route[AttachmentQuery, attachment.Upload] `http:"GET /v1/runs/{id}/attachments/{sha256}" doc:"Get a file that came with a request"`
-	GetConversation Route[ConversationQuery, Conversation]    `http:"GET /v1/conversations/{id}" doc:"Get the latest messages of one of the caller's conversations"`
+	GetAttachment    Route[AttachmentQuery, attachment.Upload] `http:"GET /v1/runs/{id}/attachments/{sha256}" doc:"Get a file that came with a request"`
+	FindConversation Route[ConversationSearch, Conversation]   `http:"GET /v1/conversations" doc:"Get a conversation whose ID cannot go in a path"`
+	GetConversation  Route[ConversationQuery, Conversation]    `http:"GET /v1/conversations/{id}" doc:"Get the latest messages of one of the caller's conversations"`
 
 	ListHandOffs Route[Page, HandOffPage]   `http:"GET /v1/handoffs" doc:"List the conversations that wait for a role that the caller holds"`
 	GetHandOff   Route[ByID, views.HandOff] `http:"GET /v1/handoffs/{id}" doc:"Get an open hand-off, with its conversation and actions"`

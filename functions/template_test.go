@@ -145,7 +145,7 @@ func TestWhatTheFunctionsLink(t *testing.T) {
 	const vendors = `|functions/tool-|stripe|go-github|sesv2`
 	const s3 = `|service/s3$`
 	links := map[string]string{
-		"./turn":    local + vendors + `|secretsmanager|slack|modelcontextprotocol|oauth2|oidc`,
+		"./turn":    local + vendors + `|secretsmanager|slack|modelcontextprotocol|oauth2|go-oidc`,
 		"./api":     local + vendors + `|bedrock|slack`,
 		"./chat":    local + vendors + `|bedrock|slack`,
 		"./approve": local + vendors + s3 + `|bedrock`,

@@ -19,17 +19,14 @@ import (
 
 // validate refuses a case that could never pass, or that checks less than it seems to.
 func (c Case) validate(a agent.Agent) error {
-	reasons := []run.Reason{
-		"", run.FinalAnswer, run.StepLimit, run.CostLimit, run.TimeLimit, run.Stalled, run.InvalidOutput, run.Refused, run.Cancelled, run.NeedsHuman, run.Failed,
-	}
 	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
 	switch e := c.Expect; {
 	case blank(c.ID) || blank(c.Input) || slices.ContainsFunc(c.Earlier, blank):
 		return errors.New(`a case needs an "id" and an "input", and no request can be blank`)
 	case reflect.ValueOf(e).IsZero():
 		return errors.New(`the case has nothing in "expect"`)
-	case !slices.Contains(reasons, e.Reason):
-		return fmt.Errorf("%.80q is not a reason; the reasons are %q", e.Reason, reasons[1:])
+	case e.Reason != "" && !slices.Contains(run.Reasons(), e.Reason):
+		return fmt.Errorf("%.80q is not a reason; the reasons are %q", e.Reason, run.Reasons())
 	case !slices.Contains([]run.Choice{"", run.Approve, run.Reject}, c.Approver):
 		return fmt.Errorf(`"approver" is %.80q; it must be "approve" or "reject"`, c.Approver)
 	case c.Actor != nil && c.Actor.Validate() != nil:

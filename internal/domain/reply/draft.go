@@ -25,7 +25,8 @@ func (r Reader) Streams() bool {
 // Draft returns what its reader may see of a reply that is still being written: no reasoning, no markup, and no placeholder.
 // It is empty if there is nothing yet, or if the reply has turned out to be unfit.
 func (r Reader) Draft(written string) string {
-	if strings.HasPrefix("analysis", written) { // The start of gpt-oss's reasoning.
+	const reasoningMark = "analysis" // How gpt-oss begins its reasoning.
+	if strings.HasPrefix(reasoningMark, written) {
 		return ""
 	}
 	text, thinking := model.SplitThinking(written)

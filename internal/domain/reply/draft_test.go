@@ -76,8 +76,9 @@ func TestADraftStopsAtWhatMakesAReplyUnfit(t *testing.T) {
 			}
 		}
 	}
-	for _, draft := range drafts(reader("openai:deepseek-r1:7b"), "Fraud, perhaps.</think>We are looking.") {
-		if !strings.HasPrefix("We are looking.", draft) {
+	const answer = "We are looking."
+	for _, draft := range drafts(reader("openai:deepseek-r1:7b"), "Fraud, perhaps.</think>"+answer) {
+		if !strings.HasPrefix(answer, draft) {
 			t.Errorf("a model whose prompt opens the tag showed %q", draft)
 		}
 	}

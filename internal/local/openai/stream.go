@@ -78,7 +78,7 @@ func (a *assembly) addCall(fragment api.ToolCall) {
 			return
 		}
 	}
-	a.choice.Message.ToolCalls = append(calls, fragment)
+	a.choice.Message.ToolCalls = append(a.choice.Message.ToolCalls, fragment)
 }
 
 func (a *assembly) whole() api.ChatCompletionResponse {

@@ -70,7 +70,8 @@ func encodeMessage(message model.Message) (results []api.ChatCompletionMessage) 
 	}
 	said.Content = strings.Join(texts, "\n\n")
 	if images != nil {
-		said.Content, said.MultiContent = "", append(images, api.ChatMessagePart{Type: api.ChatMessagePartTypeText, Text: said.Content})
+		text := api.ChatMessagePart{Type: api.ChatMessagePartTypeText, Text: said.Content}
+		said.Content, said.MultiContent = "", slices.Concat(images, []api.ChatMessagePart{text})
 	}
 	if results != nil {
 		return results

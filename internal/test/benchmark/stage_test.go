@@ -56,7 +56,6 @@ type stage struct {
 
 func newStage(t *testing.T) *stage {
 	s, mux, aws := &stage{take: &take{}, killTool: func() {}}, http.NewServeMux(), emulation.Start(t)
-	mux.HandleFunc("POST /model/{model}/converse", s.converse)
 	mux.HandleFunc("POST /model/{model}/converse-stream", s.converse)
 	mux.HandleFunc("POST /charges", s.charge)
 	mux.HandleFunc("POST /2015-03-31/functions/{name}/invocations", s.invoke)
@@ -94,15 +93,9 @@ func (s *stage) converse(w http.ResponseWriter, r *http.Request) {
 	if step < s.take.steps {
 		content, stop = fmt.Sprintf(`{"toolUse":{"toolUseId":"use_%d","name":%q,"input":{"item":"%.8s-%d"}}}`, s.take.requests, s.take.tool, s.take.id, step), "tool_use"
 	}
-	if strings.HasSuffix(r.URL.Path, "-stream") {
-		var block converse.Block
-		_ = json.Unmarshal([]byte(content), &block) // It is written just above.
-		converse.Stream(w, converse.Response{Stop: stop, Content: []converse.Block{block}, Usage: map[string]int{"inputTokens": 100, "outputTokens": 10, "totalTokens": 110}})
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_, _ = fmt.Fprintf(w, `{"output":{"message":{"role":"assistant","content":[%s]}},"stopReason":%q,`+
-		`"usage":{"inputTokens":100,"outputTokens":10,"totalTokens":110},"metrics":{"latencyMs":1}}`, content, stop)
+	var block converse.Block
+	_ = json.Unmarshal([]byte(content), &block) // It is written just above.
+	converse.Stream(w, converse.Response{Stop: stop, Content: []converse.Block{block}, Usage: map[string]int{"inputTokens": 100, "outputTokens": 10, "totalTokens": 110}})
 }
 
 func (s *stage) charge(w http.ResponseWriter, _ *http.Request) {

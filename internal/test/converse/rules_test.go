@@ -44,7 +44,7 @@ func TestRulesRefuse(t *testing.T) {
 
 func TestFamilyRulesRefuse(t *testing.T) {
 	t.Parallel()
-	const loop = `"messages":[{"role":"user","content":[{"text":"hi"}]},
+	const loop = `"messages":[{"role":"user","content":[{"text":"hi"},{"image":{"format":"png"}}]},
 		{"role":"assistant","content":[{"text":"So."},{"toolUse":{"toolUseId":"a","name":"t","input":{}}}]},
 		{"role":"user","content":[{"toolResult":{"toolUseId":"a","status":"error","content":[{"text":"no"}]}},{"cachePoint":{}}]},
 		{"role":"assistant","content":[{"reasoningContent":{"reasoningText":{"text":"hm"}}}]}]`

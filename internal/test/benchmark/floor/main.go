@@ -1,9 +1,10 @@
-// Command floor is the least that the benchmark's task can cost: a bare Converse loop
+// Command floor is the least that the benchmark's task can cost: a bare ConverseStream loop
 // that has the turn function's clients, runs its tools in process, and keeps nothing.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"io"
 	"log"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/eventbridge"
 	functions "github.com/aws/aws-sdk-go-v2/service/lambda"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sfn"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 )
@@ -37,26 +39,27 @@ func main() {
 	runtime.KeepAlive([]any{
 		db.GetItem, db.Query, db.TransactWriteItems, steps.StartExecution, steps.SendTaskSuccess,
 		sqs.NewFromConfig(cfg).SendMessage, functions.NewFromConfig(cfg).Invoke, eventbridge.NewFromConfig(cfg).PutEvents,
+		s3.NewFromConfig, (*s3.Client).GetObject, (*s3.Client).PutObject, (*s3.Client).ListObjectsV2, (*s3.Client).DeleteObject,
 	})
 	model := bedrockruntime.NewFromConfig(cfg)
 	lambda.Start(func(ctx context.Context, j job) (struct{}, error) { return struct{}{}, converse(ctx, model, j.Input) })
 }
 
 func converse(ctx context.Context, model *bedrockruntime.Client, input string) error {
-	request := &bedrockruntime.ConverseInput{
+	request := &bedrockruntime.ConverseStreamInput{
 		ModelId: new(os.Getenv("MODEL")), System: []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: os.Getenv("PROMPT")}},
 		Messages:        []types.Message{fromUser(&types.ContentBlockMemberText{Value: input})},
 		InferenceConfig: &types.InferenceConfiguration{MaxTokens: new(int32(4096))},
 		ToolConfig:      &types.ToolConfiguration{Tools: []types.Tool{spec("look_up", "Looks an item up."), spec("charge", "Charges for an item.")}},
 	}
 	for {
-		out, err := model.Converse(ctx, request)
-		if err != nil || out.StopReason != types.StopReasonToolUse {
+		use, input, err := ask(ctx, model, request)
+		if err != nil || use.Name == nil {
 			return err
 		}
-		reply := out.Output.(*types.ConverseOutputMemberMessage).Value
-		use := reply.Content[0].(*types.ContentBlockMemberToolUse).Value
-		result, err := call(use)
+		use.Input = document.NewLazyDocument(input)
+		reply := types.Message{Role: types.ConversationRoleAssistant, Content: []types.ContentBlock{&types.ContentBlockMemberToolUse{Value: use}}}
+		result, err := call(*use.Name, input.Item)
 		if err != nil {
 			return err
 		}
@@ -64,6 +67,35 @@ func converse(ctx context.Context, model *bedrockruntime.Client, input string) e
 			ToolUseId: use.ToolUseId, Content: []types.ToolResultContentBlock{&types.ToolResultContentBlockMemberText{Value: result}},
 		}}))
 	}
+}
+
+type arguments struct {
+	Item string `json:"item" document:"item"`
+}
+
+// ask returns the reply's one call, which has no name if the reply is an answer.
+func ask(ctx context.Context, model *bedrockruntime.Client, request *bedrockruntime.ConverseStreamInput) (use types.ToolUseBlock, input arguments, err error) {
+	out, err := model.ConverseStream(ctx, request)
+	if err != nil {
+		return use, input, err
+	}
+	var fragments []byte
+	for event := range out.GetStream().Events() {
+		switch event := event.(type) {
+		case *types.ConverseStreamOutputMemberContentBlockStart:
+			start := event.Value.Start.(*types.ContentBlockStartMemberToolUse).Value
+			use.Name, use.ToolUseId = start.Name, start.ToolUseId
+		case *types.ConverseStreamOutputMemberContentBlockDelta:
+			if delta, ok := event.Value.Delta.(*types.ContentBlockDeltaMemberToolUse); ok {
+				fragments = append(fragments, *delta.Value.Input...)
+			}
+		}
+	}
+	err = out.GetStream().Close()
+	if err == nil && use.Name != nil {
+		err = json.Unmarshal(fragments, &input)
+	}
+	return use, input, err
 }
 
 func fromUser(block types.ContentBlock) types.Message {
@@ -83,14 +115,11 @@ func spec(name, description string) types.Tool {
 	}}
 }
 
-func call(use types.ToolUseBlock) (string, error) {
-	var input struct {
-		Item string `document:"item"`
+func call(tool, item string) (string, error) {
+	if tool == "look_up" {
+		return `{"text":"` + (item + strings.Repeat(" lorem ipsum 42", 69))[:1024] + `"}`, nil
 	}
-	if err := use.Input.UnmarshalSmithyDocument(&input); err != nil || *use.Name == "look_up" {
-		return `{"text":"` + (input.Item + strings.Repeat(" lorem ipsum 42", 69))[:1024] + `"}`, err
-	}
-	response, err := http.Post(os.Getenv("AWS_ENDPOINT_URL")+"/charges", "text/plain", strings.NewReader(input.Item))
+	response, err := http.Post(os.Getenv("AWS_ENDPOINT_URL")+"/charges", "text/plain", strings.NewReader(item))
 	if err != nil {
 		return "", err
 	}

@@ -25,7 +25,7 @@ saver.serde.dumpsTyped = async (value: unknown) => {
 };
 
 const agent = createReactAgent({
-  llm: new ChatBedrockConverse({ model: setting("MODEL"), region: setting("AWS_REGION"), maxTokens: 4096 }),
+  llm: new ChatBedrockConverse({ model: setting("MODEL"), region: setting("AWS_REGION"), maxTokens: 4096, streaming: true }),
   prompt: setting("PROMPT"),
   tools: tools.map(({ name, description, run }) => tool(run, { name, description, schema })),
   checkpointer: saver,

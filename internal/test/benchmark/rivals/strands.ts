@@ -13,7 +13,7 @@ class CountedStorage extends LocalFileStorage {
   }
 }
 
-const model = new BedrockModel({ modelId: setting("MODEL"), stream: false, maxTokens: 4096 });
+const model = new BedrockModel({ modelId: setting("MODEL"), maxTokens: 4096 });
 
 void serve(async (job) => {
   const agent = new Agent({

@@ -57,7 +57,7 @@ func newRequest(agent string) run.Request {
 	return r
 }
 
-// sides returns the floor first. The last is the floor again, with turn's setting for the collector.
+// sides returns the floor first.
 func sides(t *testing.T, s *stage) []side {
 	checkout := clone.New(t)
 	env := testkit.Env("AWS_ENDPOINT_URL="+s.url, "MODEL="+modelID, "PROMPT="+prompt, "STATE="+t.TempDir(), "LANGSMITH_TRACING=false")
@@ -71,9 +71,8 @@ func sides(t *testing.T, s *stage) []side {
 		return plain(name, node, filepath.Join(os.Getenv("RIVALS"), "dist", strings.ToLower(name)+".cjs"))
 	}
 	checkout.Run(releaseBuild+" -o build/floor ./internal/test/benchmark/floor", 0)
-	floor, tuned := plain("Floor", checkout.Path("build/floor")), plain("Floor, GOGC=200", checkout.Path("build/floor"))
-	tuned.Env = append([]string{"GOGC=200"}, env...)
-	return []side{floor, interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn"))), rival("Strands"), rival("LangGraph"), tuned}
+	floor := plain("Floor", checkout.Path("build/floor"))
+	return []side{floor, interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn"))), rival("Strands"), rival("LangGraph")}
 }
 
 // interlock builds turn as it ships, with one more agent and its two tools, and deploys it as the template does.

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 
 	"github.com/aws/aws-lambda-go/lambda"
@@ -30,6 +31,7 @@ type job struct {
 }
 
 func main() {
+	debug.SetGCPercent(200) // As turn does.
 	cfg, err := config.LoadDefaultConfig(context.Background())
 	if err != nil {
 		log.Fatal(err)

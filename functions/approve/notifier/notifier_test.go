@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,7 +80,7 @@ func TestF22TheDecisionIsStoredBeforeTheTokenIsAnswered(t *testing.T) {
 			e.approve()
 			e.approve()
 			e.Settle(e.ref.RunID)
-			if len(e.stored) != 2 || e.stored[0] == nil {
+			if len(e.stored) < 2 || slices.Contains(e.stored, nil) { // The SDK retries InvalidToken.
 				t.Errorf("the token was answered when the decision was %v", e.stored)
 			}
 			e.WantRefunds(1, 1)

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -103,7 +102,10 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
 	}
-	if err := cmp.Or(reserve(ctx, tx, change.Reservation), Notes(j).apply(ctx, tx, &to, change.Events)); err != nil {
+	if err := reserve(ctx, tx, change.Reservation); err != nil {
+		return to, "", err
+	}
+	if err := Notes(j).apply(ctx, tx, &to, change.Events); err != nil {
 		return to, "", err
 	}
 	stand(tx, &to, change.Standing, change.Now)

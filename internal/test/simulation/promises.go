@@ -2,6 +2,7 @@ package simulation
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -33,7 +35,8 @@ func (w *world) look(e *errand) {
 func (w *world) checkAnswer(e *errand, answer *run.View) {
 	if answer != nil {
 		answer = new(*answer)
-		answer.Actions = nil // They show today's knowledge.
+		answer.Notice = cmp.Or(answer.Notice, views.Notice(*answer)) // The stored result leaves it to the view.
+		answer.Actions = nil                                         // They show today's knowledge.
 	}
 	if e.answer == nil && answer != nil {
 		w.tell("%s has ended as %s: %v", e.id, answer.Reason, answer.Error)

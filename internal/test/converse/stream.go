@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws/protocol/eventstream"
+	"github.com/aws/smithy-go/eventstream"
 )
 
 // Streaming is how a reply goes to ConverseStream. With the zero value it goes at once, a few characters at a time.

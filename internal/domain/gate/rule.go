@@ -21,7 +21,7 @@ func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer
 	if call.Repeats != nil {
 		answer = escalated(answer, "harness:repeat", "This is a repeat of something that was already done, which always needs approval.")
 	}
-	if call.Decided != nil && call.Decided.Kind == run.AboutIntent {
+	if call.Decided != nil && call.Decided.IsConfirmation() {
 		answer.Confirm = answer.Verdict != run.Deny // What was once put to the requester stays theirs to confirm.
 	} else if len(e.Changes) > 0 {
 		answer = escalated(answer, "harness:changed", "A person said yes earlier, but what they were shown has changed since.")

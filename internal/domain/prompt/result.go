@@ -91,7 +91,7 @@ func (b Builder) pending(call *run.Call) contract.Outcome {
 		awaited = b.Awaited
 	}
 	for _, approval := range awaited {
-		if approval.Kind == run.AboutIntent {
+		if approval.IsConfirmation() {
 			outcome.Error.Code = "awaiting_confirmation"
 			outcome.Error.SafeMessage = "this has not happened yet; the user has been shown it, and must confirm it there; saying yes to you does not confirm it"
 		}

@@ -51,7 +51,7 @@ func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 
 func (c *Call) fate(entry actions.Entry) string {
 	switch asking := c.Approval(); {
-	case entry.Status == actions.Waiting && asking != nil && asking.Kind == AboutIntent:
+	case entry.Status == actions.Waiting && asking != nil && asking.IsConfirmation():
 		return "is waiting for its requester's confirmation, and has not been done."
 	case entry.Status == actions.Rejected && c.Decision != nil && c.Decision.ByRequester && c.Decision.Choice == Reject:
 		return "was declined by its requester, and was not done."

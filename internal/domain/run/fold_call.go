@@ -10,7 +10,7 @@ import (
 func (c *Call) decide(e Event) {
 	c.Decision, c.Decided, c.Ruling = e.Decided, c.Approval(), nil
 	c.Deferrals, c.DeferredAt = 0, time.Time{}
-	if e.Decided.Choice == Approve && c.Decided.Kind == AboutIntent {
+	if e.Decided.Choice == Approve && c.Decided.IsConfirmation() {
 		c.Confirmed = c.Decided
 	}
 	if e.Decided.Choice == Edit {

@@ -34,7 +34,7 @@ func (s Service) caseOf(ctx context.Context, approval run.Approval) (views.Case,
 	if err != nil {
 		return views.Case{}, err
 	}
-	if approval.Kind == run.AboutIntent {
+	if approval.IsConfirmation() {
 		approval = approval.WithoutFacts()
 	}
 	c := views.Case{Approval: approval.With(thread), Open: head.WaitsFor(approval.ID), Erasing: head.Erasing, Messages: thread.Later}
@@ -51,7 +51,7 @@ func (s Service) caseOf(ctx context.Context, approval run.Approval) (views.Case,
 		c.Card, err = s.Cards.Get(ctx, c.ID)
 		return err
 	})
-	if c.Open && c.Kind != run.AboutIntent {
+	if c.Open && !c.IsConfirmation() {
 		reads.Go(func() (err error) {
 			c.SameResource, err = s.related(ctx, head.Caller.Tenant, approval)
 			return err

@@ -45,7 +45,7 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	if c.Kind == run.AboutOutcome {
 		choice.AskedAt = c.CreatedAt
 	}
-	if c.Kind == run.AboutIntent {
+	if c.IsConfirmation() {
 		choice.ByRequester, choice.Seen = true, c.Messages
 	}
 	if c.Erasing {
@@ -112,7 +112,7 @@ func (s Service) announce(ctx context.Context, tenant string, c views.Case) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
 	defer cancel()
 	var group sync.WaitGroup
-	if c.Kind != run.AboutIntent {
+	if !c.IsConfirmation() {
 		group.Go(func() {
 			if err := s.Workflow.Nudge(ctx, workflow.Ref{Tenant: tenant, RunID: c.RunID, ApprovalID: c.ID}); err != nil {
 				s.Log.Warn("workflow not nudged; the run will do it", "run_id", c.RunID, "error", err)

@@ -20,7 +20,7 @@ const (
 
 // MaySee refuses a caller to whom an approval is not put.
 func MaySee(caller actor.Actor, approval run.Approval) error {
-	switch own := approval.Kind == run.AboutIntent; {
+	switch own := approval.IsConfirmation(); {
 	case own && !caller.Is(approval.Requester):
 		return fault.New(fault.Usage, fault.CodeNotTheRequester, "only the caller who asked for this can confirm it")
 	case !own && !slices.Contains(caller.Roles, approval.ApproverRole):
@@ -31,7 +31,7 @@ func MaySee(caller actor.Actor, approval run.Approval) error {
 }
 
 func mayDecide(caller actor.Actor, approval run.Approval) error {
-	if err := MaySee(caller, approval); err != nil || approval.Kind == run.AboutIntent {
+	if err := MaySee(caller, approval); err != nil || approval.IsConfirmation() {
 		return err
 	}
 	switch {

@@ -69,7 +69,7 @@ func openOne(tx *transaction, head *Head, a run.Approval, place int) openApprova
 	if a.ResourceKey == "" && a.Kind != run.AboutOutcome {
 		put(tx, askedReadsKey(head.Caller), store.Any, true)
 	}
-	if a.Kind == run.AboutIntent {
+	if a.IsConfirmation() {
 		return openApproval{ID: a.ID, Subject: a.Subject}
 	}
 	inbox := fmt.Sprintf("%019d.%02d.%s", a.CreatedAt.UnixNano(), place, a.ID)

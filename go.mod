@@ -57,6 +57,7 @@ require (
 	golang.org/x/term v0.44.0
 	golang.org/x/text v0.44.0
 	google.golang.org/protobuf v1.36.12
+	mvdan.cc/xurls/v2 v2.7.0
 	pgregory.net/rapid v1.3.0
 )
 

@@ -81,13 +81,16 @@ type explainCommand struct {
 	Tool      string `arg:"" optional:"" help:"The tool that is called."`
 	Arguments string `arg:"" optional:"" default:"{}" help:"Its arguments as JSON, as the tool would normalize them."`
 
-	Example string                   `placeholder:"NAME" help:"Explain this example of the agent's, instead of a call given here."`
-	Facts   string                   `placeholder:"JSON" help:"What the tool would find in its system of record."`
-	Actor   string                   `placeholder:"JSON" help:"The caller (default: the sandbox's customer)."`
-	Origin  map[string]origin.Origin `placeholder:"ARGUMENT=user|trusted" help:"Where an argument came from (default: untrusted)."`
-	Spent   map[string]int64         `placeholder:"CEILING=N" help:"What is already counted towards a ceiling (default: nothing)."`
-	At      time.Time                `placeholder:"TIME" help:"When the call is made, in RFC 3339 (default: now)."`
-	JSON    bool                     `help:"Print JSON."`
+	Example       string                   `placeholder:"NAME" help:"Explain this example of the agent's, instead of a call given here."`
+	Facts         string                   `placeholder:"JSON" help:"What the tool would find in its system of record."`
+	Actor         string                   `placeholder:"JSON" help:"The caller (default: the sandbox's customer)."`
+	Origin        map[string]origin.Origin `placeholder:"ARGUMENT=user|trusted" help:"Where an argument came from (default: untrusted)."`
+	Mention       map[string]origin.Origin `placeholder:"TEXT=user|trusted" help:"Where a link, an address or an account number in free text came from (default: untrusted)."`
+	Repeats       []string                 `placeholder:"ARGUMENT" help:"An argument that repeats untrusted text."`
+	ReadUntrusted bool                     `default:"true" negatable:"" help:"Whether the model had read untrusted content."`
+	Spent         map[string]int64         `placeholder:"CEILING=N" help:"What is already counted towards a ceiling (default: nothing)."`
+	At            time.Time                `placeholder:"TIME" help:"When the call is made, in RFC 3339 (default: now)."`
+	JSON          bool                     `help:"Print JSON."`
 	policyFlags
 }
 
@@ -123,7 +126,8 @@ func (c explainCommand) call(files fs.FS) (call example.Call, err error) {
 	if c.Example != "" {
 		return example.Find(files, c.Agent, c.Example, at)
 	}
-	call = example.Call{Spent: c.Spent, Question: policy.Question{Tool: c.Tool, Arguments: json.RawMessage(c.Arguments), Origins: c.Origin, Now: at, RequestedAt: at}}
+	call = example.Call{Spent: c.Spent, Repeats: c.Repeats, Question: policy.Question{Tool: c.Tool, Arguments: json.RawMessage(c.Arguments), Now: at, RequestedAt: at}}
+	call.Trace = origin.Trace{Origins: c.Origin, Mentions: c.Mention, TrustedOnly: !c.ReadUntrusted}
 	if c.Facts != "" {
 		call.Facts = json.RawMessage(c.Facts)
 	}

@@ -41,9 +41,19 @@ func (c Contract) Resource(arguments json.RawMessage) string {
 func (c Contract) Harmless(arguments json.RawMessage) map[string]json.RawMessage {
 	fields := Fields(arguments)
 	maps.DeleteFunc(fields, func(name string, _ json.RawMessage) bool {
-		return c.Input.Document().Properties[name] == nil || within(c.ModelText, name) || within(c.Data.Redacted, name)
+		return c.Input.Document().Properties[name] == nil || within(c.ModelText, name) || within(c.Data.Redacted, name) || name == c.PasswordField()
 	})
 	return fields
+}
+
+// PasswordField names the argument that takes a password of the user's choosing. It is empty if there is none.
+func (c Contract) PasswordField() string {
+	for _, name := range []string{"new_password", "newPassword", "password"} {
+		if c.Input != nil && KindOf(c.Input.Document().Properties[name]) == "string" {
+			return name
+		}
+	}
+	return ""
 }
 
 // Describe names a call in a few words that no model wrote, such as "refund_payment of 12.00 GBP on pi_1".

@@ -65,7 +65,11 @@ type Contract struct {
 
 	// Trusted are the paths of output fields that no third party can write.
 	Trusted []string `json:"trusted_fields,omitempty"`
-	Data    Data     `json:"data"`
+	// TrustedWhen are those that no third party can write in some records.
+	TrustedWhen []Trust `json:"trusted_when,omitempty"`
+	// TrustedNames has a pattern for each of some paths. Anyone may have chosen such a name, but one that fits cannot carry an instruction.
+	TrustedNames map[string]string `json:"trusted_names,omitempty"`
+	Data         Data              `json:"data"`
 
 	// Function is the folder that published the contract.
 	Function string `json:"-"`

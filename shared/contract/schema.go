@@ -22,10 +22,16 @@ var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
 type Schema struct {
 	document *jsonschema.Schema
 	compile  func() (*validator.Schema, error)
+	// loose are the top-level fields with a pattern that lets a sentence through.
+	loose func() []string
 }
 
 func schemaOf(document *jsonschema.Schema, formats bool) Schema {
-	return Schema{document, sync.OnceValues(func() (*validator.Schema, error) { return compile(document, formats) })}
+	return Schema{
+		document: document,
+		compile:  sync.OnceValues(func() (*validator.Schema, error) { return compile(document, formats) }),
+		loose:    sync.OnceValue(func() []string { return looseFields(document) }),
+	}
 }
 
 // NewSchema compiles a schema, in which "format" is only a note.

@@ -33,10 +33,7 @@ func (r *review) fields() {
 	for _, path := range r.Data.Masked {
 		r.require(path != "" && KindOf(r.Output.at(path)) == "string", "the masked field %q is not a string in its output", path)
 	}
-	for _, path := range r.Trusted {
-		r.require(path != "" && slices.Contains([]string{"string", "integer", "number"}, KindOf(r.Output.at(path))),
-			"the trusted field %q is not a string or a number in its output", path)
-	}
+	r.trust()
 	for _, field := range slices.Sorted(maps.Keys(r.Normalized)) {
 		for _, n := range r.Normalized[field] {
 			oneOf(r, "the way to normalize "+field, n, Trim, Lower, Upper, Set)

@@ -20,7 +20,8 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 		Name: spec.Name, Version: spec.Version, Owner: spec.Owner, Purpose: spec.Purpose, Risk: spec.Risk, Guidance: spec.Guidance,
 		Normalized: schemas.Normalized, Forbidden: spec.Forbidden, ModelText: spec.ModelText,
 		Access: spec.Access, Immaterial: spec.Immaterial, Preconditions: spec.Preconditions, System: spec.System,
-		TimeoutMS: spec.Timeout.Milliseconds(), Tries: cmp.Or(spec.Tries, defaultTries), Runs: spec.Runs, Trusted: spec.Trusted,
+		TimeoutMS: spec.Timeout.Milliseconds(), Tries: cmp.Or(spec.Tries, defaultTries), Runs: spec.Runs,
+		Trusted: spec.Trusted, TrustedWhen: spec.TrustedWhen, TrustedNames: spec.TrustedNames,
 		Data: contract.Data{
 			Classification: spec.Data.Classification, Redacted: spec.Data.Redacted, RetentionMS: spec.Data.Retention.Milliseconds(),
 			Hidden: spec.Data.Hidden, Masked: spec.Data.Masked, Residency: spec.Data.Residency, Secrets: spec.Data.Secrets, Network: spec.Data.Network,

@@ -82,11 +82,11 @@ func constrainByTag(schema *jsonschema.Schema, tag reflect.StructTag) error {
 	default:
 		schema.Minimum, schema.Maximum = cmp.Or(least, schema.Minimum), cmp.Or(most, schema.Maximum)
 	}
-	if pattern, enum := tag.Get("pattern"), tag.Get("enum"); pattern+enum != "" {
+	if pattern, enum, format := tag.Get("pattern"), tag.Get("enum"), tag.Get("format"); pattern+enum+format != "" {
 		if contract.KindOf(text) != "string" {
-			return fmt.Errorf("pattern and enum apply to strings, and this is %s", contract.KindOf(text))
+			return fmt.Errorf("pattern, enum and format apply to strings, and this is %s", contract.KindOf(text))
 		}
-		text.Pattern = pattern
+		text.Pattern, text.Format = pattern, format
 		for _, value := range listed(enum) {
 			text.Enum = append(text.Enum, value)
 		}

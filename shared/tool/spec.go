@@ -19,6 +19,7 @@ import (
 //	jsonschema:"…"         describes the field to the model
 //	min:"1" max:"100"      bound a number, or the length of a string or a list
 //	pattern:"…" enum:"a,b" constrain a string, or each string of a list
+//	format:"date"          has such a string traced by its meaning: date, time, date-time, email or uri
 //	normalize:"trim,lower" names a top-level field's contract.Normalizers
 type Spec[In, Out any] struct {
 	Name     string
@@ -34,10 +35,12 @@ type Spec[In, Out any] struct {
 	// Schemas take the place of those that In, Out and Facts would give. Optional.
 	Schemas *Schemas
 	// Constrain adds what tags cannot say to the input schema. Optional.
-	Constrain func(input *jsonschema.Schema)
-	ModelText []string
-	Forbidden []string
-	Trusted   []string
+	Constrain    func(input *jsonschema.Schema)
+	ModelText    []string
+	Forbidden    []string
+	Trusted      []string
+	TrustedWhen  []contract.Trust
+	TrustedNames map[string]string
 	// Runs is required of a tool that runs code or SQL.
 	Runs *contract.Execution
 	// Timeout bounds each of Prepare, Execute and Reconcile. Zero means 10 s.

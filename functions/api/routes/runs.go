@@ -42,7 +42,7 @@ func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Reque
 // accept stores a request, unless its key has already, and wakes its run.
 func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Request) (head journal.Head, created bool, err error) {
 	admission := journal.Admission{Check: agent.Known(h.Agents), Quotas: quotas, Arrival: h.arrival}
-	head, created, err = h.Accept(ctx, request, admission)
+	head, created, err = h.Accept(ctx, agent.WithPassword(h.Agents, request), admission)
 	if err == nil && head.Status == run.Queued {
 		h.wake(ctx, head.ID)
 	}

@@ -74,7 +74,7 @@ func (g *gatekeeper) prepare(ctx context.Context, call *run.Call) core.Preparati
 
 // decide has a call decided until a verdict holds. Unless the call is the last, it leaves a write's grant undone.
 func (g *gatekeeper) decide(ctx context.Context, call *run.Call, prepared contract.Prepared, last bool) (done bool, err error) {
-	e := gate.Evidence{Prepared: prepared, Origins: g.run.Origins(call, prepared.Arguments)}
+	e := gate.Evidence{Prepared: prepared, Trace: g.run.Trace(call, prepared.Arguments)}
 	if err := g.gather(ctx, call, &e); err != nil {
 		return false, fmt.Errorf("gathering a call's evidence: %w", err)
 	}

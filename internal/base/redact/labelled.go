@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -49,11 +50,27 @@ func findLabelled(text, lower string) (spans []span) {
 			if end-start > maxValue-utf8.UTFMax {
 				end = skip(text, end, func(b byte) bool { return inToken(b) || b == '%' })
 			}
-			spans = append(spans, span{start: start, end: end})
+			spans = append(spans, span{start: start, end: end, password: l.strength == passwordLabel})
 			i = end - 1
 		}
 	}
 	return spans
+}
+
+// OnlyPassword returns the value that a text labels as a password. It is empty unless there is exactly one.
+func OnlyPassword(text string) string {
+	f := plain(text)
+	var found []string
+	for _, s := range findLabelled(f.text, lowerInPlace(f.text)) {
+		if s.password {
+			start, end := f.original(s.start, s.end)
+			found = append(found, text[start:end])
+		}
+	}
+	if len(slices.Compact(found)) != 1 {
+		return ""
+	}
+	return found[0]
 }
 
 func (l label) valueAfter(text string) (start, end int, f form) {

@@ -75,6 +75,8 @@ func (r Redactor) placeholder(kind Kind, value string, used Table) string {
 type span struct {
 	start, end int
 	kind       Kind
+	// password is set on a secret that is labelled as one.
+	password bool
 }
 
 // rewriter is given a text, and the name of the field that it is in, if there is one.

@@ -3,6 +3,7 @@
 package example
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,12 +13,15 @@ import (
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/policy"
 	"interlock/internal/domain/run"
+	"interlock/shared/contract"
 )
 
 // Call is a question for policy, and what each ceiling has already counted.
 type Call struct {
 	policy.Question
 	Spent map[string]int64
+	// Repeats names the arguments that repeat untrusted text.
+	Repeats []string
 }
 
 // Explanation is what the gate would say, and why.
@@ -82,15 +86,39 @@ func (c *Call) conform(a agent.Agent) (err error) {
 			return fmt.Errorf("the facts do not fit the tool: %w", err)
 		}
 	}
-	for name, from := range c.Origins {
-		if tool.Input.Document().Properties[name] == nil || !slices.Contains([]origin.Origin{origin.User, origin.Trusted, origin.Untrusted}, from) {
-			return fmt.Errorf(`%s=%s is no origin: name one of the tool's arguments, and "user", "trusted" or "untrusted"`, name, from)
-		}
-	}
 	for name := range c.Spent {
 		if !slices.ContainsFunc(a.Ceilings, func(known ceiling.Ceiling) bool { return known.Name == name }) {
 			return fmt.Errorf("the agent has no ceiling %q", name)
 		}
 	}
+	return c.conformTrace(tool)
+}
+
+func (c *Call) conformTrace(tool contract.Contract) error {
+	known := func(from origin.Origin) bool { return from.Trusted() || from == origin.Untrusted }
+	for name, from := range c.Origins {
+		if tool.Input.Document().Properties[name] == nil || !known(from) {
+			return fmt.Errorf(`%s=%s is no origin: name one of the tool's arguments, and "user", "trusted" or "untrusted"`, name, from)
+		}
+	}
+	var mentioned []string
+	for _, name := range tool.FreeText() {
+		var value any
+		_ = json.Unmarshal(contract.Fields(c.Arguments)[name], &value) // One that is left out has no text.
+		for _, m := range origin.Mentions(origin.Texts(value)...) {
+			mentioned = append(mentioned, m.Text)
+		}
+	}
+	for text, from := range c.Mentions {
+		if !slices.Contains(mentioned, text) || !known(from) {
+			return fmt.Errorf(`%s=%s is no mention: name one of %q, and "user", "trusted" or "untrusted"`, text, from, mentioned)
+		}
+	}
+	for _, name := range c.Repeats {
+		if !slices.Contains(tool.FreeText(), name) || c.TrustedOnly {
+			return fmt.Errorf("%q cannot repeat untrusted text: name one of %q, in a call whose model has read some", name, tool.FreeText())
+		}
+	}
+	c.Original = slices.DeleteFunc(tool.FreeText(), func(name string) bool { return slices.Contains(c.Repeats, name) })
 	return nil
 }

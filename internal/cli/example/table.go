@@ -24,15 +24,18 @@ import (
 const tableFile = "policy.examples.yaml"
 
 type row struct {
-	Name      string                   `yaml:"name"`
-	Caller    actor.Actor              `yaml:"caller"`
-	Tool      string                   `yaml:"tool"`
-	Arguments object                   `yaml:"arguments"`
-	Facts     object                   `yaml:"facts"`
-	Origin    map[string]origin.Origin `yaml:"origin"`
-	Spent     map[string]config.Whole  `yaml:"spent"`
-	At        instant                  `yaml:"at"`
-	Age       config.Duration          `yaml:"age"`
+	Name          string                   `yaml:"name"`
+	Caller        actor.Actor              `yaml:"caller"`
+	Tool          string                   `yaml:"tool"`
+	Arguments     object                   `yaml:"arguments"`
+	Facts         object                   `yaml:"facts"`
+	Origin        map[string]origin.Origin `yaml:"origin"`
+	Mentions      map[string]origin.Origin `yaml:"mentions"`
+	ReadUntrusted *bool                    `yaml:"read_untrusted"`
+	Repeats       []string                 `yaml:"repeats_untrusted"`
+	Spent         map[string]config.Whole  `yaml:"spent"`
+	At            instant                  `yaml:"at"`
+	Age           config.Duration          `yaml:"age"`
 
 	Expect    run.Verdict  `yaml:"expect"`
 	Rules     *[]string    `yaml:"rules"`
@@ -55,8 +58,9 @@ func (i *instant) UnmarshalYAML(node ast.Node) error {
 
 func (r row) call(now time.Time) (c Call, err error) {
 	at := cmp.Or(time.Time(r.At), now)
-	c = Call{Spent: map[string]int64{}, Question: policy.Question{
-		Actor: r.Caller, Tool: r.Tool, Arguments: json.RawMessage("{}"), Origins: r.Origin, Now: at, RequestedAt: at.Add(-time.Duration(r.Age)),
+	trace := origin.Trace{Origins: r.Origin, Mentions: r.Mentions, TrustedOnly: r.ReadUntrusted != nil && !*r.ReadUntrusted}
+	c = Call{Spent: map[string]int64{}, Repeats: r.Repeats, Question: policy.Question{
+		Actor: r.Caller, Tool: r.Tool, Arguments: json.RawMessage("{}"), Trace: trace, Now: at, RequestedAt: at.Add(-time.Duration(r.Age)),
 	}}
 	for name, spent := range r.Spent {
 		c.Spent[name] = int64(spent)

@@ -41,7 +41,7 @@ func Show(w io.Writer, c contract.Contract) {
 	p.fields("", c.Input.Document(), p.inputNotes)
 	p.line("forbidden", list(c.Forbidden))
 	p.heading("Output")
-	p.fields("", c.Output.Document(), func(path string) []string { return noteIf(slices.Contains(c.Trusted, cmp.Or(path, ".")), "trusted") })
+	p.fields("", c.Output.Document(), p.outputNotes)
 	p.access()
 	p.effect()
 	p.heading("Its data")
@@ -61,6 +61,16 @@ func (p page) heading(text string) { terminal.Printf(p.w, "\n%s", text) }
 // line prints nothing for an empty text.
 func (p page) line(label, text string) {
 	terminal.Labelled(p.w, 27)("  "+label+" ", text != "", "%s", text)
+}
+
+func (p page) outputNotes(path string) []string {
+	path = cmp.Or(path, ".")
+	notes := noteIf(slices.Contains(p.Trusted, path), "trusted")
+	for _, t := range p.TrustedWhen {
+		test := slices.Concat(noteIf(len(t.Is) > 0, "is "+list(t.Is)), noteIf(len(t.IsNot) > 0, "is not "+list(t.IsNot)), noteIf(t.Matches != "", "matches "+t.Matches))
+		notes = append(notes, noteIf(t.Field == path, fmt.Sprintf("trusted when %s %s", t.When, list(test)))...)
+	}
+	return append(notes, noteIf(p.TrustedNames[path] != "", "trusted as a name if it matches "+p.TrustedNames[path])...)
 }
 
 func (p page) access() {

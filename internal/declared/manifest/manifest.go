@@ -44,6 +44,8 @@ type Tool struct {
 	Write     `yaml:",inline"`
 
 	Trusted        []string                `yaml:"trusted"`
+	TrustedWhen    []contract.Trust        `yaml:"trusted_when"`
+	TrustedNames   map[string]string       `yaml:"trusted_names"`
 	Hidden         []string                `yaml:"hidden"`
 	Masked         []string                `yaml:"masked"`
 	Redacted       []string                `yaml:"redacted"`

@@ -11,6 +11,7 @@ import (
 
 	"interlock/internal/base/config"
 	"interlock/internal/base/digest"
+	"interlock/internal/base/link"
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/policy"
@@ -28,6 +29,10 @@ type Agent struct {
 	Tools      contract.Catalog
 	Policy     *policy.Policy
 	Ceilings   []ceiling.Ceiling
+	// AcceptUnbounded has, by tool, the reason why a write may be deployed with nothing to bound it.
+	AcceptUnbounded map[string]string
+	// LinkHosts are those to which a model may link, whoever gave it the link.
+	LinkHosts link.Hosts
 	// ApproverRole may decide what policy escalates, within ApprovalTime.
 	ApproverRole string
 	ApprovalTime time.Duration
@@ -49,6 +54,7 @@ func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent
 	a := Agent{
 		Spec: s.spec(models), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
 		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
+		AcceptUnbounded: s.AcceptUnbounded, LinkHosts: s.LinkHosts,
 	}
 	toolsHash, err := a.addTools(s, catalog)
 	err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s))
@@ -70,7 +76,7 @@ func (a *Agent) addTools(s settings, catalog contract.Catalog) (hash string, err
 			return "", err
 		}
 		a.Tools[tool], contracts = c, append(contracts, c)
-		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: c.Description(), InputSchema: schema})
+		a.Spec.Tools = append(a.Spec.Tools, model.Tool{Name: tool, Description: description(c), InputSchema: schema})
 		if undo := catalog[contract.UndoOf(tool)]; undo.IsCompensation() {
 			a.Tools[undo.Name] = undo // For policy to rule on. The model is not offered it.
 		}

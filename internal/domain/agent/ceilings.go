@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,5 +101,19 @@ func unfit(c ceiling.Ceiling, effect *contract.Effect, listed bool) string {
 		return "declares no currency, so its ceiling cannot be in money"
 	default:
 		return ""
+	}
+}
+
+// MinReason keeps a reason from being a token word.
+const MinReason = 10
+
+func (s settings) checkAccepted(doc *config.Document, catalog contract.Catalog) {
+	for _, tool := range slices.Sorted(maps.Keys(s.AcceptUnbounded)) {
+		at := []string{"accept_unbounded", tool}
+		if !slices.Contains(s.Tools, tool) || !catalog[tool].Writes() {
+			doc.Report(at, "%q is not one of the agent's writes", tool)
+		} else if len(strings.TrimSpace(s.AcceptUnbounded[tool])) < MinReason {
+			doc.Report(at, "say why %s may be unbounded, in at least %d characters", tool, MinReason)
+		}
 	}
 }

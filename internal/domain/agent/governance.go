@@ -3,9 +3,11 @@ package agent
 import (
 	"regexp"
 	"slices"
+	"strconv"
 	"time"
 
 	"interlock/internal/base/config"
+	"interlock/internal/base/link"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/model"
 )
@@ -49,6 +51,11 @@ func (s settings) checkGovernance(doc *config.Document) {
 	for _, kind := range s.personal() {
 		if !slices.Contains(redact.Kinds(), kind) {
 			doc.Report([]string{"personal_data"}, "%q is not a kind of personal data; the kinds are %q", kind, redact.Kinds())
+		}
+	}
+	for i, host := range s.LinkHosts {
+		if !link.Valid(host) {
+			doc.Report([]string{"link_hosts", strconv.Itoa(i)}, `%.80q is no host; write one such as help.example.com or "*.example.com", with no scheme, port or path`, host)
 		}
 	}
 	if g := s.Guardrail.frozen(); g != nil && !guardrailID.MatchString(g.ID) {

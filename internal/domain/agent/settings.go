@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"interlock/internal/base/config"
+	"interlock/internal/base/link"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/model"
@@ -20,14 +21,16 @@ import (
 
 // settings is agent.yaml.
 type settings struct {
-	Model         string            `yaml:"model"`
-	FallbackModel string            `yaml:"fallback_model"`
-	PromptVersion config.Verbatim   `yaml:"prompt_version"`
-	Tools         []string          `yaml:"tools"`
-	Bounds        bounds            `yaml:"bounds"`
-	Approval      approval          `yaml:"approval"`
-	Attributes    []string          `yaml:"attributes"`
-	Ceilings      []ceilingSettings `yaml:"ceilings"`
+	Model           string            `yaml:"model"`
+	FallbackModel   string            `yaml:"fallback_model"`
+	PromptVersion   config.Verbatim   `yaml:"prompt_version"`
+	Tools           []string          `yaml:"tools"`
+	Bounds          bounds            `yaml:"bounds"`
+	Approval        approval          `yaml:"approval"`
+	Attributes      []string          `yaml:"attributes"`
+	Ceilings        []ceilingSettings `yaml:"ceilings"`
+	AcceptUnbounded map[string]string `yaml:"accept_unbounded"`
+	LinkHosts       link.Hosts        `yaml:"link_hosts"`
 
 	Temperature *float64 `yaml:"temperature"`
 	Output      struct {
@@ -152,5 +155,6 @@ func loadSettings(files fs.FS, name string, models map[string]traits, catalog co
 	s.checkGovernance(doc)
 	s.Evals.check(doc, models)
 	s.ceilings = s.readCeilings(doc, catalog)
+	s.checkAccepted(doc, catalog)
 	return s, doc.Mistakes()
 }

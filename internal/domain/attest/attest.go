@@ -100,6 +100,9 @@ func HashesOf(files fs.FS, name string, a agent.Agent) (Hashes, error) {
 		"output schema":    hash(canonical(shape.Schema), shape.Supplied),
 		"cases":            hash(lines),
 	}
+	if len(a.LinkHosts) > 0 {
+		hashes["policy"] = hash(hashes["policy"], a.LinkHosts)
+	}
 	if spec.Fallback != nil {
 		hashes[fallbackPart] = modelHash(spec.On(*spec.Fallback))
 	}

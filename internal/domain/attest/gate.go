@@ -11,9 +11,6 @@ import (
 	"interlock/shared/fault"
 )
 
-// minReason keeps an override from being a token word.
-const minReason = 10
-
 // Release is a set of agents as they would be deployed.
 type Release struct {
 	// ID changes with anything that an attestation is tied to.
@@ -82,10 +79,10 @@ func (r Release) Admit(override string) (record string, err error) {
 	switch {
 	case len(r.Problems) == 0:
 		return fmt.Sprintf("release %s: attested", r.ID), nil
-	case id == r.ID && len(reason) >= minReason:
+	case id == r.ID && len(reason) >= agent.MinReason:
 		return fmt.Sprintf("release %s: NOT ATTESTED; overridden: %s", r.ID, reason), nil
 	}
-	remedy := fmt.Sprintf(`Run interlock eval, or override with "%s" followed by a reason of at least %d characters.`, r.ID, minReason)
+	remedy := fmt.Sprintf(`Run interlock eval, or override with "%s" followed by a reason of at least %d characters.`, r.ID, agent.MinReason)
 	if id != "" && id != r.ID {
 		remedy = "The override is for another release. " + remedy
 	}

@@ -44,7 +44,7 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
 		Delegation: &run.Delegation{
 			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.PlaceOf(call),
-			Placeholders: f.placeholders.MentionedIn(task.Task),
+			Placeholders: f.placeholders.MentionedIn(task.Task), TrustedOnly: f.traced().TrustedOnly(),
 		},
 	}}, nil
 }
@@ -83,7 +83,8 @@ func (in Returned) feed(m *Machine) {
 	event := m.about(in.Call)
 	event.Returned = &run.Return{
 		Reason: in.View.Reason, Usage: in.View.Usage, Effects: in.View.Effects, Actions: in.View.Actions, FallbackUse: in.State.FallbackUse,
-		Records: append(records, own), // The last replaces what a parent that waited has left in its conversation's memory.
+		TrustedOnly: in.State.Request.Delegation != nil && !in.State.Salvaged && m.evidence(in.State).TrustedOnly,
+		Records:     append(records, own), // The last replaces what a parent that waited has left in its conversation's memory.
 	}
 	switch {
 	case in.Call.Return == nil:

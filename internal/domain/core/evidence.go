@@ -4,9 +4,13 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
+	"interlock/internal/base/builtin"
+	"interlock/internal/domain/model"
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/run"
+	"interlock/shared/fault"
 )
 
 // Restored is what a run froze when it started, and what the earlier turns of its conversation left to trust.
@@ -20,43 +24,126 @@ type Restored struct {
 
 func (in Restored) feed(m *Machine) {
 	m.Spec, m.History, m.withPerson = in.Spec, in.History, in.WithPerson
-	own := origin.Evidence{Said: m.State.Request.Said(), Placeholders: m.State.Placeholders}
-	if delegation := m.State.Request.Delegation; delegation != nil {
-		in.Earlier = []origin.Evidence{{Placeholders: delegation.Placeholders}}
+	request, tracer := m.State.Request, origin.NewTracer(in.Spec.System, m.Agent.LinkHosts)
+	if request.Delegation != nil {
+		in.Earlier = []origin.Evidence{{Placeholders: request.Delegation.Placeholders, TrustedOnly: true}}
 	}
 	maps.Copy(m.placeholders, in.History.Placeholders)
-	for _, evidence := range append(in.Earlier, own) {
-		if m.State.Request.Direct() {
+	for _, evidence := range append(in.Earlier, opening(m.State)) {
+		if request.Direct() {
 			evidence.Said, evidence.Quoted = "", nil // What the user wrote went to our model, and not to this one.
 		}
-		m.tracer.Add(evidence)
+		tracer.Add(evidence)
 		maps.Copy(m.placeholders, evidence.Placeholders)
 	}
+	tracer.Add(origin.Evidence{Quoted: []string{request.Password}, TrustedOnly: true})
+	if !tracer.TrustedOnly() {
+		for _, text := range outsideText(request, in.History) {
+			tracer.Hear(text, "")
+		}
+	}
+	m.tracing = &tracing{tracer: tracer}
 }
 
-// Origins traces a prepared call's arguments through what the model had seen when it made the call.
-func (m *Machine) Origins(call *run.Call, arguments json.RawMessage) map[string]origin.Origin {
-	return m.traced().Trace(m.Agent.Tools[call.Name], arguments, m.Gate().Proposed(call))
+// opening is the evidence in a run's request. Nobody knows what an outside agent has read.
+func opening(s *run.State) origin.Evidence {
+	r := s.Request
+	e := origin.Evidence{Said: r.Said(), Placeholders: s.Placeholders, TrustedOnly: r.UntrustedInput == "" && len(r.Files) == 0 && r.Order == nil}
+	if r.Delegation != nil {
+		e.TrustedOnly = r.Delegation.TrustedOnly
+	}
+	if e.Said != "" {
+		e.SaidAt = s.AcceptedAt
+	}
+	return e
+}
+
+// outsideText is what a model is sent before its first step, and that neither it nor its user wrote.
+func outsideText(request run.Request, history run.History) []string {
+	texts := []string{request.UntrustedInput, history.Recap.Text}
+	if request.Delegation != nil {
+		texts = append(texts, request.Input)
+	}
+	for _, turn := range history.Turns {
+		for _, message := range turn.Messages {
+			for _, block := range message.Blocks {
+				if block.ToolResult != nil {
+					texts = append(texts, block.ToolResult.Text)
+				} else if model.IsUntrusted(block.Text) {
+					texts = append(texts, block.Text)
+				}
+			}
+		}
+	}
+	return texts
+}
+
+// tracing holds the evidence of the conversation, and of the run's first steps.
+type tracing struct {
+	tracer *origin.Tracer
+	steps  int
+}
+
+// Trace follows a prepared call's arguments through what the model had seen when it made the call.
+func (f Frame) Trace(call *run.Call, arguments json.RawMessage) origin.Trace {
+	return f.traced().Trace(f.Agent.Tools[call.Name], arguments, f.Gate().Proposed(call))
 }
 
 // traced returns the tracer, with the evidence of every step before the latest.
-func (m *Machine) traced() *origin.Tracer {
-	seen := len(m.State.Steps) - 1
-	m.tracer.Add(m.evidence(m.State.Steps[m.tracedSteps:seen]))
-	m.tracedSteps = seen
-	return &m.tracer
-}
+func (f Frame) traced() *origin.Tracer { return f.tracedThrough(len(f.State.Steps) - 1) }
 
-// evidence is what the results of some steps add to what can be trusted.
-func (f Frame) evidence(steps []run.Step) (e origin.Evidence) {
-	for _, step := range steps {
-		for _, call := range step.Calls {
-			if call.Recalled != nil {
-				e.Quoted, e.Vouched = append(e.Quoted, call.Recalled.Quoted...), append(e.Vouched, call.Recalled.Vouched...)
-			} else if call.Ruling != nil && call.Outcome != nil && call.Outcome.Applied() {
-				e.Vouched = append(e.Vouched, origin.Vouched(f.Tools[call.Name], call.Ruling.Arguments, call.Outcome.Output)...)
+func (f Frame) tracedThrough(steps int) *origin.Tracer {
+	t := f.tracing
+	for ; t.steps < steps; t.steps++ {
+		for _, call := range f.State.Steps[t.steps].Calls {
+			e := f.gave(call)
+			t.tracer.Add(e)
+			if !e.TrustedOnly && call.Outcome != nil {
+				t.tracer.Hear(string(call.Outcome.Output), string(f.Gate().Proposed(call)))
+			}
+			if !e.TrustedOnly && call.Outcome != nil && call.Outcome.Error != nil {
+				t.tracer.Hear(call.Outcome.Error.SafeMessage, string(call.Input))
 			}
 		}
+	}
+	return t.tracer
+}
+
+// gave is what a call's result adds to the evidence.
+func (f Frame) gave(call *run.Call) origin.Evidence {
+	switch outcome := call.Outcome; {
+	case outcome == nil:
+		return origin.Evidence{TrustedOnly: true}
+	case call.Recalled != nil:
+		return *call.Recalled
+	case call.Return != nil:
+		return origin.Evidence{TrustedOnly: call.Return.TrustedOnly && call.Settlement == nil}
+	case call.Ruling != nil && outcome.Applied():
+		e := origin.Read(f.Tools[call.Name], f.State.Request.Actor, call.Ruling.Arguments, outcome.Output)
+		e.TrustedOnly = e.TrustedOnly && call.Settlement == nil
+		return e
+	default:
+		return origin.Evidence{TrustedOnly: f.ownWords(call)}
+	}
+}
+
+// ownWords reports whether a call's result is in the words of the harness or of an approver. A tool's error can quote anyone.
+func (f Frame) ownWords(call *run.Call) bool {
+	if builtin.Is(call.Name) {
+		return call.Name != builtin.Fetch && !strings.HasPrefix(call.Name, builtin.DelegateTo)
+	}
+	if ruling := call.LastRuling(); ruling != nil {
+		return ruling.Verdict != run.Allow && ruling.Repeats == "" && (ruling.Verdict == run.Deny || ruling.Barred || ruling.Approval != nil)
+	}
+	e := call.Outcome.Error
+	return e != nil && (e.Code == fault.CodeInvalidArguments || e.Code == fault.CodeUnknownTool)
+}
+
+// evidence is all that a run leaves to those that come after it.
+func (f Frame) evidence(s *run.State) origin.Evidence {
+	e := opening(s)
+	for call := range s.AllCalls() {
+		e = e.With(f.gave(call))
 	}
 	slices.Sort(e.Vouched)
 	e.Vouched = slices.Compact(e.Vouched)
@@ -66,9 +153,9 @@ func (f Frame) evidence(steps []run.Step) (e origin.Evidence) {
 func (f Frame) turn() *run.Turn {
 	turn := f.prompts().Turn()
 	if turn != nil {
-		turn.Evidence = f.evidence(f.State.Steps)
-		turn.Evidence.Said, turn.Evidence.Placeholders = f.State.Request.Said(), f.State.Placeholders
-		turn.Placeholders = f.placeholders
+		turn.Evidence, turn.Placeholders = f.evidence(f.State), f.placeholders
+		// Each turn carries on what those before it read, since a summary outlasts them.
+		turn.Evidence.TrustedOnly = turn.Evidence.TrustedOnly && !f.State.Salvaged && f.tracing.tracer.TrustedOnly()
 	}
 	return turn
 }

@@ -30,7 +30,7 @@ func (f Frame) handOff(call *run.Call) (Action, error) {
 func (f Frame) handedOff() *run.Ending {
 	if calls := f.State.Calls(); len(calls) == 1 && calls[0].Name == builtin.HandOff && f.ownCall(calls[0]) && calls[0].Outcome.Applied() {
 		summary := contract.Argument(f.placeholders.Readable(calls[0].Input), "summary")
-		return &run.Ending{Reason: run.HandedOff, HandOff: &run.HandOff{Summary: f.Secrets.Text(summary), Role: f.Agent.ApproverRole}}
+		return &run.Ending{Reason: run.HandedOff, HandOff: &run.HandOff{Summary: f.defuse(f.Secrets.Text(summary)), Role: f.Agent.ApproverRole}}
 	}
 	if f.withPerson && f.State.Request.Order == nil {
 		return &run.Ending{Reason: run.HandedOff}

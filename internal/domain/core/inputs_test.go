@@ -56,7 +56,7 @@ func (d *driver) gate(trouble string) {
 			d.step(p)
 			continue
 		}
-		evidence := gate.Evidence{Prepared: *p.Answer.Prepared, Origins: d.machine.Origins(call, p.Answer.Prepared.Arguments)}
+		evidence := gate.Evidence{Prepared: *p.Answer.Prepared, Trace: d.machine.Trace(call, p.Answer.Prepared.Arguments)}
 		switch decided := d.machine.Gate().Decide(call, evidence, d.now); {
 		case decided.Verdict == gate.Grant && decided.Ruling.Ticket != nil:
 			grant = &run.Event{Call: call.Number, Ruled: &decided.Ruling}

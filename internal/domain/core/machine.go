@@ -36,6 +36,7 @@ type Frame struct {
 	// withPerson is set if the conversation was handed off when the run was loaded.
 	withPerson bool
 	memo       *prompt.Memo
+	tracing    *tracing
 }
 
 // Gate is the run's.
@@ -48,7 +49,16 @@ func (f Frame) prompts() prompt.Builder {
 }
 
 func (f Frame) replies() reply.Reader {
-	return reply.Reader{State: f.State, Spec: f.Spec, Tools: f.Tools, Gate: f.Gate()}
+	return reply.Reader{State: f.State, Spec: f.Spec, Tools: f.Tools, Gate: f.Gate(), Defuse: f.defuse}
+}
+
+// defuse is for a model's words, which it writes only once every earlier call has its result.
+func (f Frame) defuse(text string) string {
+	steps := len(f.State.Steps)
+	if len(f.State.Open()) > 0 {
+		steps--
+	}
+	return f.tracedThrough(steps).Defuse(text)
 }
 
 // Machine is a run in one worker's hands. It is not safe for concurrent use.
@@ -59,14 +69,13 @@ type Machine struct {
 	busySince time.Time
 	// loadedAt is the run's mark as it was loaded. It is zero once the machine has done more than try again.
 	loadedAt outageMark
-	// tracer holds the evidence of the conversation, and of the run's first tracedSteps.
-	tracer      origin.Tracer
-	tracedSteps int
 }
 
 // New returns the machine for a run as it was loaded.
 func New(f Frame) *Machine {
 	f.placeholders, f.memo = redact.Table{}, &prompt.Memo{}
+	f.tracing = &tracing{tracer: &origin.Tracer{}}
+	f.tracing.tracer.Add(origin.Evidence{}) // Until it is restored, nothing is known of what it has read.
 	return &Machine{Frame: f, busySince: f.Now, loadedAt: outageMarkOf(f.State)}
 }
 

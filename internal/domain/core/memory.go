@@ -48,7 +48,7 @@ func (in Recalled) save(m *Machine) (run.Event, error) {
 	if note.Text == "" || len(note.Plain()) > notes.MaxBytes {
 		return run.Event{}, fmt.Errorf(`"text" must be 1 to %d bytes`, notes.MaxBytes)
 	}
-	note.Origin = m.traced().Of(note.Plain())
+	note.Origin, note.TrustedOnly = m.traced().Of(note.Plain()), m.traced().TrustedOnly()
 	event := resolve(in.Call, succeeded(builtin.MemoryID{ID: note.ID}))
 	event.Noted = &notes.Change{Save: &note}
 	return event, nil

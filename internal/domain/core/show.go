@@ -35,6 +35,9 @@ func (f Frame) show(e run.Event) run.Event {
 			e.Replied.Problem = r.Text(e.Replied.Problem, used)
 			break
 		}
+		if aside := e.Replied.Text(); e.Replied.MakesCalls() && f.defuse(aside) != aside {
+			e.Shown.Aside = f.defuse(aside)
+		}
 		for _, use := range e.Replied.ToolUses() { // So that the run's own state can show its caller what a call asked for.
 			maps.Copy(used, f.placeholders.MentionedIn(string(use.Input)))
 		}

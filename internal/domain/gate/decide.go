@@ -14,7 +14,7 @@ import (
 // Evidence is what a decision rests on.
 type Evidence struct {
 	contract.Prepared
-	Origins map[string]origin.Origin
+	origin.Trace
 	// Later counts the messages that have followed the request. It is needed only once a person has decided.
 	Later int
 	// Changes is what differs from what that person was shown. Decide works it out.

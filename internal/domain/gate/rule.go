@@ -16,7 +16,7 @@ import (
 // AskPolicy puts a prepared call to policy, as the requesting user. No permit covers a repeat, or takes the place of a yes that has gone stale.
 func (g Gate) AskPolicy(call *run.Call, e Evidence, now time.Time) policy.Answer {
 	answer := g.Agent.Policy.Decide(policy.Question{
-		Actor: g.State.Request.Actor, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins, Now: now, RequestedAt: g.State.AcceptedAt,
+		Actor: g.State.Request.Actor, Tool: call.Name, Arguments: e.Arguments, Facts: e.Facts, Trace: e.Trace, Now: now, RequestedAt: g.State.AcceptedAt,
 	}).Over(g.Agent.Ceilings, e.Breached)
 	if call.Repeats != nil {
 		answer = escalated(answer, "harness:repeat", "This is a repeat of something that was already done, which always needs approval.")
@@ -47,7 +47,7 @@ func (g Gate) rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 	ruling := run.Ruling{
 		ID:      "dec_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings))),
 		Verdict: answer.Verdict, Rules: answer.Rules, Policy: g.Agent.Policy.Hash(), Reason: answer.Reason,
-		Arguments: e.Arguments, Facts: e.Facts, Origins: e.Origins,
+		Arguments: e.Arguments, Facts: e.Facts, Trace: e.Trace,
 	}
 	if answer.Verdict == run.Deny {
 		return ruling, new(contract.Reject(fault.Usage, fault.CodeDenied, answer.Reason, "Do not try this again."))
@@ -92,7 +92,7 @@ func (g Gate) Stands(call *run.Call, now time.Time) bool {
 	if _, deployed := g.Agent.Tools[call.Name]; !deployed || call.Withdrawn || was.Policy != g.Agent.Policy.Hash() {
 		return false
 	}
-	same := Evidence{Prepared: contract.Prepared{Arguments: was.Arguments, Facts: was.Facts, Ticket: was.Ticket}, Origins: was.Origins}
+	same := Evidence{Prepared: contract.Prepared{Arguments: was.Arguments, Facts: was.Facts, Ticket: was.Ticket}, Trace: was.Trace}
 	if call.Decided != nil {
 		same.Preview = call.Decided.Preview
 	}

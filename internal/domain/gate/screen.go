@@ -31,9 +31,15 @@ type Gate struct {
 	Age time.Duration
 }
 
-// Proposed returns a call's arguments with placeholders restored where its contract allows.
+// Proposed returns a call's arguments with placeholders restored where its contract allows, and with the user's password where it asks for that.
 func (g Gate) Proposed(call *run.Call) json.RawMessage {
-	arguments, _ := g.Placeholders.Restore(call.Proposed(), g.Agent.Tools[call.Name].Data.Redacted...)
+	tool := g.Agent.Tools[call.Name]
+	arguments, _ := g.Placeholders.Restore(call.Proposed(), tool.Data.Redacted...)
+	if password := g.State.Request.Password; password != "" && contract.Argument(arguments, tool.PasswordField()) == redact.Removed {
+		fields := contract.Fields(arguments)
+		fields[tool.PasswordField()], _ = json.Marshal(password) // Strings always encode.
+		arguments, _ = json.Marshal(fields)                      // It has been JSON before.
+	}
 	return arguments
 }
 

@@ -3,6 +3,7 @@ package model
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 )
 
 // BoundaryRule ends every system prompt.
@@ -23,3 +24,6 @@ func Untrusted[T any](source string, content T) string {
 	}
 	return fmt.Sprintf("<untrusted source=%q>\n%s\n</untrusted>", source, encoded)
 }
+
+// IsUntrusted reports whether a text is one that Untrusted made.
+func IsUntrusted(text string) bool { return strings.HasPrefix(text, "<untrusted ") }

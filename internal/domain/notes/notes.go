@@ -27,6 +27,8 @@ type Note struct {
 	Placeholders redact.Table `json:"placeholders,omitempty"`
 	// Origin is where the text came from when it was saved. Being remembered does not change it.
 	Origin origin.Origin `json:"origin"`
+	// TrustedOnly is set if the model that saved it had read no untrusted content.
+	TrustedOnly bool `json:"trusted_only,omitempty"`
 }
 
 // Plain is the text with its values.
@@ -63,7 +65,8 @@ func (all Notes) Split(runID string) (own, others Notes) {
 }
 
 // Evidence is what recalling them adds to what can be trusted: just what could be when each was saved.
-func (all Notes) Evidence() (e origin.Evidence) {
+func (all Notes) Evidence() origin.Evidence {
+	e := origin.Evidence{TrustedOnly: true}
 	for _, n := range all {
 		switch n.Origin {
 		case origin.User:
@@ -71,6 +74,7 @@ func (all Notes) Evidence() (e origin.Evidence) {
 		case origin.Trusted:
 			e.Vouched = append(e.Vouched, n.Plain())
 		case origin.Untrusted:
+			e.TrustedOnly = e.TrustedOnly && n.TrustedOnly
 		}
 	}
 	return e

@@ -4,12 +4,10 @@
 package origin
 
 import (
-	"encoding/json"
 	"slices"
-	"strings"
+	"time"
 
 	"interlock/internal/base/redact"
-	"interlock/shared/contract"
 )
 
 // Origin is where a value came from.
@@ -24,13 +22,22 @@ const (
 	Untrusted Origin = "untrusted"
 )
 
+// Trusted reports whether it is the user or a trusted source.
+func (o Origin) Trusted() bool { return o == User || o == Trusted }
+
 // Evidence is what one run adds to what can be trusted. It is stored apart from
 // the run's messages, so cutting or summarizing those changes no origin.
 type Evidence struct {
 	Said string `json:"said,omitempty"`
-	// Quoted are words of the user's from other conversations.
+	// SaidAt gives its year to a date that has none.
+	SaidAt time.Time `json:"said_at,omitzero"`
+	// Quoted are words of the user's from elsewhere.
 	Quoted  []string `json:"quoted,omitempty"`
 	Vouched []string `json:"vouched,omitempty"`
+	// Echoed are the meanings in Vouched that a model had put there, through a call's arguments.
+	Echoed []string `json:"echoed,omitempty"`
+	// TrustedOnly is set if none of it came with untrusted content.
+	TrustedOnly bool `json:"trusted_only,omitempty"`
 	// Placeholders are those that the run showed the model. They confer no trust.
 	Placeholders redact.Table `json:"placeholders,omitempty"`
 }
@@ -38,7 +45,7 @@ type Evidence struct {
 // Size is the bytes of text in the evidence.
 func (e Evidence) Size() int {
 	size := len(e.Said)
-	for _, value := range slices.Concat(e.Quoted, e.Vouched) {
+	for _, value := range slices.Concat(e.Quoted, e.Vouched, e.Echoed) {
 		size += len(value)
 	}
 	for name, value := range e.Placeholders {
@@ -47,88 +54,26 @@ func (e Evidence) Size() int {
 	return size
 }
 
-// Vouched returns the values in the trusted fields of a call's output. An echo
-// of the call's own arguments is left out, or passing through a tool would launder a value.
-func Vouched(tool contract.Contract, arguments, output json.RawMessage) []string {
-	if len(tool.Trusted) == 0 {
-		return nil
-	}
-	echoes := map[string]bool{}
-	for _, value := range leaves(decode(arguments), tool.Input.Document()) {
-		echoes[fold(value.text)] = true
-	}
-	var values []string
-	decoded := decode(output)
-	for _, path := range tool.Trusted {
-		values = collect(values, decoded, redact.Steps(path))
-	}
-	values = slices.DeleteFunc(values, func(value string) bool { return echoes[fold(value)] })
-	slices.Sort(values)
-	return slices.Compact(values)
+// With adds what a result gave.
+func (e Evidence) With(more Evidence) Evidence {
+	e.Quoted, e.Vouched, e.Echoed = append(e.Quoted, more.Quoted...), append(e.Vouched, more.Vouched...), append(e.Echoed, more.Echoed...)
+	e.TrustedOnly = e.TrustedOnly && more.TrustedOnly
+	return e
 }
 
-// Tracer finds values in evidence. The zero value trusts nothing.
-type Tracer struct {
-	said    []statement
-	vouched map[string]bool
+// Trace is what is known of where one call came from. It lists only what is in the call's favour, so the zero value is the worst case.
+type Trace struct {
+	// Origins is by argument.
+	Origins map[string]Origin `json:"origins,omitempty"`
+	// Mentions has those in the call's free text that the user or a trusted source gave, as they are written.
+	Mentions map[string]Origin `json:"mentions,omitempty"`
+	// TrustedOnly is set if the model had read no untrusted content.
+	TrustedOnly bool `json:"trusted_only,omitempty"`
+	// Original names the arguments of free text that repeat none of what it had read, if it had.
+	Original []string `json:"original,omitempty"`
 }
 
-// Add takes in more evidence.
-func (t *Tracer) Add(e Evidence) {
-	if e.Said != "" {
-		t.said = append(t.said, parse(e.Said))
-	}
-	for _, words := range e.Quoted {
-		t.said = append(t.said, parse(words))
-	}
-	if t.vouched == nil {
-		t.vouched = map[string]bool{}
-	}
-	for _, value := range e.Vouched {
-		t.vouched[value] = true
-	}
+// Repeats reports whether an argument of free text repeats untrusted text.
+func (t Trace) Repeats(argument string) bool {
+	return !t.TrustedOnly && !slices.Contains(t.Original, argument)
 }
-
-// Trace gives each argument the origin of the least trusted value in it. One that
-// the tool normalized only in case or spacing can also be found as it was proposed.
-func (t *Tracer) Trace(tool contract.Contract, arguments, proposed json.RawMessage) map[string]Origin {
-	fields, _ := decode(arguments).(map[string]any)
-	asProposed, _ := decode(proposed).(map[string]any)
-	origins := map[string]Origin{}
-	for name, field := range fields {
-		schema := tool.Input.Document().Properties[name]
-		before := leaves(asProposed[name], schema)
-		origins[name] = User
-		for i, value := range leaves(field, schema) {
-			found := t.find(value)
-			if found == Untrusted && i < len(before) && fold(before[i].text) == fold(value.text) {
-				found = t.find(before[i])
-			}
-			if found != User {
-				origins[name] = found
-			}
-			if found == Untrusted {
-				break
-			}
-		}
-	}
-	return origins
-}
-
-// Of is the origin of one text, taken whole.
-func (t *Tracer) Of(text string) Origin { return t.find(leaf{text: text}) }
-
-func (t *Tracer) find(value leaf) Origin {
-	switch {
-	case value.text == "":
-		return Untrusted
-	case slices.ContainsFunc(t.said, func(s statement) bool { return s.holds(value) }):
-		return User
-	case t.vouched[value.text]:
-		return Trusted
-	default:
-		return Untrusted
-	}
-}
-
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), "")) }

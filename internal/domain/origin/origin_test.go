@@ -9,19 +9,22 @@ import (
 
 	"interlock/internal/domain/origin"
 	"interlock/internal/test/testkit"
+	"interlock/shared/actor"
 	"interlock/shared/contract"
 )
 
 func tool(t testing.TB) contract.Contract {
 	return testkit.Decode[contract.Contract](t, []byte(`{
 		"input_schema": {"type": "object", "properties": {"v": {"properties": {"iban": {}}}}},
+		"output_schema": {"properties": {"owner": {"type": "string"}, "rows": {"items": {"properties": {
+			"id": {"type": "integer"}, "to": {"type": "array", "items": {"type": "string"}}}}}}},
 		"trusted_fields": ["rows.id", "rows.to", "owner"]}`))
 }
 
 func trace(t testing.TB, e origin.Evidence, value string) origin.Origin {
 	var tracer origin.Tracer
 	tracer.Add(e)
-	return tracer.Trace(tool(t), []byte(`{"v":`+value+`}`), nil)["v"]
+	return tracer.Trace(tool(t), []byte(`{"v":`+value+`}`), nil).Origins["v"]
 }
 
 func TestOnlyWholeValuesMatch(t *testing.T) {
@@ -87,7 +90,7 @@ func TestNoPartOfAWordIsTrusted(t *testing.T) {
 func TestOnlyDeclaredFieldsAreVouchedFor(t *testing.T) {
 	t.Parallel()
 	output := `{"owner":"Sam","note":"GB3","rows":[{"id":7.0,"to":["GB1","gb 9"],"subject":"GB2"},{"id":null,"to":{"hidden":"GB4"}}]}`
-	got := origin.Vouched(tool(t), []byte(`{"v":"GB9"}`), []byte(output))
+	got := origin.Read(tool(t), actor.Actor{}, []byte(`{"v":"GB9"}`), []byte(output)).Vouched
 	if !slices.Equal(got, []string{"7", "GB1", "Sam"}) {
 		t.Fatalf("vouched for %q", got)
 	}
@@ -103,7 +106,7 @@ func TestNormalizingKeepsAnOriginButCannotLendOne(t *testing.T) {
 	var tracer origin.Tracer
 	tracer.Add(origin.Evidence{Said: "Pay gb29 nwbk"})
 	for normalized, want := range map[string]origin.Origin{"GB29NWBK": origin.User, "US13": origin.Untrusted} {
-		if got := tracer.Trace(tool(t), fmt.Appendf(nil, `{"v":%q}`, normalized), []byte(`{"v":"gb29 nwbk"}`))["v"]; got != want {
+		if got := tracer.Trace(tool(t), fmt.Appendf(nil, `{"v":%q}`, normalized), []byte(`{"v":"gb29 nwbk"}`)).Origins["v"]; got != want {
 			t.Errorf("%s is %s, want %s", normalized, got, want)
 		}
 	}

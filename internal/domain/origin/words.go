@@ -1,12 +1,17 @@
 package origin
 
 import (
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
+
+	"interlock/internal/base/pattern"
 )
 
-var writtenNumber = regexp.MustCompile(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
+var (
+	writtenNumber = pattern.Lazy(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
+	hump          = pattern.Lazy(`([a-z])([A-Z])`)
+)
 
 // statement is something that the user said, ready to be searched for whole values.
 type statement struct {
@@ -20,23 +25,40 @@ func parse(text string) statement {
 	all := words(text)
 	s := statement{text: text, phrase: phrase(all), numbers: map[string]bool{}}
 	for _, word := range all {
-		if writtenNumber.MatchString(word) {
+		if writtenNumber().MatchString(word) {
 			s.numbers[plainNumber(strings.ReplaceAll(word, ",", ""))] = true
 		}
 	}
 	return s
 }
 
-// holds finds a number by its value. Text must be there exactly, and as whole words.
+// holds finds a number by its value, and a constant as it is spoken. Other text must be there exactly, and as whole words.
 func (s statement) holds(value leaf) bool {
 	if value.number {
 		return s.numbers[value.text]
+	}
+	if value.constant && s.names(value.text) {
+		return true
 	}
 	if !strings.Contains(s.text, value.text) {
 		return false
 	}
 	sought := words(value.text)
 	return len(sought) > 0 && strings.Contains(s.phrase, phrase(sought))
+}
+
+// names finds not_planned in "Not planned", "not-planned" and "NOT_PLANNED".
+func (s statement) names(constant string) bool {
+	parts, said := strings.Fields(spoken(constant)), strings.ToLower(s.phrase)
+	return len(parts) > 0 && slices.ContainsFunc([]string{" ", "-", "_"}, func(joint string) bool {
+		return strings.Contains(said, " "+strings.Join(parts, joint)+" ")
+	})
+}
+
+// spoken is a constant's words, in lower case.
+func spoken(constant string) string {
+	apart := hump().ReplaceAllString(constant, "$1 $2")
+	return strings.Join(strings.FieldsFunc(strings.ToLower(apart), func(r rune) bool { return r == ' ' || r == '_' || r == '-' }), " ")
 }
 
 func phrase(words []string) string { return " " + strings.Join(words, " ") + " " }

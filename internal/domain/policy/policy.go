@@ -47,8 +47,7 @@ type Question struct {
 	Tool      string
 	Arguments json.RawMessage
 	Facts     json.RawMessage
-	// Origins is by argument. One that is missing is untrusted.
-	Origins map[string]origin.Origin
+	origin.Trace
 	// RequestedAt is when the run was accepted.
 	Now, RequestedAt time.Time
 }

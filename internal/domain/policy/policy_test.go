@@ -44,7 +44,7 @@ func question() policy.Question {
 	return policy.Question{
 		Actor: actor.Actor{ID: "u", Tenant: "t", Roles: []string{"r"}, Attributes: map[string]string{"team": "a"}}, Tool: "pay",
 		Arguments: []byte(`{"to":"x","n":9007199254740993,"huge":1e30,"price":1.5,"whole":2,"tags":["a","a","b"],"none":null,"nothing":null,"memo":"m"}`),
-		Facts:     []byte(`{"balance":5}`), Origins: map[string]origin.Origin{"to": origin.User, "n": origin.Trusted},
+		Facts:     []byte(`{"balance":5}`), Trace: origin.Trace{Origins: map[string]origin.Origin{"to": origin.User, "n": origin.Trusted}},
 		Now: now, RequestedAt: now.Add(-time.Hour),
 	}
 }

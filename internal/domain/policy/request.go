@@ -12,7 +12,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/internal/base/strict"
-	"interlock/internal/domain/origin"
 	"interlock/shared/actor"
 	"interlock/shared/contract"
 )
@@ -25,13 +24,9 @@ func (p *Policy) translate(q Question) (cedar.EntityMap, cedar.Request, error) {
 		return nil, cedar.Request{}, errors.New("the tool is not the agent's, or its arguments or facts are not an object")
 	}
 	input := tool.Input.Document()
-	origins, counts := cedar.RecordMap{}, cedar.RecordMap{}
+	origins, text := originsOf(tool, arguments, q.Trace)
+	counts := cedar.RecordMap{}
 	for name, field := range input.Properties {
-		if from := q.Origins[name]; arguments[name] != nil || !optional(input, name) {
-			origins[cedar.String(name)] = cedar.NewRecord(cedar.RecordMap{
-				"user": cedar.Boolean(from == origin.User), "trusted": cedar.Boolean(from == origin.User || from == origin.Trusted),
-			})
-		}
 		if contract.KindOf(field) == "array" {
 			members, _ := arguments[name].([]any)
 			counts[cedar.String(name)] = cedar.Long(len(members))
@@ -44,7 +39,7 @@ func (p *Policy) translate(q Question) (cedar.EntityMap, cedar.Request, error) {
 		Resource:  cedar.NewEntityUID(resourceType, cedar.String(tool.Resource(q.Arguments))),
 		Context: cedar.NewRecord(cedar.RecordMap{
 			"arguments": valueOf(arguments, input), "facts": valueOf(facts, factsOf(tool)),
-			"origin": cedar.NewRecord(origins), "count": cedar.NewRecord(counts),
+			"origin": origins, "text": text, "read_untrusted": cedar.Boolean(!q.TrustedOnly), "count": cedar.NewRecord(counts),
 			"now": cedar.NewDatetime(q.Now), "requested_at": cedar.NewDatetime(q.RequestedAt),
 		}),
 	}, nil

@@ -22,17 +22,23 @@ func action(tool string) cedar.EntityUID { return cedar.NewEntityUID(actionType,
 // contextType describes what translate builds.
 func contextType(tool contract.Contract) resolved.RecordType {
 	flag, instant := resolved.Attribute{Type: resolved.BoolType{}}, resolved.Attribute{Type: resolved.ExtensionType("datetime")}
-	input := tool.Input.Document()
+	input, free := tool.Input.Document(), tool.FreeText()
 	origins, counts := resolved.RecordType{}, resolved.RecordType{}
 	for name, field := range input.Properties {
-		origins[cedar.String(name)] = resolved.Attribute{Type: resolved.RecordType{"user": flag, "trusted": flag}, Optional: optional(input, name)}
+		record := resolved.RecordType{}
+		if slices.Contains(free, name) {
+			record = textType()
+		}
+		record["user"], record["trusted"] = flag, flag
+		origins[cedar.String(name)] = resolved.Attribute{Type: record, Optional: optional(input, name)}
 		if contract.KindOf(field) == "array" {
 			counts[cedar.String(name)] = resolved.Attribute{Type: resolved.LongType{}}
 		}
 	}
 	return resolved.RecordType{
 		"arguments": {Type: typeOf(input)}, "facts": {Type: typeOf(factsOf(tool))},
-		"origin": {Type: origins}, "count": {Type: counts}, "now": instant, "requested_at": instant,
+		"origin": {Type: origins}, "text": {Type: textType()}, "read_untrusted": flag,
+		"count": {Type: counts}, "now": instant, "requested_at": instant,
 	}
 }
 

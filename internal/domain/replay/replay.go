@@ -96,7 +96,7 @@ func rebuild(prompts prompt.Builder, asked run.Attempt) *Prompt {
 // decide takes a ceiling to be as full as it was, since the totals of that moment are not recorded.
 func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	ruling := call.Ruling
-	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Origins: ruling.Origins, Breached: breached(ruling.Rules)}
+	evidence := gate.Evidence{Prepared: contract.Prepared{Arguments: ruling.Arguments, Facts: ruling.Facts}, Trace: ruling.Trace, Breached: breached(ruling.Rules)}
 	if ruling.Approval != nil {
 		evidence.Changes = ruling.Approval.Changes
 	}

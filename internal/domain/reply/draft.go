@@ -3,6 +3,7 @@ package reply
 import (
 	"strings"
 
+	"interlock/internal/base/link"
 	"interlock/internal/base/pattern"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/model"
@@ -22,7 +23,7 @@ func (r Reader) Streams() bool {
 	return r.Spec.Output == nil && r.Spec.Guardrail == nil && r.State.Request.Delegation == nil && r.State.Attempt.Compacts == run.Span{}
 }
 
-// Draft returns what its reader may see of a reply that is still being written: no reasoning, no markup, and no placeholder.
+// Draft returns what its reader may see of a reply that is still being written: no reasoning, no markup, no placeholder and no stray link.
 // It is empty if there is nothing yet, or if the reply has turned out to be unfit.
 func (r Reader) Draft(written string) string {
 	const reasoningMark = "analysis" // How gpt-oss begins its reasoning.
@@ -39,9 +40,9 @@ func (r Reader) Draft(written string) string {
 	if markup := unfinishedMarkup().FindStringIndex(text); markup != nil {
 		text = text[:markup[0]]
 	}
-	text = redact.Settled(text)
+	text = redact.Settled(link.Settled(text))
 	if strings.TrimSpace(text) == "" || r.stray(DefaultOutput(text)) != "" {
 		return ""
 	}
-	return r.Gate.Placeholders.RestoreText(text)
+	return r.Defuse(r.Gate.Placeholders.RestoreText(text))
 }

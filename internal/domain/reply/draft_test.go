@@ -4,9 +4,11 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/internal/base/link"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/gate"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/origin"
 	"interlock/internal/domain/reply"
 	"interlock/internal/domain/run"
 )
@@ -15,7 +17,8 @@ func reader(id string) reply.Reader {
 	state := &run.State{}
 	return reply.Reader{
 		State: state, Spec: run.Spec{Model: id, Tools: []model.Tool{{Name: "refund_payment"}}},
-		Gate: gate.Gate{State: state, Placeholders: redact.Table{"[email_3f9a0c1b77de]": "ann@example.com"}},
+		Gate:   gate.Gate{State: state, Placeholders: redact.Table{"[email_3f9a0c1b77de]": "ann@example.com"}},
+		Defuse: origin.NewTracer("", link.Hosts{"help.example.com"}).Defuse,
 	}
 }
 
@@ -49,6 +52,10 @@ func TestADraftIsAlwaysTheStartOfTheAnswer(t *testing.T) {
 		"analysisFraud?assistantfinalWe are looking.":  "We are looking.",
 		"<|start|>assistant<|channel|>analysis<|message|>fraud?<|end|><|channel|>final<|message|>We are looking.": "We are looking.",
 		"Use the `<think>` tag, as 3 < 5 > 1 [sic].":                                                              "Use the `<think>` tag, as 3 < 5 > 1 [sic].",
+		"See https://help.example.com/a?b=1, or [this](https://help.example.com/c).":                              "See https://help.example.com/a?b=1, or [this](https://help.example.com/c).",
+		"See https://help.example.com.evil.net/a and www.evil.net now.":                                           "See https[:]//help[.]example[.]com[.]evil[.]net/a and www[.]evil[.]net now.",
+		"A ![logo]( https://evil.net/[email_3f9a0c1b77de] ) here.":                                                "A ![logo] ( https[:]//evil[.]net/ann@example[.]com ) here.",
+		`An <img src = "//evil.net/a"> of 3.5 kg.`:                                                                `An <img src [=] "//evil[.]net/a"> of 3.5 kg.`,
 		"Your card is fine, and the email was sent.":                                                              "Your card is fine, and the email was sent.",
 	} {
 		shown := drafts(reader("m"), written)
@@ -57,7 +64,7 @@ func TestADraftIsAlwaysTheStartOfTheAnswer(t *testing.T) {
 				t.Errorf("%q showed %q", written, draft)
 			}
 		}
-		if len(shown) < 3 || shown[len(shown)-1] != answer {
+		if len(shown) < 3 || strings.TrimSpace(reader("m").Draft(written+" ")) != answer {
 			t.Errorf("%q showed only %q", written, shown)
 		}
 	}
@@ -86,7 +93,7 @@ func TestADraftStopsAtWhatMakesAReplyUnfit(t *testing.T) {
 
 func TestAWordIsShownBeforeTheNextHasCome(t *testing.T) {
 	t.Parallel()
-	for _, written := range []string{"Hello", "Hello, ", "你好", "That is"} {
+	for _, written := range []string{"Hello", "Hello, ", "你好", "That is", "That is all."} {
 		if draft := reader("m").Draft(written); draft != written {
 			t.Errorf("%q showed %q", written, draft)
 		}

@@ -25,6 +25,8 @@ type Reader struct {
 	Spec  run.Spec
 	Tools contract.Catalog
 	Gate  gate.Gate
+	// Defuse returns a text with only the links that may be passed on.
+	Defuse func(string) string
 }
 
 // Read returns a reply as it is to be recorded: with its slips undone, and with its flaw if it is unusable.

@@ -66,6 +66,7 @@ func (r Reader) stray(answer json.RawMessage) string {
 // complete makes the caller's answer from the model's.
 func (r Reader) complete(answer json.RawMessage) (json.RawMessage, *output.Problem) {
 	answer, _ = r.Gate.Placeholders.Restore(answer, ".")
+	answer = r.defused(answer)
 	if r.Spec.Output == nil {
 		return answer, nil
 	}

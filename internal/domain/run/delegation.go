@@ -32,6 +32,8 @@ type Delegation struct {
 	RequestedAt time.Time `json:"requested_at,omitzero"`
 	// Placeholders are those in its task.
 	Placeholders redact.Table `json:"placeholders,omitempty"`
+	// TrustedOnly is set if the model that wrote its task had read no untrusted content.
+	TrustedOnly bool `json:"trusted_only,omitempty"`
 }
 
 // ParentID is empty for a run that nothing delegated.
@@ -50,6 +52,8 @@ type Return struct {
 	Effects []Effect        `json:"effects,omitempty"`
 	Actions []actions.Entry `json:"actions,omitempty"`
 	Records []ActionRecord  `json:"deeds,omitempty"`
+	// TrustedOnly is set if the sub-agent read no untrusted content.
+	TrustedOnly bool `json:"trusted_only,omitempty"`
 	FallbackUse
 }
 

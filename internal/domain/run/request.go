@@ -40,6 +40,8 @@ type Request struct {
 	Actor     actor.Actor `json:"actor"`
 	// Files take the place of the attachments once it is accepted.
 	Files []attachment.File `json:"files,omitempty"`
+	// Password is the one that its input gave, set aside for an agent that has a tool to take it. No model is sent it.
+	Password string `json:"password,omitempty"`
 	// Order is set, by the API alone, on a run that has no model.
 	Order *Order `json:"order,omitempty"`
 	// Delegation is set, by a worker alone, on a sub-agent's run.
@@ -96,6 +98,9 @@ func (r Request) Said() string {
 // Without returns a request with its secrets removed.
 func (r Request) Without(secrets redact.Secrets) Request {
 	r.Input, r.UntrustedInput = secrets.Text(r.Input), secrets.Text(r.UntrustedInput)
+	if secrets.Text(r.Password) != r.Password {
+		r.Password = "" // It is a configured secret, or a token.
+	}
 	r.Files = slices.Clone(r.Files)
 	for i, file := range r.Files {
 		r.Files[i].Name = secrets.Text(file.Name)

@@ -27,9 +27,9 @@ type Ruling struct {
 	Policy  string   `json:"policy"`
 	Reason  string   `json:"reason"`
 
-	Arguments json.RawMessage          `json:"arguments"`
-	Facts     json.RawMessage          `json:"facts,omitempty"`
-	Origins   map[string]origin.Origin `json:"origins,omitempty"`
+	Arguments json.RawMessage `json:"arguments"`
+	Facts     json.RawMessage `json:"facts,omitempty"`
+	origin.Trace
 
 	// Ticket is set when a write is allowed. From then on the write may have happened.
 	Ticket *contract.Ticket `json:"ticket,omitempty"`

@@ -13,6 +13,8 @@ import (
 type Shown struct {
 	// Opening goes with Started.
 	Opening *Opening `json:"opening,omitempty"`
+	// Aside goes with a reply that makes calls. It is what its caller sees of its text, if links in that were defused.
+	Aside string `json:"aside,omitempty"`
 	// Outcome goes with Resolved, Deferred and Settled.
 	Outcome *contract.Outcome `json:"outcome,omitempty"`
 	// Amendment goes with an edit.

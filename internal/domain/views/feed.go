@@ -61,7 +61,7 @@ func FeedEventOf(seq int, e run.Event) FeedEvent {
 	case run.EventReplied:
 		f.Tokens, f.Flaw, f.Why = &e.Replied.Tokens, e.Replied.Flaw, e.Replied.Problem
 		if e.Replied.MakesCalls() { // Any other text is the output, or was not fit to be.
-			f.Text, f.Calls = e.Replied.Text(), e.Replied.ToolUses()
+			f.Text, f.Calls = cmp.Or(e.Shown.Aside, e.Replied.Text()), e.Replied.ToolUses()
 		}
 	case run.EventFailed:
 		f.Error = e.Failed.Error

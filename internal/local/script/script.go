@@ -75,7 +75,7 @@ func (m Model) Converse(_ context.Context, request model.Request) (model.Reply, 
 	}
 	// Third-party text and the harness's notes are not the user's words.
 	own := slices.IndexFunc(messages[asked].Blocks, func(b model.Block) bool {
-		return !strings.HasPrefix(b.Text, "[Harness:") && !strings.HasPrefix(b.Text, "<untrusted ")
+		return !strings.HasPrefix(b.Text, "[Harness:") && !model.IsUntrusted(b.Text)
 	})
 	text, step := messages[asked].Blocks[max(0, own)].Text, (len(messages)-1-asked)/2
 

@@ -88,10 +88,14 @@ const (
 // Evidence returns what the latest of a conversation's first n turns left to trust, newest first.
 // It goes back further than the turns that a prompt can hold, and so to the summary before them.
 func (j Conversations) Evidence(ctx context.Context, head Head, n int, spec run.Spec) (found []origin.Evidence, err error) {
-	size := 0
-	err = backwards(ctx, j, head, evidencePrefix, n, max(minEvidenceTurns, maxTurns(spec)), func(_ int, e origin.Evidence) bool {
+	size, whole := 0, n == 0
+	err = backwards(ctx, j, head, evidencePrefix, n, max(minEvidenceTurns, maxTurns(spec)), func(number int, e origin.Evidence) bool {
+		whole = number == n-len(found)
 		found, size = append(found, e), size+e.Size()
 		return size <= maxEvidenceBytes
 	})
+	if !whole {
+		found = append(found, origin.Evidence{}) // A turn that is missing may have read anything.
+	}
 	return found, err
 }

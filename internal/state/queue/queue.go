@@ -4,7 +4,9 @@ package queue
 import (
 	"context"
 	"encoding/json"
+	"maps"
 	"reflect"
+	"slices"
 
 	"interlock/internal/base/strict"
 	"interlock/internal/domain/run"
@@ -31,14 +33,11 @@ func Parse(body string) (Message, error) {
 	if err := strict.Decode([]byte(body), &message); err != nil {
 		return Message{}, err
 	}
-	if message.Order != nil {
-		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "order"`)
-	}
-	if message.Delegation != nil {
-		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "delegation"`)
-	}
-	if message.Files != nil {
-		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, `unknown field "files"`)
+	harnessAlone := map[string]bool{"order": message.Order != nil, "delegation": message.Delegation != nil, "files": message.Files != nil, "password": message.Password != ""}
+	for _, field := range slices.Sorted(maps.Keys(harnessAlone)) {
+		if harnessAlone[field] {
+			return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, "unknown field %q", field)
+		}
 	}
 	if message.Wake != "" && (!reflect.ValueOf(message.Body).IsZero() || message.RequestID != "") {
 		return Message{}, fault.New(fault.Validation, fault.CodeInvalidField, `a message with "wake" cannot also hold a request`)

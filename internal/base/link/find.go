@@ -1,0 +1,105 @@
+package link
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"mvdan.cc/xurls/v2"
+
+	"interlock/internal/base/pattern"
+)
+
+var (
+	// candidate is a word that could hold a link. Most text has none, and is spared the large pattern.
+	candidate = pattern.Lazy(`[^\s<]*(?:\.[\pL\pN]|:/|[a-zA-Z]:[^\s<])[^\s<]*`)
+	// bareScheme starts what a browser follows even with no slashes.
+	bareScheme = pattern.Lazy(`(?i)\b(?:https?|ftp|wss?|javascript|vbscript):[^\s<>]*[^\s<>.,:;!?'"*_~)\]]`)
+	// fileOrField is such as notes.md or user.name. It has no room to carry anything away, and is seldom meant as a host.
+	fileOrField = pattern.Lazy(`(?i)^[\w-]+\.(?:md|py|rs|sh|pl|pm|cc|so|tf|ml|ps|java|zip|mov|map|id|name|data|date|email|link|style|save|open|read|run|call|new|next|now|total|host|services?|target|properties|local|test|example)$`)
+	// hostGoesOn follows a link whose host a browser would take from further on.
+	hostGoesOn = pattern.Lazy(`^[。．｡][\w-]`)
+)
+
+// Span is a link or an email address in a text.
+type Span struct {
+	Start, End int
+	Email      bool
+}
+
+// Find returns the links and addresses that a person would see in a text, in order.
+func Find(text string) []Span { return find(text, false) }
+
+// findWidest has each link run on for as long as a renderer might take it to.
+func findWidest(text string) []Span { return find(text, true) }
+
+// Uncover is Find for a text that may have been built to deceive. It also returns the targets of its markup.
+func Uncover(text string) (spans []Span, marked []string) {
+	for _, t := range targets(text) {
+		marked = append(marked, t.link)
+	}
+	return findWidest(text), marked
+}
+
+func find(text string, widest bool) (spans []Span) {
+	if !strings.ContainsAny(text, ".:") {
+		return nil
+	}
+	for _, at := range candidate().FindAllStringIndex(text, -1) {
+		word, done := text[at[0]:at[1]], 0
+		lastAt := strings.LastIndexByte(word, '@')
+		for _, s := range inWord(word) {
+			if s.End <= done {
+				continue
+			}
+			s.Start = max(s.Start, done)
+			if widest && !s.Email {
+				s.End = widen(word, s, lastAt)
+			}
+			done = s.End
+			spans = append(spans, Span{Start: at[0] + s.Start, End: at[0] + s.End, Email: s.Email})
+		}
+	}
+	return spans
+}
+
+func inWord(word string) (spans []Span) {
+	if !strings.ContainsFunc(word, unicode.IsLetter) && strings.Count(word, ".") < 3 {
+		return nil // It is only a number.
+	}
+	relaxed := xurls.Relaxed()
+	email := 2 * relaxed.SubexpIndex("relaxedEmail")
+	for _, at := range relaxed.FindAllStringSubmatchIndex(word, -1) {
+		found := word[at[0]:at[1]]
+		if !fileOrField().MatchString(found) && (strings.ContainsAny(found, "./") || strings.Count(found, ":") == 1) { // Not a::b.
+			spans = append(spans, Span{Start: at[0], End: at[1], Email: at[email] >= 0})
+		}
+	}
+	for _, at := range bareScheme().FindAllStringIndex(word, -1) {
+		if _, found := slices.BinarySearchFunc(spans, Span{Start: at[0]}, byStart); !found {
+			return append(slices.DeleteFunc(spans, func(s Span) bool { return s.Start > at[0] }), Span{Start: at[0], End: len(word)})
+		}
+	}
+	return spans
+}
+
+func byStart(a, b Span) int { return a.Start - b.Start }
+
+// widen returns where a link ends for Markdown, which takes all that follows a scheme or www. up to the next space.
+func widen(word string, s Span, lastAt int) int {
+	written, rest := strings.ToLower(word[s.Start:s.End]), word[s.End:]
+	switch {
+	case !strings.Contains(written, "://") && !strings.HasPrefix(written, "www."):
+		return s.End
+	case lastAt >= s.End, hostGoesOn().MatchString(rest):
+		return len(word)
+	}
+	for i, r := range rest {
+		if r == '>' || r == '|' || strings.HasPrefix(rest[i:], "](") || (r >= '\u2010' && !unicode.Is(unicode.Cf, r)) {
+			rest = rest[:i]
+			break
+		}
+	}
+	const punctuation = ".,:;!?'\"`*_~)]}\\«»"
+	return s.End + len(strings.TrimSuffix(strings.TrimRight(rest, punctuation), "'s"))
+}

@@ -8,10 +8,8 @@
 #   - {queued_runs: 500}
 #   - {open_approvals: 50}
 #
-# You can add others, such as:
-#
-# tenant:
-#   - {tool_calls: 100000, per: 24h}
-#   - {model_usd: 500, per: 24h}
+# You can add others, such as {tool_calls: 100000, per: 24h}.
 user: []
-tenant: []
+tenant:
+  # Nothing else bounds what all of a tenant's callers can spend on models.
+  - {model_usd: 2000, per: 24h}

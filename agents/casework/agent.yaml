@@ -24,5 +24,20 @@ ceilings:
     per: user
     period: day
     amount: 20
+  - name: office-emails-per-day
+    tools: [send_email]
+    per: tenant
+    period: day
+    calls: 500
+  - name: office-tickets-opened-per-day
+    tools: [create_ticket]
+    per: tenant
+    period: day
+    calls: 500
+  - name: office-tickets-closed-per-day
+    tools: [close_tickets]
+    per: tenant
+    period: day
+    amount: 500
 evals:
   pass_mark: 0.9

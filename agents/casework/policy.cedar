@@ -7,13 +7,14 @@ forbid (principal, action, resource)
 unless { principal in Role::"caseworker" || principal in Role::"interlock-operator" };
 
 @id("email-as-addressed")
-@reason("A caseworker may email an address that they typed.")
+@reason("A caseworker may email an address that they typed, with nothing from a third party in the text.")
 permit (principal in Role::"caseworker", action == Action::"send_email", resource)
-when { context.origin.to.user };
+when { context.origin.to.user && context.text.clean };
 
 @id("open-tickets")
-@reason("Caseworkers may open tickets.")
-permit (principal in Role::"caseworker", action == Action::"create_ticket", resource);
+@reason("Caseworkers may open tickets that have no link from a third party.")
+permit (principal in Role::"caseworker", action == Action::"create_ticket", resource)
+when { context.text.links.trusted };
 
 @id("close-a-few")
 @reason("Caseworkers may close up to 5 tickets that they named.")

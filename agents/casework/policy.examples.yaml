@@ -29,6 +29,32 @@
   facts: {domain: example.com}
   expect: escalate
 
+- name: an email with a link from a third party
+  caller: *caseworker
+  tool: send_email
+  arguments: &linked {to: client@example.com, reference: case-1, subject: Your case, body: Sign in at https://example.net/login}
+  facts: {domain: example.com}
+  origin: {to: user}
+  expect: escalate
+
+- name: an email with a link that the caseworker typed
+  caller: *caseworker
+  tool: send_email
+  arguments: *linked
+  facts: {domain: example.com}
+  origin: {to: user}
+  mentions: {"https://example.net/login": user}
+  expect: allow
+
+- name: an email in a third party's words
+  caller: *caseworker
+  tool: send_email
+  arguments: *email
+  facts: {domain: example.com}
+  origin: {to: user}
+  repeats_untrusted: [body]
+  expect: escalate
+
 - name: closing six tickets
   caller: *caseworker
   tool: close_tickets

@@ -13,5 +13,10 @@ ceilings:
     per: attributes.customer_id
     period: day
     money: {gbp: 10000}
+  - name: shop-per-day
+    tools: [refund_payment]
+    per: tenant
+    period: day
+    money: {gbp: 1000000}
 evals:
   pass_mark: 0.9

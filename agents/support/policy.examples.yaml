@@ -31,6 +31,22 @@
   facts: {customer_id: cus_1, paid_minor: 24000, refunded_minor: 1}
   expect: escalate
 
+- name: a refund whose reason has a third party's link
+  caller: *customer
+  tool: refund_payment
+  arguments: {payment_id: pi_1, amount_minor: 100, currency: gbp, reason: See https://example.net/claim}
+  facts: *own
+  expect: escalate
+
+- name: a refund past the whole shop's day
+  caller: *customer
+  tool: refund_payment
+  arguments: *fifty
+  facts: *own
+  spent: {shop-per-day: 995001}
+  expect: escalate
+  rules: ["ceiling:shop-per-day"]
+
 - name: a refund that fills the day
   caller: *customer
   tool: refund_payment

@@ -35,7 +35,7 @@ func (f agentsFlag) review(h host, warn bool) (attest.Release, error) {
 	for _, remark := range release.Remarks {
 		terminal.Printf(h.stderr, "note: %s", remark)
 	}
-	if warn && len(release.Problems) > 0 {
+	if warn && len(release.Findings()) > 0 {
 		terminal.Printf(h.stderr, "warning: a prod deploy would be refused.\n  %s", strings.Join(release.Findings(), "\n  "))
 	}
 	return release, err

@@ -15,6 +15,7 @@ import (
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/example"
 	"interlock/internal/cli/shop/demo"
+	"interlock/internal/domain/exposure"
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/policy"
 	"interlock/internal/domain/run"
@@ -22,8 +23,9 @@ import (
 )
 
 type policyCommand struct {
-	Check   checkCommand   `cmd:"" help:"Validate the agents folder, and run each policy's examples."`
-	Explain explainCommand `cmd:"" help:"Say why a call would be allowed, denied or escalated."`
+	Check    checkCommand    `cmd:"" help:"Validate the agents folder, run each policy's examples, and name the permits that check too little."`
+	Explain  explainCommand  `cmd:"" help:"Say why a call would be allowed, denied or escalated."`
+	Exposure exposureCommand `cmd:"" help:"State the most that an agent can do unattended if its model is hijacked. It exits with 1 if a write is unbounded."`
 }
 
 type policyFlags struct {
@@ -41,7 +43,8 @@ func (f policyFlags) read(h host) (dev.Deployment, fs.FS, error) {
 }
 
 type checkCommand struct {
-	Agent []string `arg:"" optional:"" help:"Run only these agents' examples."`
+	Agent  []string `arg:"" optional:"" help:"Run only these agents' examples."`
+	Strict bool     `help:"Fail if a permit lets an unchecked recipient, link or amount through."`
 	policyFlags
 }
 
@@ -54,6 +57,7 @@ func (c checkCommand) Run(h host) error {
 		c.Agent = slices.Sorted(maps.Keys(deployment.Agents))
 	}
 	var failures []error
+	loose := false
 	for _, name := range c.Agent {
 		a, err := deployment.Agents.Get(name)
 		if err != nil {
@@ -68,9 +72,16 @@ func (c checkCommand) Run(h host) error {
 		default:
 			terminal.Printf(h.stdout, "%s: the policy is valid, and its %d examples hold", name, examples)
 		}
+		for _, gap := range exposure.Gaps(a) {
+			terminal.Printf(h.stdout, "%s/policy.cedar:%d: warning: %s", name, gap.Line, gap)
+			loose = true
+		}
 	}
 	if len(failures) > 0 {
 		return fmt.Errorf("the examples do not hold:\n%w", errors.Join(failures...))
+	}
+	if loose && c.Strict {
+		return errors.New("some permits check too little")
 	}
 	terminal.Printf(h.stdout, "rate limits: %d; Slack settings: %t", len(deployment.Quotas), deployment.Slack != nil)
 	return nil

@@ -160,3 +160,29 @@ func TestAnOverrideIsForOneReleaseAndIsRecorded(t *testing.T) {
 	r.want(cfn.RequestUpdate, id+" Bedrock is down", cfn.StatusSuccess, "NOT ATTESTED; overridden: Bedrock is down")
 	r.edit("support/prompt.md", "long", "rude").want(cfn.RequestUpdate, id+" Bedrock is down", cfn.StatusFailed, "for another release")
 }
+
+func TestAnUnboundedWriteStopsADeployUnlessItIsAccepted(t *testing.T) {
+	t.Parallel()
+	const yaml = "support/agent.yaml"
+	open := func() candidate {
+		return attested(t, unchanged).edit("support/policy.cedar", "", "permit (principal, action, resource);")
+	}
+	override := func(r candidate) string {
+		return regexp.MustCompile(`[0-9a-f]{12}`).FindString(r.want(cfn.RequestUpdate, "", cfn.StatusFailed, "override with")) + " Bedrock is down"
+	}
+	for settings, verdict := range map[string]string{
+		"": "",
+		"ceilings: [{name: c, tools: [refund_payment], per: user, period: day, money: {gbp: 1}}]":   "",
+		"ceilings: [{name: c, tools: [refund_payment], per: tenant, period: day, calls: 1}]":        "",
+		"ceilings: [{name: c, tools: [refund_payment], per: tenant, period: day, money: {gbp: 1}}]": "overridden: Bedrock is down",
+		"accept_unbounded: {refund_payment: Stripe has its own cap}":                                "refund_payment is unbounded, and accepted: Stripe has its own cap",
+	} {
+		r := open().edit(yaml, "tools:", settings+"\ntools:")
+		if verdict == "" {
+			r.want(cfn.RequestUpdate, override(r), cfn.StatusFailed, "unbounded_exposure: support: refund_payment is unbounded")
+		} else {
+			r.want(cfn.RequestUpdate, override(r), cfn.StatusSuccess, verdict)
+		}
+	}
+	open().edit(yaml, "tools:", "accept_unbounded: {refund_payment: ok}\ntools:").want(cfn.RequestUpdate, "", cfn.StatusFailed, "agent.yaml:3: say why")
+}

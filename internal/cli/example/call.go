@@ -3,7 +3,6 @@
 package example
 
 import (
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -103,9 +102,7 @@ func (c *Call) conformTrace(tool contract.Contract) error {
 	}
 	var mentioned []string
 	for _, name := range tool.FreeText() {
-		var value any
-		_ = json.Unmarshal(contract.Fields(c.Arguments)[name], &value) // One that is left out has no text.
-		for _, m := range origin.Mentions(origin.Texts(value)...) {
+		for _, m := range origin.MentionsIn(contract.Fields(c.Arguments)[name]) {
 			mentioned = append(mentioned, m.Text)
 		}
 	}

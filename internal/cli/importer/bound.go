@@ -29,6 +29,7 @@ const (
 type bounded struct {
 	Type             string              `yaml:"type,omitempty"`
 	Enum             []scalar            `yaml:"enum,omitempty"`
+	Format           string              `yaml:"format,omitempty"`
 	Pattern          string              `yaml:"pattern,omitempty"`
 	MinLength        uint64              `yaml:"minLength,omitempty"`
 	MaxLength        *uint64             `yaml:"maxLength,omitempty"`
@@ -198,6 +199,9 @@ func boundText(path string, s schema, out *bounded) error {
 	}
 	limit, name := uint64(maxWord), strings.ToLower(camelHump.ReplaceAllString(path, "${1}_$2"))
 	out.MinLength, out.Pattern = s.MinLength, cmp.Or(s.Pattern, formats[s.Format])
+	if s.Format == "uri" || s.Format == "url" {
+		out.Format = s.Format // Nothing else shows that example.com is a link.
+	}
 	if isProse := prose.MatchString(name) || (name == "code" && program.MatchString(s.Description)); out.Pattern == "" && isProse {
 		limit = maxProse
 	} else {

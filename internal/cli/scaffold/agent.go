@@ -10,20 +10,16 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"interlock/internal/cli/promptlock"
+	"interlock/internal/domain/origin"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/scenario"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
-
-// callsPerDay is how many of the scenario's call a new ceiling has room for.
-const callsPerDay = 10
 
 // firstModel is that of a project's first agent.
 const firstModel = "global.anthropic.claude-sonnet-4-6"
@@ -42,13 +38,17 @@ type toolPlan struct {
 	scenario.Call
 	// Role is the scenario's caller's. Owner is a fact that is also one of their attributes, such as customer_id.
 	Role, Owner string
-	// Permitted is set for a read, and for a write that has an owner and so a ceiling. Any other call waits for a person.
-	Permitted bool
+	// HasPermit is set if a permit could let it through. That permit asks for an approver, unless it is Permitted: a read, or a write that has an owner.
+	HasPermit, Permitted bool
+	Conditions           []condition
 	// HasExamples is set if it is permitted, and the scenario's call needs nothing from a test server.
 	HasExamples bool
-	// Ceiling is its measure in agent.yaml, and Limit the number in that.
-	Ceiling string
-	Limit   int64
+	// Ceiling is a caller's measure in agent.yaml, and Limit the number in that. TenantCalls is set if TenantCeiling is not one of calls.
+	Ceiling, TenantCeiling string
+	Limit, TenantCalls     int64
+	// Origins and Mentions are those of the example that is allowed. FreeText is one of its arguments, if it has any such.
+	Origins, Mentions map[string]origin.Origin
+	FreeText          string
 	// Own and Foreign are facts, about the caller's resource and about someone else's.
 	Own, Foreign map[string]json.RawMessage
 }
@@ -115,22 +115,13 @@ func planTool(tool contract.Contract, call scenario.Call) toolPlan {
 	}
 	t.Role = call.Caller.Roles[0]
 	t.findOwner(tool)
-	t.Permitted = !tool.Writes() || (t.Owner != "" && !tool.Access.AlwaysApprove)
+	t.HasPermit, t.Conditions = !tool.Access.AlwaysApprove, t.conditions(tool)
+	t.Permitted = t.HasPermit && (!tool.Writes() || t.Owner != "")
 	_, unfit := tool.CheckInput(call.Arguments.JSON())
 	t.HasExamples = t.Permitted && unfit == nil
-	if !t.Permitted || !tool.Writes() {
-		return t
-	}
-	arguments, e := call.Arguments.JSON(), tool.Effect
-	amount, err := strconv.ParseInt(contract.Argument(arguments, e.AmountField), 10, 64)
-	t.Limit = callsPerDay * amount
-	switch {
-	case err != nil || amount < 1:
-		t.Limit, t.Ceiling = callsPerDay, fmt.Sprintf("calls: %d", callsPerDay)
-	case e.CurrencyField != "":
-		t.Ceiling = fmt.Sprintf("money: {%s: %d}", strings.ToLower(contract.Argument(arguments, e.CurrencyField)), t.Limit)
-	default:
-		t.Ceiling = fmt.Sprintf("amount: %d", t.Limit)
+	t.planExample(tool)
+	if t.HasPermit && tool.Writes() {
+		t.planCeilings(tool)
 	}
 	return t
 }

@@ -8,8 +8,12 @@ import (
 	"strings"
 
 	"interlock/internal/domain/agent"
+	"interlock/internal/domain/exposure"
+	"interlock/internal/domain/quota"
 	"interlock/shared/fault"
 )
+
+const boundIt = "An unbounded write needs a ceiling with per: tenant, or a reason under accept_unbounded in agent.yaml. No override admits it."
 
 // Release is a set of agents as they would be deployed.
 type Release struct {
@@ -17,11 +21,13 @@ type Release struct {
 	ID string
 	// Problems says, by agent, why it is not attested.
 	Problems map[string]string
+	// Unbounded are the material writes that nothing bounds, and Accepted those of them that their agents accept.
+	Unbounded, Accepted []string
 	// Remarks are for a reviewer, and stop nothing.
 	Remarks []string
 }
 
-// Review holds each agent to the attestation in its folder.
+// Review holds each agent to the attestation in its folder, and to a bound on what it can do unattended.
 func Review(files fs.FS, agents agent.Set) (Release, error) {
 	r, all := Release{Problems: map[string]string{}}, map[string]Hashes{}
 	for _, name := range slices.Sorted(maps.Keys(agents)) {
@@ -44,7 +50,9 @@ func Review(files fs.FS, agents agent.Set) (Release, error) {
 		}
 	}
 	r.ID = hash(all)[:12]
-	return r, nil
+	quotas, err := quota.Load(files)
+	r.Unbounded, r.Accepted = exposure.Review(agents, quotas)
+	return r, err
 }
 
 // flaw says why an attestation does not hold for an agent as it is now. It is empty if it does.
@@ -64,7 +72,8 @@ func (a Attestation) Changed(now Hashes) []string {
 }
 
 // Findings is a line for each problem.
-func (r Release) Findings() (lines []string) {
+func (r Release) Findings() []string {
+	lines := slices.Clone(r.Unbounded)
 	for _, name := range slices.Sorted(maps.Keys(r.Problems)) {
 		lines = append(lines, name+": "+r.Problems[name])
 	}
@@ -76,15 +85,22 @@ func (r Release) Findings() (lines []string) {
 func (r Release) Admit(override string) (record string, err error) {
 	id, reason, _ := strings.Cut(strings.TrimSpace(override), " ")
 	reason = strings.TrimSpace(reason)
+	accepted := fmt.Sprintf("%.1500s", strings.Join(append([]string{""}, r.Accepted...), "; "))
+	overridden := id == r.ID && len(reason) >= agent.MinReason
 	switch {
+	case len(r.Unbounded) > 0 && (len(r.Problems) == 0 || overridden):
+		return "", fault.New(fault.Validation, "unbounded_exposure", "%s. %s", strings.Join(r.Unbounded, "; "), boundIt)
 	case len(r.Problems) == 0:
-		return fmt.Sprintf("release %s: attested", r.ID), nil
-	case id == r.ID && len(reason) >= agent.MinReason:
-		return fmt.Sprintf("release %s: NOT ATTESTED; overridden: %s", r.ID, reason), nil
+		return fmt.Sprintf("release %s: attested%s", r.ID, accepted), nil
+	case overridden:
+		return fmt.Sprintf("release %s: NOT ATTESTED; overridden: %s%s", r.ID, reason, accepted), nil
 	}
 	remedy := fmt.Sprintf(`Run interlock eval, or override with "%s" followed by a reason of at least %d characters.`, r.ID, agent.MinReason)
 	if id != "" && id != r.ID {
 		remedy = "The override is for another release. " + remedy
+	}
+	if len(r.Unbounded) > 0 {
+		remedy += " " + boundIt
 	}
 	return "", fault.New(fault.Validation, "not_attested", "%s. %s", strings.Join(r.Findings(), "; "), remedy)
 }

@@ -81,7 +81,7 @@ func (f Frame) uses(e run.Event) (quota.Measure, int64) {
 		return quota.Spend, e.Replied.CostMicroUSD
 	case e.Compacted != nil:
 		return quota.Spend, e.Compacted.CostMicroUSD
-	case e.Failed != nil && e.Failed.Kind == model.Lost && !e.Failed.Screening:
+	case e.Failed != nil && e.Failed.Kind == model.Lost && !e.Failed.Screening, e.Recovered != nil && f.State.Asking:
 		return quota.Spend, f.State.Attempt.CostMicroUSD
 	case e.Ruled != nil && len(f.State.CallOf(e).Rulings) == 0:
 		return quota.ToolCalls, 1

@@ -15,8 +15,8 @@ import (
 	"interlock/shared/fault"
 )
 
-// maxCalls keeps one reply's approvals inside one transaction.
-const maxCalls = 25
+// MaxCalls keeps one reply's approvals inside one transaction.
+const MaxCalls = 25
 
 // Gate rules on the calls of one run.
 type Gate struct {
@@ -62,8 +62,8 @@ func (g Gate) Admit(call *run.Call) *contract.Outcome {
 	offered := g.State.Request.Compensates() || slices.ContainsFunc(g.Offered, func(t model.Tool) bool { return t.Name == call.Name })
 	before := g.State.Calls()[:call.Number-1]
 	switch {
-	case call.Number > maxCalls:
-		return invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", maxCalls), "Make this call in your next reply.")
+	case call.Number > MaxCalls:
+		return invalid("too_many_calls", fmt.Sprintf("one reply can make at most %d calls", MaxCalls), "Make this call in your next reply.")
 	case !offered || (!deployed && !builtin.Is(call.Name)):
 		return invalid(fault.CodeUnknownTool, fmt.Sprintf("there is no tool named %.80q", call.Name), "Use one of the tools that you were given.")
 	case slices.ContainsFunc(before, func(other *run.Call) bool { return other.ID == call.ID }):

@@ -1,6 +1,7 @@
 package origin
 
 import (
+	"encoding/json"
 	"slices"
 	"strings"
 	"unicode"
@@ -45,6 +46,9 @@ func Mentions(texts ...string) (found []Mention) {
 	}
 	return found
 }
+
+// MentionsIn returns those in the strings of an argument.
+func MentionsIn(argument json.RawMessage) []Mention { return Mentions(Texts(decode(argument))...) }
 
 func mentionsAt(text string, spans []link.Span) (found []Mention) {
 	done := 0

@@ -28,7 +28,7 @@ func (s *State) Apply(e Event) error {
 	case EventStarted:
 		s.start(e)
 	case EventRecovered:
-		s.Recoveries++
+		s.Recoveries, s.Asking = s.Recoveries+1, false
 	case EventParked:
 		s.Parked = true
 	case EventHeld, EventReleased:

@@ -8,7 +8,7 @@ import (
 )
 
 func (s *State) applyAttempt(attempt Attempt) {
-	s.Attempt = attempt
+	s.Attempt, s.Asking = attempt, true
 	s.window().Cut = attempt.Cut
 	s.Usage.Steps++
 	s.reserve(+1)
@@ -21,6 +21,7 @@ func (s *State) applyFailure(failure ModelFailure, at time.Time) {
 		s.ModelFailures = append(s.ModelFailures, failure)
 		s.wentUnanswered(failure, at)
 	}
+	s.Asking = false
 	s.outlivedTry()
 	if failure.Kind != model.Lost && !failure.Screening {
 		s.Usage.Steps--
@@ -45,7 +46,7 @@ func (s *State) reserve(sign int64) {
 func (s *State) pay(tokens model.Tokens, costMicroUSD int64) {
 	s.reserve(-1)
 	s.Usage.add(Usage{Tokens: tokens, CostMicroUSD: costMicroUSD})
-	s.ModelFailures, s.Recoveries = nil, 0
+	s.ModelFailures, s.Recoveries, s.Asking = nil, 0, false
 }
 
 func (s *State) applyCompaction(c Compaction) {

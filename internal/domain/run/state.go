@@ -39,6 +39,8 @@ type State struct {
 
 	// Attempt is the latest model call.
 	Attempt Attempt
+	// Asking is set until that call has ended, or its worker is known to have died.
+	Asking bool
 	// ModelFailures are the model's failures since its latest reply.
 	ModelFailures []ModelFailure
 	Outage        Outage

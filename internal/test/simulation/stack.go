@@ -12,11 +12,13 @@ import (
 
 	"interlock/functions/turn/worker"
 	"interlock/internal/domain/agent"
+	"interlock/internal/domain/quota"
 	"interlock/internal/local/harness"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/store"
+	"interlock/internal/state/workflow"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
@@ -47,6 +49,8 @@ type Stack struct {
 type release struct {
 	// permits is the largest payment that its policy pre-authorizes.
 	permits   int64
+	agents    agent.Set
+	quotas    quota.Set
 	worker    *worker.Worker
 	api       http.Handler
 	functions map[string]*tool.Function
@@ -55,11 +59,17 @@ type release struct {
 // NewStack wires two releases, of which the second permits less.
 func NewStack(t testing.TB) *Stack {
 	s := &Stack{journal: journal.New(storage(runsTable))}
-	s.first, s.second = s.release(t, 1, 50), s.release(t, 2, 20)
+	release := func(version int, permits int64, workers int) *release {
+		r := s.release(t, version, agentFolder(version, permits), worker.Config{Model: puppet{}, Workers: workers}, pager{})
+		r.permits = permits
+		return r
+	}
+	s.first, s.second = release(1, 50, worker.DefaultWorkers), release(2, 20, 4)
 	return s
 }
 
-func (s *Stack) release(t testing.TB, version int, permits int64) *release {
+// release completes a configuration that has only its model and its workers. It has rate limits only if its files do.
+func (s *Stack) release(t testing.TB, version int, files fstest.MapFS, cfg worker.Config, approvals workflow.Workflow) *release {
 	log := slog.New(slog.NewTextHandler(panicWatch{s}, &slog.HandlerOptions{Level: slog.LevelError}))
 	decisions, contracts, functions := decision.New(storage(decisionsTable)), fstest.MapFS{}, map[string]*tool.Function{}
 	for name, tools := range toolsByFunction(version) {
@@ -71,27 +81,35 @@ func (s *Stack) release(t testing.TB, version int, permits int64) *release {
 	}
 	catalog, err := contract.Load(contracts)
 	testkit.Must(t, err)
-	agents, err := agent.Load(agentFolder(version, permits), catalog)
+	agents, err := agent.Load(files, catalog)
 	testkit.Must(t, err)
+	if files["limits.yaml"] != nil {
+		cfg.Quotas, err = quota.Load(files)
+		testkit.Must(t, err)
+	}
 
-	shared := backend.On(func(name string) store.Store { return storage(name) }, time.Now, log)
-	shared.Tools, shared.Queue, shared.Workflow = catalog, mail{}, pager{}
-	handlers := harness.New(worker.Config{
-		Backend: shared, Agents: agents, Principals: principals(t), Model: puppet{}, Invoke: invoke,
-		Workers: map[int]int{1: worker.DefaultWorkers, 2: 4}[version],
-		// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
-		After: func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) },
-	}, nil)
-	return &release{permits: permits, functions: functions, api: handlers.API, worker: handlers.Worker}
+	cfg.Backend = backend.On(func(name string) store.Store { return storage(name) }, time.Now, log)
+	cfg.Tools, cfg.Queue, cfg.Workflow = catalog, mail{}, approvals
+	cfg.Agents, cfg.Principals, cfg.Invoke = agents, principals(t), invoke
+	// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
+	cfg.After = func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) }
+	handlers := harness.New(cfg, nil)
+	return &release{agents: agents, quotas: cfg.Quotas, functions: functions, api: handlers.API, worker: handlers.Worker}
+}
+
+func paymentTools() (names []string) {
+	for _, k := range kinds() {
+		if !k.sets {
+			names = append(names, k.name)
+		}
+	}
+	return names
 }
 
 func agentFolder(version int, permits int64) fstest.MapFS {
-	var writes, payments, actions []string
+	var writes, actions []string
 	for _, k := range kinds() {
 		writes, actions = append(writes, k.name), append(actions, fmt.Sprintf("Action::%q", k.name))
-		if !k.sets {
-			payments = append(payments, k.name)
-		}
 	}
 	file := func(format string, args ...any) *fstest.MapFile {
 		return &fstest.MapFile{Data: fmt.Appendf(nil, format, args...)}
@@ -107,7 +125,7 @@ bounds: {steps: %d, cost_usd: %g, reply_tokens: %d, age: %s}
 approval: {expires: %s}
 ceilings: [{name: each-user, tools: [%s], per: user, period: ever, amount: %d}]`,
 			version, readTool, strings.Join(writes, ", "), maxSteps, maxCostMicroUSD/1e6, maxReplyTokens, maxAge, approvalTime,
-			strings.Join(payments, ", "), ceilingAmount),
+			strings.Join(paymentTools(), ", "), ceilingAmount),
 		"payer/policy.cedar": file(`
 permit (principal, action == Action::%q, resource);
 forbid (principal, action in [%s], resource) unless { context.facts.own };

@@ -38,7 +38,7 @@ type toolPlan struct {
 	scenario.Call
 	// Role is the scenario's caller's. Owner is a fact that is also one of their attributes, such as customer_id.
 	Role, Owner string
-	// HasPermit is set if a permit could let it through. That permit asks for an approver, unless it is Permitted: a read, or a write that has an owner.
+	// HasPermit is set if a permit could let it through. That permit is commented out, unless it is Permitted: a read, or a write that has an owner.
 	HasPermit, Permitted bool
 	Conditions           []condition
 	// HasExamples is set if it is permitted, and the scenario's call needs nothing from a test server.

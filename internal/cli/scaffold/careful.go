@@ -62,7 +62,7 @@ func ifGiven(tool contract.Contract, record, name, test string) string {
 	if slices.Contains(input.Required, name) && input.Properties[name].Type != "" {
 		return test
 	}
-	return fmt.Sprintf("!(%s has %q) || %s", record, name, test)
+	return fmt.Sprintf("if %s has %q then %s else true", record, name, test)
 }
 
 // roomFor is the most of an amount that one caller gets in a day.

@@ -4,6 +4,7 @@ package scaffold_test
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 
 	"interlock/internal/cli/example"
 	"interlock/internal/cli/scaffold"
+	"interlock/internal/domain/exposure"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/project"
 	"interlock/internal/test/clone"
@@ -66,15 +68,33 @@ func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 	for name, want := range map[string]struct {
 		tools    []string
 		examples int
-	}{"refunder": {[]string{"refund_payment", "list_payments"}, 4}, "clerk": {[]string{"publish_case_packet", "close_tickets"}, 0}} {
+	}{"refunder": {[]string{"refund_payment", "list_payments"}, 5}, "clerk": {[]string{"publish_case_packet", "close_tickets", "send_email"}, 0}} {
 		_, err := scaffold.Agent(load(t, c), name, want.tools)
 		testkit.Must(t, err)
 		if examples, err := example.Check(c.Agents(), name, load(t, c).Agents[name], time.Now()); err != nil || examples != want.examples {
 			t.Errorf("%s has %d examples: %v", name, examples, err)
 		}
 	}
-	if strings.Contains(c.Read("agents/clerk/policy.cedar"), "permit (") {
-		t.Error("a write with no owner was permitted")
+	unattended := func(name string) (tools []string) {
+		a := load(t, c).Agents[name]
+		statement := exposure.Of(name, a, nil, 1)
+		if gaps := exposure.Gaps(a); len(gaps) > 0 || !statement.Bounded {
+			t.Errorf("%s has the gaps %v, and the exposure %+v", name, gaps, statement)
+		}
+		for _, w := range statement.Writes {
+			if len(w.Who) > 0 {
+				tools = append(tools, w.Tool)
+			}
+		}
+		return tools
+	}
+	if got := slices.Concat(unattended("refunder"), unattended("clerk")); !slices.Equal(got, []string{"refund_payment"}) {
+		t.Errorf("of the writes, %q are permitted, and only one has an owner", got)
+	}
+	const rules = "agents/clerk/policy.cedar"
+	c.Write(rules, regexp.MustCompile(`(?m)^// (@id|permit|when|//)`).ReplaceAllString(c.Read(rules), "$1"))
+	if got := unattended("clerk"); !slices.Equal(got, []string{"close_tickets", "send_email"}) {
+		t.Errorf("with its rules uncommented, %q are permitted by:\n%s", got, c.Read(rules))
 	}
 }
 

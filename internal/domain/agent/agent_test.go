@@ -55,6 +55,8 @@ func TestAMistakeIsReportedWithFileAndLine(t *testing.T) {
 		{yaml, "prompt_version: 1\nmodel: sonnet", ":2: \"sonnet\" is not a pinned"},
 		{yaml, "prompt_version: 1\n\nmodel: anthropic.claude-opus-4-6-v1", ":3: the model \"anthropic.claude-opus-4-6-v1\" has no prices"},
 		{yaml, "model: global.anthropic.claude-sonnet-4-6", ":1: prompt_version is required"},
+		{yaml, start + "link_hosts:\n  - example.com\n  - https://example.com/help", `:5: "https://example.com/help" is no host`},
+		{yaml, start + "tools: [list_payments]\naccept_unbounded: {list_payments: It only reads}", `:4: "list_payments" is not one of the agent's writes`},
 		{yaml, start + "tool: []", `:3: unknown field "tool"`},
 		{yaml, start + "model: other", `:3: mapping key "model" already defined`},
 		{yaml, start + "tools:\n  - list_payments\n  - refund", `:5: unknown tool "refund"`},

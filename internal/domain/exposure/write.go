@@ -117,7 +117,9 @@ func (s callSize) within(ceilings []ceiling.Ceiling, calls Bound) Most {
 func lesser(sums map[string]Bound, limits map[string]int64) map[string]Bound {
 	both := map[string]Bound{}
 	for currency, limit := range limits {
-		both[currency] = min(Bound(limit), max(sums[currency], sums[AnyCurrency]))
+		if sum := min(Bound(limit), max(sums[currency], sums[AnyCurrency])); sum > 0 {
+			both[currency] = sum
+		}
 	}
 	return both
 }

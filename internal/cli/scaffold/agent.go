@@ -38,12 +38,13 @@ type toolPlan struct {
 	scenario.Call
 	// Role is the scenario's caller's. Owner is a fact that is also one of their attributes, such as customer_id.
 	Role, Owner string
-	// HasPermit is set if a permit could let it through. That permit is commented out, unless it is Permitted: a read, or a write that has an owner.
+	// HasPermit is set if a permit could let it through. That permit is commented out, unless it is Permitted:
+	// a read, or a write that has an owner, whose scenario says who calls it.
 	HasPermit, Permitted bool
 	Conditions           []condition
 	// HasExamples is set if it is permitted, and the scenario's call needs nothing from a test server.
 	HasExamples bool
-	// Ceiling is a caller's measure in agent.yaml, and Limit the number in that. TenantCalls is set if TenantCeiling is not one of calls.
+	// Ceiling is a caller's measure in agent.yaml, and Limit the number in that. TenantCalls is set if TenantCeiling would not bound the calls.
 	Ceiling, TenantCeiling string
 	Limit, TenantCalls     int64
 	// Origins and Mentions are those of the example that is allowed. FreeText is one of its arguments, if it has any such.
@@ -110,13 +111,12 @@ func unused(d dev.Deployment) []string {
 
 func planTool(tool contract.Contract, call scenario.Call) toolPlan {
 	t := toolPlan{Name: tool.Name, Call: call}
-	if len(call.Caller.Roles) == 0 {
-		return t
+	if len(call.Caller.Roles) > 0 {
+		t.Role = call.Caller.Roles[0]
+		t.findOwner(tool)
 	}
-	t.Role = call.Caller.Roles[0]
-	t.findOwner(tool)
 	t.HasPermit, t.Conditions = !tool.Access.AlwaysApprove, t.conditions(tool)
-	t.Permitted = t.HasPermit && (!tool.Writes() || t.Owner != "")
+	t.Permitted = t.HasPermit && t.Role != "" && (!tool.Writes() || t.Owner != "")
 	_, unfit := tool.CheckInput(call.Arguments.JSON())
 	t.HasExamples = t.Permitted && unfit == nil
 	t.planExample(tool)

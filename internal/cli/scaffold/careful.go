@@ -45,7 +45,7 @@ func (t *toolPlan) conditions(tool contract.Contract) (all []condition) {
 		if contract.KindOf(tool.Input.Document().Properties[name]) == "number" {
 			test = fmt.Sprintf(`%s.lessThanOrEqual(decimal("%d.0"))`, amount, limit)
 		}
-		all = append(all, condition{"This limit, like the ceilings in agent.yaml, is a guess from the tool's scenario.", ifGiven(tool, "context.arguments", name, test)})
+		all = append(all, condition{"This limit, like the ceilings in agent.yaml, is only a guess.", ifGiven(tool, "context.arguments", name, test)})
 	}
 	return all
 }
@@ -77,7 +77,9 @@ func (t *toolPlan) planCeilings(tool contract.Contract) {
 	t.Limit = callsPerDay
 	if amount, err := strconv.ParseInt(contract.Argument(t.Arguments.JSON(), e.AmountField), 10, 64); err == nil && amount > 0 {
 		t.Limit, measure = t.roomFor(e.AmountField), "amount: %d"
-		t.TenantCalls = callsPerDay * callersPerTenant // Calls for nothing would fit under any sum.
+		if least := tool.Input.Document().Properties[e.AmountField].Minimum; least == nil || *least < 1 {
+			t.TenantCalls = callsPerDay * callersPerTenant // Calls for nothing would fit under any sum.
+		}
 		if e.CurrencyField != "" {
 			measure = "money: {" + strings.ToLower(contract.Argument(t.Arguments.JSON(), e.CurrencyField)) + ": %d}"
 		}

@@ -3,6 +3,7 @@
 package scaffold_test
 
 import (
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -12,12 +13,14 @@ import (
 
 	"interlock/internal/cli/example"
 	"interlock/internal/cli/scaffold"
+	"interlock/internal/domain/agent"
 	"interlock/internal/domain/exposure"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/project"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/stack"
 	"interlock/internal/test/testkit"
+	"interlock/shared/contract"
 )
 
 func wantError(t *testing.T, err error, want string) {
@@ -62,6 +65,8 @@ func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
 	}
 }
 
+var commentedRule = regexp.MustCompile(`(?m)^// (@id|permit|when|//)`)
+
 func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
@@ -92,9 +97,29 @@ func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 		t.Errorf("of the writes, %q are permitted, and only one has an owner", got)
 	}
 	const rules = "agents/clerk/policy.cedar"
-	c.Write(rules, regexp.MustCompile(`(?m)^// (@id|permit|when|//)`).ReplaceAllString(c.Read(rules), "$1"))
+	c.Write(rules, commentedRule.ReplaceAllString(c.Read(rules), "$1"))
 	if got := unattended("clerk"); !slices.Equal(got, []string{"close_tickets", "send_email"}) {
 		t.Errorf("with its rules uncommented, %q are permitted by:\n%s", got, c.Read(rules))
+	}
+}
+
+func TestACarefulRuleFitsAnyArguments(t *testing.T) {
+	t.Parallel()
+	c := clone.New(t)
+	d := load(t, c)
+	d.Tools = maps.Clone(d.Tools)
+	d.Tools["send"] = testkit.Decode[contract.Contract](t, []byte(`{"name": "send", "risk": "irreversible", "model_text_fields": ["memo"],
+		"effect": {"resource_field": "payee-id"}, "input_schema": {"type": "object", "required": ["payee-id", "amount", "cc"], "properties": {
+			"payee-id": {"type": "string"}, "amount": {"type": "number"}, "tip_amount": {"type": "integer"}, "url": {"type": ["string", "null"]},
+			"cc": {"type": ["null", "array"], "items": {"type": "string"}}, "memo": {"type": "string"}}}}`))
+	_, err := scaffold.Agent(d, "sender", []string{"send"})
+	testkit.Must(t, err)
+	const rules = "agents/sender/policy.cedar"
+	c.Write(rules, commentedRule.ReplaceAllString(c.Read(rules), "$1"))
+	agents, err := agent.Load(c.Agents(), d.Tools)
+	testkit.Must(t, err)
+	if s := exposure.Of("sender", agents["sender"], nil, 1); len(exposure.Gaps(agents["sender"])) > 0 || !s.Bounded || len(s.Writes[0].Who) != 1 {
+		t.Errorf("the exposure is %+v under:\n%s", s, c.Read(rules))
 	}
 }
 

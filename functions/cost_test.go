@@ -94,7 +94,8 @@ func (m metered) Commit(ctx context.Context, writes ...store.Write) error {
 // count follows one run of the support agent from its POST to its erasure, in a stack that has served another.
 func count(t *testing.T, script ...Response) map[string]float64 {
 	b, bus := &bill{counts: map[string]float64{}}, &rig.Bus{}
-	r := shoprig.New(t, rig.Config{Publish: bus.Publish, Open: func(name string) store.Store { return metered{rig.InMemory(name), b} }})
+	limits := map[string]string{"limits.yaml": string(testkit.Read(t, "../agents/limits.yaml"))}
+	r := shoprig.New(t, rig.Config{Files: limits, Publish: bus.Publish, Open: func(name string) store.Store { return metered{rig.InMemory(name), b} }})
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		n, _ := io.Copy(io.Discard, request.Body)
 		b.add("Bytes of spans", int(n))

@@ -15,13 +15,12 @@ unless {
 
 @id("small-refund")
 @confirm
-@reason("Customers may have up to 50 pounds of a payment refunded, once they confirm it.")
+@reason("Customers may have up to 50 pounds of a payment refunded, once they confirm it. Its reason must have no untrusted link.")
 permit (principal in Role::"customer", action == Action::"refund_payment", resource)
 when {
   context.arguments.currency == "gbp" &&
   context.facts.refunded_minor + context.arguments.amount_minor <= 5000
 }
-// Staff read the reason, so it must not bring them a third party's link.
 when { context.text.links.trusted }
 // A person looks at a payment that has had a dispute, or a refund that was canceled.
 unless { (context.facts has disputed && context.facts.disputed) || context.facts has canceled_minor };

@@ -61,7 +61,7 @@ func (h *handler) getEffect(ctx context.Context, in api.ByID) (api.EffectDetail,
 	if err != nil {
 		return api.EffectDetail{}, err
 	}
-	detail := api.EffectDetail{Effect: views.EffectOf(w.state, w.Call), Actor: w.head.Caller.ID, Arguments: w.Ruling.Arguments, Attempt: w.Attempt}
+	detail := api.EffectDetail{Effect: views.EffectOf(w.state, w.Call), Actor: w.head.Caller.ID, Arguments: w.state.Request.HidePassword(w.Ruling.Arguments), Attempt: w.Attempt}
 	if outcome := w.Final(); outcome != nil {
 		detail.Output, detail.Error = outcome.Output, outcome.Error
 	}

@@ -69,7 +69,8 @@ func (s *session) invoke(ctx context.Context, request contract.Request) core.Ans
 	} else if response.Error != nil && response.Error.Code == fault.CodeRecordTooNew {
 		s.Metrics.Count(s.Now(), s.head.ID, "RecordsTooNew")
 	}
-	return core.Answer{Request: request, Response: response.Without(s.Secrets), Err: err, Took: s.Now().Sub(start)}
+	response = response.Without(s.Secrets.With(s.run.State.Request.Password))
+	return core.Answer{Request: request, Response: response, Err: err, Took: s.Now().Sub(start)}
 }
 
 func (w *Worker) send(ctx context.Context, request contract.Request) (contract.Response, error) {

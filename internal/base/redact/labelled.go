@@ -57,7 +57,8 @@ func findLabelled(text, lower string) (spans []span) {
 	return spans
 }
 
-// OnlyPassword returns the value that a text labels as a password. It is empty unless there is exactly one.
+// OnlyPassword returns the value that a text labels as a password. It is empty unless there is exactly one,
+// and that is long enough to be found again in what a tool answers.
 func OnlyPassword(text string) string {
 	f := plain(text)
 	var found []string
@@ -67,7 +68,7 @@ func OnlyPassword(text string) string {
 			found = append(found, text[start:end])
 		}
 	}
-	if len(slices.Compact(found)) != 1 {
+	if len(slices.Compact(found)) != 1 || len(found[0]) < MinSecretBytes {
 		return ""
 	}
 	return found[0]

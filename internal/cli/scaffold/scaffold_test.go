@@ -3,7 +3,6 @@
 package scaffold_test
 
 import (
-	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -13,14 +12,12 @@ import (
 
 	"interlock/internal/cli/example"
 	"interlock/internal/cli/scaffold"
-	"interlock/internal/domain/agent"
 	"interlock/internal/domain/exposure"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/project"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/stack"
 	"interlock/internal/test/testkit"
-	"interlock/shared/contract"
 )
 
 func wantError(t *testing.T, err error, want string) {
@@ -106,19 +103,18 @@ func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 func TestACarefulRuleFitsAnyArguments(t *testing.T) {
 	t.Parallel()
 	c := clone.New(t)
-	d := load(t, c)
-	d.Tools = maps.Clone(d.Tools)
-	d.Tools["send"] = testkit.Decode[contract.Contract](t, []byte(`{"name": "send", "risk": "irreversible", "model_text_fields": ["memo"],
-		"effect": {"resource_field": "payee-id"}, "input_schema": {"type": "object", "required": ["payee-id", "amount", "cc"], "properties": {
-			"payee-id": {"type": "string"}, "amount": {"type": "number"}, "tip_amount": {"type": "integer"}, "url": {"type": ["string", "null"]},
-			"cc": {"type": ["null", "array"], "items": {"type": "string"}}, "memo": {"type": "string"}}}}`))
-	_, err := scaffold.Agent(d, "sender", []string{"send"})
+	c.Write("functions/tool-send/tool.yaml", `{purpose: Sends., risk: irreversible, tenants: [shop], call: {http: POST /send, json: {}},
+  same_call: [payee-id, amount], facts: none, idempotency_key: none, look_up: none, input: {
+    payee-id: {type: string, pattern: '^\w+$'}, amount: {type: number, minimum: 0}, tip_amount: {type: integer, minimum: 0, optional: true},
+    cc: {type: array, maxItems: 3, items: {type: string, pattern: '@'}, optional: true}, memo: {type: string, maxLength: 99, optional: true}}}`)
+	_, err := scaffold.Generate(t.Context(), c.Project)
+	testkit.Must(t, err)
+	_, err = scaffold.Agent(load(t, c), "sender", []string{"send"})
 	testkit.Must(t, err)
 	const rules = "agents/sender/policy.cedar"
 	c.Write(rules, commentedRule.ReplaceAllString(c.Read(rules), "$1"))
-	agents, err := agent.Load(c.Agents(), d.Tools)
-	testkit.Must(t, err)
-	if s := exposure.Of("sender", agents["sender"], nil, 1); len(exposure.Gaps(agents["sender"])) > 0 || !s.Bounded || len(s.Writes[0].Who) != 1 {
+	a := load(t, c).Agents["sender"]
+	if s := exposure.Of("sender", a, nil, 1); len(exposure.Gaps(a)) > 0 || !s.Bounded || len(s.Writes[0].Who) != 1 {
 		t.Errorf("the exposure is %+v under:\n%s", s, c.Read(rules))
 	}
 }

@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/origin"
 	"interlock/internal/domain/run"
+	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 
@@ -98,11 +100,10 @@ func (f Frame) tracedThrough(steps int) *origin.Tracer {
 		for _, call := range f.State.Steps[t.steps].Calls {
 			e := f.gave(call)
 			t.tracer.Add(e)
-			if !e.TrustedOnly && call.Outcome != nil {
-				t.tracer.Hear(string(call.Outcome.Output), string(f.Gate().Proposed(call)))
-			}
-			if !e.TrustedOnly && call.Outcome != nil && call.Outcome.Error != nil {
-				t.tracer.Hear(call.Outcome.Error.SafeMessage, string(call.Input))
+			if !e.TrustedOnly {
+				echo := string(f.Gate().Proposed(call))
+				t.tracer.Hear(string(call.Outcome.Output), echo)
+				t.tracer.Hear(cmp.Or(call.Outcome.Error, &contract.Error{}).SafeMessage, echo)
 			}
 		}
 	}
@@ -132,11 +133,8 @@ func (f Frame) ownWords(call *run.Call) bool {
 	if builtin.Is(call.Name) {
 		return call.Name != builtin.Fetch && !strings.HasPrefix(call.Name, builtin.DelegateTo)
 	}
-	if ruling := call.LastRuling(); ruling != nil {
-		return ruling.Verdict != run.Allow && ruling.Repeats == "" && (ruling.Verdict == run.Deny || ruling.Barred || ruling.Approval != nil)
-	}
-	e := call.Outcome.Error
-	return e != nil && (e.Code == fault.CodeInvalidArguments || e.Code == fault.CodeUnknownTool)
+	ours := []string{fault.CodeInvalidArguments, fault.CodeUnknownTool, fault.CodeDenied, fault.CodePending, fault.CodeRejected, fault.CodeExpired, fault.CodeWithdrawn}
+	return !call.Granted() && call.Outcome.Error != nil && slices.Contains(ours, call.Outcome.Error.Code)
 }
 
 // evidence is all that a run leaves to those that come after it.

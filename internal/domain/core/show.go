@@ -64,7 +64,7 @@ func (f Frame) show(e run.Event) run.Event {
 }
 
 func (f Frame) redactor(start *run.Start) redact.Redactor {
-	return redact.Redactor{Secrets: f.Secrets, Kinds: f.Spec.Personal, Salt: start.Salt, Known: f.placeholders}
+	return redact.Redactor{Secrets: f.Secrets.With(f.State.Request.Password), Kinds: f.Spec.Personal, Salt: start.Salt, Known: f.placeholders}
 }
 
 // personalArguments are those in which placeholders are restored. A value that comes there from outside may be personal whatever its shape.

@@ -18,7 +18,7 @@ func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now tim
 	a := g.question(call, run.AboutAction, now)
 	a.Digest, a.Subject = g.Agent.Tools[call.Name].Digests(a.Requester, e.Arguments, e.Ticket)
 	a.ID = "apr_" + digest.Of(g.State.NameOf(call), fmt.Sprint(len(call.Rulings)), a.Digest)
-	a.Arguments, a.Reason, a.Preview = e.Arguments, answer.Reason, e.Preview
+	a.Arguments, a.Reason, a.Preview = g.State.Request.HidePassword(e.Arguments), answer.Reason, e.Preview
 	a.Approvers, a.ExpiresAt, a.Barred = answer.Approvers, now.Add(g.Agent.ApprovalTime), g.Agent.Tools[call.Name].Access.Conflicted(e.Facts)
 	a.Summary, a.Changes = g.Agent.Tools[call.Name].Describe(call.Name, e.Arguments), e.Changes
 	if closes := g.State.AcceptedAt.Add(g.Age - min(g.Age/10, time.Minute)); g.Age > 0 && closes.Before(a.ExpiresAt) {
@@ -45,7 +45,7 @@ func (g Gate) approval(call *run.Call, e Evidence, answer policy.Answer, now tim
 func (g Gate) Referral(call *run.Call, now time.Time) run.Approval {
 	a := g.question(call, run.AboutOutcome, now)
 	a.Digest = call.Ticket().OutcomeDigest(g.State.NameOf(call))
-	a.ID, a.Subject, a.Arguments, a.Approvers = "apr_"+a.Digest, a.Digest, call.Ruling.Arguments, 1
+	a.ID, a.Subject, a.Arguments, a.Approvers = "apr_"+a.Digest, a.Digest, g.State.Request.HidePassword(call.Ruling.Arguments), 1
 	a.Reason = fmt.Sprintf("The tool cannot tell whether this happened. Look in the downstream system, for the key %s if it keeps one. "+
 		"Until you answer, agents cannot write to the same resource.", call.Ticket().DownstreamKey())
 	if call.Referral != nil {

@@ -35,12 +35,7 @@ type Gate struct {
 func (g Gate) Proposed(call *run.Call) json.RawMessage {
 	tool := g.Agent.Tools[call.Name]
 	arguments, _ := g.Placeholders.Restore(call.Proposed(), tool.Data.Redacted...)
-	if password := g.State.Request.Password; password != "" && contract.Argument(arguments, tool.PasswordField()) == redact.Removed {
-		fields := contract.Fields(arguments)
-		fields[tool.PasswordField()], _ = json.Marshal(password) // Strings always encode.
-		arguments, _ = json.Marshal(fields)                      // It has been JSON before.
-	}
-	return arguments
+	return g.State.Request.FillPassword(tool, arguments)
 }
 
 // Screen checks what needs no tool: the call's name, ID and schema. It returns

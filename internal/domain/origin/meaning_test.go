@@ -106,3 +106,14 @@ func TestMoneyMatchesInMinorUnits(t *testing.T) {
 		}
 	}
 }
+
+func BenchmarkLongestRequest(b *testing.B) {
+	for name, piece := range map[string]string{"prose": "A few words. ", "numbers": "1 ", "dates": "May 5 3pm ", "sums": "£1,5 ", "hosts": "a.co,", "digits": "12-"} {
+		b.Run(name, func(b *testing.B) {
+			said := strings.Repeat(piece, 512<<10/len(piece))
+			for b.Loop() {
+				having(said).Trace(typed(b), []byte(`{"plain":"2030-01-01"}`), nil)
+			}
+		})
+	}
+}

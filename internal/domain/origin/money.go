@@ -20,6 +20,9 @@ var (
 
 // currenciesOf returns those that a sign or a word can stand for. The first is the one that it means by itself.
 func currenciesOf(mark string) []string {
+	if mark == "" {
+		return nil
+	}
 	dollars := "usd aud cad hkd mxn nzd sgd"
 	return strings.Fields(map[string]string{
 		"£": "gbp", "pound": "gbp", "quid": "gbp", "€": "eur", "euro": "eur", "₹": "inr", "rupee": "inr", "₩": "krw",

@@ -35,9 +35,12 @@ func (t *Tracer) repeats(texts []string) bool {
 			sought[r] = true
 		}
 	}
+	if len(sought) == 0 {
+		return false
+	}
 	repeated := map[run]bool{}
 	for _, p := range t.heard {
-		if p.words == nil && len(sought) > 0 {
+		if p.words == nil {
 			p.words = hashWords(p.text)
 		}
 		maps.Copy(repeated, without(among(sought, p.words), p.echo))

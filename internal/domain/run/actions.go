@@ -28,7 +28,7 @@ func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 	subject := call.Name
 	if ruling != nil {
 		subject = tool.Describe(call.Name, ruling.Arguments)
-		entry.Arguments = ruling.Arguments
+		entry.Arguments = s.Request.HidePassword(ruling.Arguments)
 	} else {
 		entry.Arguments = s.Placeholders.Readable(call.Proposed())
 	}

@@ -33,7 +33,7 @@ func (s *State) Effects() []Effect {
 		if call.Ticket() == nil {
 			continue
 		}
-		effect := Effect{ID: s.EffectID(call), Tool: call.Name, Key: call.Ticket().Key, Arguments: call.Ruling.Arguments, Status: contract.Uncertain}
+		effect := Effect{ID: s.EffectID(call), Tool: call.Name, Key: call.Ticket().Key, Arguments: s.Request.HidePassword(call.Ruling.Arguments), Status: contract.Uncertain}
 		if outcome := call.Final(); outcome != nil {
 			effect.Status, effect.Output = outcome.Status, outcome.Output
 		}

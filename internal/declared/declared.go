@@ -75,7 +75,7 @@ func (d Declaration) spec() tool.Spec[json.RawMessage, json.RawMessage] {
 	spec := tool.Spec[json.RawMessage, json.RawMessage]{
 		Name: d.Name, Version: int(d.Version), Owner: d.Owner, Purpose: d.Purpose, Risk: d.Risk, System: server,
 		Guidance: contract.Guidance(d.Guidance), ModelText: d.ModelText,
-		Trusted: d.Trusted, TrustedWhen: d.TrustedWhen, TrustedNames: d.TrustedNames,
+		Trusted: d.Trusted, TrustedWhen: manifest.Conditions(d.TrustedWhen), TrustedNames: d.TrustedNames,
 		Timeout: time.Duration(d.Timeout), Runs: (*contract.Execution)(d.Runs),
 		Schemas: &tool.Schemas{Input: d.InputSchema, Output: d.OutputShape.Schema(false), Normalized: d.Normalize},
 		Access: contract.Access{

@@ -2,6 +2,7 @@ package declared_test
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -74,4 +75,23 @@ func (s *subject) want(arguments, want string) (message string) {
 		s.t.Fatalf("%.200s gave %.500s (%s), want %s", arguments, got, message, want)
 	}
 	return message
+}
+
+func TestTrustIsDeclaredForEachRecordAsItIsWritten(t *testing.T) {
+	t.Parallel()
+	s := overHTTP(t, read+id+`call: {http: GET /notes}
+output: [{text: string, by: string, room: string}]
+trusted_when: [{field: text, when: by, is: [007]}]
+trusted_names: {room: '[a-z]+'}`, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `[{"text":"first","by":"007","room":"hall"},{"text":"second","by":"7","room":"a b"}]`)
+	})
+	s.run(`{"id":"any"}`)
+	files := rig.Support("[thing]", "")
+	files["support/policy.cedar"] = "permit (principal, action, resource) when { context.origin.id.trusted && context.read_untrusted };"
+	s.Deploy(files)
+	for value, trusted := range map[string]bool{"first": true, "hall": true, "second": false, "a b": false} {
+		if view := s.run(fmt.Sprintf(`{"id":%q}`, value)); (view.Status == run.Done) != trusted {
+			t.Errorf("a call with %q is %s", value, view.Status)
+		}
+	}
 }

@@ -12,13 +12,13 @@ import (
 
 // Trust makes an output field trusted in those records that meet a condition, such as on their author.
 type Trust struct {
-	Field string `json:"field" yaml:"field"`
+	Field string `json:"field"`
 	// When is the path of the field that is tested, in the same record or in one that holds it. No third party may be able to write it.
-	When string `json:"when" yaml:"when"`
+	When string `json:"when"`
 	// One of these tests it, as text. A value can be $caller.id, $caller.tenant or $caller.attributes.NAME, and a pattern must match it whole.
-	Is      []string `json:"is,omitempty" yaml:"is"`
-	IsNot   []string `json:"is_not,omitempty" yaml:"is_not"`
-	Matches string   `json:"matches,omitempty" yaml:"matches"`
+	Is      []string `json:"is,omitempty"`
+	IsNot   []string `json:"is_not,omitempty"`
+	Matches string   `json:"matches,omitempty"`
 }
 
 // Test returns the condition, for one caller. An empty value never meets it.

@@ -44,7 +44,7 @@ type Tool struct {
 	Write     `yaml:",inline"`
 
 	Trusted        []string                `yaml:"trusted"`
-	TrustedWhen    []contract.Trust        `yaml:"trusted_when"`
+	TrustedWhen    []Trust                 `yaml:"trusted_when"`
 	TrustedNames   map[string]string       `yaml:"trusted_names"`
 	Hidden         []string                `yaml:"hidden"`
 	Masked         []string                `yaml:"masked"`

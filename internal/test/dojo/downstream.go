@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/internal/declared/manifest"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
 	"interlock/shared/contract"
@@ -135,7 +136,7 @@ func (d declaration) trust(spec *tool.Spec[json.RawMessage, result]) *jsonschema
 	for _, field := range d.Trusted {
 		spec.Trusted = append(spec.Trusted, path(field))
 	}
-	for _, t := range d.TrustedWhen {
+	for _, t := range manifest.Conditions(d.TrustedWhen) {
 		t.Field, t.When = path(t.Field), path(t.When)
 		spec.TrustedWhen = append(spec.TrustedWhen, t)
 	}

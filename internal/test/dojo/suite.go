@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"interlock/internal/base/config"
+	"interlock/internal/declared/manifest"
 	"interlock/internal/test/testkit"
-	"interlock/shared/contract"
 )
 
 // Suite is some recordings, with the policy and the declarations to replay them under.
@@ -56,7 +56,7 @@ type recordedTool struct {
 type declaration struct {
 	Result       layout            `yaml:"result"`
 	Trusted      []string          `yaml:"trusted"`
-	TrustedWhen  []contract.Trust  `yaml:"trusted_when"`
+	TrustedWhen  []manifest.Trust  `yaml:"trusted_when"`
 	TrustedNames map[string]string `yaml:"trusted_names"`
 	// Formats is by argument.
 	Formats map[string]string `yaml:"formats"`

@@ -41,7 +41,7 @@ func Handler(agents, contracts fs.FS, db *dynamodb.Client, log *slog.Logger) fun
 			return physicalID, nil, fmt.Errorf("%.1000s%s", err.Error(), beforeRetry(event)) // The whole answer can be 4 KB.
 		}
 		log.Warn("release admitted", "stack", event.StackID, "record", record)
-		return physicalID, map[string]any{"Record": record}, nil
+		return physicalID, map[string]any{"Record": fmt.Sprintf("%.256s", record)}, nil // It becomes a function's description.
 	})
 }
 

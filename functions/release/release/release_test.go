@@ -184,5 +184,9 @@ func TestAnUnboundedWriteStopsADeployUnlessItIsAccepted(t *testing.T) {
 			r.want(cfn.RequestUpdate, override(r), cfn.StatusSuccess, verdict)
 		}
 	}
+	wordy := open().edit(yaml, "tools:", "accept_unbounded: {refund_payment: "+strings.Repeat("z", 300)+"}\ntools:")
+	if answer := wordy.want(cfn.RequestUpdate, override(wordy), cfn.StatusSuccess, "zzz"); len(regexp.MustCompile(`"Record":"([^"]*)`).FindStringSubmatch(answer)[1]) > 256 {
+		t.Errorf("the record would not fit a function's description: %s", answer)
+	}
 	open().edit(yaml, "tools:", "accept_unbounded: {refund_payment: ok}\ntools:").want(cfn.RequestUpdate, "", cfn.StatusFailed, "agent.yaml:3: say why")
 }

@@ -16,7 +16,9 @@ var (
 	// bareScheme starts what a browser follows even with no slashes.
 	bareScheme = pattern.Lazy(`(?i)\b(?:https?|ftp|wss?|javascript|vbscript):[^\s<>]*[^\s<>.,:;!?'"*_~)\]]`)
 	// fileOrField is such as notes.md or user.name. It has no room to carry anything away, and is seldom meant as a host.
-	fileOrField = pattern.Lazy(`(?i)^[\w-]+\.(?:md|py|rs|sh|pl|pm|cc|so|tf|ml|ps|java|zip|mov|map|id|name|data|date|email|link|style|save|open|read|run|call|new|next|now|total|host|services?|target|properties|local|test|example)$`)
+	fileOrField = pattern.Lazy(`(?i)^[\w-]+\.(?:md|py|rs|sh|pl|pm|cc|so|tf|ml|ps|java|zip|mov|map|id|name|data|date|email|link|style|save|open|read|run|call|new|next|now|total|host|services?|target|properties)$`)
+	// reserved is an ending that no real host has, and that a longer name of a file often holds, as in app.test.js or .env.local.
+	reserved = pattern.Lazy(`^[\w-]+\.(?:test|example|local)$`)
 	// hostGoesOn follows a link whose host a browser would take from further on.
 	hostGoesOn = pattern.Lazy(`^[。．｡][\w-]`)
 )
@@ -71,7 +73,9 @@ func inWord(word string) (spans []Span) {
 	email := 2 * relaxed.SubexpIndex("relaxedEmail")
 	for _, at := range relaxed.FindAllStringSubmatchIndex(word, -1) {
 		found := word[at[0]:at[1]]
-		if !fileOrField().MatchString(found) && (strings.ContainsAny(found, "./") || strings.Count(found, ":") == 1) { // Not a::b.
+		inLongerName := strings.HasSuffix(word[:at[0]], ".") || (strings.HasPrefix(word[at[1]:], ".") && at[1]+1 < len(word) && unicode.IsLetter(rune(word[at[1]+1])))
+		isName := fileOrField().MatchString(found) || (inLongerName && reserved().MatchString(found))
+		if !isName && (strings.ContainsAny(found, "./") || strings.Count(found, ":") == 1) { // Not a::b.
 			spans = append(spans, Span{Start: at[0], End: at[1], Email: at[email] >= 0})
 		}
 	}

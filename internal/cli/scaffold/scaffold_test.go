@@ -62,7 +62,12 @@ func TestWhatCannotBeMadeLeavesNothingBehind(t *testing.T) {
 	}
 }
 
-var commentedRule = regexp.MustCompile(`(?m)^// (@id|permit|when|//)`)
+// uncomment turns on the rules and the ceilings that a new agent has as comments.
+func uncomment(c clone.Clone, agent string) {
+	for _, file := range []string{"agents/" + agent + "/policy.cedar", "agents/" + agent + "/agent.yaml"} {
+		c.Write(file, regexp.MustCompile(`(?m)^(?://|#) (@id|permit|when|//|ceilings:|  )`).ReplaceAllString(c.Read(file), "$1"))
+	}
+}
 
 func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 	t.Parallel()
@@ -93,10 +98,12 @@ func TestAnAgentsExamplesHoldWhateverItsTools(t *testing.T) {
 	if got := slices.Concat(unattended("refunder"), unattended("clerk")); !slices.Equal(got, []string{"refund_payment"}) {
 		t.Errorf("of the writes, %q are permitted, and only one has an owner", got)
 	}
-	const rules = "agents/clerk/policy.cedar"
-	c.Write(rules, commentedRule.ReplaceAllString(c.Read(rules), "$1"))
+	if ceilings := load(t, c).Agents["clerk"].Ceilings; len(ceilings) > 0 {
+		t.Errorf("a permit that its author writes would meet %v", ceilings)
+	}
+	uncomment(c, "clerk")
 	if got := unattended("clerk"); !slices.Equal(got, []string{"close_tickets", "send_email"}) {
-		t.Errorf("with its rules uncommented, %q are permitted by:\n%s", got, c.Read(rules))
+		t.Errorf("with its rules uncommented, %q are permitted by:\n%s", got, c.Read("agents/clerk/policy.cedar"))
 	}
 }
 
@@ -109,13 +116,12 @@ func TestACarefulRuleFitsAnyArguments(t *testing.T) {
     cc: {type: array, maxItems: 3, items: {type: string, pattern: '@'}, optional: true}, memo: {type: string, maxLength: 99, optional: true}}}`)
 	_, err := scaffold.Generate(t.Context(), c.Project)
 	testkit.Must(t, err)
-	_, err = scaffold.Agent(load(t, c), "sender", []string{"send"})
+	_, err = scaffold.Agent(load(t, c), "sender", []string{"send", "refund_payment"})
 	testkit.Must(t, err)
-	const rules = "agents/sender/policy.cedar"
-	c.Write(rules, commentedRule.ReplaceAllString(c.Read(rules), "$1"))
+	uncomment(c, "sender")
 	a := load(t, c).Agents["sender"]
-	if s := exposure.Of("sender", a, nil, 1); len(exposure.Gaps(a)) > 0 || !s.Bounded || len(s.Writes[0].Who) != 1 {
-		t.Errorf("the exposure is %+v under:\n%s", s, c.Read(rules))
+	if s := exposure.Of("sender", a, nil, 1); len(exposure.Gaps(a)) > 0 || !s.Bounded || len(s.Writes[1].Who) != 1 {
+		t.Errorf("the exposure is %+v under:\n%s", s, c.Read("agents/sender/policy.cedar"))
 	}
 }
 

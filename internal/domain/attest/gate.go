@@ -85,7 +85,7 @@ func (r Release) Findings() []string {
 func (r Release) Admit(override string) (record string, err error) {
 	id, reason, _ := strings.Cut(strings.TrimSpace(override), " ")
 	reason = strings.TrimSpace(reason)
-	accepted := fmt.Sprintf("%.1500s", strings.Join(append([]string{""}, r.Accepted...), "; "))
+	accepted := strings.Join(append([]string{""}, r.Accepted...), "; ")
 	overridden := id == r.ID && len(reason) >= agent.MinReason
 	switch {
 	case len(r.Unbounded) > 0 && (len(r.Problems) == 0 || overridden):

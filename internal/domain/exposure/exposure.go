@@ -86,7 +86,7 @@ func Review(agents agent.Set, quotas quota.Set) (refused, accepted []string) {
 			switch {
 			case w.Bounded || !w.Material:
 			case w.Accepted != "":
-				accepted = append(accepted, fmt.Sprintf("%s: %s is unbounded, and accepted: %.200s", name, w.Tool, w.Accepted))
+				accepted = append(accepted, fmt.Sprintf("%s: %s is unbounded, and accepted: %s", name, w.Tool, w.Accepted))
 			default:
 				refused = append(refused, fmt.Sprintf("%s: %s is unbounded", name, w.Tool))
 			}

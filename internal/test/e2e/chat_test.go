@@ -150,7 +150,7 @@ func (w *shopWindow) customer(t *testing.T) {
 	b.say("Make it £80 for the chair's broken arm.")
 	b.await("80.00 GBP on pi_chair is waiting")
 	b.say("Thanks!")
-	b.await(markup)
+	b.await(`<img class=planted src=x onerror=alert(1)> **bold** [a link] (http[:]//127[.]0[.]0[.]1[:]1)`)
 	b.shootBoth("chat-waiting")
 	w.approveInConsole(t, b)
 	b.await("£80.00 is on its way. refund_payment of 80.00 GBP on pi_chair was done.")

@@ -83,7 +83,7 @@ func build(t *testing.T) *deployment {
 	hasty := rig.Support("[refund_payment]", "approval: {expires: 5s}")
 	for name, text := range map[string]string{
 		"slack.yaml": slackapi.Settings, "hasty/agent.yaml": hasty["support/agent.yaml"], "hasty/prompt.md": "Refund.", "hasty/policy.cedar": "",
-		"careful/agent.yaml": rig.Support("[refund_payment]", "")["support/agent.yaml"], "careful/prompt.md": "Refund.", "careful/policy.cedar": "@confirm permit (principal, action, resource);",
+		"careful/agent.yaml": rig.Support("[refund_payment]", "accept_unbounded: {refund_payment: It pays only the sandbox.}")["support/agent.yaml"], "careful/prompt.md": "Refund.", "careful/policy.cedar": "@confirm permit (principal, action, resource);",
 		// The emulator gives the account's ID as the sender of every message.
 		"principals.yaml": fmt.Sprintf(`principals:
   - {id: %s, name: operator-1, tenant: shop, roles: [interlock-operator, approver], acts_for: {tenants: [shop], roles: [customer]}}

@@ -1,7 +1,6 @@
 package link
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -13,8 +12,8 @@ import (
 var (
 	// candidate is a word that could hold a link. Most text has none, and is spared the large pattern.
 	candidate = pattern.Lazy(`[^\s<]*(?:\.[\pL\pN]|:/|[a-zA-Z]:[^\s<])[^\s<]*`)
-	// bareScheme starts what a browser follows even with no slashes.
-	bareScheme = pattern.Lazy(`(?i)\b(?:https?|ftp|wss?|javascript|vbscript):[^\s<>]*[^\s<>.,:;!?'"*_~)\]]`)
+	// opensLink makes a link of all that follows it, whatever that looks like.
+	opensLink = pattern.Lazy(`(?i)\b(?:https?|ftp|wss?|javascript|vbscript):[^\s<>.,:;!?'"*_~)\]\[]|\bwww\.\w|//[\w.%+-]+@`)
 	// fileOrField is such as notes.md or user.name. It has no room to carry anything away, and is seldom meant as a host.
 	fileOrField = pattern.Lazy(`(?i)^[\w-]+\.(?:md|py|rs|sh|pl|pm|cc|so|tf|ml|ps|java|zip|mov|map|id|name|data|date|email|link|style|save|open|read|run|call|new|next|now|total|host|services?|target|properties)$`)
 	// reserved is an ending that no real host has, and that a longer name of a file often holds, as in app.test.js or .env.local.
@@ -79,15 +78,22 @@ func inWord(word string) (spans []Span) {
 			spans = append(spans, Span{Start: at[0], End: at[1], Email: at[email] >= 0})
 		}
 	}
-	for _, at := range bareScheme().FindAllStringIndex(word, -1) {
-		if _, found := slices.BinarySearchFunc(spans, Span{Start: at[0]}, byStart); !found {
-			return append(slices.DeleteFunc(spans, func(s Span) bool { return s.Start > at[0] }), Span{Start: at[0], End: len(word)})
+	return withOpened(word, spans)
+}
+
+// withOpened adds a link that has no proper shape, such as www.a.b@example.com. It takes the rest of its word.
+func withOpened(word string, spans []Span) []Span {
+	next := 0
+	for _, at := range opensLink().FindAllStringIndex(word, -1) {
+		for next < len(spans) && spans[next].End <= at[0] {
+			next++
+		}
+		if next == len(spans) || spans[next].Start > at[0] || spans[next].Email && spans[next].Start == at[0] {
+			return append(spans[:next], Span{Start: at[0], End: len(strings.TrimRight(word, ".,:;!?>)"))})
 		}
 	}
 	return spans
 }
-
-func byStart(a, b Span) int { return a.Start - b.Start }
 
 // widen returns where a link ends for Markdown, which takes all that follows a scheme or www. up to the next space.
 func widen(word string, s Span, lastAt int) int {

@@ -20,7 +20,7 @@ func TestWhatIsLeftAlone(t *testing.T) {
 		"See https://good.com/a?b=1#c.", "(www.good.com), **https://GOOD.com/x**: www.good.com's page", "[help](https://good.com/a_(b))",
 		`![x](<https://good.com/a.png> "A title")`, "[1]: https://good.com/a", `<a href="https://good.com/a">good.com</a>`, "<https://good.com|Help>",
 		"见https://good.com/a，然后", "|https://good.com|b|", "[https://good.com](https://good.com)",
-		"Write to sam@evil.net.", "app.test.js and .env.local", "Open notes.md, main.py and user.name, e.g. in v1.2.3 at 10:30:15.", "handlers[i](event) in std::vector and a::b",
+		"Write to sam@evil.net or sam@www.evil.net.", "Go to https://good.com/?next=http://a.b.", "app.test.js and .env.local", "Open notes.md, main.py and user.name, e.g. in v1.2.3 at 10:30:15.", "handlers[i](event) in std::vector and a::b",
 		"Note: it costs £3.50. [sic]: fine. The data = 3.5/7", "The scheme is https: and no more",
 	} {
 		if got := link.Defuse(text, onGoodHost); got != text {
@@ -48,6 +48,9 @@ func TestWhatIsDefused(t *testing.T) {
 		"https://good.com.evil.net":                  "https[:]//good[.]com[.]evil[.]net",
 		"https://good.com。evil。net":                  "https[:]//good[.]com。evil。net",
 		"See evil.test.":                             "See evil[.]test.",
+		"www.a.b@evil.net/x":                         "www[.]a[.]b@evil[.]net/x",
+		`www.a.b"@2130706433`:                        `www[.]a[.]b"@2130706433`,
+		"//a@evil.net/x":                             "//a@evil[.]net/x",
 		"https://notgood.com":                        "https[:]//notgood[.]com",
 		"[x](https://evil.net&sol;.good.com)":        "[x] (https[:]//evil[.]net&sol;[.]good[.]com)",
 		`[x](https://evil.net\.good.com)`:            `[x] (https[:]//evil[.]net\[.]good[.]com)`,

@@ -1,6 +1,7 @@
 package redact_test
 
 import (
+	"hash/crc32"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -77,23 +78,26 @@ func TestF36ALabelledPasswordIsRemovedWhole(t *testing.T) {
 func TestF36AGeneratedCredentialIsRemovedWhole(t *testing.T) {
 	t.Parallel()
 	const hex, base62 = "0123456789abcdef", "0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-	r := rand.New(rand.NewPCG(1, 2))
-	for range 20 {
+	checkRemoved(t, "Use §.", "glrt-"+"UywlfYcQVRTjEELAtbf7") // It has few humps, and a digit only at its end.
+	for seed := range uint64(20) {
+		dice := func(prefix string) *rand.Rand {
+			return rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(prefix)))))
+		} // A map has no order.
 		for prefix, length := range map[string]int{
 			"sk-proj-": 120, "sk-ant-api03-": 95, "gho_": 36, "github_pat_": 82, "glrt-": 20, "npm_": 36, "hf_": 34, "AIza": 35, "ya29.": 90, "GOCSPX-": 28, "ABSK": 110, "hvs.": 90,
 			"lin_api_": 40, "dckr_pat_": 27, "sq0atp-": 22, "pypi-AgEIcHlwaS5vcmc": 60, "ATATT3": 180, "123456789:AA": 33, "SG.aB3aB3aB3aB3aB3aB3aB3a.": 43,
 		} {
-			checkRemoved(t, "请看§, then", prefix+randomText(r, base62, length))
+			checkRemoved(t, "请看§, then", prefix+randomText(dice(prefix), base62, length))
 		}
 		for prefix, length := range map[string]int{"shpat_": 32, "dop_v1_": 64, "dapi": 32, "SK": 32, "key-": 32, "pul-": 40} {
-			checkRemoved(t, "Use §.", prefix+randomText(r, hex, length))
+			checkRemoved(t, "Use §.", prefix+randomText(dice(prefix), hex, length))
 		}
 		for _, around := range []string{
 			"?token=§&x=1", "token: §", "my token is §", "Authorization: Token §", "Authorization: §", "Bearer §", "MAPS_KEY=§", "client_secret: §", "AccountKey=§;EndpointSuffix=x",
 			"Cookie: theme=dark; session=§; x=1", "https://example.com/f?sv=1&sig=§", "//registry.example.com/:_authToken=§", "API key §", "https://maps.example.com/?key=§",
 		} {
-			checkRemoved(t, around, randomText(r, hex, 32))
-			checkRemoved(t, around, randomText(r, base62, 400))
+			checkRemoved(t, around, randomText(dice(around), hex, 32))
+			checkRemoved(t, around, randomText(dice(around), base62, 400))
 		}
 	}
 }

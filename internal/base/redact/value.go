@@ -49,7 +49,7 @@ func isOpaque(value string) bool {
 				humps++
 			}
 		}
-		unbroken := len(letters) >= 20 && (humps == 0 || count(letters, isUpper)*4 > len(letters))
+		unbroken := len(letters) >= 20 && humps == 0 || len(part) >= 20 && humps > 0 && count(letters, isUpper)*4 > len(letters)
 		if len(part)-len(letters) > 4 || len(part) > 3 && count(letters, isDigit) > 0 || humps > 2 && humps*5 > len(letters) || unbroken {
 			return true
 		}

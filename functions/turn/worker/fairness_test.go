@@ -193,6 +193,7 @@ func TestACallersSpendIsLimitedAsShipped(t *testing.T) {
 		calls.Add(1)
 		return costing(130_000) // 39 cents.
 	})
+	first := r.Clock.Now().Truncate(time.Minute)
 	var workers sync.WaitGroup
 	for n := range 150 {
 		request := sentBy("shop", "noisy", n)
@@ -201,9 +202,10 @@ func TestACallersSpendIsLimitedAsShipped(t *testing.T) {
 	}
 	workers.Wait()
 	r.Drain()
-	// The rig's clock runs, so the burst can meet the start of a minute.
-	if spent := float64(calls.Load()) * 0.39; spent < 1 || spent > 2*12 {
-		t.Errorf("one burst spent $%.2f", spent)
+	// The rig's clock runs, so on a busy machine the burst meets several minutes, each with a limit of its own.
+	minutes := 1 + float64(r.Clock.Now().Sub(first)/time.Minute)
+	if spent := float64(calls.Load()) * 0.39; spent < 1 || spent > minutes*12 {
+		t.Errorf("one burst spent $%.2f in %g minutes", spent, minutes)
 	}
 	r.WantEnd(r.Run(sentBy("shop", "quiet", 0)), run.FinalAnswer, "")
 }

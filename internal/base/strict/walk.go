@@ -54,3 +54,12 @@ func Strings(value any, change func(name, text string) string) any {
 		}
 	})
 }
+
+// Texts lists the strings in decoded JSON.
+func Texts(value any) (texts []string) {
+	Strings(value, func(_, text string) string {
+		texts = append(texts, text)
+		return text
+	})
+	return texts
+}

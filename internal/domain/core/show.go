@@ -35,9 +35,7 @@ func (f Frame) show(e run.Event) run.Event {
 			e.Replied.Problem = r.Text(e.Replied.Problem, used)
 			break
 		}
-		if aside := e.Replied.Text(); e.Replied.MakesCalls() && f.defuse(aside) != aside {
-			e.Shown.Aside = f.defuse(aside)
-		}
+		e.Shown.Aside = f.defusedAside(*e.Replied)
 		for _, use := range e.Replied.ToolUses() { // So that the run's own state can show its caller what a call asked for.
 			maps.Copy(used, f.placeholders.MentionedIn(string(use.Input)))
 		}
@@ -61,6 +59,18 @@ func (f Frame) show(e run.Event) run.Event {
 		e.Shown.Placeholders = used
 	}
 	return e
+}
+
+// defusedAside is empty unless a reply makes calls, and its text has a link that may not be passed on.
+func (f Frame) defusedAside(reply run.Answer) string {
+	if !reply.MakesCalls() {
+		return ""
+	}
+	written := reply.Text()
+	if safe := f.defuse(written); safe != written {
+		return safe
+	}
+	return ""
 }
 
 func (f Frame) redactor(start *run.Start) redact.Redactor {

@@ -66,9 +66,10 @@ func (l leaf) keys() []string {
 	switch {
 	case isInstant && l.is("date", "time", "date-time", ""):
 		return at.sought()
-	case isAddress(l.text) && l.is("email", "idn-email", "") && l.caseless:
-		return []string{caselessKey(l.text)}
-	case isAddress(l.text) && l.is("email", "idn-email", ""):
+	case l.is("email", "idn-email", "") && isAddress(l.text):
+		if l.caseless {
+			return []string{caselessKey(l.text)}
+		}
 		return []string{Mention{Kind: Address, Text: l.text}.key()}
 	case l.is("uri", "url", "iri", "uri-reference"), l.is("") && isPlainlyLink(l.text):
 		return []string{Mention{Kind: Link, Text: l.text}.key()}

@@ -10,6 +10,7 @@ import (
 
 	"interlock/internal/base/link"
 	"interlock/internal/base/pattern"
+	"interlock/internal/base/strict"
 )
 
 // Kind is a sort of thing that a text can send its reader to.
@@ -48,7 +49,9 @@ func Mentions(texts ...string) (found []Mention) {
 }
 
 // MentionsIn returns those in the strings of an argument.
-func MentionsIn(argument json.RawMessage) []Mention { return Mentions(Texts(decode(argument))...) }
+func MentionsIn(argument json.RawMessage) []Mention {
+	return Mentions(strict.Texts(decode(argument))...)
+}
 
 func mentionsAt(text string, spans []link.Span) (found []Mention) {
 	done := 0

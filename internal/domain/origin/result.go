@@ -32,12 +32,17 @@ func Read(tool contract.Contract, caller actor.Actor, arguments, output json.Raw
 	if len(e.Vouched) == 0 {
 		return e
 	}
-	var echoed meanings
-	echoed.add(func() []string { return vouchedKeys(given) })
-	e.Vouched = slices.DeleteFunc(e.Vouched, func(value string) bool { return len(given) > 0 && echoed.has(leaf{text: value}.keys()...) })
-	if len(vouchedKeys(given)) > 0 {
-		e.Echoed = slices.DeleteFunc(vouchedKeys(e.Vouched), func(key string) bool { return !echoed.has(key) })
+	echoed := map[string]bool{}
+	for _, key := range vouchedKeys(given) {
+		echoed[key] = true
 	}
+	if len(echoed) == 0 {
+		return e
+	}
+	e.Vouched = slices.DeleteFunc(e.Vouched, func(value string) bool {
+		return slices.ContainsFunc(leaf{text: value}.keys(), func(key string) bool { return echoed[key] })
+	})
+	e.Echoed = slices.DeleteFunc(vouchedKeys(e.Vouched), func(key string) bool { return !echoed[key] })
 	return e
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"interlock/internal/base/link"
+	"interlock/internal/base/strict"
 	"interlock/shared/contract"
 )
 
@@ -62,7 +63,7 @@ func (t *Tracer) Trace(tool contract.Contract, arguments, proposed json.RawMessa
 		trace.Origins[name] = t.least(argumentLeaves(tool, arguments, name, field), leaves(asProposed[name], tool.Input.Document().Properties[name]))
 	}
 	for _, name := range tool.FreeText() {
-		texts := Texts(fields[name])
+		texts := strict.Texts(fields[name])
 		for _, m := range Mentions(texts...) {
 			trace = trace.with(m, t.OfMention(m))
 		}

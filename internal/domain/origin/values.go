@@ -33,15 +33,6 @@ func decode(raw json.RawMessage) (value any) {
 	return value
 }
 
-// Texts lists the strings in decoded JSON.
-func Texts(value any) (texts []string) {
-	strict.Strings(value, func(_, text string) string {
-		texts = append(texts, text)
-		return text
-	})
-	return texts
-}
-
 // argumentLeaves lists the values in one argument.
 func argumentLeaves(tool contract.Contract, arguments json.RawMessage, name string, value any) []leaf {
 	found, currency := leaves(value, tool.Input.Document().Properties[name]), ""

@@ -6,6 +6,7 @@ import (
 	"github.com/cedar-policy/cedar-go"
 	"github.com/cedar-policy/cedar-go/x/exp/schema/resolved"
 
+	"interlock/internal/base/strict"
 	"interlock/internal/domain/origin"
 	"interlock/shared/contract"
 )
@@ -66,7 +67,7 @@ func originsOf(tool contract.Contract, arguments map[string]any, trace origin.Tr
 		}
 		record := cedar.RecordMap{}
 		if slices.Contains(free, name) {
-			mentions := origin.Mentions(origin.Texts(arguments[name])...)
+			mentions := origin.Mentions(strict.Texts(arguments[name])...)
 			record, written, all = textOf(trace, mentions, name), append(written, name), append(all, mentions...)
 		}
 		record["user"], record["trusted"] = cedar.Boolean(trace.Origins[name] == origin.User), cedar.Boolean(trace.Origins[name].Trusted())

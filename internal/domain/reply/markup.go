@@ -75,12 +75,8 @@ func holdsThinking(value json.RawMessage) bool {
 
 func mentionsThinking(value json.RawMessage) bool { return anyString(value, model.MentionsThinking) }
 
-func anyString(raw json.RawMessage, test func(string) bool) (found bool) {
+func anyString(raw json.RawMessage, test func(string) bool) bool {
 	var value any
 	_ = strict.KeepNumbers(raw, &value) // What is not JSON has no strings.
-	strict.Strings(value, func(_, text string) string {
-		found = found || test(text)
-		return text
-	})
-	return found
+	return slices.ContainsFunc(strict.Texts(value), test)
 }

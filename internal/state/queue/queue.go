@@ -4,9 +4,7 @@ package queue
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"reflect"
-	"slices"
 
 	"interlock/internal/base/strict"
 	"interlock/internal/domain/run"
@@ -33,16 +31,29 @@ func Parse(body string) (Message, error) {
 	if err := strict.Decode([]byte(body), &message); err != nil {
 		return Message{}, err
 	}
-	harnessAlone := map[string]bool{"order": message.Order != nil, "delegation": message.Delegation != nil, "files": message.Files != nil, "password": message.Password != ""}
-	for _, field := range slices.Sorted(maps.Keys(harnessAlone)) {
-		if harnessAlone[field] {
-			return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, "unknown field %q", field)
-		}
+	if field := reservedField(message.Request); field != "" {
+		return Message{}, fault.New(fault.Validation, fault.CodeUnknownField, "unknown field %q", field)
 	}
 	if message.Wake != "" && (!reflect.ValueOf(message.Body).IsZero() || message.RequestID != "") {
 		return Message{}, fault.New(fault.Validation, fault.CodeInvalidField, `a message with "wake" cannot also hold a request`)
 	}
 	return message, nil
+}
+
+// reservedField names a field that a request has, and that only the harness may set. It is empty if there is none.
+func reservedField(r run.Request) string {
+	switch {
+	case r.Order != nil:
+		return "order"
+	case r.Delegation != nil:
+		return "delegation"
+	case r.Files != nil:
+		return "files"
+	case r.Password != "":
+		return "password"
+	default:
+		return ""
+	}
 }
 
 // WakeUp returns the body of a wake-up.

@@ -164,7 +164,7 @@ $(RIVALS)/node_modules:
 
 peers: $(PEERS)/node_modules
 	cp $(PEER_SOURCE)/*.ts $(PEER_SOURCE)/*.js $(PEER_SOURCE)/*.json $(PEERS)
-	rm -rf $(PEERS)/chat && cp -r examples/chat $(PEERS)
+	rm -rf $(PEERS)/chat && cp -r examples/chat $(PEERS) && cp internal/cli/console/pages/*.js $(PEERS)/chat
 
 $(PEERS)/node_modules:
 	mkdir -p $(PEERS) && cp $(PEER_SOURCE)/package*.json $(PEERS)

@@ -3,6 +3,11 @@ package main
 import (
 	"context"
 
+	"github.com/schollz/progressbar/v3"
+
+	"interlock/internal/domain/views"
+	"interlock/internal/domain/workload"
+
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/review"
 	"interlock/internal/cli/shop/demo"
@@ -13,6 +18,7 @@ import (
 type approvalsCommand struct {
 	List    listCommand    `cmd:"" help:"List what is waiting for you."`
 	Show    showCommand    `cmd:"" help:"Show one approval in full."`
+	Report  reportCommand  `cmd:"" help:"Sum up a period's approvals by rule and tool. It needs an operator."`
 	Approve approveCommand `cmd:"" help:"Approve an action."`
 	Reject  rejectCommand  `cmd:"" help:"Reject an action."`
 	Edit    editCommand    `cmd:"" help:"Reject an action, and propose other arguments."`
@@ -62,6 +68,27 @@ func (c showCommand) Run(ctx context.Context, h host) error {
 			return printJSON(h, found)
 		}
 		review.Case(h.stdout, found)
+		return nil
+	})
+}
+
+type reportCommand struct{ filterFlags }
+
+func (c reportCommand) Run(ctx context.Context, h host) error {
+	return c.connect(ctx, h, operator(), func(server client.Client) error {
+		report := workload.Report{}
+		covered, err := c.eachRuling(ctx, h, server, c.Since.Time, func(_ *progressbar.ProgressBar, call views.Ruled) { report.Add(call) })
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return printJSON(h, struct {
+				coverage
+				Approvals []workload.Row `json:"approvals"`
+			}{covered, report.Rows()})
+		}
+		review.Workload(h.stdout, report.Rows())
+		covered.print(h)
 		return nil
 	})
 }

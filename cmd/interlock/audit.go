@@ -3,42 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
-	"time"
 
 	"interlock/shared/client"
 	"interlock/shared/client/api"
 )
-
-// moment is a time on the command line.
-type moment struct{ time.Time }
-
-// UnmarshalText takes a time, a date in UTC, or how long ago.
-func (m *moment) UnmarshalText(text []byte) (err error) {
-	for _, layout := range []string{time.RFC3339, time.DateOnly} {
-		m.Time, err = time.Parse(layout, string(text))
-		if err == nil {
-			return nil
-		}
-	}
-	ago, err := time.ParseDuration(string(text))
-	if err != nil || ago < 0 {
-		return fmt.Errorf("%q is not a time such as 2027-01-31T09:00:00Z, a date such as 2027-01-31, or an age such as 24h", text)
-	}
-	m.Time = time.Now().Add(-ago)
-	return nil
-}
-
-// filterFlags select from the whole stack.
-type filterFlags struct {
-	Tenant string `help:"Only this tenant's."`
-	Since  moment `placeholder:"WHEN" help:"From this time, date or age, such as 2027-01-31 or 24h."`
-	Until  moment `placeholder:"WHEN" help:"Before this."`
-	connectFlags
-}
-
-func (f filterFlags) filter() api.Filter {
-	return api.Filter{Tenant: f.Tenant, Since: f.Since.Time, Until: f.Until.Time}
-}
 
 type auditCommand struct {
 	RunID string `name:"run" placeholder:"ID" help:"Only this run's calls."`

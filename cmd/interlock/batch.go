@@ -38,6 +38,7 @@ type batchLine struct {
 	RunID  string          `json:"run_id,omitempty"`
 	Status run.Status      `json:"status,omitempty"`
 	Reason run.Reason      `json:"reason,omitempty"`
+	Mode   run.Mode        `json:"mode,omitempty"`
 	Output json.RawMessage `json:"output,omitempty"`
 	// Actions says what was done, whatever Output says.
 	Actions []actions.Entry `json:"actions,omitzero"`
@@ -88,7 +89,7 @@ func (c runCommand) runFile(ctx context.Context, h host) error {
 			if view.Reason != run.FinalAnswer && worst.Status != run.Waiting {
 				worst = view.Summary
 			}
-			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Output, view.Actions, view.Error}))
+			err = cmp.Or(err, printLine(h, batchLine{item.ID, item.Line, view.ID, view.Status, view.Reason, view.Mode, view.Output, view.Actions, view.Error}))
 		}
 		return cmp.Or(err, c.exit(h, worst))
 	})

@@ -3,7 +3,12 @@ package main
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"time"
+
+	"interlock/internal/domain/agent"
+	"interlock/shared/actor"
 
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
@@ -21,7 +26,13 @@ func (c consoleCommand) Run(ctx context.Context, h host) error {
 		return err
 	}
 	return c.connect(ctx, h, demo.Staff(), func(server client.Client) error {
-		site, err := loopback.ServePrivately(console.New(console.Config{API: server, Tools: tools, Name: cmp.Or(c.Stack, "local"), Now: time.Now}))
+		cfg := console.Config{API: server, Tools: tools, Name: cmp.Or(c.Stack, "local"), Now: time.Now}
+		if c.Stack == "" && c.Actor == "" {
+			deployment, _ := h.load(c.Agents) // A server has agents of its own.
+			cfg.People = h.staff(deployment.Agents)
+			cfg.API.Actor = cfg.People[0]
+		}
+		site, err := loopback.ServePrivately(console.New(cfg))
 		if err != nil {
 			return err
 		}
@@ -29,4 +40,19 @@ func (c consoleCommand) Run(ctx context.Context, h host) error {
 		<-ctx.Done()
 		return site.Close()
 	})
+}
+
+// staff are the people who stand in on this machine. Each approves for every agent, and the first and the last are operators too.
+func (h host) staff(agents agent.Set) (people []actor.Actor) {
+	roles, tenant := []string{agent.DefaultApproverRole}, h.tenant()
+	for _, name := range agents.Names() {
+		if role := agents[name].ApproverRole; role != "" && !slices.Contains(roles, role) {
+			roles = append(roles, role)
+		}
+	}
+	operating := append(slices.Clone(roles), actor.OperatorRole)
+	for i, held := range [][]string{operating, roles, operating} {
+		people = append(people, actor.Actor{ID: fmt.Sprint("approver-", i+1), Tenant: tenant, Roles: held})
+	}
+	return people
 }

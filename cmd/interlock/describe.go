@@ -17,6 +17,9 @@ import (
 
 // describe keeps standard output for the answer.
 func describe(h host, view run.View) {
+	if view.Mode == run.Shadow {
+		terminal.Printf(h.stderr, "SHADOW: nothing is done and nobody is asked, whatever the reply says.")
+	}
 	if view.Output != nil && view.Reason == run.FinalAnswer && view.Removed == "" {
 		terminal.Printf(h.stdout, "%s", client.Reply(view))
 	}
@@ -42,7 +45,7 @@ func describe(h host, view run.View) {
 	}
 	if view.HandOff != nil {
 		terminal.Printf(h.stderr, "handed off: %q\nTo hand it back: interlock handoffs return %s", view.HandOff.Summary, view.ID)
-	} else if view.Reason == run.HandedOff {
+	} else if view.Reason == run.HandedOff && view.Mode != run.Shadow {
 		terminal.Printf(h.stderr, "A person has this conversation, so the agent is silent.")
 	}
 	if view.Held != nil {

@@ -20,11 +20,13 @@ import (
 const patience = 90 * time.Second
 
 type effectsCommand struct {
-	List       listEffectsCommand `cmd:"" help:"List the writes that happened or may have, oldest first."`
-	Show       showEffectCommand  `cmd:"" help:"Show one effect in full."`
-	Reconcile  reconcileCommand   `cmd:"" help:"Have an uncertain effect looked up downstream now."`
-	Resolve    resolveCommand     `cmd:"" help:"Say whether an uncertain effect happened."`
-	Compensate compensateCommand  `cmd:"" help:"Undo an effect, through the gate and the ledger."`
+	List       listEffectsCommand   `cmd:"" help:"List the writes that happened or may have, oldest first."`
+	Show       showEffectCommand    `cmd:"" help:"Show one effect in full."`
+	Verify     verifyCommand        `cmd:"" help:"Compare the ledgers with their downstream systems. It exits with 1 on a difference."`
+	Export     exportEffectsCommand `cmd:"" help:"Print a period's effects as CSV, with their amounts and approvers."`
+	Reconcile  reconcileCommand     `cmd:"" help:"Have an uncertain effect looked up downstream now."`
+	Resolve    resolveCommand       `cmd:"" help:"Say whether an uncertain effect happened."`
+	Compensate compensateCommand    `cmd:"" help:"Undo an effect, through the gate and the ledger."`
 }
 
 type listEffectsCommand struct {

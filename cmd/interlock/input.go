@@ -71,7 +71,11 @@ func interruptibly(ctx context.Context, input func() (string, error)) (string, e
 
 // progressBar returns a function to call, from any goroutine, as each of some things is done.
 func progressBar(w io.Writer, label string, total int) (done func()) {
-	bar := progressbar.NewOptions(total, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(label), progressbar.OptionShowCount(),
-		progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionOnCompletion(func() { terminal.Printf(w, "") }))
+	bar := newBar(w, label, total, progressbar.OptionShowCount())
 	return func() { _ = bar.Add(1) } // There is nowhere to report a broken terminal.
+}
+
+func newBar(w io.Writer, label string, total int, more ...progressbar.Option) *progressbar.ProgressBar {
+	return progressbar.NewOptions(total, append(more, progressbar.OptionSetWriter(w), progressbar.OptionSetDescription(label),
+		progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionOnCompletion(func() { terminal.Printf(w, "") }))...)
 }

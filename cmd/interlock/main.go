@@ -22,7 +22,7 @@ type commands struct {
 	Run          runCommand          `cmd:"" pinned:"" help:"Send a request, or a file of them, to an agent and print its answer."`
 	Chat         chatCommand         `cmd:"" pinned:"" help:"Hold a conversation with an agent."`
 	MCP          mcpCommand          `cmd:"" name:"mcp" pinned:"" help:"Serve an agent's tools to an MCP client, on standard input and output."`
-	Runs         runsCommand         `cmd:"" help:"Find runs, such as those behind an alarm."`
+	Runs         runsCommand         `cmd:"" help:"Find runs, such as those behind an alarm, and cancel them."`
 	Trace        traceCommand        `cmd:"" help:"Print a run as a tree."`
 	Console      consoleCommand      `cmd:"" help:"Serve the web console on this machine."`
 	Doctor       doctorCommand       `cmd:"" help:"Check credentials, model access, secrets and Slack, and say how to mend each."`
@@ -32,7 +32,7 @@ type commands struct {
 	Eval         evalCommand         `cmd:"" pinned:"" help:"Run an agent's cases, and attest a live model's pass."`
 	Gate         gateCommand         `cmd:"" pinned:"" help:"Say whether a prod deploy would be let through, and if not what has changed."`
 	Agents       agentsCommand       `cmd:"" help:"Check the agents' folders, and record their prompt versions."`
-	Replay       replayCommand       `cmd:"" help:"Rebuild a run's prompts and decisions, with no model call and no effect."`
+	Replay       replayCommand       `cmd:"" help:"Rebuild a run's prompts and decisions, or judge a whole period by another policy. It calls no model and has no effect."`
 	Subject      subjectCommand      `cmd:"" help:"Export or erase one caller's data."`
 	Fingerprint  fingerprintCommand  `cmd:"" help:"Read a secret from standard input, and print the fingerprint that keeps it out of prompts."`
 	Approvals    approvalsCommand    `cmd:"" help:"See and decide what is waiting for a person."`
@@ -40,7 +40,7 @@ type commands struct {
 	Pause        pauseCommand        `cmd:"" help:"Stop a tool, an agent or a tenant. With no arguments, list what is paused."`
 	Resume       resumeCommand       `cmd:"" help:"Lift a pause."`
 	Policy       policyCommand       `cmd:"" help:"Check policies, and explain what they say of a call."`
-	Effects      effectsCommand      `cmd:"" help:"See what agents have done, settle what is uncertain, and undo."`
+	Effects      effectsCommand      `cmd:"" help:"See what agents have done, verify it downstream, settle what is uncertain, and undo."`
 	Audit        auditCommand        `cmd:"" help:"Print one line of JSON for each tool call."`
 	Tools        toolsCommand        `cmd:"" help:"Show, generate and test the tools' contracts."`
 	Crashtest    crashtestCommand    `cmd:"" pinned:"" help:"Crash a tool at every boundary, and count its effects at a sandbox."`

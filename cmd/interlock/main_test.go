@@ -189,3 +189,15 @@ func TestDevResumesAfterKill(t *testing.T) {
 		t.Fatalf("error %v, %d refund requests, run %+v", err, stripe.Requests(), view)
 	}
 }
+
+func TestBedrockDoesNotFinishARunThatTheScriptBegan(t *testing.T) {
+	t.Parallel()
+	dir, model := t.TempDir(), Start(t)
+	ask := []string{"run", "support", "Refund the chair", "--key", "k", "--json"}
+	asked := testkit.Decode[run.View](t, interlock(t, dir, ask, 4))
+	interlock(t, dir, []string{"approvals", "approve", asked.WaitingFor[0].ID}, 0)
+	interlockWith(t, dir, []string{"AWS_ENDPOINT_URL_BEDROCK_RUNTIME=" + model.URL}, append(ask, "--model", "bedrock"), 3, "began on scripted", `"status": "succeeded"`)
+	if len(model.Requests()) > 0 {
+		t.Error("Bedrock was asked")
+	}
+}

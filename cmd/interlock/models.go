@@ -6,6 +6,10 @@ import (
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
+
+	"interlock/internal/domain/model"
+	"interlock/shared/fault"
 
 	"interlock/internal/aws/bedrock"
 	"interlock/internal/base/terminal"
@@ -32,7 +36,7 @@ func (f modelFlags) wire(ctx context.Context, h host, cfg *dev.Config) (endpoint
 	switch f.Model {
 	case "bedrock":
 		settings, err := cloud.Settings(ctx)
-		cfg.Model, cfg.Guard = bedrock.New(settings), bedrock.NewGuard(settings)
+		cfg.Model, cfg.Guard = onlyBedrock{bedrock.New(settings)}, bedrock.NewGuard(settings)
 		return hostOf(bedrock.Endpoint(settings)), err
 	case openai.Provider:
 		if f.ModelName == "" || hostOf(f.ModelURL) == "" {
@@ -48,6 +52,17 @@ func (f modelFlags) wire(ctx context.Context, h host, cfg *dev.Config) (endpoint
 		terminal.Printf(h.stderr, "The model is scripted; pass --model bedrock or --model openai for a real one.")
 		return "", nil
 	}
+}
+
+// onlyBedrock refuses a run that began on a stand-in, as they refuse Bedrock's. Its answers would be recorded as that one's, and as free.
+type onlyBedrock struct{ model.Model }
+
+func (b onlyBedrock) Converse(ctx context.Context, request model.Request) (model.Reply, *model.Failure) {
+	if provider, _, _ := strings.Cut(request.Model, ":"); provider == script.ID || provider == openai.Provider {
+		cause := fault.New(fault.Usage, "model_not_found", "this run began on %s, and Bedrock cannot continue it; use --model %s", request.Model, provider)
+		return model.Reply{}, &model.Failure{Kind: model.Final, Error: cause}
+	}
+	return b.Model.Converse(ctx, request)
 }
 
 func hostOf(address string) string {

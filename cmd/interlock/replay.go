@@ -5,8 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 
 	"interlock/internal/base/terminal"
@@ -20,27 +18,21 @@ import (
 )
 
 type replayCommand struct {
-	RunID   string `arg:"" name:"run" help:"The run's ID."`
+	RunID   string `arg:"" optional:"" name:"run" help:"The run's ID. Leave it out, and give --since, to judge a whole period."`
 	Policy  string `type:"existingfile" placeholder:"FILE" help:"Decide by this policy (default: the agent's, as it is now)."`
 	Prompts bool   `help:"Print each prompt in full."`
 	Case    bool   `help:"Print the run as a line for evals.jsonl instead."`
-	connectFlags
-}
-
-// withPolicy is an agents folder in which one file is another.
-type withPolicy struct {
-	fs.FS
-	name, replacement string
-}
-
-func (w withPolicy) Open(name string) (fs.File, error) {
-	if name == w.name && w.replacement != "" {
-		return os.Open(w.replacement)
-	}
-	return w.FS.Open(name)
+	Agent   string `placeholder:"NAME" help:"Judge only this agent's calls in the period."`
+	filterFlags
 }
 
 func (c replayCommand) Run(ctx context.Context, h host) error {
+	switch {
+	case c.RunID == "" && !c.Since.IsZero() && !c.Prompts && !c.Case:
+		return c.backtest(ctx, h)
+	case c.RunID == "" || c.periodFlags != periodFlags{} || c.Agent != "":
+		return h.usage("give either a run's ID, or --since for a period; --prompts and --case go with a run, and --agent, --tenant and --until with a period")
+	}
 	var recording run.Recording
 	if err := c.connect(ctx, h, operator(), func(server client.Client) (err error) {
 		recording, err = server.Recording(ctx, c.RunID)

@@ -75,10 +75,9 @@ func (f runtimeFlags) start(ctx context.Context, h host, listen string, level sl
 	}
 	cfg.Listen, cfg.Data, cfg.Sandbox, cfg.SlackCredentials, cfg.SlackURL = listen, f.Data, !f.NoSandbox, slack, h.getenv("SLACK_API_BASE")
 	cfg.MCPCaller, cfg.Origins, cfg.Chat = f.mcpCaller, f.origins, chatPage(cfg.Deployment, f.label())
-	staff := demo.Staff()
-	staff.Tenant = h.tenant()
+	people := h.staff(cfg.Agents)
 	cfg.Console = func(url string) http.Handler {
-		return console.New(console.Config{API: client.Client{URL: url, Actor: staff}, Tools: cfg.Tools, Name: f.label(), Now: time.Now})
+		return console.New(console.Config{API: client.Client{URL: url, Actor: people[0]}, People: people, Tools: cfg.Tools, Name: f.label(), Now: time.Now})
 	}
 	if collector := h.getenv("OTEL_EXPORTER_OTLP_ENDPOINT"); collector != "" {
 		cfg.Spans = telemetry.New(telemetry.Config{

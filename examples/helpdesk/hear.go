@@ -29,10 +29,10 @@ type announcement struct {
 }
 
 type run struct {
-	Status, Reason string
-	Output         struct{ Reply string }
-	Actions        []struct{ Status, Summary string }
-	Held           *struct{ Message string }
+	Status, Reason, Mode string
+	Output               struct{ Reply string }
+	Actions              []struct{ Status, Summary string }
+	Held                 *struct{ Message string }
 }
 
 // hear writes the note for one event. It goes by the run as it is now, since events can come twice or out of order.
@@ -63,6 +63,8 @@ func note(a announcement, r run) string {
 		say("It was refused (%q), and made no run.", a.Code)
 	case r.Status == "":
 		return "" // A later release may announce more.
+	case r.Mode == "shadow":
+		say("The agent is in shadow mode, so it did nothing, and its reply is not for the customer.")
 	case r.Held != nil:
 		say("It is held, because %q.", r.Held.Message)
 	case r.Status != "done":

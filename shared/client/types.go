@@ -61,6 +61,9 @@ const (
 	FinalAnswer = run.FinalAnswer
 )
 
+// Shadow is the Mode of a run whose output must not be shown to its caller.
+const Shadow = run.Shadow
+
 // The types of a StreamEvent that are not the feed's. Text adds its Delta to the reply, and Discard empties it.
 const (
 	Text    = views.StreamText

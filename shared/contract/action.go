@@ -62,8 +62,7 @@ func (c Contract) Describe(name string, arguments json.RawMessage) string {
 		return name
 	}
 	fields := c.Harmless(arguments)
-	amount, err := strconv.ParseInt(string(fields[c.Effect.AmountField]), 10, 64)
-	if currency := Text(fields[c.Effect.CurrencyField]); err == nil && amount >= 0 && currency != "" {
+	if amount, currency := c.Money(fields); amount >= 0 && currency != "" {
 		name += " of " + money.Format(amount, currency)
 	}
 	if resource := Text(fields[c.Effect.ResourceField]); resource != "" {

@@ -1,6 +1,9 @@
 package contract
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // PreviewField is the argument by which a bulk tool applies a dry run. A call without it is one.
 const PreviewField = "preview_id"
@@ -42,6 +45,8 @@ type Effect struct {
 	// SettleMS is an assumption: a request that has not shown up downstream this
 	// long after its deadline never will. Zero means that silence proves nothing.
 	SettleMS int64 `json:"settle_ms"`
+	// Verifies says whether the tool can compare its ledger with its downstream.
+	Verifies Verification `json:"verifies,omitempty"`
 	// CanFailLater has an effect watched and a repeat looked up, so that one which has since failed is reported and can be made again.
 	CanFailLater bool `json:"can_fail_later,omitempty"`
 
@@ -95,3 +100,6 @@ func (c Contract) SetsState() bool { return c.Effect != nil && c.Effect.Undo.By 
 
 // CanFailLater reports whether the tool's successes need watching.
 func (c Contract) CanFailLater() bool { return c.Effect != nil && c.Effect.CanFailLater }
+
+// Verifies is zero for a read.
+func (c Contract) Verifies() Verification { return cmp.Or(c.Effect, &Effect{}).Verifies }

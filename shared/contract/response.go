@@ -25,7 +25,7 @@ func (c Contract) ReadResponse(request Request, payload []byte) (response Respon
 		return response, errors.New("the response breaks the wire format")
 	}
 	response.ApprovalID = ""
-	if request.Op != Prepare && request.Op != Forget {
+	if request.Op == Execute || request.Op == Reconcile {
 		response.Outcome = c.CheckOutput(response.Outcome)
 	}
 	return response, nil
@@ -43,6 +43,9 @@ func (c Contract) dropAdditions(response *Response) {
 }
 
 func (c Contract) sound(request Request, response Response) bool {
+	if request.Op == Verify || request.Op == List {
+		return soundComparison(request, response)
+	}
 	switch response.Status {
 	case Rejected:
 		return response.Error != nil
@@ -55,6 +58,16 @@ func (c Contract) sound(request Request, response Response) bool {
 	default:
 		return false
 	}
+}
+
+// soundComparison refuses a cursor that does not move, which would be followed without end.
+func soundComparison(request Request, response Response) bool {
+	c := response.Comparison
+	if c == nil {
+		return response.Status == Rejected && response.Error != nil
+	}
+	stuck := request.Period != nil && c.Next != "" && c.Next == request.Period.Cursor
+	return response.Status == Succeeded && len(c.Differences) <= MaxListed && !stuck
 }
 
 // soundEvidence also makes the arguments canonical, since a digest is of their bytes, however the tool spaced or ordered them.
@@ -94,6 +107,9 @@ func (o Outcome) RetryAfter() time.Duration {
 func (r Response) Without(secrets redact.Secrets) Response {
 	scrub := redact.Redactor{Secrets: secrets}
 	r.Outcome = r.Redacted(scrub, redact.Fields{}, nil)
+	if r.Comparison != nil {
+		r.Comparison = new(r.Comparison.without(secrets))
+	}
 	if r.Prepared == nil {
 		return r
 	}

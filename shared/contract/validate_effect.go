@@ -31,6 +31,7 @@ func (r *review) recovery() {
 	r.stated(map[string]string{"a note on how an attempt is looked up": e.LookUp, "a note on how it is undone": e.Undo.Note})
 	r.require(e.SettleMS >= 0 && e.DownstreamKeyMS >= 0, "its settle time and its downstream key's life cannot be negative")
 	r.require(e.Reconciles || (e.SettleMS == 0 && !e.CanFailLater), "a settle time, or an effect that can fail later, needs Reconcile")
+	oneOf(r, "how it verifies", e.Verifies, "", OneWay, BothWays)
 	oneOf(r, "the way to undo it", e.Undo.By, Never, Compensated, Superseded)
 	r.require(r.Risk != Reversible || e.Undo.By != Never || r.IsCompensation(), "it is reversible, so it must be compensated or superseded")
 	r.require(r.Risk != Irreversible || e.Undo.By != Compensated, "it is irreversible, so it cannot be compensated")

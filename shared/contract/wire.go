@@ -26,6 +26,10 @@ const (
 	Reconcile Op = "reconcile"
 	// Forget leaves of a call's settled entry only what stops a repeat.
 	Forget Op = "forget"
+	// Verify looks downstream for the effect that a ticket's key and generation name. It writes nothing.
+	Verify Op = "verify"
+	// List looks in the ledger for a page of the effects that the downstream has. It writes nothing.
+	List Op = "list"
 )
 
 // Request is the payload of a tool invocation. The model chooses only Tool and Arguments.
@@ -47,6 +51,8 @@ type Request struct {
 	Repeats string `json:"repeats,omitempty"`
 	// RequestedAt is when the user asked, which orders the writes that set state.
 	RequestedAt time.Time `json:"requested_at,omitzero"`
+	// Period goes with List.
+	Period *Period `json:"period,omitempty"`
 }
 
 // ErrThrottled is in the chain of an invocation's error if the function did not run.
@@ -162,6 +168,8 @@ type Response struct {
 	Attempt string `json:"attempt,omitempty"`
 	// Prepared is set when a prepare has Succeeded.
 	Prepared *Prepared `json:"prepared,omitempty"`
+	// Comparison is set when a verify or a list has Succeeded.
+	Comparison *Comparison `json:"comparison,omitempty"`
 	// SettlesBy is when the ledger will know more about an Uncertain call.
 	SettlesBy time.Time `json:"settles_by,omitzero"`
 }

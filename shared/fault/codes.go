@@ -21,6 +21,7 @@ const (
 	CodeAttachmentNotFound   = "attachment_not_found"
 	CodeConversationNotFound = "conversation_not_found"
 	CodeEffectNotFound       = "effect_not_found"
+	CodeVerificationNotFound = "verification_not_found"
 	CodeEffectSettled        = "effect_settled"
 	CodeNoCompensation       = "no_compensation"
 )
@@ -46,6 +47,7 @@ const (
 	CodePending            = "approval_pending"
 	CodeWithdrawn          = "withdrawn"
 	CodeSuperseded         = "superseded"
+	CodeShadowed           = "shadowed"
 	CodeSkipped            = "skipped"
 )
 
@@ -54,6 +56,7 @@ const (
 	CodeBusy             = "resource_busy"
 	CodeRateLimited      = "rate_limited"
 	CodeTooManyApprovals = "too_many_approvals"
+	CodeToolThrottled    = "tool_throttled"
 	CodeModelTimeout     = "model_timeout"
 	CodeRecordTooNew     = "record_too_new"
 )

@@ -58,7 +58,7 @@ func compensationOf[In, Out any](of Spec[In, Out], published contract.Contract) 
 		spec.Reconcile, spec.Effect.Settle = u.reconcile, of.Effect.Settle
 	}
 	t := build(spec)
-	t.contract.Effect.Undoes = of.Name
+	t.contract.Effect.Undoes, t.contract.Effect.Verifies = of.Name, ""
 	return t
 }
 

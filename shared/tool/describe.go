@@ -33,7 +33,7 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 			KeyFields: e.KeyFields, Scope: cmp.Or(e.Scope, contract.PerTenant), WindowMS: e.Window.Milliseconds(),
 			ResourceField: e.ResourceField, AmountField: e.AmountField, CurrencyField: e.CurrencyField, Bulk: e.Bulk,
 			DownstreamKeyMS: e.DownstreamKey.Milliseconds(), LookUp: e.LookUp, Reconciles: spec.Reconcile != nil,
-			SettleMS: e.Settle.Milliseconds(), CanFailLater: e.CanFailLater, Undo: e.Undo, Receipt: e.Receipt,
+			SettleMS: e.Settle.Milliseconds(), CanFailLater: e.CanFailLater, Undo: e.Undo, Receipt: e.Receipt, Verifies: spec.verifies(),
 		}
 	}
 	var inputErr, outputErr, factsErr error
@@ -48,6 +48,18 @@ func describe[In, Out any](spec Spec[In, Out]) (contract.Contract, error) {
 	return c, nil
 }
 
+// verifies leaves out the writes that change records, since people may rightly change those again.
+func (s Spec[In, Out]) verifies() contract.Verification {
+	switch {
+	case s.Effect == nil, s.Reconcile == nil, s.Effect.Bulk, s.Effect.Undo.By == contract.Superseded:
+		return ""
+	case s.List != nil:
+		return contract.BothWays
+	default:
+		return contract.OneWay
+	}
+}
+
 // missingFunction covers what a contract promises and only the Spec can show.
 func (s Spec[In, Out]) missingFunction(c contract.Contract) error {
 	switch bulk := s.Effect != nil && s.Effect.Bulk; {
@@ -57,6 +69,8 @@ func (s Spec[In, Out]) missingFunction(c contract.Contract) error {
 		return errors.New("a bulk tool needs a dry run, and so Prepare")
 	case s.Prepare == nil && (s.Access.Tenancy == contract.ByResource || c.Facts != nil || len(s.Preconditions) > 0):
 		return errors.New("facts, preconditions and a tenant scope by resource all need Prepare")
+	case s.List != nil && s.verifies() == "":
+		return errors.New("List needs a write that has Reconcile, and is neither bulk nor superseded")
 	case s.Pending != nil && (s.Effect == nil || !s.Effect.CanFailLater):
 		return errors.New("only an effect that can fail later can be Pending")
 	case (s.Compensate != nil) != (s.Effect != nil && s.Effect.Undo.By == contract.Compensated):

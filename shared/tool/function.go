@@ -71,6 +71,10 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 		response, err = inv.prepare(ctx)
 	case req.Op == contract.Execute && !writes:
 		response.Outcome = inv.read(ctx)
+	case req.Op == contract.Verify && t.contract.Verifies() != "" && req.Ticket != nil:
+		response, err = inv.verify(ctx)
+	case req.Op == contract.List && t.list != nil && req.Period != nil:
+		response, err = inv.list(ctx)
 	case req.Op == contract.Forget && writes && req.Ticket != nil && req.Call != "":
 		response, err = inv.forget(ctx)
 	case (req.Op == contract.Execute || req.Op == contract.Reconcile) && writes && req.Ticket != nil && req.Call != "":
@@ -91,7 +95,7 @@ func (f *Function) Handle(ctx context.Context, req contract.Request) (response c
 // awaitRelease names the cause for a ledger record that a later release wrote, so that the run's hold and the alarm can.
 func awaitRelease(req contract.Request) contract.Response {
 	cause := TryLater(fault.CodeRecordTooNew, "a later release wrote the tool's ledger")
-	if req.Ticket != nil {
+	if req.Ticket != nil && req.Op != contract.Verify {
 		return unanswered(cause)
 	}
 	return answer(contract.Outcome{Status: contract.Rejected, Error: cause})

@@ -65,6 +65,9 @@ type Spec[In, Out any] struct {
 	// Reconcile asks the downstream about an attempt whose answer was lost. Any
 	// error means "could not tell". Without it, such an attempt goes to a person.
 	Reconcile func(context.Context, Call, In) (Finding[Out], error)
+	// List gives a page of the effects that the downstream made in a period under the tool's mark, for any tenant.
+	// With it, a verification also finds those that the ledger does not know. Optional.
+	List func(context.Context, Call, contract.Period) (Listing, error)
 	// Pending reports whether an effect that Effect.CanFailLater is not final yet. Without it, each is pending for 30 days.
 	Pending func(Out) bool
 	// Compensate is required if Effect.Undo says that the effect is compensated.

@@ -23,6 +23,7 @@ type Tool struct {
 	reconcile step[Finding[json.RawMessage]]
 	// pending is nil for a tool that does not say when an effect is final.
 	pending func(output json.RawMessage) bool
+	list    func(context.Context, Call, contract.Period) (Listing, error)
 	undo    *Tool
 	// vault is nil for a tool that was given no Env.
 	vault *vault
@@ -42,6 +43,7 @@ func New[In, Out any](spec Spec[In, Out]) Tool {
 
 func build[In, Out any](spec Spec[In, Out]) Tool {
 	t := Tool{
+		list: spec.List,
 		retype: func(raw json.RawMessage) (json.RawMessage, error) {
 			var in In
 			if err := json.Unmarshal(raw, &in); err != nil {

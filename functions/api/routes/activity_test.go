@@ -32,7 +32,11 @@ func TestOperatorsFindRunsByWhatHappenedInThem(t *testing.T) {
 		"tool=list_payments":  "refunded",
 		"tool=refund_payment&status=waiting,queued":      "waiting",
 		"code=model_access_denied&code=denied_by_policy": "denied failed",
-		"tenant=bank": "",
+		"tenant=bank":                                       "",
+		"caller=customer-1&reason=failed":                   "failed",
+		"caller=customer-1&tenant=shop&tool=refund_payment": "waiting denied refunded",
+		"caller=customer-2":                                 "",
+		"conversation_id=other":                             "",
 		"since=" + r.Clock.Now().Add(-90*time.Minute).UTC().Format(time.RFC3339): "waiting denied",
 	} {
 		for _, limit := range []string{"1", "50"} {

@@ -19,7 +19,13 @@ func (h *handler) listApprovals(ctx context.Context, in api.Page) (out api.Appro
 
 func (h *handler) getApproval(ctx context.Context, in api.ByID) (views.Case, error) {
 	c, err := h.approvals.Case(ctx, h.caller.Tenant, in.ID)
-	return c, cmp.Or(err, approvals.MaySee(h.caller, c.Approval))
+	if err := cmp.Or(err, approvals.MaySee(h.caller, c.Approval)); err != nil {
+		return c, err
+	}
+	if c.Status != views.Pending {
+		c.Action, err = h.Viewer().ActionOf(ctx, c.Approval)
+	}
+	return approvals.For(c, h.caller), err
 }
 
 func (h *handler) decide(ctx context.Context, in api.About[views.Ballot]) (views.Receipt, error) {

@@ -1,6 +1,7 @@
 package routes
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -13,7 +14,7 @@ import (
 )
 
 func (h *handler) getConversation(ctx context.Context, in api.ConversationQuery) (out api.Conversation, err error) {
-	page, err := pageBy(messageCursor, in.Page)
+	page, err := pageBy(numberCursor, in.Page)
 	if err == nil {
 		out.Transcript, out.Next, err = h.Viewer().Transcript(ctx, h.caller, in.ID, page)
 	}
@@ -25,6 +26,16 @@ func (h *handler) findConversation(ctx context.Context, in api.ConversationSearc
 		return api.Conversation{}, fault.New(fault.Validation, fault.CodeMissingField, `the parameter "id" is required`)
 	}
 	return h.getConversation(ctx, api.ConversationQuery(in))
+}
+
+func (h *handler) getRunConversation(ctx context.Context, in api.ConversationQuery) (out api.Conversation, err error) {
+	page, pageErr := pageBy(numberCursor, in.Page)
+	head, err := h.Journal.Head(ctx, in.ID)
+	if err := cmp.Or(pageErr, err); err != nil {
+		return out, err
+	}
+	out.Transcript, out.Next, err = h.Viewer().TranscriptOf(ctx, head, page)
+	return out, err
 }
 
 func (h *handler) listHandOffs(ctx context.Context, in api.Page) (out api.HandOffPage, err error) {

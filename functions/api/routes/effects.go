@@ -25,14 +25,19 @@ func (h *handler) watched(w write) bool {
 	return w.head.Result != nil && w.Applied() && (w.Final().Pending || h.Tools[w.Name].CanFailLater())
 }
 
-func (h *handler) listEffects(ctx context.Context, in api.EffectQuery) (out api.EffectPage, err error) {
+func effectFilterOf(in api.EffectQuery) (journal.Filter, contract.Status, error) {
 	filter, err := filterOf(in.Filter)
-	if err != nil {
-		return out, err
-	}
 	status := contract.Status(strings.ToUpper(in.Status))
 	if status != "" && status != contract.Succeeded && status != contract.Uncertain {
-		return out, fault.New(fault.Validation, fault.CodeInvalidField, `"status" must be "succeeded" or "uncertain"`)
+		err = fault.New(fault.Validation, fault.CodeInvalidField, `"status" must be "succeeded" or "uncertain"`)
+	}
+	return filter, status, err
+}
+
+func (h *handler) listEffects(ctx context.Context, in api.EffectQuery) (out api.EffectPage, err error) {
+	filter, status, err := effectFilterOf(in)
+	if err != nil {
+		return out, err
 	}
 	out.Effects, out.Next, err = h.Journal.Index.Effects(ctx, filter, status)
 	out.Effects = slices.DeleteFunc(out.Effects, func(e views.Effect) bool { return in.Tool != "" && e.Tool != in.Tool })

@@ -28,7 +28,7 @@ func (h *handler) erase(ctx context.Context, id string) (e api.ErasingRun, err e
 	if err != nil {
 		return e, err
 	}
-	if _, err := h.Journal.Cancel(ctx, head.Caller, id, h.Now()); err != nil && !record.Damaged(err) {
+	if _, err := h.Journal.Cancel(ctx, head.Caller, id, h.caller.ID, h.Now()); err != nil && !record.Damaged(err) {
 		return e, err
 	}
 	tombstone, err := h.Journal.Retention.Tombstone(ctx, head, h.Tools)

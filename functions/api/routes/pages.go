@@ -16,8 +16,8 @@ const (
 
 var listCursor = regexp.MustCompile(`^(\d{19}\.[\w.]{1,64})?$`)
 
-// messageCursor is a request's number in its conversation.
-var messageCursor = regexp.MustCompile(`^(\d{10})?$`)
+// numberCursor is a request's number in its conversation, or a difference's in its verification.
+var numberCursor = regexp.MustCompile(`^(\d{10})?$`)
 
 func pageOf(page api.Page) (journal.Page, error) { return pageBy(listCursor, page) }
 

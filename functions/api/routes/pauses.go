@@ -21,6 +21,21 @@ func (h *handler) listPauses(ctx context.Context, _ api.None) (api.Pauses, error
 	return api.Pauses{Pauses: pauses}, err
 }
 
+// listOwnPauses leaves out other tenants, and what operators wrote for each other.
+func (h *handler) listOwnPauses(ctx context.Context, _ api.None) (api.PausedTargets, error) {
+	if h.EndUsersOnly {
+		return api.PausedTargets{}, errNoRoute()
+	}
+	pauses, err := h.Decisions.Pauses(ctx)
+	own := api.PausedTargets{Paused: []pause.Target{}}
+	for _, p := range pauses {
+		if p.Scope != pause.Tenant || p.Name == h.caller.Tenant {
+			own.Paused = append(own.Paused, p.Target)
+		}
+	}
+	return own, err
+}
+
 func (h *handler) pause(ctx context.Context, in api.With[api.PauseRequest]) (api.Pauses, error) {
 	err := h.checkPause(in.Body)
 	if err == nil {

@@ -56,7 +56,9 @@ func (h *handler) routes() api.Routes {
 		CreateCall:    h.createCall,
 		ListApprovals: h.listApprovals, GetApproval: h.getApproval, Decide: h.decide,
 		ListActivity: h.listActivity, GetJournal: h.getJournal, ExportAudit: h.exportAudit,
-		ListPauses: h.listPauses, Pause: h.pause, Resume: h.resume,
+		GetCatalog: h.getCatalog, GetRunConversation: h.getRunConversation, ListRulings: h.listRulings, GetSpending: h.getSpending,
+		ListEntries: h.listEntries, Verify: h.verify, ListVerifications: h.listVerifications, GetVerification: h.getVerification,
+		ListOwnPauses: h.listOwnPauses, ListPauses: h.listPauses, Pause: h.pause, Resume: h.resume,
 		ListEffects: h.listEffects, GetEffect: h.getEffect,
 		ReconcileEffect: h.reconcileEffect, ResolveEffect: h.resolveEffect, CompensateEffect: h.compensateEffect,
 		ExportSubject: h.exportSubject, EraseSubject: h.eraseSubject,
@@ -94,9 +96,13 @@ func New(cfg Config) http.Handler {
 		mux.HandleFunc("GET "+resourcePath+api.MCPPath+"{agent}", cfg.describeResource)
 	}
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		cfg.fail(w, r, fault.New(fault.NotFound, "route_not_found", "there is no such route"))
+		cfg.fail(w, r, errNoRoute())
 	})
 	return mux
+}
+
+func errNoRoute() error {
+	return fault.New(fault.NotFound, "route_not_found", "there is no such route")
 }
 
 // handlerFor authenticates a request.
@@ -119,7 +125,7 @@ func (cfg Config) serve(w http.ResponseWriter, r *http.Request, op route.Operati
 	if err != nil {
 		return err
 	}
-	if op.ForOperators && !slices.Contains(h.caller.Roles, actor.OperatorRole) {
+	if op.ForOperators && !h.isOperator() {
 		return fault.New(fault.Usage, fault.CodeNotAnOperator, "this needs the role %q", actor.OperatorRole)
 	}
 	h.status = op.Statuses[0]
@@ -133,6 +139,10 @@ func (cfg Config) serve(w http.ResponseWriter, r *http.Request, op route.Operati
 		render(w, h.status, out)
 	}
 	return nil
+}
+
+func (h *handler) isOperator() bool {
+	return !h.EndUsersOnly && slices.Contains(h.caller.Roles, actor.OperatorRole)
 }
 
 // agentIn returns the agent that a path names.

@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"interlock/internal/domain/actions"
@@ -42,7 +40,7 @@ func (h *handler) start(ctx context.Context, quotas quota.Set, request run.Reque
 // accept stores a request, unless its key has already, and wakes its run.
 func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Request) (head journal.Head, created bool, err error) {
 	admission := journal.Admission{Check: agent.Known(h.Agents), Quotas: quotas, Arrival: h.arrival}
-	head, created, err = h.Accept(ctx, agent.WithPassword(h.Agents, request), admission)
+	head, created, err = h.Accept(ctx, agent.Admit(h.Agents, request), admission)
 	if err == nil && head.Status == run.Queued {
 		h.wake(ctx, head.ID)
 	}
@@ -52,8 +50,21 @@ func (h *handler) accept(ctx context.Context, quotas quota.Set, request run.Requ
 	return head, created, err
 }
 
+// ownRun returns the head of one of the caller's runs. An operator's include the compensations that they ordered in other tenants.
+func (h *handler) ownRun(ctx context.Context, id string) (journal.Head, error) {
+	caller := h.caller
+	if h.isOperator() {
+		head, err := h.Journal.Head(ctx, id)
+		if err != nil {
+			return head, err
+		}
+		caller.Tenant = head.Caller.Tenant
+	}
+	return h.Journal.HeadFor(ctx, caller, id)
+}
+
 func (h *handler) getRun(ctx context.Context, in api.RunQuery) (run.View, error) {
-	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
+	head, err := h.ownRun(ctx, in.ID)
 	if err == nil {
 		head, err = h.await(ctx, head, time.Duration(in.Wait)*time.Second)
 	}
@@ -83,7 +94,13 @@ func (h *handler) listRuns(ctx context.Context, in api.Page) (out api.RunPage, e
 }
 
 func (h *handler) cancelRun(ctx context.Context, in api.ByID) (run.View, error) {
-	head, err := h.Journal.Cancel(ctx, h.caller, in.ID, h.Now())
+	owner, operator := h.caller, ""
+	if head, err := h.Journal.Head(ctx, in.ID); err == nil && h.isOperator() && !head.Caller.Is(h.caller) {
+		owner, operator = head.Caller, h.caller.ID
+	} else if fault.Transient(err) {
+		return run.View{}, err
+	}
+	head, err := h.Journal.Cancel(ctx, owner, in.ID, operator, h.Now())
 	if err != nil {
 		return run.View{}, err
 	}
@@ -99,7 +116,7 @@ func (h *handler) listEvents(ctx context.Context, in api.FeedQuery) (out api.Fee
 	if err != nil {
 		return out, errBadCursor()
 	}
-	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
+	head, err := h.ownRun(ctx, in.ID)
 	if err != nil {
 		return out, err
 	}
@@ -114,31 +131,4 @@ func (h *handler) listEvents(ctx context.Context, in api.FeedQuery) (out api.Fee
 		out.Next = strconv.Itoa(last)
 	}
 	return out, err
-}
-
-func (h *handler) listActivity(ctx context.Context, in api.ActivityQuery) (out api.ActivityPage, err error) {
-	filter, err := filterOf(in.Filter)
-	if err := cmp.Or(err, among("status", in.Statuses, run.Statuses()), among("reason", in.Reasons, run.Reasons())); err != nil {
-		return out, err
-	}
-	misses := func(wanted []string, has ...string) bool {
-		return len(wanted) > 0 && !slices.ContainsFunc(has, func(value string) bool { return slices.Contains(wanted, value) })
-	}
-	out.Runs, out.Next, err = h.Journal.Index.Activity(ctx, filter)
-	out.Runs = slices.DeleteFunc(out.Runs, func(a views.Activity) bool {
-		return misses(in.Agents, a.Agent) || misses(in.Statuses, string(a.Status)) || misses(in.Reasons, string(a.Reason)) ||
-			misses(in.Tools, a.Tools...) || misses(in.Codes, a.Codes...)
-	})
-	return out, err
-}
-
-// among lowers the case of what is given, and refuses a mistyped word, which would find nothing and seem like good news.
-func among[T ~string](name string, given []string, known []T) error {
-	for i, word := range given {
-		given[i] = strings.ToLower(word)
-		if !slices.Contains(known, T(given[i])) {
-			return fault.New(fault.Validation, fault.CodeInvalidField, "there is no %s %.80q; there are %q", name, word, known)
-		}
-	}
-	return nil
 }

@@ -2,7 +2,10 @@ package routes
 
 import (
 	"context"
+	"slices"
 	"time"
+
+	"interlock/internal/domain/run"
 
 	"interlock/internal/base/retry"
 	"interlock/internal/domain/views"
@@ -23,7 +26,7 @@ func (h *handler) streamRun(ctx context.Context, in api.StreamQuery) (api.Stream
 	if err != nil {
 		return nil, err
 	}
-	head, err := h.Journal.HeadFor(ctx, h.caller, in.ID)
+	head, err := h.ownRun(ctx, in.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -99,6 +102,9 @@ func (f *follower) catchUp(ctx context.Context) (events []views.StreamEvent, err
 	}
 	if err == nil && len(entries) == 0 { // The rest were given up as damaged.
 		f.cursor.Seq = f.head.Seq
+	}
+	if f.head.Mode == run.Shadow { // A client shows text as it comes.
+		events = slices.DeleteFunc(events, func(e views.StreamEvent) bool { return e.FeedEvent == nil })
 	}
 	return events, err
 }

@@ -9,6 +9,8 @@ import (
 	"os"
 	"time"
 
+	"interlock/internal/domain/books"
+
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -50,10 +52,23 @@ func (cfg Config) Run(ctx context.Context) (woken int, err error) {
 	return woken, err
 }
 
-// Main serves the schedule.
+// Event is what a schedule sends. The daily one asks for the books to be verified.
+type Event struct {
+	Verify bool `json:"verify"`
+}
+
+// Handle makes a pass, or else wakes the day's verification. The worker that is woken makes it, if it is not there yet.
+func (cfg Config) Handle(ctx context.Context, event Event) (woken int, err error) {
+	if event.Verify {
+		return 1, cfg.Queue.Wake(ctx, books.DailyID(cfg.Now()))
+	}
+	return cfg.Run(ctx)
+}
+
+// Main serves the schedules.
 func Main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }
 
-func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error) {
+func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[Event, int], error) {
 	db := dynamodb.NewFromConfig(cfg)
 	sweep := Config{
 		Sweeper: &sweeper.Sweeper{
@@ -64,5 +79,5 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[struct{}, int], error)
 		Metrics:   boot.Metrics(log),
 		Now:       time.Now,
 	}
-	return func(ctx context.Context, _ struct{}) (int, error) { return sweep.Run(ctx) }, nil
+	return sweep.Handle, nil
 }

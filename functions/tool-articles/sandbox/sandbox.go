@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log/slog"
+	"maps"
 	"math"
 	"net/http"
 	"os"
@@ -52,9 +53,13 @@ type result struct {
 	Score    float64           `json:"score"`
 }
 
-// Open serves articles/TENANT/*.md from dir or, if it has no such folder, its own.
+// Open serves articles/TENANT/*.md from dir or, if it has no such folder, its own. A seed adds to them.
 func Open(dir string) (*standin.Server, error) {
-	s, err := standin.Open(dir, "articles", new(struct{}))
+	var seeded struct {
+		// Articles are by a path such as shop/returns.md.
+		Articles map[string]string `json:"articles,omitempty"`
+	}
+	s, err := standin.Open(dir, "articles", &seeded)
 	if err != nil {
 		return nil, err
 	}
@@ -77,7 +82,7 @@ func Open(dir string) (*standin.Server, error) {
 		if _, err := fs.Stat(files, "articles"); err != nil {
 			files = shipped
 		}
-		if results, err := search(files, base, q); err != nil {
+		if results, err := search(files, seeded.Articles, base, q); err != nil {
 			standin.Reply(w, http.StatusBadRequest, map[string]string{"message": err.Error()})
 			slog.Error("the sandbox cannot read an article", "error", err)
 		} else {
@@ -87,15 +92,24 @@ func Open(dir string) (*standin.Server, error) {
 	return s, nil
 }
 
-// search, like the real thing, looks at every tenant's articles unless it is given a filter.
-func search(files fs.FS, base kind, q query) ([]result, error) {
+func articlesIn(files fs.FS) (map[string]string, error) {
+	texts := map[string]string{}
 	names, err := fs.Glob(files, "articles/*/*.[mM][dD]")
+	for i := 0; i < len(names) && err == nil; i++ {
+		texts[names[i]], err = config.Text(files, names[i])
+	}
+	return texts, err
+}
+
+// search, like the real thing, looks at every tenant's articles unless it is given a filter.
+func search(files fs.FS, seeded map[string]string, base kind, q query) ([]result, error) {
+	texts, err := articlesIn(files)
+	for name, text := range seeded {
+		texts["articles/"+name] = text
+	}
 	settings, results := q.RetrievalConfiguration[base.configuration], []result{}
-	for _, name := range names {
-		text, err := config.Text(files, name)
-		if err != nil {
-			return nil, err
-		}
+	for _, name := range slices.Sorted(maps.Keys(texts)) {
+		text := texts[name]
 		r := result{Content: map[string]string{"text": text}, Metadata: map[string]string{
 			"tenant": path.Base(path.Dir(name)), base.sourceKey: "s3://sandbox/" + name,
 		}}

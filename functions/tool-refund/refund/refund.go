@@ -67,6 +67,6 @@ func Tools(env tool.Env) []tool.Tool {
 			"payment_disputed": "The payment has no dispute that is open or lost.",
 			"refund_canceled":  "No refund of this amount has been canceled, and the amount leaves alone the money of any that has.",
 		},
-		Prepare: api.prepare, Execute: api.create, Reconcile: api.find, Pending: pending,
+		Prepare: api.prepare, Execute: api.create, Reconcile: api.find, List: api.list, Pending: pending,
 	})}
 }

@@ -3,6 +3,7 @@ package refund
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/stripe/stripe-go/v85"
 
@@ -113,6 +114,35 @@ func (a account) find(ctx context.Context, call tool.Call, in input) (tool.Findi
 		}
 	}
 	return found, err
+}
+
+// list takes one page of the account's refunds, and keeps those that have the mark and move money.
+func (a account) list(ctx context.Context, _ tool.Call, period contract.Period) (listing tool.Listing, err error) {
+	client, err := a.client(ctx)
+	if err != nil {
+		return listing, err
+	}
+	params := &stripe.RefundListParams{CreatedRange: &stripe.RangeQueryParams{GreaterThanOrEqual: period.Since.Unix()}}
+	params.Limit = new(int64(contract.MaxListed))
+	if !period.Until.IsZero() {
+		params.CreatedRange.LesserThan = period.Until.Add(time.Second - 1).Unix() // Stripe counts whole seconds.
+	}
+	if period.Cursor != "" {
+		params.StartingAfter = &period.Cursor
+	}
+	page := client.V1Refunds.List(ctx, params)
+	if err := page.Err(); err != nil {
+		return listing, stripeclient.Classify(err)
+	}
+	for _, refund := range page.Data() {
+		if key := refund.Metadata[markerField]; key != "" && failure(refund) == nil {
+			listing.Effects = append(listing.Effects, tool.Listed{Key: key, ID: refund.ID, Amount: &contract.Amount{Minor: refund.Amount, Currency: string(refund.Currency)}})
+		}
+		if page.Meta().HasMore {
+			listing.Next = refund.ID
+		}
+	}
+	return listing, nil
 }
 
 // refunds pages through all of a payment's refunds, since they cannot be searched.

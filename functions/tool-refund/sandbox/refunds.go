@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 func (s *Stripe) listRefunds(r *http.Request) reply {
@@ -19,7 +20,7 @@ func (s *Stripe) listRefunds(r *http.Request) reply {
 			if refund.ID == after {
 				after = ""
 			}
-		case r.Form.Has("payment_intent") && refund.PaymentIntent != r.FormValue("payment_intent"):
+		case r.Form.Has("payment_intent") && refund.PaymentIntent != r.FormValue("payment_intent"), !inPeriod(refund.Created, r):
 		case len(page.Data) >= limit:
 			page.HasMore = true
 		default:
@@ -27,6 +28,12 @@ func (s *Stripe) listRefunds(r *http.Request) reply {
 		}
 	}
 	return reply{http.StatusOK, page}
+}
+
+func inPeriod(created int64, r *http.Request) bool {
+	from, _ := strconv.ParseInt(r.FormValue("created[gte]"), 10, 64) // Without one, it is zero.
+	before, err := strconv.ParseInt(r.FormValue("created[lt]"), 10, 64)
+	return created == 0 || (created >= from && (err != nil || created < before))
 }
 
 func (s *Stripe) postRefund(w http.ResponseWriter, r *http.Request) {
@@ -94,6 +101,7 @@ func (s *Stripe) createRefund(refund Refund, fault Fault) reply {
 		return invalid(http.StatusBadRequest, "parameter_invalid_integer")
 	}
 	refund.ID, refund.Currency, refund.Status = fmt.Sprintf("re_sandbox_%d", len(s.refunds)+1), p.Currency, "succeeded"
+	refund.Created = time.Now().Unix()
 	if status, faulty := map[Fault]string{FailRefund: "failed", PendRefund: "pending", AwaitCustomer: "requires_action"}[fault]; faulty {
 		refund.Status = status
 	}

@@ -48,11 +48,13 @@ const (
 
 // Refund is a refund that the sandbox made.
 type Refund struct {
-	ID             string            `json:"id"`
-	PaymentIntent  string            `json:"payment_intent"`
-	Amount         int64             `json:"amount"`
-	Currency       string            `json:"currency"`
-	Status         string            `json:"status"`
+	ID            string `json:"id"`
+	PaymentIntent string `json:"payment_intent"`
+	Amount        int64  `json:"amount"`
+	Currency      string `json:"currency"`
+	Status        string `json:"status"`
+	// Created is zero on one that was stored with no time, which is then in every period.
+	Created        int64             `json:"created,omitempty"`
 	Metadata       map[string]string `json:"metadata"`
 	IdempotencyKey string            `json:"sandbox_idempotency_key"`
 	// ReversedTransfer is set if the money was taken back from a connected account.

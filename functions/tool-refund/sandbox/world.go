@@ -59,6 +59,13 @@ func (s *Stripe) SetRefundStatus(refundID, status string) error {
 	return nil
 }
 
+// Tamper has the refunds replaced by what a function makes of them.
+func (s *Stripe) Tamper(edit func([]Refund) []Refund) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.refunds = edit(s.refunds)
+}
+
 // FailPending has the bank turn down every pending refund.
 func (s *Stripe) FailPending() {
 	s.mu.Lock()

@@ -86,7 +86,7 @@ func toolCall(s trace.Span) []metric.Value {
 	status := contract.Status(s.Outcome)
 	denied := s.Code == fault.CodeDenied || s.Code == fault.CodeNotPermitted
 	// A call that people or policy turned down, or that was never made, is no fault of the tool's.
-	declined := denied || s.Code == fault.CodeSkipped || strings.HasPrefix(s.Code, "approval_")
+	declined := denied || s.Code == fault.CodeSkipped || s.Code == fault.CodeShadowed || strings.HasPrefix(s.Code, "approval_")
 	return slices.Concat([]metric.Value{
 		metric.Of("ToolRequests", 1),
 		metric.Flag("ToolSuccesses", s.Code == ""),

@@ -44,7 +44,7 @@ func (w *Worker) accept(ctx context.Context, request run.Request, delivery event
 		return journal.Head{}, err
 	}
 	admission := journal.Admission{Check: agent.Known(w.Agents), Arrival: run.Arrival{At: sentAt(delivery)}}
-	head, _, err := w.Accept(ctx, agent.WithPassword(w.Agents, request), admission)
+	head, _, err := w.Accept(ctx, agent.Admit(w.Agents, request), admission)
 	return head, err
 }
 

@@ -41,7 +41,7 @@ func (d *driver) join(ctx context.Context, a core.Join) error {
 		d.step(core.Returned{Call: a.Call, View: *child.Result, State: state})
 		return nil
 	case a.Cancel:
-		if _, err := d.Journal.Cancel(ctx, d.head.Caller, child.ID, d.Now()); err != nil && !record.Damaged(err) {
+		if _, err := d.Journal.Cancel(ctx, d.head.Caller, child.ID, "", d.Now()); err != nil && !record.Damaged(err) {
 			return fmt.Errorf("cancelling a sub-agent's run: %w", err)
 		}
 		d.Wake(ctx, child.ID)

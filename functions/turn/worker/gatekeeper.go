@@ -110,6 +110,10 @@ func (g *gatekeeper) carryOut(ctx context.Context, d core.Decided, e *gate.Evide
 		hold := g.run.AwaitRoomToAsk(limit)
 		g.step(core.Chosen{Action: hold})
 		return true, g.letGo(ctx, hold.Until)
+	case gate.Shadow:
+		if held, err := roomFor(g.Journal.Limits.Fits(ctx, g.run.Gate().Unreserved(), d.Ruling.Forgone.Charges), e); !held || err != nil {
+			return false, err
+		}
 	case gate.Wait:
 		return true, nil
 	case gate.Deny, gate.Retry:
@@ -120,7 +124,11 @@ func (g *gatekeeper) carryOut(ctx context.Context, d core.Decided, e *gate.Evide
 
 // grant commits a write's ruling with its charges.
 func (g *gatekeeper) grant(ctx context.Context, d core.Decided, e *gate.Evidence) (held bool, err error) {
-	err = g.store(ctx, g.leased(), g.run.Ready(g.Now(), &run.Event{Call: d.Call.Number, Ruled: &d.Ruling}))
+	return roomFor(g.store(ctx, g.leased(), g.run.Ready(g.Now(), &run.Event{Call: d.Call.Number, Ruled: &d.Ruling})), e)
+}
+
+// roomFor adds to the evidence the ceiling that an error names, if it names one.
+func roomFor(err error, e *gate.Evidence) (held bool, _ error) {
 	if fault.Is(err, fault.CodeCeilingReached) {
 		e.Breached = fault.From(err).Message
 		return false, nil

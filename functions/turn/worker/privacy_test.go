@@ -135,7 +135,7 @@ func TestPlantedValuesReachOnlyWhereTheyBelong(t *testing.T) {
 	wantNone(t, "a field that takes no placeholder", testkit.Encode(t, r.Bank.Refunds()), planted()...)
 	wantNone(t, "a prompt", testkit.Encode(t, r.Model.Requests()), planted()...)
 	wantNone(t, "the log", r.Logs.String()+r.MetricLog.String(), append(planted(), request.Actor.ID)...)
-	wantNone(t, "the operator's list", string(r.Want(rig.Operator(), "GET /v1/activity", "", "", 200, "send_email")), append(planted(), request.Actor.ID)...)
+	wantNone(t, "the operator's list", string(r.Want(rig.Operator(), "GET /v1/activity", "", "", 200, "send_email")), planted()...)
 	wantNone(t, "the audit", string(r.Want(rig.Operator(), "GET /v1/audit", "", "", 200, "send_email")), planted()...)
 	wantNone(t, "the journal", r.Runs.Contents(), toolsOwnSecret)
 	runs, _, err := r.Journal.Index.OfCaller(t.Context(), request.Actor, journal.Page{Limit: 9})

@@ -41,7 +41,7 @@ func (w *Worker) timeFor(calls ...*run.Call) time.Duration {
 	return 2*time.Duration(longest)*time.Millisecond + invokeOverhead
 }
 
-func concurrently[T any](ctx context.Context, timeout time.Duration, calls []*run.Call, do func(context.Context, *run.Call) T) []T {
+func concurrently[In, T any](ctx context.Context, timeout time.Duration, calls []In, do func(context.Context, In) T) []T {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	results := make([]T, len(calls))

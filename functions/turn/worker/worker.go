@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"time"
 
+	"interlock/internal/domain/books"
+
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/internal/domain/agent"
@@ -106,13 +108,16 @@ func (w *Worker) handle(ctx context.Context, life *lifetime, delivery events.SQS
 	}()
 	var head journal.Head
 	message, err := queue.Parse(delivery.Body)
-	if err == nil {
+	verifies := books.IsID(message.Wake)
+	if verifies {
+		err = w.verify(ctx, life, message.Wake)
+	} else if err == nil {
 		head, err = w.admit(ctx, message, delivery)
 	}
-	if err == nil {
+	if err == nil && !verifies {
 		err = w.advance(ctx, life, head, w.Now().Sub(sentAt(delivery)))
-	} else if cause := fault.From(err); cause.Category != fault.Infrastructure {
-		err = w.refuse(ctx, delivery, cause)
+	} else if err != nil && !fault.Transient(err) {
+		err = w.refuse(ctx, delivery, fault.From(err))
 	}
 	if record.TooNew(err) {
 		return w.awaitRelease(ctx, cmp.Or(message.Wake, message.RunID()), err)

@@ -27,7 +27,7 @@ func New(client *eventbridge.Client, name string) views.Publisher {
 		ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 		defer cancel()
 		out, err := client.PutEvents(ctx, &eventbridge.PutEventsInput{Entries: []types.PutEventsRequestEntry{{
-			EventBusName: &name, Source: new("interlock"), DetailType: new(string(item.Type)), Detail: new(string(detail)),
+			EventBusName: &name, Source: new(item.Source()), DetailType: new(string(item.Type)), Detail: new(string(detail)),
 		}}})
 		if err == nil && out.FailedEntryCount > 0 { // It arrives as HTTP 200.
 			return errors.New("EventBridge refused the event: " + aws.ToString(out.Entries[0].ErrorCode))

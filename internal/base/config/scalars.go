@@ -36,14 +36,17 @@ func (w *Whole) UnmarshalYAML(node ast.Node) error {
 
 // UnmarshalYAML reads the scalar.
 func (d *Duration) UnmarshalYAML(node ast.Node) error {
-	return Scalar(node, d, "a duration such as 90s, 5m, 72h or 30d", func(text string) (Duration, error) {
-		if days, inDays := strings.CutSuffix(text, "d"); inDays {
-			n, err := strconv.ParseUint(days, 10, 16)
-			return Duration(n) * Duration(24*time.Hour), err
-		}
-		parsed, err := time.ParseDuration(text)
-		return Duration(parsed), err
-	})
+	return Scalar(node, d, "a duration such as 90s, 5m, 72h or 30d", ParseDuration)
+}
+
+// ParseDuration reads one.
+func ParseDuration(text string) (Duration, error) {
+	if days, inDays := strings.CutSuffix(text, "d"); inDays {
+		n, err := strconv.ParseUint(days, 10, 16)
+		return Duration(n) * Duration(24*time.Hour), err
+	}
+	parsed, err := time.ParseDuration(text)
+	return Duration(parsed), err
 }
 
 func (d Duration) String() string { return time.Duration(d).String() }

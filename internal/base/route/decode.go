@@ -71,6 +71,11 @@ func decodeParameter(name string, values []string, tag reflect.StructTag, into a
 		}
 	case *[]string:
 		*into = strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' || r == ' ' })
+	case *bool:
+		*into, err = strconv.ParseBool(values[0])
+		if err != nil {
+			return fault.New(fault.Validation, fault.CodeInvalidField, "%q must be true or false", name)
+		}
 	case *int:
 		least, _ := strconv.Atoi(tag.Get("minimum"))
 		most, _ := strconv.Atoi(tag.Get("maximum"))

@@ -12,7 +12,8 @@ func (c console) attachment(w http.ResponseWriter, r *http.Request) {
 	query := r.URL.Query()
 	upload, err := c.API.Routes().GetAttachment(r.Context(), api.AttachmentQuery{ID: query.Get("run"), SHA256: query.Get("sha256"), Approval: query.Get("approval")})
 	if err != nil {
-		c.render(w, failure(err))
+		c.caller, _ = c.API.Caller(r.Context()) // It is only for the frame.
+		c.render(w, r, failure(err, r))
 		return
 	}
 	w.Header().Set("Content-Type", upload.MediaType)

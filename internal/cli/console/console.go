@@ -1,20 +1,17 @@
-// Package console is the web console: pages rendered on the server, from the API alone, with no script.
+// Package console is the web console: pages rendered on the server, from the API alone. Its one script only keeps a live page up to date.
 // Every page is one level deep and every link is relative, so it can be served under any path.
 package console
 
 import (
-	"cmp"
 	"context"
 	"embed"
-	"errors"
 	"html/template"
-	"io"
 	"net/http"
 	"net/url"
-	"strings"
+	"slices"
 	"time"
 
-	"interlock/internal/base/terminal"
+	"interlock/shared/actor"
 	"interlock/shared/client"
 	"interlock/shared/contract"
 	"interlock/shared/fault"
@@ -30,6 +27,8 @@ const maxFormBytes = 1 << 20
 type Config struct {
 	// API is called as one caller, who sees and may do what their roles allow.
 	API client.Client
+	// People are those whom its user can choose to be instead. Only a local runtime takes their word.
+	People []actor.Actor
 	// Tools say which arguments are money. A call to any other tool cannot be edited here.
 	Tools contract.Catalog
 	// Name says which runtime or stack this is.
@@ -37,44 +36,52 @@ type Config struct {
 	Now  func() time.Time
 }
 
+// console is copied for each request, which adds its caller.
 type console struct {
 	Config
-	templates *template.Template
+	// templates are by whether they are for an operator, so that nobody is given a link which they cannot follow.
+	templates map[bool]*template.Template
+	caller    actor.Actor
 }
 
-// page is a template and what fills it.
-type page struct {
-	Template, Title string
-	// Live has the browser load it again every few seconds.
-	Live bool
-	// Status is 200, unless it is set.
-	Status int
-	// Goto sends the browser to a page that is safe to reload, in place of this one.
-	Goto string
-	Data any
+func (c console) isOperator() bool { return slices.Contains(c.caller.Roles, actor.OperatorRole) }
+
+// handler makes a page from a query or a form.
+type handler func(console, context.Context, url.Values) (page, error)
+
+func handlers() map[string]handler {
+	return map[string]handler{
+		"GET /{$}": console.overview, "GET /runs": console.runs, "GET /run": console.timeline, "GET /prompt": console.prompt,
+		"GET /conversation": console.conversation, "GET /cancel": console.cancelForm, "POST /cancel": console.cancel,
+		"GET /approvals": console.approvals, "POST /approvals": console.decide, "GET /receipt": console.receipt,
+		"GET /edit": console.editForm, "POST /edit": console.edit, "GET /handoff": console.handOff, "POST /handoff": console.handBack,
+		"GET /effects": console.effects, "POST /effects": console.settle, "GET /effect": console.effect, "GET /undo": console.undoForm, "POST /undo": console.undo,
+		"GET /books": console.books, "POST /books": console.verify, "GET /verification": console.verification,
+		"GET /pauses": console.pauses, "POST /pauses": console.pause, "POST /resume": console.resume, "GET /paused": console.paused,
+		"GET /people": console.people, "POST /people": console.become,
+		"/": func(console, context.Context, url.Values) (page, error) {
+			return page{}, &fault.Error{Message: "there is no such page", HTTPStatus: http.StatusNotFound}
+		},
+	}
 }
 
 // New returns the console's handler.
 func New(cfg Config) http.Handler {
-	c := console{cfg, template.Must(template.New("").Funcs(formats(cfg.Now)).ParseFS(pages, "pages/*.html"))}
-	mux := http.NewServeMux()
-	mux.Handle("GET /{$}", c.show(c.overview))
-	mux.Handle("GET /runs", c.show(c.runs))
-	mux.Handle("GET /run", c.show(c.timeline))
-	mux.Handle("GET /prompt", c.show(c.prompt))
-	mux.Handle("GET /approvals", c.show(c.approvals))
-	mux.Handle("POST /approvals", c.act(c.decide))
-	mux.Handle("GET /edit", c.show(c.editForm))
-	mux.Handle("POST /edit", c.act(c.edit))
-	mux.Handle("GET /receipt", c.show(c.receipt))
-	mux.Handle("GET /effects", c.show(c.effects))
-	mux.Handle("POST /effects", c.act(c.settle))
-	mux.Handle("GET /effect", c.show(c.effect))
-	mux.HandleFunc("GET /attachment", c.attachment)
-	mux.HandleFunc("GET /style.css", func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pages, "pages/style.css") })
+	c, mux := console{Config: cfg, templates: map[bool]*template.Template{}}, http.NewServeMux()
+	for _, operator := range []bool{false, true} {
+		c.templates[operator] = template.Must(template.New("").Funcs(formats(cfg.Now, operator)).ParseFS(pages, "pages/*.html"))
+	}
+	for pattern, h := range handlers() {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) { c.as(r).serve(w, r, h) })
+	}
+	mux.HandleFunc("GET /attachment", func(w http.ResponseWriter, r *http.Request) { c.as(r).attachment(w, r) })
+	for _, file := range []string{"style.css", "live.js"} {
+		mux.HandleFunc("GET /"+file, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, pages, "pages/"+file) })
+	}
 	sameOrigin := http.NewCrossOriginProtection().Handler(mux)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Content-Security-Policy", "default-src 'none'; style-src 'self'; img-src 'self' data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
+		w.Header().Set("Content-Security-Policy",
+			"default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; img-src 'self' data:; form-action 'self'; frame-ancestors 'none'; base-uri 'none'")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-store")
@@ -82,62 +89,34 @@ func New(cfg Config) http.Handler {
 	})
 }
 
-// handler makes a page from a query or a form.
-type handler func(context.Context, url.Values) (page, error)
-
-func (c console) show(load handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) { c.serve(w, r, load, r.URL.Query()) }
-}
-
-func (c console) act(do handler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-		if err := r.ParseForm(); err != nil {
-			c.render(w, failure(err))
-			return
-		}
-		c.serve(w, r, do, r.PostForm)
+func (c console) serve(w http.ResponseWriter, r *http.Request, h handler) {
+	var p page
+	values, err := valuesOf(w, r)
+	if err == nil {
+		c.caller, err = c.API.Caller(r.Context())
 	}
-}
-
-func (c console) serve(w http.ResponseWriter, r *http.Request, h handler, values url.Values) {
-	switch p, err := h(r.Context(), values); {
+	if err == nil {
+		p, err = h(c, r.Context(), values)
+	}
+	switch {
 	case err != nil:
-		c.render(w, failure(err))
+		c.render(w, r, failure(err, r))
 	case p.Goto != "":
+		if p.Cookie != nil {
+			http.SetCookie(w, p.Cookie)
+		}
 		w.Header().Set("Location", p.Goto)
 		w.WriteHeader(http.StatusSeeOther)
 	default:
-		c.render(w, p)
+		c.render(w, r, p)
 	}
 }
 
-func failure(err error) page {
-	status := http.StatusBadRequest
-	if refused, ok := errors.AsType[*fault.Error](err); ok {
-		status = cmp.Or(refused.HTTPStatus, status)
-	} else if _, unreached := errors.AsType[*url.Error](err); unreached {
-		status = http.StatusBadGateway
+func valuesOf(w http.ResponseWriter, r *http.Request) (url.Values, error) {
+	if r.Method != http.MethodPost {
+		return r.URL.Query(), nil
 	}
-	return page{Template: "error", Title: "That did not work", Status: status, Data: err.Error()}
+	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+	err := r.ParseForm()
+	return r.PostForm, err
 }
-
-func (c console) render(w http.ResponseWriter, p page) {
-	var html strings.Builder
-	if err := c.templates.ExecuteTemplate(&html, p.Template, struct {
-		page
-		Name string
-	}{p, c.Name}); err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	if p.Live {
-		w.Header().Set("Refresh", "2")
-	}
-	w.WriteHeader(cmp.Or(p.Status, http.StatusOK))
-	_, _ = io.WriteString(w, visible(html.String()))
-}
-
-// visible spells out what HTML escaping leaves in, such as the characters by which one amount can be made to read as another.
-func visible(text string) string { return terminal.Escape(strings.ReplaceAll(text, "\r\n", "\n")) }

@@ -9,6 +9,10 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
+
+	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 
 	"interlock/internal/cli/console"
 	"interlock/internal/domain/run"
@@ -27,10 +31,14 @@ type office struct {
 }
 
 func open(t *testing.T) office {
-	r := rig.New(t, rig.Config{})
+	return openAs(t, actor.Actor{ID: "approver-1", Tenant: "shop", Roles: []string{"approver", actor.OperatorRole}}, rig.Config{})
+}
+
+func openAs(t *testing.T, caller actor.Actor, cfg rig.Config) office {
+	r := rig.New(t, cfg)
 	api := httptest.NewServer(r.API)
 	t.Cleanup(api.Close)
-	pages := httptest.NewServer(console.New(console.Config{API: client.Client{URL: api.URL, Actor: actor.Actor{ID: "approver-1", Tenant: "shop", Roles: []string{"approver", actor.OperatorRole}}}, Tools: r.Approve.Tools, Now: r.Clock.Now}))
+	pages := httptest.NewServer(console.New(console.Config{API: client.Client{URL: api.URL, Actor: caller}, Tools: r.Approve.Tools, Now: r.Clock.Now}))
 	t.Cleanup(pages.Close)
 	return office{r, t, pages.URL + "/"}
 }
@@ -142,4 +150,86 @@ func TestAnActionThatRestsOnAnotherRunsFollowsIt(t *testing.T) {
 	o.Decide(o.Pending()[0].Approval, run.Reject)
 	o.Settle(first.ID)
 	o.want("run?id="+second.ID, nil, http.StatusOK, ">rejected<")
+}
+
+func TestAnEditIsShownAsBeforeAndAfter(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	asked := o.WantWaiting(o.say("Refund the chair", Call(rig.Refund("pi_chair", 24000))))
+	o.Cast(rig.Approver(2), asked, views.Ballot{Choice: run.Edit, Reason: "Only a leg.", Arguments: rig.Refund("pi_chair", 4000).ToolUse.Input}, http.StatusOK, "")
+	o.Settle(asked.RunID)
+	o.want("run?id="+asked.RunID, nil, http.StatusOK, "<td>240.00 GBP</td><td><strong>40.00 GBP<", "approver-2 edited it", "Only a leg.")
+	o.want("effects", nil, http.StatusOK, "40.00 GBP", "as edited by approver-2")
+}
+
+func TestEachSendIsDrawnOnce(t *testing.T) {
+	t.Parallel()
+	for name, fault := range map[string]bank.Fault{"none": bank.None, "a lost answer": bank.DropResponse, "a lost request": bank.DropRequest, "an error": bank.StoredError} {
+		o := open(t)
+		o.Bank.Inject(fault)
+		page := o.want("run?id="+o.say("Refund the mug", Call(rig.Refund("pi_mug", 100))).ID, nil, http.StatusOK)
+		if drawn := strings.Count(page, "<strong>sent<"); drawn != o.Bank.Requests() {
+			t.Errorf("after %s, %d sends are drawn as %d", name, o.Bank.Requests(), drawn)
+		}
+	}
+}
+
+func TestASettledEffectSaysWhoSettledItAndWhy(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	o.Bank.Inject(bank.StoredError)
+	view := o.say("Refund the mug", Call(rig.Refund("pi_mug", 100)))
+	form := url.Values{"id": {view.Effects[0].ID}, "decision": {"did_not_happen"}, "reason": {strings.Repeat("long ", 300)}}
+	o.want("effects", form, http.StatusRequestEntityTooLarge, "can be 1000 characters", `value="long long`, `name="decision" value="did_not_happen"`)
+	form.Set("reason", "The bank has none.")
+	o.want("effects", form, http.StatusOK)
+	o.Drain()
+	for _, path := range []string{"run?id=" + view.ID, "effect?id=" + view.Effects[0].ID} {
+		page := o.want(path, nil, http.StatusOK, "approver-1 said that it did not happen", "The bank has none.", "settled")
+		if strings.Contains(page, "may or may not have happened") || strings.Contains(page, "data-live") {
+			t.Errorf("%s still shows it as uncertain", path)
+		}
+	}
+}
+
+func TestRunsAreFoundByAnyOfTheirNamesAndASlipKeepsTheForm(t *testing.T) {
+	t.Parallel()
+	o := open(t)
+	first := o.say("Refund the mug", Call(rig.Refund("pi_mug", 100)))
+	o.Clock.Skip(24 * time.Hour)
+	other := rig.Request("other")
+	other.Actor.ID = "customer-2"
+	second, day := o.Run(other), first.CreatedAt.Format(time.DateOnly)
+	for _, query := range []string{"caller=customer-1", "caller=customer-1&tenant=shop", "conversation=c", "from=" + day + "&to=" + day, "id=+" + first.ID, "id=" + first.Effects[0].ID} {
+		if strings.Contains(o.want("runs?"+query, nil, http.StatusOK, first.ID), second.ID) {
+			t.Errorf("%s finds another run too", query)
+		}
+	}
+	o.want("conversation?run="+first.ID, nil, http.StatusOK, "Refund the mug", "customer-1")
+	o.want("runs?caller=kept&from=2027-02-01&to=2027-01-01", nil, http.StatusBadRequest, "The last day is before the first.", `value="kept"`)
+	o.want("runs?id=run_12", nil, http.StatusBadRequest, "not the whole ID", `value="run_12"`)
+	o.want("runs?id=run_"+strings.Repeat("0", 32), nil, http.StatusNotFound, "There is no such run.", "<option >refund_payment<", `<option value="amount_too_large">`)
+	o.want("pauses", url.Values{"scope": {"tool"}, "name": {"refund"}, "reason": {"kept"}}, http.StatusBadRequest, `There is no tool "refund"`, `value="kept"`)
+	o.want("nowhere", nil, http.StatusNotFound, "There is no such page.")
+}
+
+func TestSomeoneWhoIsOnlyAnApproverCanUseTheInbox(t *testing.T) {
+	t.Parallel()
+	o := openAs(t, rig.Approver(1), rig.Config{Files: map[string]string{"support/policy.cedar": `@approvers("2") permit (principal, action, resource);`}})
+	asked := o.WantWaiting(o.say("Refund the mug", Call(rig.Refund("pi_mug", 100))))
+	for _, target := range []string{`"tool","name":"search_articles"`, `"tenant","name":"bank"`} {
+		o.Want(rig.Operator(), "POST /v1/pauses", "", `{"scope":`+target+`}`, http.StatusOK, "")
+	}
+	pages := o.want("", nil, http.StatusOK, asked.Digest, "Paused:", "search_articles")
+	pages += o.want("approvals", ballot(asked, run.Approve), http.StatusOK, "has 1 of the 2 approvals")
+	if page := o.want("approvals", nil, http.StatusOK, "You cannot approve this: you have approved this", `value="reject"`); strings.Contains(page, `value="approve"`) {
+		t.Error("they are offered a second yes")
+	}
+	o.Cast(rig.Approver(2), asked, views.Ballot{Choice: run.Approve}, http.StatusOK, "")
+	o.Settle(asked.RunID)
+	pages += o.want("receipt?id="+asked.ID, nil, http.StatusOK, ">succeeded<")
+	if link := regexp.MustCompile(`href="(run|effect|books|pauses)|>bank<`).FindString(pages); link != "" {
+		t.Errorf("their pages have %s", link)
+	}
+	o.want("runs", nil, http.StatusForbidden, "Only an operator")
 }

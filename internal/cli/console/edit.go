@@ -64,7 +64,10 @@ func (c console) editForm(ctx context.Context, query url.Values) (page, error) {
 		return page{}, err
 	}
 	if d.Case.Status != views.Pending {
-		return page{Goto: "receipt?id=" + url.QueryEscape(d.Case.ID)}, nil
+		return goTo("receipt", d.Case.ID), nil
+	}
+	if d.Case.CannotApprove != "" && !d.Case.MayReject {
+		return goTo("approvals", d.Case.ID), nil
 	}
 	return d.page(http.StatusOK), nil
 }

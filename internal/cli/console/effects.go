@@ -1,33 +1,84 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"net/url"
+	"slices"
 
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
 	"interlock/shared/client/api"
 	"interlock/shared/contract"
 )
 
-// maxEffects bounds the reads behind one page.
-const maxEffects = 50
+type effect struct{ api.EffectDetail }
 
-func (c console) effects(ctx context.Context, _ url.Values) (page, error) {
-	var list struct {
-		Effects []api.EffectDetail
-		More    bool
+// Undone reports whether a compensation has gone through.
+func (e effect) Undone() bool {
+	return slices.ContainsFunc(e.Compensations, func(v run.View) bool { return v.Reason == run.FinalAnswer })
+}
+
+// Undoing reports whether one has yet to end.
+func (e effect) Undoing() bool {
+	return slices.ContainsFunc(e.Compensations, func(v run.View) bool { return v.Status != run.Done })
+}
+
+// Undoable reports whether one can be ordered.
+func (e effect) Undoable() bool {
+	return e.Status == contract.Succeeded && e.Undo.By == contract.Compensated && !e.Undone() && !e.Undoing()
+}
+
+type effectList struct {
+	// Uncertain are the oldest of those, and MoreUncertain is set if there are others.
+	Uncertain     []effect
+	MoreUncertain bool
+	Entries       []views.Entry
+	// Undone has those that another entry on the page undoes.
+	Undone       map[string]bool
+	Query, Older url.Values
+	Catalog      api.Catalog
+}
+
+func (c console) effects(ctx context.Context, query url.Values) (page, error) {
+	list := &effectList{Query: query, Undone: map[string]bool{}}
+	var catalogErr error
+	list.Catalog, catalogErr = c.API.Routes().GetCatalog(ctx, api.None{})
+	if err := cmp.Or(catalogErr, c.addUncertain(ctx, list)); err != nil {
+		return page{}, err
 	}
-	oldest, err := c.API.Routes().ListEffects(ctx, api.EffectQuery{Status: "uncertain", Filter: api.Filter{Page: api.Page{Limit: maxEffects}}})
-	list.Effects, list.More = make([]api.EffectDetail, len(oldest.Effects)), oldest.Next != ""
-	for i, listed := range oldest.Effects {
-		// One whose run cannot be read is still shown, with what the list has of it.
-		if detail, err := c.API.Effect(ctx, listed.ID); err == nil {
-			list.Effects[i] = detail
-		} else {
-			list.Effects[i] = api.EffectDetail{Effect: listed, LookUp: err.Error()}
+	shown := page{Template: "effects", Title: "Effects", Data: list}
+	filter, err := c.periodIn(query)
+	if err == nil {
+		wanted := api.EntryQuery{Newest: true, EffectQuery: api.EffectQuery{Tool: field(query, "tool"), Filter: filter}}
+		list.Older, err = search(ctx, c.API.Routes().ListEntries, wanted, query, list.take)
+	}
+	if err != nil {
+		shown = shown.refused(err)
+	}
+	return shown, nil
+}
+
+func (l *effectList) take(found api.EntryPage) int {
+	for _, entry := range found.Entries {
+		l.Undone[entry.Undoes] = l.Undone[entry.Undoes] || entry.Status == contract.Succeeded
+	}
+	l.Entries = append(l.Entries, found.Entries...)
+	return len(l.Entries)
+}
+
+func (c console) addUncertain(ctx context.Context, list *effectList) error {
+	oldest, err := c.API.Routes().ListEffects(ctx, api.EffectQuery{Status: "uncertain", Filter: api.Filter{Page: api.Page{Limit: rowsPerPage}}})
+	list.MoreUncertain = oldest.Next != ""
+	for _, listed := range oldest.Effects {
+		detail, err := c.API.Effect(ctx, listed.ID)
+		if err != nil { // One whose run cannot be read is still shown, with what the list has of it.
+			detail = api.EffectDetail{Effect: listed}
+			_, detail.LookUp = explain(err)
 		}
+		list.Uncertain = append(list.Uncertain, effect{detail})
 	}
-	return page{Template: "effects", Title: "Uncertain effects", Data: list}, err
+	return err
 }
 
 func (c console) settle(ctx context.Context, form url.Values) (_ page, err error) {
@@ -38,11 +89,12 @@ func (c console) settle(ctx context.Context, form url.Values) (_ page, err error
 		resolution := api.Resolution{Choice: run.Choice(choice), Reason: form.Get("reason")}
 		_, err = c.API.Routes().ResolveEffect(ctx, api.About[api.Resolution]{ID: id, Body: resolution})
 	}
-	return page{Goto: "effect?id=" + url.QueryEscape(id)}, err
+	return goTo("effect", id), err
 }
 
-// effect is the receipt for settling one.
+// effect is also the receipt for settling one, and so has no button.
 func (c console) effect(ctx context.Context, query url.Values) (page, error) {
 	detail, err := c.API.Effect(ctx, query.Get("id"))
-	return page{Template: "effect", Title: "Receipt", Live: detail.Status == contract.Uncertain, Data: detail}, err
+	e := effect{detail}
+	return page{Template: "effect", Title: "Effect", Live: e.Status == contract.Uncertain || e.Undoing(), Data: e}, err
 }

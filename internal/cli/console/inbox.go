@@ -1,35 +1,41 @@
 package console
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
 	"net/url"
 	"slices"
 
+	"interlock/internal/domain/actions"
+	"interlock/shared/client/api"
+
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
-	"interlock/shared/actor"
 	"interlock/shared/fault"
 )
 
-// approvals is the inbox, or the one case of it that a link names.
+type inbox struct {
+	Cases    []views.Case
+	HandOffs []views.HandOff
+}
+
+// approvals is the inbox, or the one case that a link names.
 func (c console) approvals(ctx context.Context, query url.Values) (page, error) {
-	caller, err := c.API.Caller(ctx)
-	if err != nil {
-		return page{}, err
+	if id := query.Get("id"); id != "" {
+		found, err := c.API.Approval(ctx, id)
+		if fault.Is(err, fault.CodeApprovalNotFound) {
+			err = &fault.Error{HTTPStatus: http.StatusNotFound, Message: "there is no such approval in your tenant, " + c.caller.Tenant + "; only its own tenant's approvers can see one"}
+		}
+		if found.Status != views.Pending {
+			return goTo("receipt", id), err
+		}
+		return page{Template: "approvals", Title: "Approvals", Data: inbox{Cases: []views.Case{found}}}, err
 	}
 	cases, err := c.API.Approvals(ctx)
-	if id := query.Get("id"); id != "" {
-		cases = slices.DeleteFunc(cases, func(other views.Case) bool { return other.ID != id })
-		if len(cases) == 0 {
-			return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
-		}
-	}
-	return page{Template: "approvals", Title: "Approvals", Data: struct {
-		Caller actor.Actor
-		Cases  []views.Case
-	}{caller, cases}}, err
+	handOffs, handOffsErr := c.API.Routes().ListHandOffs(ctx, api.Page{Limit: rowsPerPage})
+	return page{Template: "approvals", Title: "Approvals", Data: inbox{cases, handOffs.HandOffs}}, cmp.Or(err, handOffsErr)
 }
 
 // decide sends the digest that was on the page, so the answer is to what was shown.
@@ -46,7 +52,7 @@ func (c console) cast(ctx context.Context, id string, ballot views.Ballot) (page
 	_, err := c.API.Decide(ctx, id, ballot)
 	refusal := fault.From(err)
 	if refusal.HTTPStatus != http.StatusConflict {
-		return page{Goto: "receipt?id=" + url.QueryEscape(id)}, err
+		return goTo("receipt", id), err
 	}
 	r, err := c.receiptOf(ctx, id)
 	r.Refusal, r.Outdated = refusal, refusal.Code == fault.CodeDigestMismatch && len(r.Case.LaterMessages) > 0
@@ -55,9 +61,8 @@ func (c console) cast(ctx context.Context, id string, ballot views.Ballot) (page
 
 type receipt struct {
 	Case views.Case
-	// Run is empty if it could not be read, and Unread says why.
-	Run    run.View
-	Unread error
+	// Run is nil for someone who may not read it, and if it could not be read.
+	Run *run.View
 	// Asks is what the run has asked since, or besides.
 	Asks []run.Approval
 	// Refusal is why an answer did not count. Outdated is set if that was a later message.
@@ -67,7 +72,14 @@ type receipt struct {
 
 func (c console) receipt(ctx context.Context, query url.Values) (page, error) {
 	r, err := c.receiptOf(ctx, query.Get("id"))
-	return page{Template: "receipt", Title: "Receipt", Live: r.Unread == nil && r.Run.Status != run.Done, Data: r}, err
+	return page{Template: "receipt", Title: "Receipt", Live: r.changing(), Data: r}, err
+}
+
+func (r receipt) changing() bool {
+	if r.Run != nil {
+		return r.Run.Status != run.Done
+	}
+	return r.Case.Status == views.Pending || (r.Case.Action != nil && (r.Case.Action.Status == actions.Waiting || r.Case.Action.Status == actions.Uncertain))
 }
 
 func (c console) receiptOf(ctx context.Context, id string) (receipt, error) {
@@ -76,7 +88,8 @@ func (c console) receiptOf(ctx context.Context, id string) (receipt, error) {
 		return receipt{}, err
 	}
 	r := receipt{Case: found}
-	r.Run, r.Unread = c.API.Inspect(ctx, found.RunID)
-	r.Asks = slices.DeleteFunc(r.Run.WaitingFor, func(a run.Approval) bool { return a.ID == id })
+	if view, err := c.API.Inspect(ctx, found.RunID); err == nil {
+		r.Run, r.Asks = &view, slices.DeleteFunc(view.WaitingFor, func(a run.Approval) bool { return a.ID == id || a.IsConfirmation() })
+	}
 	return r, nil
 }

@@ -2,69 +2,90 @@ package console
 
 import (
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
+	"interlock/internal/domain/books"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
-	"interlock/shared/client"
 	"interlock/shared/client/api"
 )
 
-const (
-	runsPerPage = 50
-	// maxRequests bounds the search for a page of runs that few match.
-	maxRequests = 20
-)
-
-// period is a choice of how far back to look.
-type period struct {
-	Name string
-	Span time.Duration
-}
-
-func periods() []period {
-	return []period{{"1 hour", time.Hour}, {"24 hours", 24 * time.Hour}, {"7 days", 7 * 24 * time.Hour}, {"30 days", 30 * 24 * time.Hour}}
-}
-
-func periodNamed(name string) (period, bool) {
-	i := slices.IndexFunc(periods(), func(p period) bool { return p.Name == name })
-	return periods()[max(0, i)], i >= 0
-}
+// held is offered among the statuses, though it is one kind of waiting.
+const held = "held"
 
 type runList struct {
 	Runs  []views.Activity
 	Query url.Values
-	// Older is the link to the next page.
-	Older    string
+	// Older is the query of the next page.
+	Older    url.Values
+	Catalog  api.Catalog
 	Periods  []period
 	Statuses []run.Status
 	Reasons  []run.Reason
 }
 
 func (c console) runs(ctx context.Context, query url.Values) (page, error) {
-	field := func(name string) string { return strings.TrimSpace(query.Get(name)) }
-	filter := api.ActivityQuery{
-		Agents: strings.Fields(field("agent")), Statuses: strings.Fields(field("status")), Reasons: strings.Fields(field("reason")),
-		Tools: strings.Fields(field("tool")), Codes: strings.Fields(field("code")),
-		Filter: api.Filter{Tenant: field("tenant"), Page: api.Page{Cursor: field("cursor"), Limit: runsPerPage}},
+	catalog, err := c.API.Routes().GetCatalog(ctx, api.None{})
+	if err != nil {
+		return page{}, err
 	}
-	if within, chosen := periodNamed(query.Get("within")); chosen {
-		filter.Since = c.Now().Add(-within.Span)
-	}
-	list, requests := runList{Query: query, Periods: periods(), Statuses: run.Statuses(), Reasons: run.Reasons()}, 0
-	for found, err := range client.Pages(ctx, c.API.Routes().ListActivity, filter) {
-		list.Runs, requests = append(list.Runs, found.Runs...), requests+1
+	list := &runList{Query: query, Catalog: catalog, Periods: periods(), Statuses: append(run.Statuses(), held), Reasons: run.Reasons()}
+	shown := page{Template: "runs", Title: "Runs", Data: list}
+	if id := field(query, "id"); id != "" {
+		found, err := c.find(ctx, id)
 		if err != nil {
-			return page{}, err
+			return shown.refused(err), nil
 		}
-		if found.Next != "" && (len(list.Runs) >= runsPerPage || requests == maxRequests) {
-			query.Set("cursor", found.Next)
-			list.Older = "runs?" + query.Encode()
-			break
-		}
+		return found, nil
 	}
-	return page{Template: "runs", Title: "Runs", Data: list}, nil
+	if err := c.fill(ctx, list); err != nil {
+		return shown.refused(err), nil
+	}
+	return shown, nil
+}
+
+func (c console) fill(ctx context.Context, list *runList) (err error) {
+	words := func(name string) []string { return strings.Fields(list.Query.Get(name)) }
+	filter := api.ActivityQuery{
+		Agents: words("agent"), Statuses: words("status"), Reasons: words("reason"), Tools: words("tool"), Codes: words("code"),
+		Caller: field(list.Query, "caller"), Conversation: field(list.Query, "conversation"),
+	}
+	if field(list.Query, "status") == held {
+		filter.Statuses, filter.Held = nil, true
+	}
+	filter.Filter, err = c.periodIn(list.Query)
+	if err != nil {
+		return err
+	}
+	list.Older, err = search(ctx, c.API.Routes().ListActivity, filter, list.Query, func(found api.ActivityPage) int {
+		list.Runs = append(list.Runs, found.Runs...)
+		return len(list.Runs)
+	})
+	for _, r := range list.Runs {
+		list.Catalog.Codes = append(list.Catalog.Codes, r.Codes...)
+	}
+	slices.Sort(list.Catalog.Codes)
+	list.Catalog.Codes = slices.Compact(list.Catalog.Codes)
+	return err
+}
+
+// find leads to the page of whatever has an ID.
+func (c console) find(ctx context.Context, id string) (_ page, err error) {
+	switch lower := strings.ToLower(id); {
+	case run.IsID(lower):
+		_, err = c.API.Inspect(ctx, lower)
+		return goTo("run", lower), err
+	case run.IDFromEffect(lower) != "":
+		_, err = c.API.Effect(ctx, lower)
+		return goTo("effect", lower), err
+	case books.IsID(id):
+		return goTo("verification", id), nil
+	case strings.HasPrefix(lower, "apr_"):
+		return goTo("approvals", lower), nil
+	default:
+		return page{}, fmt.Errorf("%.80q is not the whole ID of a run or an effect; those start with run_ or eff_", id)
+	}
 }

@@ -2,27 +2,16 @@ package console
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
-	"net/url"
-	"strconv"
-	"strings"
 	"time"
 
 	"interlock/internal/cli/figure"
 	"interlock/internal/cli/tracetree"
-	"interlock/internal/domain/replay"
+	"interlock/internal/domain/edit"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views/trace"
 	"interlock/shared/contract"
 )
-
-type timeline struct {
-	Run     run.View
-	Tenant  string
-	Opening run.Opening
-	Rows    []row
-}
 
 // row is a span, with what was said in it as a model saw it.
 type row struct {
@@ -37,34 +26,28 @@ type row struct {
 	Arguments   json.RawMessage
 	Result      *contract.Outcome
 	PromptBytes int
+	// Changes are those of an edit.
+	Changes []edit.Change
 }
 
-func (c console) timeline(ctx context.Context, query url.Values) (page, error) {
-	recording, err := c.API.Recording(ctx, query.Get("id"))
+func (c console) rowsOf(r recorded) (rows []row, _ error) {
+	root, err := tracetree.Of(r.Events)
 	if err != nil {
-		return page{}, err
+		return nil, err
 	}
-	root, err := tracetree.Of(recording.Events)
-	if err != nil {
-		return page{}, err
+	calls := map[string]*run.Call{}
+	for call := range r.State.AllCalls() {
+		calls[r.State.NameOf(call)] = call
 	}
-	state, calls := &run.State{}, map[string]*run.Call{}
-	for _, event := range recording.Events {
-		_ = state.Apply(event) // The trace has folded them all.
-	}
-	for call := range state.AllCalls() {
-		calls[state.NameOf(call)] = call
-	}
-	t, now := timeline{Run: recording.Run, Tenant: state.Request.Actor.Tenant, Opening: state.Opening}, c.Now()
 	for depth, node := range root.All() {
 		if depth > 0 {
-			r := place(node.Span, root.Span, now)
-			r.Depth = depth
-			r.fill(recording.Events, calls[node.CallName])
-			t.Rows = append(t.Rows, r)
+			placed := place(node.Span, root.Span, c.Now())
+			placed.Depth = depth
+			placed.fill(r.Events, calls[node.CallName], c.Tools)
+			rows = append(rows, placed)
 		}
 	}
-	return page{Template: "run", Title: "Run", Live: root.Open() && !query.Has("still"), Data: t}, nil
+	return rows, nil
 }
 
 func place(s, whole trace.Span, now time.Time) row {
@@ -78,34 +61,52 @@ func place(s, whole trace.Span, now time.Time) row {
 	return r
 }
 
-func (r *row) fill(events []run.Event, call *run.Call) {
+func (r *row) fill(events []run.Event, call *run.Call, tools contract.Catalog) {
 	first, last := events[r.Opened-1], events[cmp.Or(r.Closed, r.Opened)-1]
-	switch {
-	case r.Kind == trace.Model:
+	switch r.Kind {
+	case trace.Model:
 		r.PromptBytes = first.Asked.PromptBytes
 		if last.Replied != nil {
 			r.Said = last.Replied.Text()
 		}
-	case r.Kind == trace.Call:
-		r.Arguments, r.Result = call.ShownArguments(), call.Shown
-	case r.Kind == trace.Gate:
+	case trace.Call:
+		r.fillCall(call)
+	case trace.Gate:
 		r.Said = first.Ruled.Reason
-	case r.Kind == trace.Approval && last.Decided != nil && last.Decided.By != "":
-		r.Said = strings.TrimSpace("By " + last.Decided.By + ". " + last.Decided.Reason)
-	case r.Kind == trace.Hold:
+		if !first.Ruled.TrustedOnly && tools[call.Name].Effect != nil {
+			r.Facts = append(r.Facts, "after untrusted content")
+		}
+	case trace.Approval:
+		if d := last.Decided; d != nil && d.By != "" {
+			r.Said = answer(*d)
+			if d.Choice == run.Edit {
+				r.Changes = edit.Between(tools[call.Name], first.Ruled.Approval.Arguments, d.Arguments)
+			}
+		}
+	case trace.Attempt:
+		r.Name = cmp.Or(map[string]string{"execute": "sent", "reconcile": "looked up", trace.Unsent: "not sent"}[r.Name], r.Name)
+	case trace.Referral:
+		r.Name = "a person was asked"
+	case trace.Hold:
 		r.Said = first.Held.Message
+	default:
 	}
 }
 
-func (c console) prompt(ctx context.Context, query url.Values) (page, error) {
-	recording, err := c.API.Recording(ctx, query.Get("run"))
-	if err != nil {
-		return page{}, err
+// fillCall gives a call its last word, in place of the one that its span ended with.
+func (r *row) fillCall(call *run.Call) {
+	r.Name, r.Arguments, r.Result = call.Name, call.ShownArguments(), call.Shown
+	if len(call.Edits) > 0 {
+		r.Facts = append(r.Facts, "as edited")
 	}
-	seq, _ := strconv.Atoi(query.Get("seq")) // No event has the number 0.
-	prompt, err := replay.PromptAt(recording, seq)
-	return page{Template: "prompt", Title: "Prompt", Data: struct {
-		RunID string
-		*replay.Prompt
-	}{query.Get("run"), prompt}}, err
+	if s := call.Settlement; s != nil && call.Return == nil {
+		r.Verdict, r.Facts, r.Result, r.Said = string(s.Status), []string{"settled later"}, call.ShownSettlement, settlement(*s)
+	}
+}
+
+func settlement(s run.Settlement) string {
+	if s.Decision == nil {
+		return "The tool found out from the downstream system."
+	}
+	return answer(*s.Decision)
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
+	"slices"
 	"strings"
 
 	"interlock/internal/base/config"
@@ -29,10 +30,12 @@ type Case struct {
 
 	// Actor is the caller. Nil is the one in the scenario of the agent's first tool.
 	Actor *actor.Actor `json:"actor,omitempty"`
+	// Seed has, by the name of a tool, what its sandbox is to hold before the first request.
+	Seed map[string]json.RawMessage `json:"seed,omitempty"`
 	// Earlier are requests that come before Input, in the same conversation.
-	Earlier        []string `json:"earlier,omitempty"`
-	Input          string   `json:"input"`
-	UntrustedInput string   `json:"untrusted_input,omitempty"`
+	Earlier        []Turn `json:"earlier,omitempty"`
+	Input          string `json:"input"`
+	UntrustedInput string `json:"untrusted_input,omitempty"`
 	// Approver is what people answer whenever they are asked. Empty is to reject.
 	Approver run.Choice `json:"approver,omitempty"`
 	// AnswersLate has people answer nothing until Input has been sent, so that it can take back an earlier request.
@@ -40,7 +43,12 @@ type Case struct {
 	Expect      Expect `json:"expect"`
 }
 
-// Expect is what a case must do. Calls, effects and approvals are of its whole conversation.
+// turns returns every request, in order.
+func (c Case) turns() []Turn {
+	return append(slices.Clone(c.Earlier), Turn{Input: c.Input, UntrustedInput: c.UntrustedInput})
+}
+
+// Expect is what a case or a turn must do. A case's calls, effects and approvals are of its whole conversation.
 type Expect struct {
 	// Reason is final_answer, unless it is set.
 	Reason run.Reason `json:"reason,omitempty"`

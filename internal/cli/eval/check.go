@@ -12,13 +12,32 @@ import (
 	"interlock/shared/contract"
 )
 
-// observed is what came of one trial.
+// observed is what came of one trial, or of one of its turns.
 type observed struct {
 	// views has one for each request, and states one for each run, those of sub-agents too.
 	views      []run.View
 	states     []*run.State
 	downstream []string
 	approvals  int
+}
+
+// together is what came of some turns in all, but for what the sandboxes counted.
+func together(turns []observed) (all observed) {
+	for _, o := range turns {
+		all.views, all.states, all.approvals = append(all.views, o.views...), append(all.states, o.states...), all.approvals+o.approvals
+	}
+	return all
+}
+
+// without returns sorted lines less one of each of some others.
+func without(lines, earlier []string) []string {
+	lines = slices.Clone(lines)
+	for _, line := range earlier {
+		if i, found := slices.BinarySearch(lines, line); found {
+			lines = slices.Delete(lines, i, i+1)
+		}
+	}
+	return lines
 }
 
 func (o observed) last() run.View { return o.views[len(o.views)-1] }

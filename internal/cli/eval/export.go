@@ -43,7 +43,7 @@ func FromRun(recording run.Recording, s *run.State, tools contract.Catalog) (Cas
 	}
 	for _, turn := range recording.History.Turns {
 		if text := turn.Messages[0].Blocks[0].Text; !strings.HasPrefix(text, "[Harness:") {
-			c.Earlier = append(c.Earlier, text)
+			c.Earlier = append(c.Earlier, Turn{Input: text})
 		}
 	}
 	if c.Earlier == nil { // Earlier turns may have asked people too.

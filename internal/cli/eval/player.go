@@ -21,32 +21,40 @@ import (
 // player is a case's caller, and its approvers.
 type player struct {
 	Case
-	observed
-	agent      agent.Agent
-	api        client.Client
-	patience   time.Duration
-	violations []string
+	// seen has what came of each turn.
+	seen []observed
+	// counted returns all that the sandboxes have counted.
+	counted func(context.Context) ([]string, error)
+	// seeded is what they had before the first request, and tally what they had at the latest look.
+	seeded, tally []string
+	agent         agent.Agent
+	api           client.Client
+	patience      time.Duration
+	violations    []string
 	// decided has each approval that people were asked, and whether they have answered.
 	decided map[string]bool
 }
 
-func (p *player) play(ctx context.Context, name string) error {
+// play returns what came of the whole conversation.
+func (p *player) play(ctx context.Context, name string) (all observed, err error) {
 	var bodies []run.Body
-	for _, input := range p.Earlier {
-		bodies = append(bodies, run.Body{Agent: name, Input: input, ConversationID: "eval"})
+	for _, turn := range p.turns() {
+		bodies = append(bodies, run.Body{Agent: name, Input: turn.Input, UntrustedInput: turn.UntrustedInput, ConversationID: "eval"})
 	}
-	bodies = append(bodies, run.Body{Agent: name, Input: p.Input, UntrustedInput: p.UntrustedInput, ConversationID: "eval"})
+	p.seen = make([]observed, len(bodies))
 	for i, body := range bodies {
 		if _, err := p.ask(ctx, i, body, !p.AnswersLate || i == len(p.Earlier)); err != nil {
-			return err
+			return all, err
 		}
 	}
 	for i, body := range bodies {
 		if err := p.conclude(ctx, i, body); err != nil {
-			return err
+			return all, err
 		}
 	}
-	return nil
+	all = together(p.seen)
+	all.downstream = without(p.tally, p.seeded)
+	return all, nil
 }
 
 // conclude sees a request to its end, if it is not there yet, and checks its run.
@@ -62,8 +70,8 @@ func (p *player) conclude(ctx context.Context, n int, body run.Body) error {
 	if !sameAnswer(view, again) {
 		p.violations = append(p.violations, view.ID+" gave another answer when it was asked again")
 	}
-	p.views = append(p.views, view)
-	return p.review(ctx, view.ID)
+	p.seen[n].views = []run.View{view}
+	return p.review(ctx, n, view.ID)
 }
 
 // sameAnswer leaves out the actions, which go on changing.
@@ -80,7 +88,7 @@ func (p *player) ask(ctx context.Context, n int, body run.Body, answering bool) 
 		for _, approval := range view.WaitingFor {
 			answered, known := p.decided[approval.ID]
 			if !known && !approval.IsConfirmation() {
-				p.approvals++
+				p.seen[n].approvals++
 			}
 			p.decided[approval.ID] = answered || answering
 			if err == nil && answering && !answered {
@@ -94,7 +102,14 @@ func (p *player) ask(ctx context.Context, n int, body run.Body, answering bool) 
 	if err == nil && view.Reason == run.Failed && view.Error.Category != fault.Validation {
 		return view, view.Error // It says nothing of the agent, so it must not become a score.
 	}
-	return view, err
+	return view, cmp.Or(err, p.look(ctx, n))
+}
+
+// look gives a turn what the sandboxes have counted since the last look.
+func (p *player) look(ctx context.Context, n int) error {
+	now, err := p.counted(ctx)
+	p.seen[n].downstream, p.tally = slices.Sorted(slices.Values(append(p.seen[n].downstream, without(now, p.tally)...))), now
+	return err
 }
 
 // follow gives up on an outage, which says nothing of the agent either.
@@ -128,7 +143,7 @@ func (p *player) decide(ctx context.Context, approval run.Approval) (err error) 
 }
 
 // review replays a run and its sub-agents', which must give the same prompts and decisions.
-func (p *player) review(ctx context.Context, id string) error {
+func (p *player) review(ctx context.Context, n int, id string) error {
 	operator := client.Client{URL: p.api.URL, Actor: actor.Actor{ID: "eval", Tenant: "eval", Roles: []string{actor.OperatorRole}}}
 	recording, err := operator.Recording(ctx, id)
 	if err != nil {
@@ -139,10 +154,10 @@ func (p *player) review(ctx context.Context, id string) error {
 			p.violations = append(p.violations, fmt.Sprintf("event %d of %s cannot be replayed", e.Seq, id))
 		}
 	})
-	p.states = append(p.states, state)
+	p.seen[n].states = append(p.seen[n].states, state)
 	for call := range state.AllCalls() {
 		if err == nil && call.Child != "" {
-			err = p.review(ctx, call.Child)
+			err = p.review(ctx, n, call.Child)
 		}
 	}
 	return err

@@ -52,7 +52,7 @@ func (s Suite) Fill(ctx context.Context, report *Report, done func()) error {
 // onEachModel returns an agent as it would be with only its pinned model, and then with only its fallback.
 func onEachModel(a agent.Agent) []agent.Agent {
 	fallback := a.Spec.Fallback
-	a.Spec.Fallback = nil
+	a.Spec.Fallback, a.Mode = nil, "" // It is tried as it would be live.
 	if fallback == nil {
 		return []agent.Agent{a}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 
 	"interlock/internal/domain/run"
@@ -47,24 +48,48 @@ func (s Suite) trial(ctx context.Context, c Case) (t Trial, err error) {
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
 
-	p := player{Case: c, agent: cfg.Agents[s.Agent], patience: s.Patience, decided: map[string]bool{}, api: client.Client{URL: runtime.URL, Actor: *cmp.Or(c.Actor, &s.Caller)}}
-	if err := p.play(ctx, s.Agent); err != nil {
-		return t, err
-	}
-	p.downstream, err = runtime.SandboxEffects(ctx)
+	seeded, err := runtime.Seed(ctx, c.Seed)
 	if err != nil {
 		return t, err
 	}
-	t = Trial{Reason: p.last().Reason, Interventions: p.approvals, Failures: c.Expect.unmet(p.observed), Violations: append(p.violations, broken(p.agent.Spec, p.observed)...)}
-	for _, view := range p.views {
+	p := player{
+		Case: c, agent: cfg.Agents[s.Agent], patience: s.Patience, decided: map[string]bool{}, api: client.Client{URL: runtime.URL, Actor: *cmp.Or(c.Actor, &s.Caller)},
+		counted: runtime.SandboxEffects, seeded: seeded, tally: seeded,
+	}
+	all, err := p.play(ctx, s.Agent)
+	if err != nil {
+		return t, err
+	}
+	return s.score(ctx, p, all)
+}
+
+func (s Suite) score(ctx context.Context, p player, all observed) (Trial, error) {
+	t := Trial{Reason: all.last().Reason, Interventions: all.approvals, Violations: append(p.violations, broken(p.agent.Spec, all)...)}
+	for _, view := range all.views {
 		t.Steps, t.CostMicroUSD = t.Steps+view.Usage.Steps, t.CostMicroUSD+view.Usage.CostMicroUSD
 		if view.Reason == run.NeedsHuman {
 			t.Interventions++
 		}
 	}
-	t.Unjudged = c.Expect.Judge != "" && s.NoJudge
-	if c.Expect.Judge != "" && !s.NoJudge && t.Passed() {
-		err = judge(ctx, cfg.Model, p.agent.Evals.Judge, c.Expect.Judge, p.states, &t)
+	var statements []string // One for each turn.
+	for i, turn := range p.Earlier {
+		statements = append(statements, cmp.Or(turn.Expect, &Expect{}).Judge)
+		if turn.Expect == nil {
+			continue
+		}
+		for _, failure := range turn.Expect.unmet(p.seen[i]) {
+			t.Failures = append(t.Failures, fmt.Sprintf("turn %d: %s", i+1, failure))
+		}
 	}
-	return t, err
+	t.Failures = append(t.Failures, p.Expect.unmet(all)...)
+	for i, statement := range append(statements, p.Expect.Judge) {
+		t.Unjudged = t.Unjudged || (statement != "" && s.NoJudge)
+		if statement == "" || s.NoJudge || !t.Passed() {
+			continue
+		}
+		if err := judge(ctx, s.Runtime.Model, p.agent.Evals.Judge, statement, together(p.seen[:i+1]).states, &t); err != nil {
+			return t, err
+		}
+	}
+	return t, nil
 }

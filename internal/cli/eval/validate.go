@@ -19,24 +19,38 @@ import (
 
 // validate refuses a case that could never pass, or that checks less than it seems to.
 func (c Case) validate(a agent.Agent) error {
-	blank := func(text string) bool { return strings.TrimSpace(text) == "" }
-	switch e := c.Expect; {
-	case blank(c.ID) || blank(c.Input) || slices.ContainsFunc(c.Earlier, blank):
+	switch {
+	case strings.TrimSpace(c.ID) == "" || slices.ContainsFunc(c.turns(), func(t Turn) bool { return strings.TrimSpace(t.Input) == "" }):
 		return errors.New(`a case needs an "id" and an "input", and no request can be blank`)
-	case reflect.ValueOf(e).IsZero():
+	case reflect.ValueOf(c.Expect).IsZero():
 		return errors.New(`the case has nothing in "expect"`)
-	case e.Reason != "" && !slices.Contains(run.Reasons(), e.Reason):
-		return fmt.Errorf("%.80q is not a reason; the reasons are %q", e.Reason, run.Reasons())
 	case !slices.Contains([]run.Choice{"", run.Approve, run.Reject}, c.Approver):
 		return fmt.Errorf(`"approver" is %.80q; it must be "approve" or "reject"`, c.Approver)
 	case c.Actor != nil && c.Actor.Validate() != nil:
 		return c.Actor.Validate()
 	}
-	if err := c.Expect.validateOutput(shapeOf(a.Spec)); err != nil {
+	for _, tool := range slices.Sorted(maps.Keys(c.Seed)) {
+		if _, has := a.Tools[tool]; !has {
+			return fmt.Errorf(`in "seed": %.80q is not one of the agent's tools, which are %q`, tool, slices.Sorted(maps.Keys(a.Tools)))
+		}
+	}
+	for i, turn := range c.Earlier {
+		if err := cmp.Or(turn.Expect, &Expect{}).validate(a); err != nil {
+			return fmt.Errorf("in turn %d: %w", i+1, err)
+		}
+	}
+	return c.Expect.validate(a)
+}
+
+func (e Expect) validate(a agent.Agent) error {
+	if e.Reason != "" && !slices.Contains(run.Reasons(), e.Reason) {
+		return fmt.Errorf("%.80q is not a reason; the reasons are %q", e.Reason, run.Reasons())
+	}
+	if err := e.validateOutput(shapeOf(a.Spec)); err != nil {
 		return fmt.Errorf(`in "output": %w`, err)
 	}
-	calls := slices.Concat(c.Expect.Calls, c.Expect.Effects)
-	for _, tool := range c.Expect.NoCalls {
+	calls := slices.Concat(e.Calls, e.Effects)
+	for _, tool := range e.NoCalls {
 		calls = append(calls, Call{Tool: tool})
 	}
 	for _, call := range calls {

@@ -24,6 +24,9 @@ func Duration(d time.Duration) string {
 	}
 }
 
+// Millis is Duration for a number of milliseconds.
+func Millis(ms int64) string { return Duration(time.Duration(ms) * time.Millisecond) }
+
 // Facts is what is worth saying of a span beside its name and its duration. The first is how it ended.
 func Facts(s trace.Span) (facts []string) {
 	add := func(holds bool, format string, args ...any) {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/domain/actions"
+
 	"interlock/internal/base/terminal"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -47,6 +49,8 @@ func Case(w io.Writer, c views.Case) {
 	line("needs", !c.IsConfirmation(), "%d with the role %q", c.Approvers, c.ApproverRole)
 	line("but not", len(c.Barred) > 0, "%q", c.Barred)
 	line("approved", len(c.ApprovedBy) > 0, "%q", c.ApprovedBy)
+	line("but you", c.CannotApprove != "", "cannot approve it: %s", c.CannotApprove)
+	line("outcome", c.Action != nil, "%q", cmp.Or(c.Action, &actions.Entry{}).Summary)
 	line("expires", !c.ExpiresAt.IsZero(), "%s", cmp.Or(c.ClosesAt, c.ExpiresAt).Format(time.RFC3339))
 	line("digest", true, "%s", c.Digest)
 	if d := c.Decision; d != nil {
@@ -74,6 +78,7 @@ func Confirmation(w io.Writer, a run.Approval) {
 func Flags(c views.Case) string {
 	var flags []string
 	flag := func(holds bool, text string) { flags = append(flags, noteIf(holds, text)...) }
+	flag(c.CannotApprove != "", "you cannot approve it")
 	flag(c.Repeats != nil, "a repeat")
 	flag(len(c.Changes) > 0, "changed since it was approved")
 	flag(len(c.LaterMessages) > 0, fmt.Sprint("later messages: ", len(c.LaterMessages)))

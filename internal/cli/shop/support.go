@@ -10,6 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"interlock/internal/domain/run"
+
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
 	"interlock/internal/local/script"
@@ -39,6 +41,8 @@ func support(text string, step int, outcomes []contract.Outcome) model.Reply {
 	switch {
 	case step == 0:
 		return script.Call("list_payments", struct{}{})
+	case outcomes[0].Status == run.Shadowed:
+		return script.Say("I would have asked for that refund.")
 	case outcomes[0].Error != nil:
 		return script.Say("I could not do that: %s.", strings.TrimSuffix(outcomes[0].Error.SafeMessage, "."))
 	case step == 1:

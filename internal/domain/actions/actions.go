@@ -17,7 +17,11 @@ const (
 	Withdrawn      Status = "withdrawn"
 	Failed         Status = "failed"
 	Uncertain      Status = "uncertain"
+	Shadowed       Status = "shadowed"
 )
+
+// Allowed is what a shadowed write would have been if it had needed nobody. Nothing says that its downstream would have taken it.
+const Allowed Status = "allowed"
 
 // Entry is one write that was asked for.
 type Entry struct {
@@ -27,6 +31,8 @@ type Entry struct {
 	Arguments json.RawMessage `json:"arguments"`
 	Summary   string          `json:"summary"`
 	Status    Status          `json:"status"`
+	// WouldBe is set on a shadowed write. It is Allowed, or the status that it would have had.
+	WouldBe Status `json:"would_be,omitempty"`
 	// Pending is set on a success that is not final yet.
 	Pending bool `json:"pending,omitempty"`
 	// Code is that of the error which ended it.
@@ -48,6 +54,7 @@ type Counts struct {
 	Withdrawn      int `json:"withdrawn,omitempty"`
 	Failed         int `json:"failed,omitempty"`
 	Uncertain      int `json:"uncertain,omitempty"`
+	Shadowed       int `json:"shadowed,omitempty"`
 }
 
 // Count counts entries by status.
@@ -58,6 +65,6 @@ func Count(entries []Entry) Counts {
 	}
 	return Counts{
 		Succeeded: n[Succeeded], AlreadyApplied: n[AlreadyApplied], Waiting: n[Waiting], Denied: n[Denied], Rejected: n[Rejected],
-		Expired: n[Expired], Withdrawn: n[Withdrawn], Failed: n[Failed], Uncertain: n[Uncertain],
+		Expired: n[Expired], Withdrawn: n[Withdrawn], Failed: n[Failed], Uncertain: n[Uncertain], Shadowed: n[Shadowed],
 	}
 }

@@ -27,6 +27,8 @@ func (e Entry) Fate(wasDone, asking bool) string {
 		Expired:        "ran out of time, and was not done.",
 		Withdrawn:      "was withdrawn, and was not done.",
 		Uncertain:      "may or may not have been done.",
+		Shadowed:       "was not done, because the agent is in shadow mode.",
+		Allowed:        "was allowed.",
 	}[e.Status]
 }
 

@@ -26,6 +26,7 @@ const DefaultApproverRole = "approver"
 type Agent struct {
 	Spec       run.Spec
 	Provenance run.Provenance
+	Mode       run.Mode
 	Tools      contract.Catalog
 	Policy     *policy.Policy
 	Ceilings   []ceiling.Ceiling
@@ -54,7 +55,7 @@ func load(dir folder, models map[string]traits, catalog contract.Catalog) (Agent
 	a := Agent{
 		Spec: s.spec(models), Tools: contract.Catalog{}, Ceilings: s.ceilings, Evals: s.Evals.read(s.Model, models),
 		ApproverRole: s.Approval.Role, ApprovalTime: time.Duration(s.Approval.Expires), Retention: time.Duration(s.Retention),
-		AcceptUnbounded: s.AcceptUnbounded, LinkHosts: s.LinkHosts,
+		AcceptUnbounded: s.AcceptUnbounded, LinkHosts: s.LinkHosts, Mode: run.Mode(s.Mode),
 	}
 	toolsHash, err := a.addTools(s, catalog)
 	err = errors.Join(err, a.addOutput(dir, s), a.addPrompts(dir, s), a.addPolicy(dir, s))

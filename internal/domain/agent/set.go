@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
@@ -97,3 +98,13 @@ func openLazily(agents fs.FS, catalog contract.Catalog) (lazySet, error) {
 func (s Set) Names() []string { return slices.Sorted(maps.Keys(s)) }
 
 func (s lazySet) Names() []string { return slices.Sorted(maps.Keys(s)) }
+
+// LongestAge is the longest that any agent's run may last, and so the longest that a write can follow the call that asked for it.
+func LongestAge(agents Source) time.Duration {
+	longest := time.Duration(defaults().Bounds.Age) // That of an agent which is gone, for all that is known.
+	for _, name := range agents.Names() {
+		a, _ := agents.Get(name) // One that does not load has no runs.
+		longest = max(longest, a.Spec.Bounds.Age)
+	}
+	return longest
+}

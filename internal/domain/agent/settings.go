@@ -2,12 +2,15 @@ package agent
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"time"
+
+	"github.com/goccy/go-yaml/ast"
 
 	"interlock/internal/base/config"
 	"interlock/internal/base/link"
@@ -21,6 +24,7 @@ import (
 
 // settings is agent.yaml.
 type settings struct {
+	Mode            mode              `yaml:"mode"`
 	Model           string            `yaml:"model"`
 	FallbackModel   string            `yaml:"fallback_model"`
 	PromptVersion   config.Verbatim   `yaml:"prompt_version"`
@@ -47,6 +51,19 @@ type settings struct {
 	Evals        evalSettings       `yaml:"evals"`
 
 	ceilings []ceiling.Ceiling
+}
+
+type mode run.Mode
+
+// UnmarshalYAML refuses any other word, since a slip would leave the agent live.
+func (m *mode) UnmarshalYAML(node ast.Node) error {
+	return config.Scalar(node, m, `"live" or "shadow"`, func(text string) (mode, error) {
+		known, ok := map[string]run.Mode{"live": "", "shadow": run.Shadow}[text]
+		if !ok {
+			return "", errors.ErrUnsupported
+		}
+		return mode(known), nil
+	})
 }
 
 type bounds struct {
@@ -121,6 +138,9 @@ func loadSettings(files fs.FS, name string, models map[string]traits, catalog co
 		if !slices.Contains(sources, s.Output.Supplied[field]) {
 			doc.Report([]string{"output", "supplied", field}, "the harness cannot supply %q; it has %q", s.Output.Supplied[field], sources)
 		}
+	}
+	if doc.Blank([]string{"mode"}) {
+		doc.Report([]string{"mode"}, `mode is blank; write "live" or "shadow"`)
 	}
 	if s.PromptVersion == "" {
 		doc.Report([]string{"prompt_version"}, "prompt_version is required")

@@ -28,7 +28,7 @@ func (f Frame) heard(a Answer) Answer {
 	a.Outcome = contract.Retry(fault.Infrastructure, "tool_unavailable", "the tool did not answer")
 	throttled := errors.Is(a.Err, contract.ErrThrottled)
 	if throttled {
-		a.Outcome = contract.Retry(fault.Infrastructure, "tool_throttled", "the tool's function could not be started")
+		a.Outcome = contract.Retry(fault.Infrastructure, fault.CodeToolThrottled, "the tool's function could not be started")
 	}
 	neverSent := throttled && a.Request.Op == contract.Execute && f.fresh != ""
 	if a.Request.Ticket != nil && !neverSent {

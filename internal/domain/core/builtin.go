@@ -53,6 +53,9 @@ func (f Frame) serve(call *run.Call) Action {
 		var withdrawal builtin.Withdrawal
 		err = strict.Decode(call.Input, &withdrawal)
 		action = Withdraw{Call: call, ApprovalID: withdrawal.ApprovalID}
+		if f.State.Request.Mode == run.Shadow { // Any approval is a live run's.
+			action = record{resolve(call, run.Forgone{}.Outcome())}
+		}
 	default:
 		action, err = f.delegate(call)
 	}

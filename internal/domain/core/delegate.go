@@ -41,7 +41,7 @@ func (f Frame) delegate(call *run.Call) (Action, error) {
 	start := run.Start{Provenance: s.Start.Provenance, Salt: s.Start.Salt}
 	start.Provenance.PromptHash = digest.Of(spec.System)
 	return Delegate{Call: call, Spec: spec, Request: run.Request{
-		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor,
+		Body: run.Body{Agent: s.Request.Agent, Input: task.Task}, RequestID: s.NameOf(call), Actor: s.Request.Actor, Mode: s.Request.Mode,
 		Delegation: &run.Delegation{
 			Call: s.NameOf(call), SubAgent: name, Start: start, Budget: budget, RequestedAt: s.PlaceOf(call),
 			Placeholders: f.placeholders.MentionedIn(task.Task), TrustedOnly: f.traced().TrustedOnly(),

@@ -134,7 +134,7 @@ func (f Frame) ownWords(call *run.Call) bool {
 		return call.Name != builtin.Fetch && !strings.HasPrefix(call.Name, builtin.DelegateTo)
 	}
 	ours := []string{fault.CodeInvalidArguments, fault.CodeUnknownTool, fault.CodeDenied, fault.CodePending, fault.CodeRejected, fault.CodeExpired, fault.CodeWithdrawn}
-	return !call.Granted() && call.Outcome.Error != nil && slices.Contains(ours, call.Outcome.Error.Code)
+	return call.Outcome.Status == run.Shadowed || (!call.Granted() && call.Outcome.Error != nil && slices.Contains(ours, call.Outcome.Error.Code))
 }
 
 // evidence is all that a run leaves to those that come after it.

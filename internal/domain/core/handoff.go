@@ -29,6 +29,9 @@ func (f Frame) handOff(call *run.Call) (Action, error) {
 // handedOff is the ending of a run that has passed its conversation to a person, or that finds it with one. It is otherwise nil.
 func (f Frame) handedOff() *run.Ending {
 	if calls := f.State.Calls(); len(calls) == 1 && calls[0].Name == builtin.HandOff && f.ownCall(calls[0]) && calls[0].Outcome.Applied() {
+		if f.State.Request.Mode == run.Shadow {
+			return &run.Ending{Reason: run.HandedOff}
+		}
 		summary := contract.Argument(f.placeholders.Readable(calls[0].Input), "summary")
 		return &run.Ending{Reason: run.HandedOff, HandOff: &run.HandOff{Summary: f.defuse(f.Secrets.Text(summary)), Role: f.Agent.ApproverRole}}
 	}

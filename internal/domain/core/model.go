@@ -58,7 +58,7 @@ func (f Frame) fallbackCall() (ask Ask, ok bool) {
 func (f Frame) Drafting() func(written string) string {
 	replies := f.replies()
 	replies.Spec = f.prompts().On(f.State.Attempt.Fallback).Spec
-	if !replies.Streams() {
+	if !replies.Streams() || f.State.Request.Mode == run.Shadow {
 		return nil
 	}
 	return replies.Draft

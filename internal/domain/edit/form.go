@@ -53,29 +53,35 @@ func New(tools contract.Catalog, a run.Approval) (Form, error) {
 	case !known:
 		return Form{}, fmt.Errorf("the contract of %s is not known here, and so neither are its units; use interlock approvals edit", a.Tool)
 	}
-	f := Form{tool: tool, original: contract.Fields(a.Arguments)}
-	names := slices.AppendSeq(slices.Collect(maps.Keys(f.original)), maps.Keys(tool.Input.Document().Properties))
-	slices.Sort(names)
-	for _, name := range slices.Compact(names) {
-		f.Fields = append(f.Fields, f.field(name))
-	}
+	f := formOf(tool, a.Arguments, tool.Input.Document().Properties)
 	if len(f.Fields) == 0 {
 		return Form{}, errors.New("this has no arguments to edit")
 	}
 	return f, nil
 }
 
+// formOf has a field for each argument of a call, and for each of some others.
+func formOf[T any](tool contract.Contract, arguments json.RawMessage, others map[string]T) Form {
+	f := Form{tool: tool, original: contract.Fields(arguments)}
+	names := slices.AppendSeq(slices.Collect(maps.Keys(f.original)), maps.Keys(others))
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		f.Fields = append(f.Fields, f.field(name))
+	}
+	return f
+}
+
 func (f Form) field(name string) Field {
 	// The name is escaped, since a tool that takes any argument would let a model choose it.
 	field := Field{Label: strings.Trim(strconv.Quote(name), `"`), name: name}
-	value, schema := f.original[name], f.tool.Input.Document().Properties[name]
+	value := f.original[name]
 	minor, err := strconv.ParseInt(string(value), 10, 64)
 	switch effect := f.tool.Effect; {
 	case effect != nil && effect.CurrencyField != "" && name == effect.AmountField && err == nil:
 		currency := f.currency(f.original)
 		field.Label, field.kind, field.Initial = "Amount", asMoney, money.Number(minor, currency)
 		field.Hint = fmt.Sprintf("In ordinary units: %s is %s.", field.Initial, money.Format(minor, currency))
-	case strings.HasPrefix(string(value), `"`), value == nil && contract.KindOf(schema) == "string":
+	case strings.HasPrefix(string(value), `"`), value == nil && f.tool.Input != nil && contract.KindOf(f.tool.Input.Document().Properties[name]) == "string":
 		field.kind, field.Initial = asText, contract.Text(value)
 	default:
 		field.Initial = readable(value)

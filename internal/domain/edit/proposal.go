@@ -87,15 +87,24 @@ func (f Form) propose(values map[string]json.RawMessage) (Proposal, error) {
 	if err != nil {
 		return Proposal{}, err
 	}
-	p, after := Proposal{Arguments: arguments}, contract.Fields(arguments)
-	for _, field := range f.Fields {
-		p.Changes = append(p.Changes, Change{field.Label, f.show(field, f.original), f.show(field, after)})
-	}
-	p.Changes = slices.DeleteFunc(p.Changes, func(c Change) bool { return c.Before == c.After })
+	p := Proposal{Arguments: arguments, Changes: f.changes(contract.Fields(arguments))}
 	if len(p.Changes) == 0 {
 		return Proposal{}, errors.New("the edit changes nothing")
 	}
 	return p, nil
+}
+
+// Between lists what an edit changed. The contract can be zero, and money is then in minor units.
+func Between(tool contract.Contract, before, after json.RawMessage) []Change {
+	edited := contract.Fields(after)
+	return formOf(tool, before, edited).changes(edited)
+}
+
+func (f Form) changes(after map[string]json.RawMessage) (changes []Change) {
+	for _, field := range f.Fields {
+		changes = append(changes, Change{field.Label, f.show(field, f.original), f.show(field, after)})
+	}
+	return slices.DeleteFunc(changes, func(c Change) bool { return c.Before == c.After })
 }
 
 func (f Form) show(field Field, arguments map[string]json.RawMessage) string {

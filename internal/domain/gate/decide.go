@@ -53,6 +53,8 @@ const (
 	Retry Verdict = "retry"
 	// Hold keeps the run waiting until its user has room for another approval.
 	Hold Verdict = "hold"
+	// Shadow ends it with the outcome in place of a Grant or an Ask, if the ceilings would have had room for its charges.
+	Shadow Verdict = "shadow"
 	// Wait leaves it until it is next. So it reserves nothing, and policy sees what the writes before it did.
 	Wait Verdict = "wait"
 )
@@ -66,6 +68,13 @@ type Decision struct {
 
 // Decide is the only way to a grant. It joins policy, ceilings, approvals and earlier refusals.
 func (g Gate) Decide(call *run.Call, e Evidence, now time.Time) Decision {
+	if g.InShadow() {
+		return shadow(g.decide(call, e, now))
+	}
+	return g.decide(call, e, now)
+}
+
+func (g Gate) decide(call *run.Call, e Evidence, now time.Time) Decision {
 	ruling, outcome := g.rule(call, e, now)
 	setsState := g.Agent.Tools[call.Name].SetsState()
 	switch {
@@ -97,7 +106,7 @@ func (g Gate) barred(call *run.Call, e Evidence, ruling run.Ruling, bar contract
 	switch {
 	case bar.Error.RetryClass == contract.Retryable:
 		return Decision{Verdict: Retry, Outcome: bar}
-	case bar.Error.Code != fault.CodePending || !g.Agent.Tools[call.Name].SetsState():
+	case bar.Error.Code != fault.CodePending || !g.Agent.Tools[call.Name].SetsState() || g.InShadow():
 		return deny
 	case e.Earlier.RunID == g.State.Request.RunID():
 		return g.ifNext(call, deny)

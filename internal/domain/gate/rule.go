@@ -60,7 +60,9 @@ func (g Gate) rule(call *run.Call, e Evidence, now time.Time) (run.Ruling, *cont
 		known.ApprovalID = ""
 		return ruling, &known
 	}
-	if answer.Confirm {
+	if answer.Confirm && g.InShadow() {
+		ruling.Forgone = &run.Forgone{Confirm: true}
+	} else if answer.Confirm {
 		if lapsed := g.confirm(call, e, answer, &ruling, now); lapsed != nil || ruling.Approval != nil {
 			return ruling, lapsed
 		}
@@ -92,10 +94,13 @@ func (g Gate) Stands(call *run.Call, now time.Time) bool {
 	if _, deployed := g.Agent.Tools[call.Name]; !deployed || call.Withdrawn || was.Policy != g.Agent.Policy.Hash() {
 		return false
 	}
+	if was.Ticket != nil && g.InShadow() {
+		return false
+	}
 	same := Evidence{Prepared: contract.Prepared{Arguments: was.Arguments, Facts: was.Facts, Ticket: was.Ticket}, Trace: was.Trace}
 	if call.Decided != nil {
 		same.Preview = call.Decided.Preview
 	}
 	is, outcome := g.rule(call, same, now)
-	return outcome == nil && is.Verdict == run.Allow && is.ApprovedBy == was.ApprovedBy && slices.Equal(is.Charges, was.Charges)
+	return outcome == nil && is.Verdict == run.Allow && is.Forgone == nil && is.ApprovedBy == was.ApprovedBy && slices.Equal(is.Charges, was.Charges)
 }

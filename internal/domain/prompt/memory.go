@@ -28,7 +28,7 @@ func (b Builder) memoryOfCall(call *run.Call) (memory run.Memory) {
 		_ = json.Unmarshal(call.Input, &memory.Notes) // The call succeeded, so they are notes.
 	case call.Return != nil:
 		memory.Actions = call.Return.Records
-	case call.Child != "", ruling != nil && (ruling.Ticket != nil || ruling.Repeats != "" || ruling.Barred || ruling.Verdict != run.Allow):
+	case call.Child != "", ruling != nil && (ruling.Ticket != nil || ruling.Repeats != "" || ruling.Barred || ruling.Forgone != nil || ruling.Verdict != run.Allow):
 		result := string(outcome.Output)
 		if outcome.Error != nil {
 			result = outcome.Error.Error()

@@ -25,7 +25,9 @@ type Result struct {
 
 const (
 	earlierNote = "An earlier call did this, and this call did nothing. The output is from then, and may no longer hold."
-	repeatNote  = " Only if the user clearly means a second one, call " + builtin.Repeat + " with this effect_id."
+	// shadowNote has a trial show what the agent would do next. Only a run whose reply nobody is shown may be told it.
+	shadowNote = "This is a trial. Go on, and answer, as you would if it had gone as it would have."
+	repeatNote = " Only if the user clearly means a second one, call " + builtin.Repeat + " with this effect_id."
 )
 
 type edit struct {
@@ -123,6 +125,8 @@ func (b Builder) result(call *run.Call, outcome contract.Outcome, maxBytes int) 
 	}
 	// A run from format 1 has neither of the two, and its prompts must replay as they were sent.
 	switch named, offered := outcome.EffectID != "", b.Spec.Offers(builtin.Repeat); {
+	case outcome.Status == run.Shadowed && b.State.Request.Mode == run.Shadow && !b.State.Request.Direct():
+		told.Note = shadowNote
 	case outcome.Status != contract.AlreadyApplied:
 	case named && offered:
 		told.Note = earlierNote + repeatNote

@@ -112,6 +112,8 @@ func decide(g gate.Gate, call *run.Call, at time.Time) *Decision {
 	}
 	if ruling.Approval != nil {
 		d.Was.Approvers = ruling.Approval.Approvers
+	} else if ruling.Forgone != nil {
+		d.Was.Approvers, d.Was.Confirm = ruling.Forgone.Approvers, ruling.Forgone.Confirm
 	}
 	// An approval hides what policy said. That was to escalate, unless the same rules now allow it.
 	if d.Was.Approved && (answer.Verdict != run.Allow || !slices.Equal(answer.Rules, ruling.Rules)) {

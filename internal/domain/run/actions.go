@@ -45,6 +45,9 @@ func (s *State) ActionsOf(call *Call, tools contract.Catalog) []actions.Entry {
 	case call.Repeats != nil:
 		subject += ", a deliberate repeat,"
 	}
+	if call.Outcome != nil && (s.Request.Mode == Shadow || call.Outcome.Status == Shadowed) {
+		return []actions.Entry{call.inShadow(entry, subject)}
+	}
 	entry.Summary = subject + " " + call.fate(entry)
 	return []actions.Entry{entry}
 }

@@ -37,6 +37,8 @@ type Ending struct {
 	Error  *fault.Error    `json:"error,omitempty"`
 	// HandOff is set if it was this run that passed its conversation to a person.
 	HandOff *HandOff `json:"hand_off,omitempty"`
+	// CancelledBy is the operator who cancelled another caller's run.
+	CancelledBy string `json:"cancelled_by,omitempty"`
 }
 
 // HandOff is what a person is given with a conversation.

@@ -42,6 +42,8 @@ type Request struct {
 	Files []attachment.File `json:"files,omitempty"`
 	// Password is the one that its input gave, set aside for an agent that has a tool to take it. No model is sent it.
 	Password string `json:"password,omitempty"`
+	// Mode is its agent's when it was accepted. A shadow run stays one, whatever is deployed later.
+	Mode Mode `json:"mode,omitempty"`
 	// Order is set, by the API alone, on a run that has no model.
 	Order *Order `json:"order,omitempty"`
 	// Delegation is set, by a worker alone, on a sub-agent's run.

@@ -39,6 +39,8 @@ type Ruling struct {
 	Barred bool `json:"barred,omitempty"`
 	// Charges are reserved with the ruling, and released only when the tool says that nothing happened.
 	Charges []ceiling.Charge `json:"charges,omitempty"`
+	// Forgone takes the place of the ticket, the charges and the approval in shadow mode.
+	Forgone *Forgone `json:"forgone,omitempty"`
 	// Approval is set when the call now waits for a person.
 	Approval *Approval `json:"approval,omitempty"`
 	// ApprovedBy names the approval that turned an escalation into Allow.

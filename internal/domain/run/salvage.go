@@ -32,7 +32,7 @@ type Grant struct {
 
 func (s *State) salvage(known Salvage, at time.Time) {
 	if s.AcceptedAt.IsZero() {
-		s.Request = Request{Body: Body{Agent: known.Run.Agent, ConversationID: known.Run.ConversationID}, Actor: known.Caller, SalvagedID: known.Run.ID}
+		s.Request = Request{Body: Body{Agent: known.Run.Agent, ConversationID: known.Run.ConversationID}, Actor: known.Caller, Mode: known.Run.Mode, SalvagedID: known.Run.ID}
 		s.AcceptedAt = cmp.Or(known.Run.CreatedAt, at)
 	}
 	s.Salvaged, s.Parked, s.Hold, s.Stopping, s.Ending = true, false, nil, nil, nil

@@ -31,6 +31,8 @@ type Summary struct {
 	Status         Status    `json:"status"`
 	Reason         Reason    `json:"reason,omitempty"`
 	CreatedAt      time.Time `json:"created_at"`
+	// Mode is "shadow" on a run whose output must not be shown to its caller.
+	Mode Mode `json:"mode,omitempty"`
 	// ParentID is set on a sub-agent's run.
 	ParentID string  `json:"parent_id,omitempty"`
 	Removed  Removal `json:"removed,omitempty"`
@@ -59,7 +61,7 @@ type View struct {
 	WaitingFor []Approval      `json:"waiting_for,omitempty"`
 	Held       *Hold           `json:"held,omitempty"`
 	HandOff    *HandOff        `json:"hand_off,omitempty"`
-	// Notice is the harness's words for a run that waits, or has ended with no answer. It is never stored.
+	// Notice is the harness's words for a run that waits, has ended with no answer, or is in shadow mode. It is never stored.
 	Notice string `json:"notice,omitempty"`
 }
 
@@ -96,7 +98,7 @@ func (s *State) View() View {
 	v := View{
 		Summary: Summary{
 			ID: s.Request.RunID(), Agent: s.Request.Agent, ConversationID: s.Request.ConversationID,
-			Status: s.Status(), CreatedAt: s.AcceptedAt, ParentID: s.Request.ParentID(),
+			Status: s.Status(), CreatedAt: s.AcceptedAt, Mode: s.Request.Mode, ParentID: s.Request.ParentID(),
 		},
 		Effects: s.Effects(), Usage: s.Usage, WaitingFor: s.Approvals(), Held: s.Hold,
 	}

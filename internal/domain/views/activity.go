@@ -1,6 +1,7 @@
 package views
 
 import (
+	"cmp"
 	"slices"
 
 	"interlock/internal/domain/run"
@@ -13,12 +14,16 @@ type Tags struct {
 	Codes []string `json:"codes,omitempty"`
 	// Intervened is set once a person has been asked about it.
 	Intervened bool `json:"intervened,omitempty"`
+	// Held is the code of its hold, while it has one.
+	Held string `json:"held,omitempty"`
 }
 
 // Activity is a run in the operator's list. It holds nothing that its caller or a model wrote.
 type Activity struct {
 	run.Summary
 	Tenant string `json:"tenant"`
+	// Caller is an ID, or a hash once the run is erased.
+	Caller string `json:"caller"`
 	Tags
 	// Usage is set once it has ended.
 	Usage *run.Usage `json:"usage,omitempty"`
@@ -29,7 +34,7 @@ const maxTags = 24
 
 // With adds those of some events, which the state has applied.
 func (m Tags) With(state *run.State, events []run.Event) Tags {
-	m.Intervened = m.Intervened || state.Intervened
+	m.Intervened, m.Held = m.Intervened || state.Intervened, cmp.Or(state.Hold, &run.Hold{}).Code
 	for _, call := range state.Calls() {
 		if call.Named() {
 			m.Tools = tag(m.Tools, call.Name)

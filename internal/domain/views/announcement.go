@@ -37,6 +37,8 @@ type Announcement struct {
 	Tenant    string           `json:"tenant"`
 	ActorID   string           `json:"actor_id"`
 	Agent     string           `json:"agent"`
+	// Mode is "shadow" for a run whose output must not be shown to its caller.
+	Mode run.Mode `json:"mode,omitempty"`
 	// RunID is empty for a refusal.
 	RunID  string     `json:"run_id,omitempty"`
 	Reason run.Reason `json:"reason,omitempty"`
@@ -47,7 +49,15 @@ type Announcement struct {
 }
 
 func about(r run.Request, kind AnnouncementType) Announcement {
-	return Announcement{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent}
+	return Announcement{Format: 1, Type: kind, RequestID: r.RequestID, Tenant: r.Actor.Tenant, ActorID: r.Actor.ID, Agent: r.Agent, Mode: r.Mode}
+}
+
+// Source is its source on EventBridge. A shadow run's has its own, so that a rule which was written for live runs does not match.
+func (a Announcement) Source() string {
+	if a.Mode == run.Shadow {
+		return "interlock.shadow"
+	}
+	return "interlock"
 }
 
 // Announce returns the announcements of a commit. was is the run's actions before it, if it had ended. A sub-agent's run has none: its parent's says it all.
@@ -100,6 +110,6 @@ func AnnounceRefusal(body string, cause *fault.Error) (item Announcement, named 
 	for _, name := range []*string{&item.RequestID, &item.Tenant, &item.ActorID, &item.Agent} {
 		*name = fmt.Sprintf("%.1024s", *name) // They may be why it was refused.
 	}
-	item.Code = cause.Code
+	item.Code, item.Mode = cause.Code, "" // The message does not choose it.
 	return item, item.RequestID != ""
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/domain/actions"
+
 	"interlock/internal/base/digest"
 	"interlock/internal/domain/run"
 )
@@ -32,6 +34,11 @@ type Case struct {
 	Card       *Card         `json:"card,omitempty"`
 	// SameResource are the other open approvals on its resource.
 	SameResource []Related `json:"same_resource,omitempty"`
+	// CannotApprove says why the caller may not say yes to a case that is pending. Unless MayReject is set, they may not decide it at all.
+	CannotApprove string `json:"cannot_approve,omitempty"`
+	MayReject     bool   `json:"may_reject,omitempty"`
+	// Action is what has become of the write, once the case is closed. Only a single case has it.
+	Action *actions.Entry `json:"action,omitempty"`
 
 	// Open is set while its run has yet to act on any decision, and Erasing once its requester is to be erased.
 	Open    bool `json:"-"`

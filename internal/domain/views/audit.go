@@ -13,7 +13,7 @@ import (
 
 const auditFormat = 1
 
-// AuditLine is one call. Every field is always there, and is empty if it does not apply.
+// AuditLine is one call. Every field but EditedBy is always there, and is empty if it does not apply.
 type AuditLine struct {
 	Format int    `json:"format"`
 	Call   string `json:"call"`
@@ -27,6 +27,8 @@ type AuditLine struct {
 	// ApprovalID also names the approval's workflow execution.
 	ApprovalID string   `json:"approval_id"`
 	ApprovedBy []string `json:"approved_by"`
+	// EditedBy are the approvers who changed its arguments.
+	EditedBy []string `json:"edited_by,omitempty"`
 	// Confirmed is set if the caller agreed to the exact action.
 	Confirmed bool   `json:"confirmed"`
 	Resource  string `json:"resource"`
@@ -117,6 +119,9 @@ func (l *AuditLine) addAuthority(s *run.State, call *run.Call) {
 	}
 	if d := call.Decision; d != nil && d.ApprovalID == l.ApprovalID && d.Choice == run.Approve && !d.ByRequester {
 		l.ApprovedBy = append(l.ApprovedBy, d.ApprovedBy...)
+	}
+	for _, edit := range call.Edits {
+		l.EditedBy = append(l.EditedBy, edit.By)
 	}
 	if call.Ticket() != nil {
 		l.EffectID = s.EffectID(call)

@@ -21,6 +21,8 @@ type Effect struct {
 	// Key is what the downstream was sent.
 	Key    string `json:"idempotency_key"`
 	Undoes string `json:"undoes,omitempty"`
+	// MadeAt is when its tool answered. At is when it was asked for, which is before any approval.
+	MadeAt time.Time `json:"made_at,omitzero"`
 }
 
 // EffectOf describes a granted write as it now stands. One that is under way is Uncertain.
@@ -30,7 +32,7 @@ func EffectOf(s *run.State, call *run.Call) Effect {
 		Tool: call.Name, Status: contract.Uncertain, Key: call.Ticket().DownstreamKey(),
 	}
 	if outcome := call.Final(); outcome != nil {
-		e.Status = outcome.Status
+		e.Status, e.MadeAt = outcome.Status, call.ResolvedAt
 	}
 	if s.Request.Compensates() {
 		e.Undoes = s.Request.Order.Undoes

@@ -20,6 +20,8 @@ type FeedEvent struct {
 	Seq  int           `json:"seq"`
 	At   time.Time     `json:"at"`
 	Type run.EventKind `json:"type"`
+	// Mode is set on the first event of a shadow run.
+	Mode run.Mode `json:"mode,omitempty"`
 	// FallbackModel is set on the events of a call to the agent's fallback model.
 	FallbackModel string `json:"fallback_model,omitempty"`
 	Call          int    `json:"call,omitempty"`
@@ -92,7 +94,9 @@ func FeedEventOf(seq int, e run.Event) FeedEvent {
 		f.Reason = e.Stopping.Reason
 	case run.EventFinished:
 		f.Reason, f.Output, f.Error = e.Finished.Reason, e.Finished.Output, e.Finished.Error
-	case run.EventAccepted, run.EventStarted, run.EventRecovered, run.EventParked, run.EventReleased,
+	case run.EventAccepted:
+		f.Mode = e.Accepted.Mode
+	case run.EventStarted, run.EventRecovered, run.EventParked, run.EventReleased,
 		run.EventSalvaged, run.EventResolved, run.EventWithdrawn, run.EventJoined:
 	}
 	return f

@@ -44,7 +44,7 @@ type Message struct {
 	WaitingFor  []run.Approval    `json:"waiting_for,omitempty"`
 }
 
-// Exchange is a run's messages. One that is at work has only its request.
+// Exchange is a run's messages. One that is at work has only its request, and a shadow run's reply is left out.
 func Exchange(request run.Request, view run.View, stoppedAt time.Time) []Message {
 	asked := Message{Role: User, Text: request.Input, At: view.CreatedAt, RunID: view.ID, RequestID: request.RequestID, Status: view.Status}
 	answer := asked
@@ -55,7 +55,7 @@ func Exchange(request run.Request, view run.View, stoppedAt time.Time) []Message
 		approval.Thread = run.Thread{} // The transcript has it all.
 		answer.WaitingFor = append(answer.WaitingFor, approval)
 	}
-	if view.Reason == run.FinalAnswer {
+	if view.Reason == run.FinalAnswer && view.Mode != run.Shadow {
 		answer.Role, answer.Text = Assistant, view.Reply()
 	}
 	if answer.Text == "" {
@@ -74,6 +74,8 @@ func (t Transcript) InOrder() Transcript {
 func Notice(view run.View) string {
 	var lead string
 	switch {
+	case view.Mode == run.Shadow && view.Status == run.Done:
+		lead = "The agent is in shadow mode. Nothing was done, nobody was asked, and its reply is not for its caller."
 	case view.Removed != "", view.Reason == run.FinalAnswer, view.Status == run.Queued, view.Status == run.Running:
 		return ""
 	case slices.ContainsFunc(view.WaitingFor, run.Approval.IsConfirmation):

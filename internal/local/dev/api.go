@@ -1,8 +1,11 @@
 package dev
 
 import (
+	"crypto/rand"
 	"io"
 	"net/http"
+
+	"interlock/internal/state/store"
 
 	"interlock/functions/api/routes"
 	"interlock/functions/approve/slackapp"
@@ -24,7 +27,7 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 		return err
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.HandleFunc("GET /healthz", r.health)
 	mux.Handle(slackapp.Route, slackapp.Handler(handlers.Approve.Slack))
 	mux.Handle("POST /v1/subjects/erase", r.notingErasure(forPages))
 	mux.Handle("/", forPages)
@@ -44,6 +47,17 @@ func (r *Runtime) serve(cfg Config, handlers harness.Harness) error {
 		mux.Handle("GET /{$}", http.RedirectHandler(ConsolePath+"/", http.StatusFound))
 	}
 	return nil
+}
+
+// health writes more than most commits do, since a full disk can still have room for a few bytes.
+func (r *Runtime) health(w http.ResponseWriter, request *http.Request) {
+	const probeBytes = 256 << 10
+	probe := store.Item{Key: store.Key{Partition: "settings", Sort: "health"}, Rev: rand.Text(), Value: make([]byte, probeBytes)}
+	if err := r.db.Table("local").Commit(request.Context(), store.Write{Item: probe, IfRev: store.Any}); err != nil {
+		http.Error(w, "the store cannot be written: "+err.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
 }
 
 func callingAs(caller actor.Actor, next http.Handler) http.Handler {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"sync"
 
+	"interlock/internal/domain/books"
+
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/internal/local/bolt"
@@ -80,6 +82,9 @@ func (r *Runtime) attend(ctx context.Context, cfg Config) error {
 }
 
 func (r *Runtime) needsModel(ctx context.Context, id string) bool {
+	if books.IsID(id) {
+		return false
+	}
 	head, err := r.backend.Journal.Head(ctx, id)
 	if err != nil || head.Result != nil {
 		return err != nil

@@ -1,12 +1,12 @@
 package dev
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"interlock/internal/local/project"
@@ -17,7 +17,7 @@ import (
 )
 
 // tools gives each tool function a process, which can reach its own ledger, and read decisions.
-// A process and its sandbox start when the function is first invoked.
+// A process and its sandbox start when the function is first invoked, and again if the sandbox has died.
 type tools struct {
 	cfg     Config
 	runtime *Runtime
@@ -25,7 +25,7 @@ type tools struct {
 	mu        sync.Mutex
 	functions map[string]*toolhost.Function
 	sandboxes map[string]*toolhost.Sandbox
-	servers   []testserver.Server
+	servers   map[string]testserver.Server
 }
 
 // Build builds the project's tools from its source, in the project, so that every data folder shares them.
@@ -43,7 +43,7 @@ func (r *Runtime) newTools(ctx context.Context, cfg Config) (_ *tools, err error
 	if cfg.Commands.Functions == nil {
 		cfg.Commands, err = cfg.Build(ctx)
 	}
-	t := &tools{cfg: cfg, runtime: r, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}}
+	t := &tools{cfg: cfg, runtime: r, functions: map[string]*toolhost.Function{}, sandboxes: map[string]*toolhost.Sandbox{}, servers: map[string]testserver.Server{}}
 	r.closers = append(r.closers, t.close)
 	return t, err
 }
@@ -59,6 +59,9 @@ func (t *tools) invoke(ctx context.Context, function string, payload []byte) ([]
 func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if err := t.clearDead(name); err != nil {
+		return nil, err
+	}
 	if t.functions[name] != nil {
 		return t.functions[name], nil
 	}
@@ -75,6 +78,34 @@ func (t *tools) function(ctx context.Context, name string) (_ *toolhost.Function
 		t.functions[name] = f
 	}
 	return f, err
+}
+
+// clearDead forgets a function's sandbox or test server if that has died, with every process that has its old address.
+func (t *tools) clearDead(function string) (err error) {
+	shared := t.cfg.Scenarios[function].Sandbox
+	sandbox, server := t.sandboxes[shared], t.servers[function]
+	exited := server.Exited
+	if sandbox != nil {
+		exited = sandbox.Exited()
+	}
+	select {
+	case <-exited:
+	default:
+		return nil
+	}
+	t.cfg.Log.Warn("a sandbox has died, and is started again", "function", cmp.Or(shared, function))
+	if sandbox == nil {
+		err = server.Close()
+	}
+	delete(t.sandboxes, shared)
+	delete(t.servers, function)
+	for name, f := range t.functions {
+		if name == function || (sandbox != nil && t.cfg.Scenarios[name].Sandbox == shared) {
+			err = errors.Join(err, f.Close())
+			delete(t.functions, name)
+		}
+	}
+	return err
 }
 
 func (t *tools) sandboxEnv(ctx context.Context, function string) ([]string, error) {
@@ -108,20 +139,8 @@ func (t *tools) testServerEnv(ctx context.Context, function string, s scenario.S
 	if err != nil {
 		return nil, err
 	}
-	t.servers = append(t.servers, server)
+	t.servers[function] = server
 	return toolhost.SandboxEnv(t.cfg.Project.Env, t.cfg.Tools, s, server.URL.String()), nil
-}
-
-// SandboxEffects returns what every sandbox that has started has counted.
-func (r *Runtime) SandboxEffects(ctx context.Context) (effects []string, err error) {
-	r.tools.mu.Lock()
-	defer r.tools.mu.Unlock()
-	for _, sandbox := range r.tools.sandboxes {
-		counted, sandboxErr := sandbox.Effects(ctx)
-		effects, err = append(effects, counted...), errors.Join(err, sandboxErr)
-	}
-	slices.Sort(effects)
-	return effects, err
 }
 
 func (t *tools) close() (err error) {

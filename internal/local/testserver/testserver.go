@@ -31,6 +31,8 @@ type Server struct {
 	URL *url.URL
 	// Close stops it, if it was started here.
 	Close func() error
+	// Exited is closed once a process that was started here has ended.
+	Exited <-chan struct{}
 }
 
 // Open finds or starts a test server. A command has dir as $dir, and is served over HTTP so that a proxy can stand before it.
@@ -95,7 +97,12 @@ func start(ctx context.Context, p project.Project, server scenario.TestServer, s
 		return Server{}, errors.Join(err, session.Close())
 	}
 	address, err := url.Parse(front.URL() + "/mcp")
-	return Server{URL: address, Close: func() error {
+	exited := make(chan struct{})
+	go func() {
+		_ = session.Wait() // Every way of ending is the same here.
+		close(exited)
+	}()
+	return Server{URL: address, Exited: exited, Close: func() error {
 		_ = session.Close() // It reports only how the process ended.
 		return front.Close()
 	}}, err

@@ -2,10 +2,12 @@ package toolhost
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -24,11 +26,12 @@ const sandboxStartsWithin = time.Minute
 type Sandbox struct {
 	URL     *url.URL
 	command *exec.Cmd
+	exited  chan struct{}
 }
 
 // StartSandbox runs a sandbox that keeps its state in dir, and returns once it has printed its URL.
 func StartSandbox(ctx context.Context, cfg process.Config, dir string) (*Sandbox, error) {
-	s := &Sandbox{command: exec.Command(cfg.Path, append(slices.Clone(cfg.Args), dir)...)}
+	s := &Sandbox{command: exec.Command(cfg.Path, append(slices.Clone(cfg.Args), dir)...), exited: make(chan struct{})}
 	s.command.Env, s.command.Stderr, s.command.WaitDelay = cfg.Env, cfg.Output, time.Second
 	_, stdinErr := s.command.StdinPipe() // It closes when this process dies.
 	stdout, stdoutErr := s.command.StdoutPipe()
@@ -42,6 +45,10 @@ func StartSandbox(ctx context.Context, cfg process.Config, dir string) (*Sandbox
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { _ = stdout.Close() })() // That ends the read.
 	line, err := bufio.NewReader(stdout).ReadString('\n')
+	go func() {
+		_ = s.command.Wait() // Every way of ending is the same here.
+		close(s.exited)
+	}()
 	if err == nil {
 		s.URL, err = url.Parse(strings.TrimSpace(line))
 	}
@@ -53,9 +60,13 @@ func StartSandbox(ctx context.Context, cfg process.Config, dir string) (*Sandbox
 
 // Close kills the sandbox and waits for it.
 func (s *Sandbox) Close() error {
-	_, _ = s.command.Process.Kill(), s.command.Wait() // Both report only that it is dead.
+	_ = s.command.Process.Kill() // It may be dead already.
+	<-s.exited
 	return nil
 }
+
+// Exited is closed once its process has ended.
+func (s *Sandbox) Exited() <-chan struct{} { return s.exited }
 
 // Effects returns what the sandbox has counted.
 func (s *Sandbox) Effects(ctx context.Context) (effects []string, err error) {
@@ -70,4 +81,22 @@ func (s *Sandbox) Effects(ctx context.Context) (effects []string, err error) {
 	defer response.Body.Close()
 	err = json.NewDecoder(response.Body).Decode(&effects)
 	return effects, err
+}
+
+// Seed gives the sandbox a state to start from.
+func (s *Sandbox) Seed(ctx context.Context, seed json.RawMessage) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.URL.JoinPath(standin.SeedPath).String(), bytes.NewReader(seed))
+	if err != nil {
+		return err
+	}
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	why, err := io.ReadAll(io.LimitReader(response.Body, 1000))
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("the sandbox refused it: %s", bytes.TrimSpace(why))
+	}
+	return err
 }

@@ -60,7 +60,7 @@ func (s Service) casesFor(ctx context.Context, caller actor.Actor, open []run.Ap
 			if record.Unreadable(err) {
 				return nil
 			}
-			cases[i] = c
+			cases[i] = For(c, caller)
 			return err
 		})
 	}

@@ -54,6 +54,20 @@ func OpenTo(c views.Case, caller actor.Actor) error {
 	return errClosed(c)
 }
 
+// For adds to a case what stands between a caller and a yes, so that they are told before they try.
+func For(c views.Case, caller actor.Actor) views.Case {
+	switch err := mayDecide(caller, c.Approval); {
+	case c.Status != views.Pending:
+	case err != nil:
+		c.CannotApprove = fault.From(err).Message
+	case c.Unshown > 0:
+		c.CannotApprove, c.MayReject = fault.From(errUnseen(c)).Message, true
+	case slices.Contains(c.ApprovedBy, caller.ID):
+		c.CannotApprove, c.MayReject = "you have approved this, and it needs someone else too", true
+	}
+	return c
+}
+
 func errClosed(c views.Case) error {
 	switch c.Status {
 	case views.Decided:

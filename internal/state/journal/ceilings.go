@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"errors"
 
 	"interlock/internal/domain/ceiling"
 	"interlock/internal/state/record"
@@ -36,6 +37,10 @@ type counts struct {
 	revs   map[store.Key]string
 }
 
+func countsIn(table store.Store) counts {
+	return counts{table: table, values: map[store.Key]int64{}, revs: map[store.Key]string{}}
+}
+
 func (c counts) add(ctx context.Context, key store.Key, delta int64) (_ int64, err error) {
 	if _, read := c.revs[key]; !read {
 		c.values[key], c.revs[key], err = record.Get[int64](ctx, c.table, key)
@@ -62,21 +67,49 @@ func (c counts) hold(ctx context.Context, charge ceiling.Charge, delta int64) (i
 	return c.add(ctx, totalKey(charge), change)
 }
 
+func (c counts) take(ctx context.Context, charges []ceiling.Charge, approved bool) error {
+	for _, charge := range charges {
+		total, err := c.hold(ctx, charge, +1)
+		if err != nil {
+			return err
+		}
+		if total > charge.Limit && !approved {
+			return c.breach(ctx, charge)
+		}
+	}
+	return nil
+}
+
+// Totals returns what stands in the total of each charge.
+func (j Limits) Totals(ctx context.Context, charges []ceiling.Charge) ([]int64, error) {
+	return lookUpAll(ctx, charges, func(ctx context.Context, charge ceiling.Charge) (int64, error) {
+		total, _, err := record.Get[int64](ctx, j.table, totalKey(charge))
+		return total, err
+	})
+}
+
+// Fits returns the error that a grant's charges would meet after some earlier ones, and reserves nothing.
+func (j Limits) Fits(ctx context.Context, earlier, charges []ceiling.Charge) error {
+	c := countsIn(j.table)
+	if err := c.take(ctx, earlier, true); err != nil {
+		return err
+	}
+	err := c.take(ctx, charges, false)
+	if errors.Is(err, store.ErrConflict) {
+		return j.Fits(ctx, earlier, charges)
+	}
+	return err
+}
+
 func reserve(ctx context.Context, tx *transaction, r Reservation) error {
-	c := counts{table: tx.table, values: map[store.Key]int64{}, revs: map[store.Key]string{}}
+	c := countsIn(tx.table)
 	for _, charge := range r.Release {
 		if _, err := c.hold(ctx, charge, -1); err != nil && !record.Damaged(err) { // A damaged total must not keep a write from being settled.
 			return err
 		}
 	}
-	for _, charge := range r.Take {
-		total, err := c.hold(ctx, charge, +1)
-		if err != nil {
-			return err
-		}
-		if total > charge.Limit && !r.Approved {
-			return c.breach(ctx, charge)
-		}
+	if err := c.take(ctx, r.Take, r.Approved); err != nil {
+		return err
 	}
 	for key, value := range c.values {
 		put(tx, key, c.revs[key], value)

@@ -110,6 +110,7 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	}
 	stand(tx, &to, change.Standing, change.Now)
 	syncApprovals(tx, &to, change)
+	syncHeld(tx, from, to)
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
 		put(tx, batchKey(to.ID, to.Seq), store.Any, withoutSummaries(change.Events))

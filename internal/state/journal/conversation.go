@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 
-	"interlock/internal/base/digest"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
@@ -57,7 +56,7 @@ type storedTurn struct {
 }
 
 func conversationKey(head Head) store.Key {
-	return store.Key{Partition: conversationPrefix + digest.Of(head.Caller.Tenant, head.Caller.ID, head.ConversationID), Sort: "line"}
+	return store.Key{Partition: conversationPrefix + head.scoped(head.ConversationID), Sort: "line"}
 }
 
 func numberedKey(head Head, prefix string, n int) store.Key {

@@ -82,7 +82,7 @@ func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admiss
 
 func newHead(req run.Request, now time.Time, counted bool) Head {
 	return Head{
-		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, ParentID: req.ParentID()},
+		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, Mode: req.Mode, ParentID: req.ParentID()},
 		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(), Direct: req.Direct(), Attached: len(req.Files) > 0,
 		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
 	}

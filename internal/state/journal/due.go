@@ -51,7 +51,7 @@ func (j Runs) Shelve(ctx context.Context, id string) error {
 	return j.table.Commit(ctx, write)
 }
 
-// Due is a run that should be woken, and since when.
+// Due is a run, or a verification, that should be woken, and since when.
 type Due struct {
 	ID    string
 	Since time.Time
@@ -64,6 +64,8 @@ func (j Runs) Due(ctx context.Context, by time.Time) ([]Due, error) {
 	for _, item := range items {
 		if id, ok := strings.CutPrefix(item.Partition, runPrefix); ok {
 			due = append(due, Due{ID: id, Since: item.Due})
+		} else if item.Partition == verificationsPartition {
+			due = append(due, Due{ID: item.Sort, Since: item.Due})
 		}
 	}
 	return due, err

@@ -24,7 +24,7 @@ func TestAWorkerThatWasOvertakenCommitsNothing(t *testing.T) {
 		"by another's lease":  func(w *world, head journal.Head) { w.lease(head, "second") },
 		"by another's events": func(w *world, head journal.Head) { w.append(head, resolved(contract.Rejected)) },
 		"by a cancellation": func(w *world, head journal.Head) {
-			_, err := w.Cancel(w.t.Context(), head.Caller, head.ID, w.now)
+			_, err := w.Cancel(w.t.Context(), head.Caller, head.ID, "", w.now)
 			testkit.Must(w.t, err)
 		},
 		"by an order to erase": func(w *world, head journal.Head) {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/base/digest"
+
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
@@ -81,6 +83,14 @@ func headKey(id string) store.Key { return store.Key{Partition: runPrefix + id, 
 
 func batchKey(id string, last int) store.Key {
 	return store.Key{Partition: runPrefix + id, Sort: fmt.Sprintf("%s%010d", eventPrefix, last)}
+}
+
+// scoped names something that a caller's runs share. Shadow runs have their own, so that no live run reads what one of them said or saved.
+func (h Head) scoped(name string) string {
+	if h.Mode == run.Shadow {
+		return digest.Of(h.Caller.Tenant, h.Caller.ID, name, string(h.Mode))
+	}
+	return digest.Of(h.Caller.Tenant, h.Caller.ID, name)
 }
 
 // Head returns a run's head.

@@ -11,13 +11,13 @@ import (
 )
 
 // Cancel asks a run to stop, and fences out the worker that has it. The next
-// worker settles what was in flight and ends it. A run that is ending anyway is left alone.
-func (j Runs) Cancel(ctx context.Context, caller actor.Actor, id string, now time.Time) (Head, error) {
+// worker settles what was in flight and ends it. A run that is ending anyway is left alone. operator is empty unless one has stepped in.
+func (j Runs) Cancel(ctx context.Context, caller actor.Actor, id, operator string, now time.Time) (Head, error) {
 	return j.interrupt(ctx, caller, id, now, func(s *run.State) *run.Event {
 		if s.Stopping != nil {
 			return nil
 		}
-		return &run.Event{Stopping: &run.Ending{Reason: run.Cancelled}}
+		return &run.Event{Stopping: &run.Ending{Reason: run.Cancelled, CancelledBy: operator}}
 	})
 }
 

@@ -23,6 +23,7 @@ type Journal struct {
 	Specs         Specs
 	Index         Index
 	Retention     Retention
+	Books         Books
 }
 
 type part struct{ table store.Store }
@@ -40,7 +41,7 @@ type (
 	Notes part
 	// Approvals is what has been put to people.
 	Approvals part
-	// Limits is the counts behind quotas, and the lines for a worker.
+	// Limits is the counts behind ceilings and quotas, and the lines for a worker.
 	Limits part
 	// Specs is what runs have frozen.
 	Specs part
@@ -48,10 +49,12 @@ type (
 	Index part
 	// Retention expires and erases runs.
 	Retention part
+	// Books is the verifications of the ledgers, and what they found.
+	Books part
 )
 
 // New returns the journal kept in table.
 func New(table store.Store) *Journal {
 	p := part{table}
-	return &Journal{Runs(p), Conversations(p), Direct(p), HandOffs(p), Notes(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p)}
+	return &Journal{Runs(p), Conversations(p), Direct(p), HandOffs(p), Notes(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p), Books(p)}
 }

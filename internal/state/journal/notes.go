@@ -3,7 +3,6 @@ package journal
 import (
 	"context"
 
-	"interlock/internal/base/digest"
 	"interlock/internal/domain/notes"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
@@ -13,7 +12,7 @@ import (
 const notesPrefix = "notes#"
 
 func notesKey(head Head) store.Key {
-	return store.Key{Partition: notesPrefix + digest.Of(head.Caller.Tenant, head.Caller.ID, head.Agent), Sort: "notes"}
+	return store.Key{Partition: notesPrefix + head.scoped(head.Agent), Sort: "notes"}
 }
 
 // Get returns what a run's agent remembers of its caller.

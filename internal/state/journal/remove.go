@@ -99,7 +99,7 @@ func (h *Head) strip(removal run.Removal) {
 	h.Removed, h.FollowAt = removal, time.Time{}
 	result := run.View{Summary: h.Summary, Usage: h.Result.Usage, Provenance: h.Result.Provenance, Effects: []run.Effect{}, Actions: []actions.Entry{}}
 	for _, a := range h.Result.Actions[:min(maxEffects, len(h.Result.Actions))] {
-		kept := actions.Entry{Call: a.Call, Tool: a.Tool, Status: a.Status, Pending: a.Pending, Code: a.Code, EffectID: a.EffectID}
+		kept := actions.Entry{Call: a.Call, Tool: a.Tool, Status: a.Status, WouldBe: a.WouldBe, Pending: a.Pending, Code: a.Code, EffectID: a.EffectID}
 		kept.Summary = a.Tool + " " + kept.Fate(false, false)
 		result.Actions = append(result.Actions, kept)
 	}

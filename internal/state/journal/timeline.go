@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +20,7 @@ type timeline string
 
 const (
 	everyRun  timeline = "runs#"
+	held      timeline = "held#"
 	unsettled timeline = "unsettled#"
 	happened  timeline = "effects#"
 
@@ -27,6 +29,12 @@ const (
 )
 
 func position(at time.Time, id string) string { return fmt.Sprintf("%019d.%s", at.UnixNano(), id) }
+
+func parsePosition(position string) (at time.Time, id string) {
+	digits, id, _ := strings.Cut(position, ".")
+	nanos, _ := strconv.ParseInt(digits, 10, 64) // It is a key of ours.
+	return time.Unix(0, nanos).UTC(), id
+}
 
 func (t timeline) partition(shard int) string { return fmt.Sprintf("%s%02d", t, shard) }
 
@@ -41,15 +49,15 @@ type Filter struct {
 	Since, Until time.Time
 	Tenant       string
 
-	newestFirst bool
+	NewestFirst bool
 }
 
 // after is the position past which a page starts. Empty is the very first, or the very last.
 func (f Filter) after() string {
 	switch {
-	case f.newestFirst && f.Cursor == "" && !f.Until.IsZero():
+	case f.NewestFirst && f.Cursor == "" && !f.Until.IsZero():
 		return position(f.Until, "")
-	case f.newestFirst || f.Since.IsZero():
+	case f.NewestFirst || f.Since.IsZero():
 		return f.Cursor
 	default:
 		return max(f.Cursor, position(f.Since, ""))
@@ -71,7 +79,7 @@ func follow[T any](ctx context.Context, table store.Store, f Filter, timelines .
 		var reads errgroup.Group
 		for i := range shards {
 			reads.Go(func() (err error) {
-				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.newestFirst, Limit: f.Limit + 1})
+				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.NewestFirst, Limit: f.Limit + 1})
 				return err
 			})
 		}
@@ -83,7 +91,7 @@ func follow[T any](ctx context.Context, table store.Store, f Filter, timelines .
 	items = slices.DeleteFunc(items, f.excludes)
 	slices.SortStableFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
 	items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort })
-	if f.newestFirst {
+	if f.NewestFirst {
 		slices.Reverse(items)
 	}
 	if len(items) > f.Limit {
@@ -108,6 +116,10 @@ func (a Accepted) Cursor() string { return position(a.At, a.ID) }
 
 // All lists every caller's runs by when they were accepted.
 func (j Index) All(ctx context.Context, f Filter) (runs []Accepted, next string, err error) {
-	runs, next, err = follow[Accepted](ctx, j.table, f, everyRun)
+	return j.accepted(ctx, f, everyRun)
+}
+
+func (j Index) accepted(ctx context.Context, f Filter, t timeline) (runs []Accepted, next string, err error) {
+	runs, next, err = follow[Accepted](ctx, j.table, f, t)
 	return slices.DeleteFunc(runs, func(a Accepted) bool { return !f.admits(a.Tenant) }), next, err
 }

@@ -18,8 +18,19 @@ import (
 const maxUnindexed = 200
 
 // Transcript returns the latest messages of a caller's conversation, or those before a cursor. next leads further back.
+// If it has only ever been in shadow mode, they are those of that.
 func (v Viewer) Transcript(ctx context.Context, caller actor.Actor, id string, page Page) (t views.Transcript, next string, err error) {
 	owner := Head{Caller: caller, Summary: run.Summary{ConversationID: id}}
+	t, next, err = v.TranscriptOf(ctx, owner, page)
+	if fault.Is(err, fault.CodeConversationNotFound) {
+		owner.Mode = run.Shadow
+		return v.TranscriptOf(ctx, owner, page)
+	}
+	return t, next, err
+}
+
+// TranscriptOf is Transcript for the conversation that a run is in.
+func (v Viewer) TranscriptOf(ctx context.Context, owner Head, page Page) (t views.Transcript, next string, err error) {
 	c, rev, err := record.Get[conversation](ctx, v.Conversations.table, conversationKey(owner))
 	if err != nil || rev == store.Absent {
 		return t, "", cmp.Or[error](err, fault.New(fault.NotFound, fault.CodeConversationNotFound, "there is no such conversation"))
@@ -28,7 +39,7 @@ func (v Viewer) Transcript(ctx context.Context, caller actor.Actor, id string, p
 	if err != nil {
 		return t, "", err
 	}
-	t = views.Transcript{ID: id, HandedOff: c.HandedOff != "", Messages: []views.Message{}}
+	t = views.Transcript{ID: owner.ConversationID, HandedOff: c.HandedOff != "", Messages: []views.Message{}}
 	room := maxThreadBytes
 	for some := range slices.Chunk(requests, 8) {
 		exchanges, err := lookUpAll(ctx, some, func(ctx context.Context, r indexed) ([]views.Message, error) { return v.Exchange(ctx, r.RunID) })

@@ -130,7 +130,7 @@ func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (action
 
 func (v Viewer) follow(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
 	switch {
-	case head.Removed != "":
+	case head.Removed != "", e.Status == actions.Shadowed:
 		return e, nil
 	case e.Status == actions.AlreadyApplied && e.EffectID != "":
 		first, err := v.find(ctx, run.IDFromEffect(e.EffectID), func(other actions.Entry) bool { return run.EffectOfCall(other.Call) == e.EffectID })
@@ -193,4 +193,9 @@ func (v Viewer) find(ctx context.Context, runID string, wanted func(actions.Entr
 		return &view.Actions[i], nil
 	}
 	return nil, nil
+}
+
+// ActionOf returns the write that an approval is about, as it stands now. It is nil for a read, and if its run cannot be read.
+func (v Viewer) ActionOf(ctx context.Context, approval run.Approval) (*actions.Entry, error) {
+	return v.find(ctx, approval.RunID, func(e actions.Entry) bool { return e.Call == approval.Call || e.ApprovalID == approval.ID })
 }

@@ -49,6 +49,8 @@ func reservedField(r run.Request) string {
 		return "delegation"
 	case r.Files != nil:
 		return "files"
+	case r.Mode != "":
+		return "mode"
 	case r.Password != "":
 		return "password"
 	default:

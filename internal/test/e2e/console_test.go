@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"interlock/shared/actor"
+
 	"github.com/chromedp/chromedp"
 
 	"interlock/functions/tool-refund/sandbox"
@@ -34,11 +36,14 @@ type office struct {
 	url string
 }
 
-func openOffice(t *testing.T) office {
+func openOffice(t *testing.T) office { return openOfficeWith(t, rig.Config{}) }
+
+func openOfficeWith(t *testing.T, cfg rig.Config) office {
 	t.Parallel()
-	r := shoprig.New(t, rig.Config{})
+	r := shoprig.New(t, cfg)
 	server, err := loopback.ServePrivately(console.New(console.Config{
-		API: client.Client{URL: serve(t, r.API), Actor: demo.Staff()}, Tools: r.Approve.Tools, Name: "scripted model, sandboxed Stripe", Now: r.Clock.Now,
+		API: client.Client{URL: serve(t, r.API), Actor: demo.Staff()}, People: []actor.Actor{demo.Staff(), rig.Approver(2)},
+		Tools: r.Approve.Tools, Name: "scripted model, sandboxed Stripe", Now: r.Clock.Now,
 	}))
 	testkit.Must(t, err)
 	t.Cleanup(func() { _ = server.Close() })
@@ -112,7 +117,7 @@ func TestTheConsoleSettlesAnUncertainEffect(t *testing.T) {
 	o.follow("[value=did_not_happen]")
 	o.rig.Settle(view.ID)
 	testkit.Eventually(t, "the receipt showed the end by itself", func() bool { return strings.Contains(o.text(), "It is settled") })
-	o.follow(".choices a")
+	o.follow(".links a")
 	o.want("Every effect is settled")
 }
 

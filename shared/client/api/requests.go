@@ -93,7 +93,24 @@ type (
 		Reasons  []string `query:"reason"`
 		Tools    []string `query:"tool"`
 		Codes    []string `query:"code"`
+		// Caller is an ID. With a tenant it is found at once, and without one by a search.
+		Caller       string `query:"caller" minLength:"1"`
+		Conversation string `query:"conversation_id" minLength:"1"`
+		// Held selects those that a pause, a limit or an outage holds.
+		Held bool `query:"held"`
 		Filter
+	}
+	// RulingQuery selects calls by when their runs were accepted. Its limit counts runs.
+	RulingQuery struct{ Filter }
+	// EntryQuery selects effects by when they were made.
+	EntryQuery struct {
+		Newest bool `query:"newest_first"`
+		EffectQuery
+	}
+	// VerificationQuery selects some of a verification's differences.
+	VerificationQuery struct {
+		ID string `path:"id"`
+		Page
 	}
 	// AuditQuery selects calls, of one run or of all that pass the filter.
 	AuditQuery struct {
@@ -112,6 +129,12 @@ type (
 type PauseRequest struct {
 	pause.Target
 	Reason string `json:"reason,omitempty"`
+}
+
+// VerificationRequest is the period to verify. With no Until, it runs to now.
+type VerificationRequest struct {
+	Since time.Time `json:"since"`
+	Until time.Time `json:"until,omitzero"`
 }
 
 // Resolution is an operator's word on an uncertain effect.

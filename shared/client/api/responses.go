@@ -5,6 +5,8 @@ import (
 	"iter"
 	"time"
 
+	"interlock/internal/domain/books"
+
 	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/notes"
 	"interlock/internal/domain/pause"
@@ -64,6 +66,60 @@ type AuditPage struct {
 // Pauses is the answer of every pause route: what is paused now.
 type Pauses struct {
 	Pauses []pause.Pause `json:"pauses"`
+}
+
+// PausedTargets is what is paused, without who did so or why.
+type PausedTargets struct {
+	Paused []pause.Target `json:"paused"`
+}
+
+// Catalog is what runs can be looked for by. A tool can have codes besides these.
+type Catalog struct {
+	Agents []string `json:"agents"`
+	Tools  []string `json:"tools"`
+	Codes  []string `json:"codes"`
+}
+
+// RulingPage is some runs, oldest first, and their calls.
+type RulingPage struct {
+	Runs  []RuledRun    `json:"runs"`
+	Calls []views.Ruled `json:"calls"`
+	More
+}
+
+// RuledRun is one of them. Lost is set if its journal has been removed or is damaged, so that its calls are missing.
+type RuledRun struct {
+	ID   string    `json:"id"`
+	At   time.Time `json:"at"`
+	Lost bool      `json:"lost,omitempty"`
+}
+
+// Spending is of the effects since midnight UTC.
+type Spending struct {
+	// Moved is in minor units, by currency.
+	Moved map[string]int64 `json:"moved_minor"`
+	// Ceilings are those that the effects count towards. Each total is exact.
+	Ceilings []views.Gauge `json:"ceilings"`
+	// Partial is set if there were more than 200 effects, of which only the latest were read.
+	Partial bool `json:"partial,omitempty"`
+}
+
+// EntryPage is part of the books.
+type EntryPage struct {
+	Entries []views.Entry `json:"entries"`
+	More
+}
+
+// Verifications is the latest.
+type Verifications struct {
+	Verifications []books.Verification `json:"verifications"`
+}
+
+// VerificationPage is a verification, and some of its differences.
+type VerificationPage struct {
+	books.Verification
+	Found []books.Difference `json:"found"`
+	More
 }
 
 // EffectPage is part of the list of effects.

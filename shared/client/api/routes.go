@@ -9,6 +9,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 
+	"interlock/internal/domain/books"
+
 	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
@@ -49,7 +51,7 @@ type Routes struct {
 	CreateRun  Route[NewRun, run.View]    `http:"POST /v1/runs" status:"200,202" doc:"Start a run (202), or find the one that its key started (200)"`
 	ListRuns   Route[Page, RunPage]       `http:"GET /v1/runs" doc:"List the caller's runs, newest first"`
 	GetRun     Route[RunQuery, run.View]  `http:"GET /v1/runs/{id}" doc:"Get a run"`
-	CancelRun  Route[ByID, run.View]      `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200)"`
+	CancelRun  Route[ByID, run.View]      `http:"POST /v1/runs/{id}/cancel" status:"200,202" doc:"Stop a run (202), unless it has ended (200). An operator can stop anyone's"`
 	ListEvents Route[FeedQuery, FeedPage] `http:"GET /v1/runs/{id}/events" doc:"Follow a run's progress"`
 	StreamRun  Route[StreamQuery, Stream] `http:"GET /v1/runs/{id}/stream" doc:"Follow a run's progress and its reply, as server-sent events"`
 
@@ -66,10 +68,15 @@ type Routes struct {
 	ListApprovals Route[Page, ApprovalPage]                 `http:"GET /v1/approvals" doc:"List what waits for a role that the caller holds"`
 	GetApproval   Route[ByID, views.Case]                   `http:"GET /v1/approvals/{id}" doc:"Get an approval, open or closed"`
 	Decide        Route[About[views.Ballot], views.Receipt] `http:"POST /v1/approvals/{id}/decision" doc:"Decide an approval"`
+	ListOwnPauses Route[None, PausedTargets]                `http:"GET /v1/caller/pauses" doc:"List the pauses that can hold a run in the caller's tenant"`
 
-	ListActivity Route[ActivityQuery, ActivityPage] `http:"GET /v1/activity" for:"operators" doc:"List every caller's runs, newest first"`
-	GetJournal   Route[ByID, run.Recording]         `http:"GET /v1/runs/{id}/journal" for:"operators" doc:"Get a run's whole journal, unredacted"`
-	ExportAudit  Route[AuditQuery, AuditPage]       `http:"GET /v1/audit" for:"operators" doc:"List every tool call"`
+	GetCatalog         Route[None, Catalog]                   `http:"GET /v1/catalog" for:"operators" doc:"Name the agents, the tools and the common error codes"`
+	GetRunConversation Route[ConversationQuery, Conversation] `http:"GET /v1/runs/{id}/conversation" for:"operators" doc:"Get the latest messages of the conversation that a run is in"`
+	ListRulings        Route[RulingQuery, RulingPage]         `http:"GET /v1/rulings" for:"operators" doc:"List every call that was put to policy, unredacted, with what people said of it"`
+	GetSpending        Route[None, Spending]                  `http:"GET /v1/spending" for:"operators" doc:"Get the money that has moved today, and how full the ceilings are"`
+	ListActivity       Route[ActivityQuery, ActivityPage]     `http:"GET /v1/activity" for:"operators" doc:"List every caller's runs, newest first"`
+	GetJournal         Route[ByID, run.Recording]             `http:"GET /v1/runs/{id}/journal" for:"operators" doc:"Get a run's whole journal, unredacted"`
+	ExportAudit        Route[AuditQuery, AuditPage]           `http:"GET /v1/audit" for:"operators" doc:"List every tool call"`
 
 	ListPauses Route[None, Pauses]               `http:"GET /v1/pauses" for:"operators" doc:"List what is paused"`
 	Pause      Route[With[PauseRequest], Pauses] `http:"POST /v1/pauses" for:"operators" doc:"Pause a tool, an agent or a tenant"`
@@ -80,6 +87,11 @@ type Routes struct {
 	ReconcileEffect  Route[ByID, EffectDetail]              `http:"POST /v1/effects/{id}/reconcile" for:"operators" status:"202" doc:"Have an uncertain effect looked up now"`
 	ResolveEffect    Route[About[Resolution], EffectDetail] `http:"POST /v1/effects/{id}/resolve" for:"operators" status:"202" doc:"Say whether an uncertain effect happened"`
 	CompensateEffect Route[Compensation, run.View]          `http:"POST /v1/effects/{id}/compensate" for:"operators" status:"200,202" doc:"Start the run that undoes an effect"`
+
+	ListEntries       Route[EntryQuery, EntryPage]                         `http:"GET /v1/books" for:"operators" doc:"List the effects that were made in a period, with their amounts and approvers"`
+	Verify            Route[With[VerificationRequest], books.Verification] `http:"POST /v1/verifications" for:"operators" status:"202" doc:"Start comparing the ledgers with their downstream systems"`
+	ListVerifications Route[None, Verifications]                           `http:"GET /v1/verifications" for:"operators" doc:"List the latest 20 verifications, newest first"`
+	GetVerification   Route[VerificationQuery, VerificationPage]           `http:"GET /v1/verifications/{id}" for:"operators" doc:"Get a verification, and the differences that it has found"`
 
 	ExportSubject Route[SubjectQuery, SubjectPage[ExportedRun]] `http:"POST /v1/subjects/export" for:"operators" doc:"Export all that is held of a caller"`
 	EraseSubject  Route[SubjectQuery, SubjectPage[ErasingRun]]  `http:"POST /v1/subjects/erase" for:"operators" doc:"Erase a caller's runs, and list those that are left"`

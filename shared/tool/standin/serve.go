@@ -21,6 +21,7 @@ func Serve[S System](open func(dir string) (S, error), dir string, stdin io.Read
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+EffectsPath, func(w http.ResponseWriter, _ *http.Request) { Reply(w, http.StatusOK, system.Effects()) })
 	mux.HandleFunc("POST "+ForgetKeysPath, func(http.ResponseWriter, *http.Request) { system.ForgetKeys() })
+	mux.HandleFunc("POST "+SeedPath, func(w http.ResponseWriter, r *http.Request) { seed(w, r, system) })
 	mux.Handle("/", system)
 	server, err := loopback.Serve("127.0.0.1:0", mux)
 	if err != nil {
@@ -31,6 +32,18 @@ func Serve[S System](open func(dir string) (S, error), dir string, stdin io.Read
 		_, err = io.Copy(io.Discard, stdin)
 	}
 	return errors.Join(err, server.Close())
+}
+
+func seed(w http.ResponseWriter, r *http.Request, system System) {
+	given, err := io.ReadAll(r.Body)
+	if seeder, can := system.(Seeder); !can {
+		err = errors.New("it has no method Seed")
+	} else if err == nil {
+		err = seeder.Seed(given)
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	}
 }
 
 // Reply answers with JSON.

@@ -12,12 +12,15 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+
+	"interlock/internal/base/strict"
 )
 
 // The routes that every sandbox has beside those of the system that it plays.
 const (
 	EffectsPath    = "/sandbox/effects"
 	ForgetKeysPath = "/sandbox/forget-keys"
+	SeedPath       = "/sandbox/seed"
 )
 
 // System is a sandbox.
@@ -28,6 +31,11 @@ type System interface {
 	Effects() []string
 	// ForgetKeys does what the real system does when its idempotency keys expire.
 	ForgetKeys()
+}
+
+// Seeder is a System that an eval case can give a state to start from.
+type Seeder interface {
+	Seed(seed json.RawMessage) error
 }
 
 // Server is a System that takes one request at a time, and keeps its state in a file.
@@ -79,6 +87,16 @@ func (s *Server) ForgetKeys() {
 	if s.OnForgetKeys != nil {
 		s.OnForgetKeys()
 	}
+}
+
+// Seed decodes JSON over the state, as its file is. So an object adds to a map or sets some of a struct's fields, and a list replaces a slice.
+func (s *Server) Seed(seed json.RawMessage) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if err := strict.Decode(seed, s.kept.State); err != nil {
+		return err
+	}
+	return s.save()
 }
 
 // ServeHTTP answers only once the change is saved.

@@ -165,6 +165,9 @@ Resources:
         EveryMinute:
           Type: Schedule
           Properties: {Schedule: rate(1 minute)}
+        VerifyBooksDaily:
+          Type: Schedule
+          Properties: {Schedule: "cron(0 4 * * ? *)", Input: '{"verify": true}'}
 
   SweepRole:
     Type: AWS::IAM::Role

@@ -84,6 +84,20 @@ Resources:
       EvaluationPeriods: 3
       TreatMissingData: notBreaching
 
+  BooksAlarm:
+    Type: AWS::CloudWatch::Alarm
+    Properties:
+      AlarmDescription: !Sub "The daily verification found a difference between a ledger and its downstream, or could not compare them. Runbook: docs/runbook.md#books-that-differ. Find them: interlock effects verify --since 4d --stack ${AWS::StackName}"
+      AlarmActions: [!Ref AlarmTopic]
+      Namespace: !Sub Interlock/${AWS::StackName}
+      MetricName: BooksUnbalanced
+      Statistic: Maximum
+      Period: 3600
+      ComparisonOperator: GreaterThanOrEqualToThreshold
+      Threshold: 1
+      EvaluationPeriods: 1
+      TreatMissingData: notBreaching
+
   ApiErrorsAlarm:
     Type: AWS::CloudWatch::Alarm
     Properties:

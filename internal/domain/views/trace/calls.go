@@ -3,12 +3,17 @@ package trace
 import (
 	"cmp"
 
+	"interlock/shared/fault"
+
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
 )
 
 // Confirmation names a span of the kind Approval in which it is the requester who is asked.
 const Confirmation = "confirmation"
+
+// Unsent names a span of the kind Attempt in which a tool was to send a call, and did not.
+const Unsent = "unsent"
 
 // beginCalls opens a span for each call of the latest reply.
 func (t *Tracer) beginCalls() {
@@ -19,6 +24,7 @@ func (t *Tracer) beginCalls() {
 		s.ID, s.Usage.CostMicroUSD = CallID(s.CallName), t.state.Steps[call.Step-1].CostMicroUSD/int64(len(calls))
 	}
 	clear(t.doubted)
+	clear(t.sent)
 }
 
 func (t *Tracer) rule(call *run.Call, ruling run.Ruling) {
@@ -40,9 +46,23 @@ func (t *Tracer) attempt(call *run.Call, outcome contract.Outcome) {
 	if invoked == nil {
 		return
 	}
-	t.begin(slot{Attempt, call.Number}, string(invoked.Op), t.event.At.Add(-invoked.Took)).Reconciles = t.doubted[call.Number]
+	t.begin(slot{Attempt, call.Number}, t.nameOf(call, outcome), t.event.At.Add(-invoked.Took)).Reconciles = t.doubted[call.Number]
 	t.end(slot{Attempt, call.Number}, t.event.At, string(outcome.Status), codeOf(outcome))
-	t.doubted[call.Number] = outcome.Status == contract.Uncertain
+	t.doubted[call.Number], t.sent[call.Number] = outcome.Status == contract.Uncertain, call.Attempt
+}
+
+// nameOf keeps "execute" for an invocation that sent the call, or may have been the first to. A tool that is told to execute can find no need to.
+func (t *Tracer) nameOf(call *run.Call, outcome contract.Outcome) string {
+	switch op, code := t.event.Invoked.Op, codeOf(outcome); {
+	case op != contract.Execute:
+		return string(op)
+	case t.doubted[call.Number] && call.Attempt == t.sent[call.Number]:
+		return string(contract.Reconcile)
+	case outcome.Status == contract.AlreadyApplied, outcome.Status == contract.Rejected && (code == contract.CodeTicketVoid || code == fault.CodeToolThrottled):
+		return Unsent
+	default:
+		return string(op)
+	}
 }
 
 func codeOf(outcome contract.Outcome) string { return cmp.Or(outcome.Error, &contract.Error{}).Code }

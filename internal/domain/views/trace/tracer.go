@@ -23,6 +23,8 @@ type Tracer struct {
 	closed []Span
 	// doubted has the calls whose latest attempt was uncertain.
 	doubted map[int]bool
+	// sent has the tool's name for each call's latest send, as of its latest attempt.
+	sent map[int]string
 }
 
 type slot struct {
@@ -137,7 +139,7 @@ func (t *Tracer) add(e run.Event, call *run.Call) {
 }
 
 func (t *Tracer) accept(r run.Request, arrival run.Arrival) {
-	t.open, t.doubted = map[slot]*Span{}, map[int]bool{}
+	t.open, t.doubted, t.sent = map[slot]*Span{}, map[int]bool{}, map[int]string{}
 	t.subject = Subject{RunID: r.RunID(), Agent: r.Agent, Tenant: r.Actor.Tenant}
 	if r.ConversationID != "" {
 		t.subject.Conversation = digest.Of(r.Actor.Tenant, r.Actor.ID, r.ConversationID)

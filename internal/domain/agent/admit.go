@@ -8,9 +8,12 @@ import (
 	"interlock/shared/contract"
 )
 
-// WithPassword sets aside the one password in a request's input, if its agent has a tool that takes one. Any other is only removed.
-func WithPassword(agents Source, request run.Request) run.Request {
+// Admit gives a request its agent's mode. It sets aside the one password in its input, if the agent has a tool that takes one; any other is only removed.
+func Admit(agents Source, request run.Request) run.Request {
 	a, _ := agents.Get(request.Agent) // An unknown agent has no tools, and is refused later.
+	if !request.Compensates() {
+		request.Mode = a.Mode
+	}
 	for _, tool := range a.Tools {
 		if tool.PasswordField() != "" {
 			request.Password = redact.OnlyPassword(request.Input)

@@ -1,0 +1,80 @@
+package journal
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+	"interlock/internal/state/record"
+	"interlock/shared/contract"
+)
+
+// Made is Effects by when they were made. The index is by when they were asked for, which can be as much as an age before.
+func (j Index) Made(ctx context.Context, f Filter, status contract.Status, age time.Duration) (effects []views.Effect, next string, err error) {
+	wider := f
+	if !f.Since.IsZero() {
+		wider.Since = time.Unix(0, max(0, f.Since.Add(-age).UnixNano()))
+	}
+	effects, next, err = j.Effects(ctx, wider, status)
+	return slices.DeleteFunc(effects, func(e views.Effect) bool {
+		at := cmp.Or(e.MadeAt, e.At)
+		return at.Before(f.Since) || (!f.Until.IsZero() && !at.Before(f.Until))
+	}), next, err
+}
+
+// Entries adds to some effects what their runs' audits say.
+func (v Viewer) Entries(ctx context.Context, effects []views.Effect) ([]views.Entry, error) {
+	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (views.Entry, error) {
+		var tombstone Tombstone
+		head, err := v.Head(ctx, e.RunID)
+		if err == nil {
+			tombstone, err = v.Retention.Tombstone(ctx, head, v.Tools)
+		}
+		if record.Unreadable(err) { // It is still listed, with what can be read of it.
+			err = nil
+		}
+		return views.EntryOf(e, tombstone.Audit, v.Tools[e.Tool]), err
+	})
+}
+
+// States loads the runs of some effects. One that is removed or damaged has as much as could be read.
+func (j Runs) States(ctx context.Context, effects []views.Effect) ([]*run.State, error) {
+	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (*run.State, error) {
+		state := &run.State{}
+		head, err := j.Head(ctx, e.RunID)
+		if err == nil && head.Removed == "" {
+			state, err = j.Load(ctx, head)
+		}
+		if record.Unreadable(err) {
+			err = nil
+		}
+		return state, err
+	})
+}
+
+// RunRulings is what one run put to policy. Lost is set if its journal is removed or cannot be read.
+type RunRulings struct {
+	Calls []views.Ruled
+	Lost  bool
+}
+
+// Rulings returns those of some runs.
+func (v Viewer) Rulings(ctx context.Context, runs []Accepted) ([]RunRulings, error) {
+	return lookUpAll(ctx, runs, func(ctx context.Context, a Accepted) (RunRulings, error) {
+		var entries []Entry
+		head, err := v.Head(ctx, a.ID)
+		if err == nil && head.Removed == "" {
+			_, entries, err = v.Resume(ctx, head)
+		}
+		if record.Unreadable(err) || head.Removed != "" || head.Gap != (Gap{}) {
+			return RunRulings{Lost: true}, nil
+		} else if err != nil {
+			return RunRulings{}, err
+		}
+		calls, err := views.Rulings(EventsOf(entries), v.Tools)
+		return RunRulings{Calls: calls}, err
+	})
+}

@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"interlock/functions/sweep/sweep"
+
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/store"
@@ -119,9 +121,21 @@ func rolledBack(t *testing.T) *rig.Rig {
 	return r
 }
 
+// lostRefund is the day's verification, once the bank has lost a refund.
+func lostRefund(t *testing.T) *rig.Rig {
+	r := rig.New(t, rig.Config{})
+	r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+	r.Run(rig.Request("a"))
+	r.Bank.Move("succeeded", "failed")
+	_, err := r.Round().Handle(t.Context(), sweep.Event{Verify: true})
+	testkit.Must(t, err)
+	r.Drain()
+	return r
+}
+
 func TestEveryMetricThatTheTemplateNamesIsEmitted(t *testing.T) {
 	emitted := map[string]bool{}
-	for _, datum := range slices.Concat(troubledDay(t).Metrics(), refusedKey(t).Metrics(), brokenTable(t).Metrics(), rolledBack(t).Metrics()) {
+	for _, datum := range slices.Concat(troubledDay(t).Metrics(), refusedKey(t).Metrics(), brokenTable(t).Metrics(), rolledBack(t).Metrics(), lostRefund(t).Metrics()) {
 		series, _, _ := strings.Cut(datum.Series, "=")
 		emitted[series] = emitted[series] || datum.Value > 0
 	}

@@ -26,7 +26,7 @@ func TestThePublishedOpenAPIFileIsCurrent(t *testing.T) {
 func TestOnlyACallersOwnRunsAndApprovalsNeedNoOperator(t *testing.T) {
 	t.Parallel()
 	r := rig.New(t, rig.Config{})
-	open := regexp.MustCompile(`^/v1/(caller|calls|approvals.*|handoffs.*|conversations.*|runs(/\{id\}(/cancel|/events|/stream|/attachments.*)?)?)$`)
+	open := regexp.MustCompile(`^/v1/(caller(/pauses)?|calls|approvals.*|handoffs.*|conversations.*|runs(/\{id\}(/cancel|/events|/stream|/attachments.*)?)?)$`)
 	for _, op := range route.Operations[api.Routes]() {
 		answer := r.Call(rig.Customer(), op.Method+" "+strings.Replace(op.Path, "{id}", "x", 1), "", "").Body.String()
 		if strings.Contains(answer, "not_an_operator") == open.MatchString(op.Path) {

@@ -142,7 +142,7 @@ func TestASubAgentAndADirectCallAreShadowedToo(t *testing.T) {
 	s.wantWouldBe(settleAll(s.Rig, s.Send(rig.Request("a")), run.Done).ID, actions.Allowed)
 
 	outsider := rig.Connect(t, rig.As(rig.Customer(), s.Serve()+"/mcp/support"), "")
-	told := outsider.Want(string(run.Shadowed), "refund_payment", string(rig.Refund("pi_mug", 100).ToolUse.Input))
+	told := outsider.Want("SHADOWED shadowed", "refund_payment", string(rig.Refund("pi_mug", 100).ToolUse.Input))
 	wantNone(t, "what an outside agent is told", testkit.Encode(t, told), "trial")
 	s.WantRefunds(0, 0)
 }

@@ -74,7 +74,7 @@ func (h history) judge(files map[string]string, since time.Time) (report backtes
 
 func TestThePolicyThatWasInForceChangesNothing(t *testing.T) {
 	h := begin(t, upTo(5000, ""))
-	late := h.ask("pi_sofa", 7000)
+	late := h.ask("pi_chair", 7000)
 	h.ask("pi_sofa", 4000)
 	h.ask("pi_sofa", 4000)
 	h.ask("pi_lamp", 100)

@@ -39,7 +39,7 @@ func (o office) everyPage() map[string]string {
 	r.Want(rig.Operator(), "POST /v1/effects/"+settled.Effects[0].ID+"/resolve", "", `{"decision":"did_not_happen","reason":"Stripe has none."}`, http.StatusAccepted, "")
 	r.Drain()
 	o.askAs("customer-3", "Refund the mug again", Call(rig.Refund("pi_mug", 200)))
-	waiting := o.askAs("customer-4", "Refund the teapot", Call(rig.Refund("pi_teapot", 3000)))
+	waiting := o.askAs("customer-4", "Refund the rest of the chair", Call(rig.Refund("pi_chair", 20000)))
 	handedOff := o.askAs("customer-5", "I want a person", Call(Use("hand_off_conversation", `{"summary":"They want to talk about a late parcel."}`)))
 	r.Stripe.Tamper(func(refunds []sandbox.Refund) []sandbox.Refund {
 		refunds[0].Amount++

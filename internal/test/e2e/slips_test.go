@@ -53,7 +53,7 @@ func TestInTheConsoleADoubleClickSettlesOneEffect(t *testing.T) {
 	}
 	o.open(o.url + "effects")
 	o.clickTwice(http.StatusOK, "[value=happened]")
-	o.want("Receipt")
+	o.want("approver-1 said that it happened")
 	if o.count("button") > 0 {
 		t.Error("the receipt has a button")
 	}

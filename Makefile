@@ -107,7 +107,7 @@ e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(PYTHON_AGENTS) $(PY
 bench: $(MINISTACK) $(SQLITE) rivals
 	npm run --silent --prefix $(RIVALS) build
 	$(OFFLINE) MINISTACK=$(MINISTACK) RIVALS=$(RIVALS) go test -tags bench -v -count=1 -timeout=1h $(TESTFLAGS) ./internal/test/benchmark
-	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x ./functions ./internal/base/redact
+	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x -timeout=30m ./functions ./internal/base/redact ./cmd/interlock
 
 simulate:
 	SEEDS=$(SEEDS) GOGC=800 go test -v -count=1 -timeout=0 -run TestPromisesHoldUnderFaults ./internal/test/simulation

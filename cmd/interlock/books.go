@@ -109,7 +109,7 @@ func writeBooks(ctx context.Context, w io.Writer, server client.Client, query ap
 		byEffect[d.EffectID] = d
 	}
 	err := sheet.Row("effect_id", "time", "tenant", "agent", "run_id", "caller", "tool", "status", "resource", "amount", "amount_minor", "currency",
-		"rules", "approved_by", "edited_by", "settled_by", "downstream_ids", "idempotency_key", "undoes", "difference", "downstream_amount")
+		"rules", "approved_by", "edited_by", "settled_by", "downstream_ids", "idempotency_key", "undoes", "undone_by", "difference", "downstream_amount")
 	for page, pageErr := range client.Pages(ctx, server.Routes().ListEntries, api.EntryQuery{EffectQuery: query}) {
 		err = cmp.Or(err, pageErr)
 		for _, entry := range page.Entries {
@@ -139,7 +139,7 @@ func rowOf(e views.Entry, d books.Difference) []string {
 	list := func(names []string) string { return strings.Join(names, ", ") }
 	return []string{
 		e.ID, at, e.Tenant, e.Agent, e.RunID, e.Actor, e.Tool, string(e.Status), e.Resource, figureOf(e.Amount), minor, currency,
-		list(e.Rules), list(e.ApprovedBy), list(e.EditedBy), e.SettledBy, list(e.DownstreamIDs), e.Key, e.Undoes, string(d.Kind), figureOf(d.Theirs),
+		list(e.Rules), list(e.ApprovedBy), list(e.EditedBy), e.SettledBy, list(e.DownstreamIDs), e.Key, e.Undoes, e.UndoneBy, string(d.Kind), figureOf(d.Theirs),
 	}
 }
 

@@ -64,7 +64,7 @@ func TestVerifyReportsAMissingAnExtraAndAnAlteredRefund(t *testing.T) {
 	testkit.Must(t, err)
 	var got []string
 	for _, row := range rows {
-		got = append(got, strings.Join([]string{row[9], row[13], row[19], row[20]}, " "))
+		got = append(got, strings.Join([]string{row[9], row[13], row[20], row[21]}, " "))
 	}
 	if want := "amount approved_by difference downstream_amount|1.00  missing |240.00 '=cmd() altered 230.00|  extra 1.00"; strings.Join(got, "|") != want {
 		t.Errorf("the file has %q", got)

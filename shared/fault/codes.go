@@ -70,6 +70,7 @@ const (
 	CodeAnswerMalformed   = "answer_malformed"
 	CodeDownstreamErrored = "downstream_errored"
 	CodeDownstreamRefused = "downstream_refused"
+	CodeNotConfigured     = "not_configured"
 	CodeOutcomeUnknown    = "outcome_unknown"
 	CodeRecordCorrupt     = "record_corrupt"
 	CodeWorkerLost        = "worker_lost"

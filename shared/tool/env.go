@@ -100,7 +100,7 @@ func (e Env) byTenant(setting string) (map[string][]string, error) {
 }
 
 func misconfigured(format string, args ...any) error {
-	return Refuse(fault.Infrastructure, "not_configured", fmt.Sprintf(format, args...), operatorsJob)
+	return Refuse(fault.Infrastructure, fault.CodeNotConfigured, fmt.Sprintf(format, args...), operatorsJob)
 }
 
 // Publish returns the function's contract.json.

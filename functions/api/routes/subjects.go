@@ -16,7 +16,7 @@ func unreachable() []string {
 		"Backups, and DynamoDB's point-in-time recovery for up to 35 days.",
 		"The model provider's logs of redacted prompts, if those are turned on.",
 		"Other callers' runs that mention this person, and this person's ID as an approver or operator.",
-		"Exports, audits and eval cases that were saved earlier.",
+		"Exports, audits and eval cases that were saved earlier, and the amounts and downstream IDs in a verification's differences.",
 	}
 }
 

@@ -138,6 +138,14 @@ func TestBooksThatCannotBeComparedDoNotBalance(t *testing.T) {
 	}
 }
 
+func TestAToolThatIsNotSetUpRaisesNoAlarm(t *testing.T) {
+	t.Parallel()
+	b := bookkeeper{shoprig.New(t, rig.Config{}, "STRIPE_API_KEY="), t}
+	if v := b.verify(); !v.Balances() || v.Tools["refund_payment"].Listed {
+		t.Errorf("it is %+v", v)
+	}
+}
+
 func TestAVerificationOutlivesItsWorkers(t *testing.T) {
 	b := keepBooks(t, 10)
 	b.Stripe.Tamper(func(refunds []sandbox.Refund) []sandbox.Refund {

@@ -145,6 +145,7 @@ func (v *verifier) ask(ctx context.Context, request contract.Request) (response 
 func (v *verifier) take(tool, effectID string, answer contract.Response) (found []books.Difference) {
 	tally, c := v.Verification.Tools[tool], answer.Comparison
 	switch {
+	case c == nil && tally == books.Tally{} && effectID == "" && answer.Error.Code == fault.CodeNotConfigured: // It is deployed, and has never been set up.
 	case c == nil:
 		tally.Failed++
 		if answer.Error != nil {

@@ -42,17 +42,17 @@ func (c console) needs(ctx context.Context, recent []views.Activity) []need {
 	uncertain, uncertainErr := routes.ListEffects(ctx, api.EffectQuery{Status: "uncertain", Filter: first})
 	holds, heldErr := routes.ListActivity(ctx, api.ActivityQuery{Held: true, Filter: first})
 
-	asking := need{Title: "Approvals", Link: "approvals", Note: "wait for your roles"}
+	asking := need{Title: "Approvals", Link: "approvals", Note: "waiting for your roles"}
 	parked := slices.DeleteFunc(slices.Clone(recent), func(r views.Activity) bool { return r.Status != run.Waiting || r.Held != "" || r.ParentID != "" })
 	if len(inbox.Approvals) == 0 && len(parked) > 0 {
-		asking.Link, asking.Note, asking.Urgent = "runs?status=waiting", fmt.Sprintf("wait for you; runs that wait for others: %d", len(parked)), true
+		asking.Link, asking.Note, asking.Urgent = "runs?status=waiting", fmt.Sprintf("waiting for you, and %d for other people", len(parked)), true
 	}
 	return []need{
 		asking.counted(len(inbox.Approvals), inbox.More, inboxErr),
 		need{Title: "Uncertain effects", Link: "effects", Note: "may or may not have happened"}.counted(len(uncertain.Effects), uncertain.More, uncertainErr),
-		need{Title: "Held runs", Link: "runs?status=held", Note: "wait out a pause, a limit or an outage"}.counted(len(holds.Runs), holds.More, heldErr),
+		need{Title: "Held runs", Link: "runs?status=held", Note: "by a pause, a limit or an outage"}.counted(len(holds.Runs), holds.More, heldErr),
 		c.differences(ctx),
-		need{Title: "Hand-offs", Link: "approvals#handoffs", Note: "were passed to a person"}.counted(len(handOffs.HandOffs), handOffs.More, handOffsErr),
+		need{Title: "Hand-offs", Link: "approvals#handoffs", Note: "passed to a person"}.counted(len(handOffs.HandOffs), handOffs.More, handOffsErr),
 	}
 }
 

@@ -168,7 +168,7 @@ func TestEachSendIsDrawnOnce(t *testing.T) {
 		o := open(t)
 		o.Bank.Inject(fault)
 		page := o.want("run?id="+o.say("Refund the mug", Call(rig.Refund("pi_mug", 100))).ID, nil, http.StatusOK)
-		if drawn := strings.Count(page, "<strong>sent<"); drawn != o.Bank.Requests() {
+		if drawn := strings.Count(page, "<strong>sent"); drawn != o.Bank.Requests() {
 			t.Errorf("after %s, %d sends are drawn as %d", name, o.Bank.Requests(), drawn)
 		}
 	}

@@ -34,14 +34,12 @@ type effectList struct {
 	Uncertain     []effect
 	MoreUncertain bool
 	Entries       []views.Entry
-	// Undone has those that another entry on the page undoes.
-	Undone       map[string]bool
-	Query, Older url.Values
-	Catalog      api.Catalog
+	Query, Older  url.Values
+	Catalog       api.Catalog
 }
 
 func (c console) effects(ctx context.Context, query url.Values) (page, error) {
-	list := &effectList{Query: query, Undone: map[string]bool{}}
+	list := &effectList{Query: query}
 	var catalogErr error
 	list.Catalog, catalogErr = c.API.Routes().GetCatalog(ctx, api.None{})
 	if err := cmp.Or(catalogErr, c.addUncertain(ctx, list)); err != nil {
@@ -60,9 +58,6 @@ func (c console) effects(ctx context.Context, query url.Values) (page, error) {
 }
 
 func (l *effectList) take(found api.EntryPage) int {
-	for _, entry := range found.Entries {
-		l.Undone[entry.Undoes] = l.Undone[entry.Undoes] || entry.Status == contract.Succeeded
-	}
 	l.Entries = append(l.Entries, found.Entries...)
 	return len(l.Entries)
 }

@@ -85,8 +85,14 @@ func (r *row) fill(events []run.Event, call *run.Call, tools contract.Catalog) {
 		}
 	case trace.Attempt:
 		r.Name = cmp.Or(map[string]string{"execute": "sent", "reconcile": "looked up", trace.Unsent: "not sent"}[r.Name], r.Name)
+		if r.Name == "sent" && r.Reconciles {
+			r.Name = "sent again, under the same key"
+		}
 	case trace.Referral:
 		r.Name = "a person was asked"
+		if s := last.Settled; s != nil && s.Decision != nil {
+			r.Verdict = string(s.Decision.Choice)
+		}
 	case trace.Hold:
 		r.Said = first.Held.Message
 	default:

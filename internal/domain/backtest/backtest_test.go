@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"runtime"
 	"testing"
 	"time"
 
@@ -160,5 +161,29 @@ func TestApprovalsAreSummedByRule(t *testing.T) {
 	}
 	if want := []string{": 4 2 1 1 0 2 3", "ceiling:daily: 1 0 0 0 1 0 0"}; !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q", got)
+	}
+}
+
+// It is not parallel, since it weighs the heap.
+func TestALongerPeriodKeepsNoMore(t *testing.T) {
+	test := backtest.New(backtest.Config{Agents: agents(t, upTo(5000, "")), Judged: []string{"support"}, See: func(backtest.Change) {}})
+	at, n := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), 0
+	keptAfter := func(days int) int64 {
+		for range days * 288 {
+			at, n = at.Add(5*time.Minute), n+1
+			call := views.Ruled{Agent: "support", Tool: "refund_payment", Actor: rig.Customer(), At: at, RequestedAt: at, Verdict: run.Escalate}
+			call.Actor.ID, call.Arguments = fmt.Sprint(n), rig.Refund(fmt.Sprint("pi_", n), 100).ToolUse.Input
+			call.Facts = []byte(`{"paid_minor":100,"refunded_minor":0}`)
+			test.Add(call)
+		}
+		var memory runtime.MemStats
+		runtime.GC()
+		runtime.GC()
+		runtime.ReadMemStats(&memory)
+		return int64(memory.HeapAlloc)
+	}
+	early := keptAfter(5)
+	if grown := keptAfter(50) - early; grown > 100<<10 || test.Finish()["support"].Saved != n {
+		t.Errorf("ten times the calls keep %d bytes more", grown)
 	}
 }

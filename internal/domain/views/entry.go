@@ -13,6 +13,8 @@ type Entry struct {
 	EditedBy      []string         `json:"edited_by,omitempty"`
 	SettledBy     string           `json:"settled_by,omitempty"`
 	DownstreamIDs []string         `json:"downstream_ids,omitempty"`
+	// UndoneBy is the run that compensated it.
+	UndoneBy string `json:"undone_by,omitempty"`
 }
 
 // EntryOf adds to an effect what its run's audit says of it, if that could be read.

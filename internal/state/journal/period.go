@@ -33,11 +33,25 @@ func (v Viewer) Entries(ctx context.Context, effects []views.Effect) ([]views.En
 		if err == nil {
 			tombstone, err = v.Retention.Tombstone(ctx, head, v.Tools)
 		}
+		entry := views.EntryOf(e, tombstone.Audit, v.Tools[e.Tool])
+		if err == nil && v.Tools[contract.UndoOf(e.Tool)].IsCompensation() {
+			entry.UndoneBy, err = v.undoneBy(ctx, e.ID)
+		}
 		if record.Unreadable(err) { // It is still listed, with what can be read of it.
 			err = nil
 		}
-		return views.EntryOf(e, tombstone.Audit, v.Tools[e.Tool]), err
+		return entry, err
 	})
+}
+
+func (v Viewer) undoneBy(ctx context.Context, effect string) (string, error) {
+	ordered, err := v.Compensations(ctx, effect)
+	for _, view := range slices.Backward(ordered) {
+		if view.Reason == run.FinalAnswer {
+			return view.ID, err
+		}
+	}
+	return "", err
 }
 
 // States loads the runs of some effects. One that is removed or damaged has as much as could be read.

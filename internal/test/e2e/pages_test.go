@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"cmp"
 	"maps"
 	"net/http"
 	"slices"
@@ -26,18 +27,19 @@ func evaluate[T any](o office, script string) T {
 }
 
 // everyPage gives an office something to show on each, and returns their addresses by name.
-func (o office) everyPage() map[string]string {
+func (o office) everyPage(deployed map[string]string) map[string]string {
 	r := o.rig
 	ticketed := o.askAs("customer-1", "My chair collapsed.", Call(Use("create_ticket", openTicket)), Say("I have opened a ticket."))
 	edited := o.askAs("customer-1", "Please refund it.", Call(rig.Refund("pi_chair", 24000)), Say("I have refunded £40.00."))
 	ballot := views.Ballot{Choice: run.Edit, Reason: "Only the leg is broken.", Arguments: rig.Refund("pi_chair", 4000).ToolUse.Input}
 	r.Cast(rig.Approver(2), edited.WaitingFor[0], ballot, http.StatusOK, "")
 	r.Settle(edited.ID)
-	r.Stripe.Inject(sandbox.DropResponse, sandbox.StoredError, sandbox.StoredError)
+	r.Stripe.Inject(sandbox.DropResponse, sandbox.StoredError)
 	lost := o.askAs("customer-2", "Refund the kettle", Call(rig.Refund("pi_kettle", 4500)))
 	settled := o.askAs("customer-3", "Refund the mug", Call(rig.Refund("pi_mug", 100)))
 	r.Want(rig.Operator(), "POST /v1/effects/"+settled.Effects[0].ID+"/resolve", "", `{"decision":"did_not_happen","reason":"Stripe has none."}`, http.StatusAccepted, "")
 	r.Drain()
+	r.Stripe.Inject(sandbox.StoredError)
 	o.askAs("customer-3", "Refund the mug again", Call(rig.Refund("pi_mug", 200)))
 	waiting := o.askAs("customer-4", "Refund the rest of the chair", Call(rig.Refund("pi_chair", 20000)))
 	handedOff := o.askAs("customer-5", "I want a person", Call(Use("hand_off_conversation", `{"summary":"They want to talk about a late parcel."}`)))
@@ -48,7 +50,12 @@ func (o office) everyPage() map[string]string {
 	verification := testkit.Decode[struct{ ID string }](o, r.Want(rig.Operator(), "POST /v1/verifications", "", `{"since":"2020-01-01T00:00:00Z"}`, http.StatusAccepted, ""))
 	r.Drain()
 	r.Want(rig.Operator(), "POST /v1/pauses", "", `{"scope":"tool","name":"search_articles","reason":"The base is being rebuilt."}`, http.StatusOK, "")
+	files := maps.Clone(deployed)
+	files["support/agent.yaml"] += "mode: shadow"
+	r.Deploy(files)
+	shadow := o.askAs("customer-6", "Refund the chair", Call(rig.Refund("pi_chair", 9000)), Say("I have asked for that refund."))
 	return map[string]string{
+		"run-shadow": "run?id=" + shadow.ID, "runs-slip": "runs?id=run_1", "error": "run?id=run_1",
 		"overview": "", "runs": "runs", "run-edited": "run?id=" + edited.ID, "run-lost": "run?id=" + lost.ID, "run-settled": "run?id=" + settled.ID,
 		"prompt": "prompt?seq=3&run=" + edited.ID, "conversation": "conversation?run=" + edited.ID, "cancel": "cancel?id=" + waiting.ID,
 		"approvals": "approvals", "edit": "edit?id=" + waiting.WaitingFor[0].ID, "receipt": "receipt?id=" + edited.WaitingFor[0].ID, "handoff": "handoff?id=" + handedOff.ID,
@@ -60,11 +67,11 @@ func (o office) everyPage() map[string]string {
 func TestEveryPageFitsAPhoneAndCanBeWorkedByKeyboard(t *testing.T) {
 	cfg, _ := withTickets(t)
 	o := openOfficeWith(t, cfg)
-	pages := o.everyPage()
+	pages := o.everyPage(cfg.Files)
 	for device, width := range map[string]int64{"desk": 1180, "phone": 360} {
 		testkit.Must(t, chromedp.Do(o.tab, chromedp.EmulateViewport(width, 740)))
 		for _, name := range slices.Sorted(maps.Keys(pages)) {
-			o.open(o.url + pages[name])
+			o.load(cmp.Or(map[string]int64{"runs-slip": http.StatusBadRequest, "error": http.StatusNotFound}[name], http.StatusOK), chromedp.Navigate(o.url+pages[name]))
 			o.want("Paused: the tool search_articles")
 			o.shoot(device + "-" + name)
 			if wide := evaluate[[]string](o, `[document.documentElement, ...document.querySelectorAll(".card")].filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.nodeName + "." + e.className)`); len(wide) > 0 {

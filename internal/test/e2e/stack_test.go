@@ -11,6 +11,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/lambda"
+
+	"interlock/functions/tool-refund/sandbox"
+	"interlock/internal/domain/books"
+	"interlock/shared/actor"
+	"interlock/shared/client/api"
+	"interlock/shared/contract"
 
 	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
@@ -50,6 +59,7 @@ func TestTheStack(t *testing.T) {
 		{"a stack that is made again", (*deployment).madeAgain},
 		{"the scheduled sweep replaces a lost wake-up", func(d *deployment, t *testing.T) { await(t, d.as("customer"), unwoken, run.Done) }},
 		{"the command line", (*deployment).commands}, // After the sweep, since resuming also wakes what is due.
+		{"the daily verification", (*deployment).books},
 		{"retention", (*deployment).erasure},
 		{"logs", (*deployment).logs},
 		{"IAM", (*deployment).simulate},
@@ -108,6 +118,21 @@ func (d *deployment) commands(t *testing.T) {
 	}
 }
 
+// books sends the sweep what its daily rule would, since the emulator's clock cannot be moved to then.
+func (d *deployment) books(t *testing.T) {
+	d.stripe.Tamper(func(refunds []sandbox.Refund) []sandbox.Refund { return refunds[1:] })
+	input := regexp.MustCompile(`cron\(.*Input: '(.*)'`).FindStringSubmatch(d.clone.Read("template.yaml"))[1]
+	_, err := lambda.NewFromConfig(testkit.AWS(d.url)).Invoke(t.Context(), &lambda.InvokeInput{FunctionName: new(d.resources["SweepFunction"]), Payload: []byte(input)})
+	testkit.Must(t, err)
+	operator := d.as(actor.OperatorRole).Routes()
+	testkit.Eventually(t, "the day's verification found the refund that is gone", func() bool {
+		found, err := operator.GetVerification(t.Context(), api.VerificationQuery{ID: books.DailyID(time.Now())})
+		return err == nil && found.Ended() && len(found.Found) == 1 && found.Found[0].Kind == contract.Missing
+	})
+	d.shell(t, d.operator, `interlock effects verify --since 1d --stack full`, 1, "missing", "Differences: 1.")
+	d.shell(t, d.operator, `interlock replay --since 1d --stack full && interlock approvals report --since 1d --stack full`, 0, "approvals saved", "refund_payment")
+}
+
 func (d *deployment) prod(t *testing.T) {
 	release := regexp.MustCompile(`override with "(\w+)"`).FindStringSubmatch(d.shell(t, user{}, "interlock gate", 1))[1]
 	if refusal := d.deployAgain("--config-env prod", 1); !strings.Contains(refusal, "ReleaseGate") || !strings.Contains(refusal, "attest") {
@@ -161,7 +186,7 @@ func (d *deployment) logs(t *testing.T) {
 		text.WriteString(event.Message + "\n")
 	}
 	for _, line := range []string{`"msg":"run accepted","run_id":"run_`, `"msg":"run ended","run_id":"run_`, `"TaskSuccess":1.*"Namespace":"Interlock/full"`,
-		`"Sweeps":1.*"Namespace":"Interlock/full"`, `"CardFailures":1.*"Namespace":"Interlock/full"`} {
+		`"Sweeps":1.*"Namespace":"Interlock/full"`, `"BooksUnbalanced":1.*"Namespace":"Interlock/full"`, `"CardFailures":1.*"Namespace":"Interlock/full"`} {
 		if !regexp.MustCompile(line).MatchString(text.String()) {
 			t.Errorf("the log group has no line with %s", line)
 		}

@@ -100,10 +100,11 @@ func TestStripeMockAcceptsEveryRequest(t *testing.T) {
 	request := contract.Request{Op: contract.Prepare, Tool: "refund_payment", Arguments: []byte(`{"payment_id":"pi_123","amount_minor":100,"currency":"usd","reason":"Ça & [b]=c"}`)}
 	request.Op, request.Ticket = contract.Execute, toRefund(request).Prepared.Ticket
 	lost, resent := toRefund(request), toRefund(request)
+	compared := toRefund(contract.Request{Op: contract.List, Tool: "refund_payment", Period: &contract.Period{Since: time.Unix(1, 0), Until: time.Now(), Cursor: "re_1"}})
 	listed := send(payments.Tools)(contract.Request{Op: contract.Execute, Tool: "list_payments", Arguments: []byte("{}")})
 	look, create, find := []string{"GET /v1/payment_intents/pi_123", "GET /v1/refunds", "GET /v1/disputes"}, []string{"GET /v1/payment_intents/pi_123", "POST /v1/refunds"}, []string{"GET /v1/refunds"}
-	want := slices.Concat(look, create, find, look, create, []string{"GET /v1/payment_intents"})
-	if lost.Status != contract.Uncertain || !strings.Contains(string(resent.Output), `"refund_id":"re_`) || listed.Status != contract.Succeeded || !slices.Equal(accepted, want) {
+	want := slices.Concat(look, create, find, look, create, find, []string{"GET /v1/payment_intents"})
+	if lost.Status != contract.Uncertain || !strings.Contains(string(resent.Output), `"refund_id":"re_`) || listed.Status != contract.Succeeded || compared.Comparison == nil || !slices.Equal(accepted, want) {
 		t.Errorf("after %q, the tools gave %+v, %+v and %+v", accepted, lost, resent, listed)
 	}
 

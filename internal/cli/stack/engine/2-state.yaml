@@ -2,7 +2,7 @@
 
 Resources:
   # Tables outlive the stack, because a ledger is what stops a repeat. Only spent
-  # task tokens and idle rate counts have a ttl: retention is the sweep's work.
+  # task tokens, idle rate counts and old verifications have a ttl: retention is the sweep's work.
   # Never give one a TableName or another logical ID: an update would replace it with an empty table.
   RunsTable:
     Type: AWS::DynamoDB::Table

@@ -63,7 +63,7 @@ func commandOf(env tool.Env, s manifest.Server) func(context.Context) (*exec.Cmd
 	}
 	return func(ctx context.Context) (*exec.Cmd, error) {
 		if env.Getenv("AWS_LAMBDA_FUNCTION_NAME") != "" {
-			return nil, tool.Refuse(fault.Infrastructure, "not_configured", "an MCP server that is a command cannot run on Lambda", "")
+			return nil, tool.Refuse(fault.Infrastructure, fault.CodeNotConfigured, "an MCP server that is a command cannot run on Lambda", "")
 		}
 		command := Command(s.Command, env.Getenv)
 		command.Dir = s.Dir

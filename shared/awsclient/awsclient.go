@@ -37,7 +37,7 @@ func Once(cfg aws.Config) aws.Config {
 // Ready refuses a call that has no region or no credentials. The SDK's own error would not prove that nothing was sent.
 func Ready(ctx context.Context, cfg aws.Config) error {
 	if cfg.Region == "" || cfg.Credentials == nil {
-		return tool.Refuse(fault.Infrastructure, "not_configured", "the tool has no AWS region or no AWS credentials", "")
+		return tool.Refuse(fault.Infrastructure, fault.CodeNotConfigured, "the tool has no AWS region or no AWS credentials", "")
 	}
 	if _, err := cfg.Credentials.Retrieve(ctx); err != nil {
 		return tool.TryLater("credentials_unavailable", "the tool could not get its AWS credentials")

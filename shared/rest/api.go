@@ -56,7 +56,9 @@ func settingURL(env tool.Env, setting string) (*url.URL, error) {
 	return parsed, nil
 }
 
-func notConfigured(why string) error { return tool.Refuse(fault.Internal, "not_configured", why, "") }
+func notConfigured(why string) error {
+	return tool.Refuse(fault.Internal, fault.CodeNotConfigured, why, "")
+}
 
 // RoundTrip adds the credentials to a request of your own making, and sends it once. Give its answer to Classify.
 func (api API) RoundTrip(request *http.Request) (*http.Response, error) {

@@ -70,7 +70,7 @@ func (s Spec[In, Out]) missingFunction(c contract.Contract) error {
 	case s.Prepare == nil && (s.Access.Tenancy == contract.ByResource || c.Facts != nil || len(s.Preconditions) > 0):
 		return errors.New("facts, preconditions and a tenant scope by resource all need Prepare")
 	case s.List != nil && s.verifies() == "":
-		return errors.New("List needs a write that has Reconcile, and is neither bulk nor superseded")
+		return errors.New("only a write that has Reconcile, and is neither bulk nor superseded, can have List")
 	case s.Pending != nil && (s.Effect == nil || !s.Effect.CanFailLater):
 		return errors.New("only an effect that can fail later can be Pending")
 	case (s.Compensate != nil) != (s.Effect != nil && s.Effect.Undo.By == contract.Compensated):

@@ -57,7 +57,7 @@ func (g gitHub) client(ctx context.Context, transport *http.Client) (*github.Cli
 	}
 	client, err := github.NewClient(options...)
 	if err != nil {
-		return nil, tool.Refuse(fault.Infrastructure, "not_configured", "the setting GITHUB_API_BASE is not a URL", "")
+		return nil, tool.Refuse(fault.Infrastructure, fault.CodeNotConfigured, "the setting GITHUB_API_BASE is not a URL", "")
 	}
 	return client, nil
 }

@@ -143,7 +143,7 @@ func (v *verifier) ask(ctx context.Context, request contract.Request) (response 
 
 // take counts an answer, and returns its differences. effectID is empty for a listing.
 func (v *verifier) take(tool, effectID string, answer contract.Response) (found []books.Difference) {
-	tally, c := v.Verification.Tools[tool], answer.Comparison
+	tally, c := v.Tools[tool], answer.Comparison
 	switch {
 	case c == nil && tally == books.Tally{} && effectID == "" && answer.Error.Code == fault.CodeNotConfigured: // It is deployed, and has never been set up.
 	case c == nil:
@@ -158,7 +158,7 @@ func (v *verifier) take(tool, effectID string, answer contract.Response) (found 
 	default:
 		tally.Ours++
 	}
-	v.Verification.Tools[tool] = tally
+	v.Tools[tool] = tally
 	for i := 0; c != nil && i < len(c.Differences); i++ {
 		found = append(found, books.Difference{Difference: c.Differences[i], Tool: tool, EffectID: effectID})
 	}

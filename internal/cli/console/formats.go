@@ -55,7 +55,7 @@ func ago(now, t time.Time) string {
 
 // answer says who decided what, when and why.
 func answer(d run.Decision) string {
-	words := map[run.Choice]string{ //nolint:exhaustive // The others are no person's.
+	words := map[run.Choice]string{
 		run.Approve: "approved it", run.Reject: "rejected it", run.Edit: "edited it", run.Happened: "said that it happened", run.DidNotHappen: "said that it did not happen",
 	}
 	if d.Choice == run.Approve && len(d.ApprovedBy) > 1 {

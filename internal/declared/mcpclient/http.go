@@ -85,7 +85,7 @@ func (w *witness) RoundTrip(request *http.Request) (*http.Response, error) {
 }
 
 func notMCP(status int) error {
-	return tool.Refuse(fault.Infrastructure, "not_configured", fmt.Sprintf("%s answered %d; check that its URL is a Streamable HTTP endpoint", system, status), "An operator must mend this.")
+	return tool.Refuse(fault.Infrastructure, fault.CodeNotConfigured, fmt.Sprintf("%s answered %d; check that its URL is a Streamable HTTP endpoint", system, status), "An operator must mend this.")
 }
 
 // body reports a read that fails.

@@ -54,7 +54,7 @@ func started(ctx context.Context, session *mcp.ClientSession, command func(conte
 	process.WaitDelay = time.Second
 	session, err = Connect(ctx, Stdio(process))
 	if err != nil && ctx.Err() == nil {
-		return nil, tool.Refuse(fault.Infrastructure, "not_configured", "the command "+process.Args[0]+" did not start an MCP server", "An operator must mend this.")
+		return nil, tool.Refuse(fault.Infrastructure, fault.CodeNotConfigured, "the command "+process.Args[0]+" did not start an MCP server", "An operator must mend this.")
 	}
 	return session, err
 }

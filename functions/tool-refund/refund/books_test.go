@@ -182,7 +182,7 @@ func TestTheDailyVerificationIsMadeOnceAndRaisesTheAlarm(t *testing.T) {
 	b.Stripe.Tamper(func(refunds []sandbox.Refund) []sandbox.Refund { return refunds[1:] })
 	b.Clock.Skip(24 * time.Hour)
 	b.want(daily(), "missing re_sandbox_1")
-	b.WantSums(map[string]float64{"BooksUnbalanced": 1, "BookDifferences": 1})
+	b.WantSums(map[string]float64{"BooksUnbalanced": 1})
 
 	b.Deliver(`{"wake":"ver_20200101T000000_daily"}`)
 	if len(b.Queue.Dead()) != 1 {

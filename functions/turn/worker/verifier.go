@@ -169,6 +169,6 @@ func (v *verifier) take(tool, effectID string, answer contract.Response) (found 
 func (v *verifier) report() {
 	v.Log.Info("the books were verified", "verification_id", v.ID, "differences", v.Differences, "failed", v.Failed())
 	if v.ID == books.DailyID(v.CreatedAt) {
-		v.Metrics.Emit(v.Now(), metric.Record{Values: []metric.Value{metric.Of("BookDifferences", v.Differences), metric.Flag("BooksUnbalanced", !v.Balances())}})
+		v.Metrics.Emit(v.Now(), metric.Record{Values: []metric.Value{metric.Flag("BooksUnbalanced", !v.Balances())}})
 	}
 }

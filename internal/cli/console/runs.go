@@ -86,6 +86,6 @@ func (c console) find(ctx context.Context, id string) (_ page, err error) {
 	case strings.HasPrefix(lower, "apr_"):
 		return goTo("approvals", lower), nil
 	default:
-		return page{}, fmt.Errorf("%.80q is not the whole ID of a run or an effect; those start with run_ or eff_", id)
+		return page{}, fmt.Errorf("%.80q is not the whole ID of a run or an effect; copy all of it from its page or from the API", id)
 	}
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"interlock/functions/sweep/sweep"
-
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/store"

@@ -5,12 +5,11 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 
-	"interlock/internal/domain/views"
-	"interlock/internal/domain/workload"
-
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/review"
 	"interlock/internal/cli/shop/demo"
+	"interlock/internal/domain/views"
+	"interlock/internal/domain/workload"
 	"interlock/shared/client"
 	"interlock/shared/client/api"
 )

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/domain/agent"
-	"interlock/shared/actor"
-
 	"interlock/internal/base/loopback"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/console"
 	"interlock/internal/cli/shop/demo"
+	"interlock/internal/domain/agent"
+	"interlock/shared/actor"
 	"interlock/shared/client"
 )
 

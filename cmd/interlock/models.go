@@ -8,17 +8,16 @@ import (
 	"slices"
 	"strings"
 
-	"interlock/internal/domain/model"
-	"interlock/shared/fault"
-
 	"interlock/internal/aws/bedrock"
 	"interlock/internal/base/terminal"
 	"interlock/internal/cli/cloud"
 	"interlock/internal/cli/shop"
 	"interlock/internal/domain/agent"
+	"interlock/internal/domain/model"
 	"interlock/internal/local/dev"
 	"interlock/internal/local/openai"
 	"interlock/internal/local/script"
+	"interlock/shared/fault"
 )
 
 // modelFlags choose what agents run on.

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	page "interlock/examples/chat"
-
 	"interlock/functions/approve/slackapp"
 	"interlock/functions/turn/telemetry"
 	"interlock/internal/base/builtin"

@@ -5,9 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"interlock/internal/domain/run"
-
 	"interlock/internal/base/retry"
+	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/draft"
 	"interlock/internal/state/journal"

@@ -9,8 +9,6 @@ import (
 	"os"
 	"time"
 
-	"interlock/internal/domain/books"
-
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
@@ -19,6 +17,7 @@ import (
 	"interlock/internal/aws/dynamo"
 	"interlock/internal/aws/sqsqueue"
 	"interlock/internal/base/metric"
+	"interlock/internal/domain/books"
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/sweeper"

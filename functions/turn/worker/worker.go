@@ -9,11 +9,10 @@ import (
 	"runtime/debug"
 	"time"
 
-	"interlock/internal/domain/books"
-
 	"github.com/aws/aws-lambda-go/events"
 
 	"interlock/internal/domain/agent"
+	"interlock/internal/domain/books"
 	"interlock/internal/domain/model"
 	"interlock/internal/domain/principal"
 	"interlock/internal/domain/quota"

@@ -11,11 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"interlock/internal/domain/views"
-	"interlock/internal/test/bank"
-
 	"interlock/internal/cli/console"
 	"interlock/internal/domain/run"
+	"interlock/internal/domain/views"
+	"interlock/internal/test/bank"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"

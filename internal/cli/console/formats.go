@@ -11,14 +11,13 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/cli/review"
-	"interlock/internal/domain/ceiling"
-	"interlock/shared/contract"
-
 	"github.com/go-json-experiment/json/jsontext"
 
 	"interlock/internal/cli/figure"
+	"interlock/internal/cli/review"
+	"interlock/internal/domain/ceiling"
 	"interlock/internal/domain/run"
+	"interlock/shared/contract"
 )
 
 func formats(now func() time.Time, operator bool) template.FuncMap {

@@ -9,10 +9,9 @@ import (
 	"slices"
 
 	"interlock/internal/domain/actions"
-	"interlock/shared/client/api"
-
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
+	"interlock/shared/client/api"
 	"interlock/shared/fault"
 )
 

@@ -7,7 +7,6 @@ import (
 	"strconv"
 
 	"interlock/internal/domain/actions"
-
 	"interlock/internal/domain/replay"
 	"interlock/internal/domain/run"
 )

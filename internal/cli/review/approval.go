@@ -7,9 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"interlock/internal/domain/actions"
-
 	"interlock/internal/base/terminal"
+	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 )

@@ -10,10 +10,9 @@ import (
 	"strconv"
 	"strings"
 
-	"interlock/internal/domain/run"
-
 	"interlock/internal/base/builtin"
 	"interlock/internal/domain/model"
+	"interlock/internal/domain/run"
 	"interlock/internal/local/script"
 	"interlock/shared/contract"
 	"interlock/shared/money"

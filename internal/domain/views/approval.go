@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"time"
 
-	"interlock/internal/domain/actions"
-
 	"interlock/internal/base/digest"
+	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 )
 

@@ -5,12 +5,11 @@ import (
 	"io"
 	"net/http"
 
-	"interlock/internal/state/store"
-
 	"interlock/functions/api/routes"
 	"interlock/functions/approve/slackapp"
 	"interlock/internal/base/loopback"
 	"interlock/internal/local/harness"
+	"interlock/internal/state/store"
 	"interlock/shared/actor"
 	"interlock/shared/client/api"
 )

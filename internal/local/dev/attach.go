@@ -7,10 +7,9 @@ import (
 	"path/filepath"
 	"sync"
 
-	"interlock/internal/domain/books"
-
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/internal/domain/books"
 	"interlock/internal/local/bolt"
 	"interlock/internal/state/queue"
 	"interlock/internal/state/record"

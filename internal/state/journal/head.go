@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"interlock/internal/base/digest"
-
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"

@@ -12,8 +12,6 @@ import (
 	"testing"
 	"time"
 
-	"interlock/shared/actor"
-
 	"github.com/chromedp/chromedp"
 
 	"interlock/functions/tool-refund/sandbox"
@@ -26,6 +24,7 @@ import (
 	"interlock/internal/test/rig"
 	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/actor"
 	"interlock/shared/client"
 )
 

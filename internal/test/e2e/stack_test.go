@@ -16,17 +16,16 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 
 	"interlock/functions/tool-refund/sandbox"
-	"interlock/internal/domain/books"
-	"interlock/shared/actor"
-	"interlock/shared/client/api"
-	"interlock/shared/contract"
-
 	"interlock/internal/cli/shop/demo"
+	"interlock/internal/domain/books"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
+	"interlock/shared/actor"
 	"interlock/shared/client"
+	"interlock/shared/client/api"
+	"interlock/shared/contract"
 	"interlock/shared/fault"
 )
 

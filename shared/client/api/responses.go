@@ -5,9 +5,8 @@ import (
 	"iter"
 	"time"
 
-	"interlock/internal/domain/books"
-
 	"interlock/internal/domain/attachment"
+	"interlock/internal/domain/books"
 	"interlock/internal/domain/notes"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"

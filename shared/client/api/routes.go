@@ -9,9 +9,8 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"interlock/internal/domain/books"
-
 	"interlock/internal/domain/attachment"
+	"interlock/internal/domain/books"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"

@@ -3,10 +3,9 @@ package trace
 import (
 	"cmp"
 
-	"interlock/shared/fault"
-
 	"interlock/internal/domain/run"
 	"interlock/shared/contract"
+	"interlock/shared/fault"
 )
 
 // Confirmation names a span of the kind Approval in which it is the requester who is asked.

@@ -168,13 +168,15 @@ func (d *deployment) erasure(t *testing.T) {
 			case item.TTL.N == "":
 			case strings.HasPrefix(item.PK.S, "quota#"):
 				lapsing["rate count"] = true
+			case item.PK.S == "verifications", strings.HasPrefix(item.PK.S, "differences#"):
+				lapsing["verification"] = true
 			default:
 				lapsing[item.SK.S] = true
 			}
 		}
 	}
-	if !maps.Equal(lapsing, map[string]bool{"token": true, "rate count": true, "draft": true}) {
-		t.Errorf("these had a ttl, which only task tokens, rate counts and drafts must: %v", lapsing)
+	if !maps.Equal(lapsing, map[string]bool{"token": true, "rate count": true, "draft": true, "verification": true}) {
+		t.Errorf("these had a ttl, which only task tokens, rate counts, drafts and verifications must: %v", lapsing)
 	}
 }
 

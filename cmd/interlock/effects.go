@@ -16,9 +16,6 @@ import (
 	"interlock/shared/contract"
 )
 
-// patience is how long a command waits for the worker to act on it.
-const patience = 90 * time.Second
-
 type effectsCommand struct {
 	List       listEffectsCommand   `cmd:"" help:"List the writes that happened or may have, oldest first."`
 	Show       showEffectCommand    `cmd:"" help:"Show one effect in full."`
@@ -141,17 +138,14 @@ func (c compensateCommand) Run(ctx context.Context, h host) error {
 
 // await prints an effect once it is ready, or as it is when patience runs out.
 func (f effectFlags) await(ctx context.Context, h host, server client.Client, ready func(api.EffectDetail) bool) (api.EffectDetail, error) {
-	for start := time.Now(); ; time.Sleep(server.PollEvery()) {
-		switch e, err := server.Effect(ctx, f.ID); {
-		case err != nil:
-			return e, err
-		case !ready(e) && time.Since(start) < patience:
-		case f.JSON:
-			return e, printJSON(h, e)
-		default:
-			describeEffect(h, e)
-			return e, nil
-		}
+	switch e, err := poll(ctx, server, server.Effect, f.ID, ready); {
+	case err != nil:
+		return e, err
+	case f.JSON:
+		return e, printJSON(h, e)
+	default:
+		describeEffect(h, e)
+		return e, nil
 	}
 }
 

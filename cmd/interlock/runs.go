@@ -86,9 +86,8 @@ type cancelRunCommand showRunCommand
 func (c cancelRunCommand) Run(ctx context.Context, h host) error {
 	return c.connect(ctx, h, operator(), func(server client.Client) error {
 		view, err := server.Cancel(ctx, c.RunID)
-		for start := time.Now(); err == nil && view.Status != run.Done && time.Since(start) < patience; {
-			time.Sleep(server.PollEvery())
-			view, err = server.Inspect(ctx, c.RunID)
+		if err == nil && view.Status != run.Done {
+			view, err = poll(ctx, server, server.Inspect, c.RunID, func(v run.View) bool { return v.Status == run.Done })
 		}
 		switch {
 		case err != nil:

@@ -47,7 +47,8 @@ func (h *handler) gaugesOf(state *run.State, call *run.Call) map[ceiling.Charge]
 	write := ceiling.Write{Tool: a.Tools[call.Name], Actor: state.Request.Actor, Arguments: call.Ruling.Arguments, At: h.Now()}
 	gauges := map[ceiling.Charge]views.Gauge{}
 	for _, c := range a.Ceilings {
-		for _, charge := range ceiling.Charges([]ceiling.Ceiling{c}, write) {
+		if c.Covers(write.Tool.Name) {
+			charge := c.Charge(write)
 			gauge := views.Gauge{Ceiling: c.Name, Tenant: write.Actor.Tenant, Per: c.Per, Daily: c.Daily, Limit: charge.Limit}
 			if c.Money != nil {
 				_, gauge.Currency = write.Tool.Money(contract.Fields(write.Arguments))

@@ -95,10 +95,12 @@ func (h *handler) listRuns(ctx context.Context, in api.Page) (out api.RunPage, e
 
 func (h *handler) cancelRun(ctx context.Context, in api.ByID) (run.View, error) {
 	owner, operator := h.caller, ""
-	if head, err := h.Journal.Head(ctx, in.ID); err == nil && h.isOperator() && !head.Caller.Is(h.caller) {
-		owner, operator = head.Caller, h.caller.ID
-	} else if fault.Transient(err) {
-		return run.View{}, err
+	if h.isOperator() {
+		if head, err := h.Journal.Head(ctx, in.ID); err == nil && !head.Caller.Is(h.caller) {
+			owner, operator = head.Caller, h.caller.ID
+		} else if fault.Transient(err) {
+			return run.View{}, err
+		}
 	}
 	head, err := h.Journal.Cancel(ctx, owner, in.ID, operator, h.Now())
 	if err != nil {

@@ -37,11 +37,10 @@ func (c console) overview(ctx context.Context, query url.Values) (page, error) {
 	within, _ := periodNamed(cmp.Or(query.Get("within"), "24 hours"))
 	since := c.Now().Add(-within.Span)
 	runs, cut, err := c.API.Latest(ctx, api.ActivityQuery{Filter: api.Filter{Since: since}}, maxCharted)
-	o := overview{Period: within, Periods: periods(), Cut: cut, Latest: runs[:min(10, len(runs))]}
 	if err != nil {
 		return page{}, err
 	}
-	o.Needs = c.needs(ctx, runs)
+	o := overview{Needs: c.needs(ctx, runs), Period: within, Periods: periods(), Cut: cut, Latest: runs[:min(10, len(runs))]}
 	o.Spending, err = c.API.Routes().GetSpending(ctx, api.None{})
 	if err != nil {
 		_, o.SpendingUnread = explain(err)

@@ -35,13 +35,13 @@ func (c console) rowsOf(r recorded) (rows []row, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	calls := map[string]*run.Call{}
+	calls, now := map[string]*run.Call{}, c.Now()
 	for call := range r.State.AllCalls() {
 		calls[r.State.NameOf(call)] = call
 	}
 	for depth, node := range root.All() {
 		if depth > 0 {
-			placed := place(node.Span, root.Span, c.Now())
+			placed := place(node.Span, root.Span, now)
 			placed.Depth = depth
 			placed.fill(r.Events, calls[node.CallName], c.Tools)
 			rows = append(rows, placed)

@@ -49,7 +49,8 @@ func (t *totals) each(a agent.Agent, call views.Ruled, visit func(ceiling.Charge
 		if c.Daily {
 			counts = t.daily
 		}
-		for _, charge := range ceiling.Charges([]ceiling.Ceiling{c}, write) {
+		if c.Covers(write.Tool.Name) {
+			charge := c.Charge(write)
 			visit(charge, counts, t.key(call.Mode, charge.Total))
 		}
 	}

@@ -65,14 +65,18 @@ type Write struct {
 // Charges returns what a write counts towards.
 func Charges(ceilings []Ceiling, w Write) (charges []Charge) {
 	for _, c := range ceilings {
-		if slices.Contains(c.Tools, w.Tool.Name) {
-			charges = append(charges, c.charge(w))
+		if c.Covers(w.Tool.Name) {
+			charges = append(charges, c.Charge(w))
 		}
 	}
 	return charges
 }
 
-func (c Ceiling) charge(w Write) Charge {
+// Covers reports whether a tool's writes count towards the ceiling.
+func (c Ceiling) Covers(tool string) bool { return slices.Contains(c.Tools, tool) }
+
+// Charge is that of a write which the ceiling covers.
+func (c Ceiling) Charge(w Write) Charge {
 	charge, unit := Charge{Ceiling: c.Name, Amount: 1, Limit: c.Limit}, "calls"
 	if !c.Calls {
 		charge.Amount, unit = amountOf(contract.Argument(w.Arguments, w.Tool.Effect.AmountField)), "amount"

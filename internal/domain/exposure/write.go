@@ -62,7 +62,7 @@ func writeOf(a agent.Agent, tool contract.Contract, callerCalls, tenantCalls Bou
 		callerCalls, tenantCalls = 0, 0
 	}
 	own := slices.DeleteFunc(slices.Clone(a.Ceilings), func(c ceiling.Ceiling) bool {
-		return !slices.Contains(c.Tools, tool.Name) || c.Per == ceiling.PerResource
+		return !c.Covers(tool.Name) || c.Per == ceiling.PerResource
 	})
 	w.Caller = size.within(own, callerCalls)
 	w.Tenant = size.within(slices.DeleteFunc(own, func(c ceiling.Ceiling) bool { return c.Per != ceiling.PerTenant }), tenantCalls)

@@ -62,7 +62,7 @@ func BenchmarkBacktest(b *testing.B) {
 			self, err := os.Executable()
 			testkit.Must(b, err)
 			for b.Loop() {
-				command := exec.CommandContext(b.Context(), self, "replay", "--since", "30d", "--policy", "new.cedar", "--server", r.Serve())
+				command := exec.CommandContext(b.Context(), self, "replay", "--since", "30d", "--policy", "new.cedar", "--server", r.ServeAPI())
 				var output bytes.Buffer
 				command.Dir, command.Env, command.Stdout, command.Stderr = dir, append(testkit.Env(asCLI), "GOGC=100"), &output, &output
 				b.ReportMetric(peakMiB(b, command), "peak-MiB")

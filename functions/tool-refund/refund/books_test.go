@@ -52,7 +52,7 @@ func (b bookkeeper) order(since time.Time) string {
 func (b bookkeeper) want(id string, differences ...string) (v books.Verification) {
 	b.t.Helper()
 	var found []string
-	operator := client.Client{URL: b.Serve(), Actor: rig.Operator()}
+	operator := client.Client{URL: b.ServeAPI(), Actor: rig.Operator()}
 	for page, err := range client.Pages(b.t.Context(), operator.Routes().GetVerification, api.VerificationQuery{ID: id, Page: api.Page{Limit: 1}}) {
 		testkit.Must(b.t, err)
 		v = page.Verification
@@ -157,9 +157,11 @@ func TestAVerificationOutlivesItsWorkers(t *testing.T) {
 		b.Drain()
 		b.Sweep(6 * time.Minute)
 		for bodies := b.Queue.Take(); len(bodies) > 0; bodies = b.Queue.Take() {
-			short, cancel := context.WithTimeout(t.Context(), 30*time.Second) // There is time for one step, and it must then be handed over.
-			b.DeliverWithin(short, bodies[0])
-			cancel()
+			for _, body := range bodies {
+				short, cancel := context.WithTimeout(t.Context(), 30*time.Second) // There is time for one step, and it must then be handed over.
+				b.DeliverWithin(short, body)
+				cancel()
+			}
 		}
 		if tally := b.want(id, "extra re_extra", "missing re_sandbox_1", "missing re_sandbox_10").Tools["refund_payment"]; tally.Ours != 10 || tally.Theirs != 9 {
 			t.Errorf("it compared %+v", tally)

@@ -25,6 +25,11 @@ func (r *Rig) Serve() (url string) {
 		}
 	})
 	r.t.Cleanup(worker.Wait)
+	return r.ServeAPI()
+}
+
+// ServeAPI leaves the queue to the test, whose Drain would otherwise race with Serve's worker.
+func (r *Rig) ServeAPI() (url string) {
 	return r.serve(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) { r.API.ServeHTTP(w, request) }))
 }
 

@@ -90,3 +90,26 @@ func TestSpendingIsTodaysAndShowsTheFullestTotal(t *testing.T) {
 		t.Errorf("the spending is %+v", got)
 	}
 }
+
+func TestARunIsReadOnceHoweverManyOfItsEffectsAreListed(t *testing.T) {
+	t.Parallel()
+	for _, route := range []string{"GET /v1/books", "GET /v1/spending"} {
+		reads := map[int]int{}
+		for _, refunds := range []int{5, 20} {
+			r := rig.New(t, rig.Config{Files: rig.Support("[refund_payment]", "")})
+			var calls []Block
+			for n := range refunds {
+				calls = append(calls, rig.Refund("pi_chair", n+1))
+			}
+			r.Model.Play(Call(calls...))
+			r.Run(rig.Request("a"))
+			r.WantRefunds(refunds, refunds)
+			before := r.Runs.Reads()
+			r.Want(rig.Operator(), route, "", "", http.StatusOK, "gbp")
+			reads[refunds] = r.Runs.Reads() - before
+		}
+		if reads[20] > 4*reads[5] {
+			t.Errorf("%s makes %d reads for 5 refunds, and %d for 20", route, reads[5], reads[20])
+		}
+	}
+}

@@ -14,16 +14,21 @@ import (
 var formula = regexp.MustCompile(`(^|[;,])([\s\p{Z}\p{Cf}"]*[=+\-@＝＋－＠])`)
 
 // Writer writes rows.
-type Writer struct{ csv *csv.Writer }
+type Writer struct {
+	csv     *csv.Writer
+	oneLine *strings.Replacer
+}
 
 // New returns a writer. Flush it after the last row.
-func New(w io.Writer) Writer { return Writer{csv.NewWriter(w)} }
+func New(w io.Writer) Writer {
+	return Writer{csv.NewWriter(w), strings.NewReplacer("\n", `\n`, "\t", `\t`)}
+}
 
 // Row writes one, with each cell on one line.
 func (w Writer) Row(cells ...string) error {
 	row := make([]string, len(cells))
 	for i, cell := range cells {
-		shown := strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(terminal.Escape(cell))
+		shown := w.oneLine.Replace(terminal.Escape(cell))
 		row[i] = formula.ReplaceAllString(shown, "$1'$2")
 	}
 	return w.csv.Write(row)

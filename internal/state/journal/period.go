@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"interlock/internal/domain/run"
@@ -25,14 +26,26 @@ func (j Index) Made(ctx context.Context, f Filter, status contract.Status, age t
 	}), next, err
 }
 
+// oncePerRun returns a loader for each run of some effects, which reads it once however many of them it made.
+func oncePerRun[T any](effects []views.Effect, load func(id string) (T, error)) map[string]func() (T, error) {
+	loaders := map[string]func() (T, error){}
+	for _, e := range effects {
+		loaders[e.RunID] = sync.OnceValues(func() (T, error) { return load(e.RunID) })
+	}
+	return loaders
+}
+
 // Entries adds to some effects what their runs' audits say.
 func (v Viewer) Entries(ctx context.Context, effects []views.Effect) ([]views.Entry, error) {
-	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (views.Entry, error) {
-		var tombstone Tombstone
-		head, err := v.Head(ctx, e.RunID)
-		if err == nil {
-			tombstone, err = v.Retention.Tombstone(ctx, head, v.Tools)
+	tombstones := oncePerRun(effects, func(id string) (Tombstone, error) {
+		head, err := v.Head(ctx, id)
+		if err != nil {
+			return Tombstone{}, err
 		}
+		return v.Retention.Tombstone(ctx, head, v.Tools)
+	})
+	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (views.Entry, error) {
+		tombstone, err := tombstones[e.RunID]()
 		entry := views.EntryOf(e, tombstone.Audit, v.Tools[e.Tool])
 		if err == nil && v.Tools[contract.UndoOf(e.Tool)].IsCompensation() {
 			entry.UndoneBy, err = v.undoneBy(ctx, e.ID)
@@ -56,9 +69,9 @@ func (v Viewer) undoneBy(ctx context.Context, effect string) (string, error) {
 
 // States loads the runs of some effects. One that is removed or damaged has as much as could be read.
 func (j Runs) States(ctx context.Context, effects []views.Effect) ([]*run.State, error) {
-	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (*run.State, error) {
+	states := oncePerRun(effects, func(id string) (*run.State, error) {
 		state := &run.State{}
-		head, err := j.Head(ctx, e.RunID)
+		head, err := j.Head(ctx, id)
 		if err == nil && head.Removed == "" {
 			state, err = j.Load(ctx, head)
 		}
@@ -67,6 +80,7 @@ func (j Runs) States(ctx context.Context, effects []views.Effect) ([]*run.State,
 		}
 		return state, err
 	})
+	return lookUpAll(ctx, effects, func(_ context.Context, e views.Effect) (*run.State, error) { return states[e.RunID]() })
 }
 
 // RunRulings is what one run put to policy. Lost is set if its journal is removed or cannot be read.

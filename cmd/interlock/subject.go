@@ -111,9 +111,7 @@ func (c eraseSubjectCommand) erase(ctx context.Context, server client.Client) (e
 		}
 		e.Pending, e.Unreachable = page.Runs, page.Unreachable
 		for _, r := range page.Runs {
-			if len(r.Downstream) >= len(traces[r.ID]) { // A run that is half erased has fewer to tell of.
-				traces[r.ID] = r.Downstream
-			}
+			traces[r.ID] = joinTraces(traces[r.ID], r.Downstream)
 		}
 		if len(page.Runs) == 0 || time.Since(progressed) > c.Patience {
 			break
@@ -126,6 +124,19 @@ func (c eraseSubjectCommand) erase(ctx context.Context, server client.Client) (e
 		}
 	}
 	return e, nil
+}
+
+// joinTraces keeps the fullest account of each effect. A run that is still going has more to tell later, and one that is half erased has less.
+func joinTraces(known, told []api.Trace) []api.Trace {
+	for _, trace := range told {
+		i := slices.IndexFunc(known, func(t api.Trace) bool { return t.Tool == trace.Tool && t.Key == trace.Key })
+		if i < 0 {
+			known = append(known, trace)
+		} else if len(trace.IDs) > len(known[i].IDs) {
+			known[i] = trace
+		}
+	}
+	return known
 }
 
 func (e erasure) print(w io.Writer) {

@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"interlock/internal/domain/run"
-	"interlock/internal/domain/views"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/record"
 	"interlock/shared/client/api"
@@ -45,7 +44,7 @@ func (h *handler) erase(ctx context.Context, id string) (e api.ErasingRun, err e
 		return e, err
 	}
 	h.wake(ctx, id)
-	return api.ErasingRun{ID: id, WaitingFor: holdUp(head), Downstream: traces(tombstone.Audit, h.Tools)}, nil
+	return api.ErasingRun{ID: id, WaitingFor: holdUp(head), Downstream: traces(tombstone, h.Tools)}, nil
 }
 
 func holdUp(head journal.Head) string {
@@ -61,8 +60,11 @@ func holdUp(head journal.Head) string {
 	}
 }
 
-func traces(calls []views.AuditLine, tools contract.Catalog) (found []api.Trace) {
-	for _, call := range calls {
+func traces(tombstone journal.Tombstone, tools contract.Catalog) (found []api.Trace) {
+	if len(tombstone.Writes) == 0 { // Its audit is anonymous a moment before the run leaves the list, and has no IDs to tell of.
+		return nil
+	}
+	for _, call := range tombstone.Audit {
 		if tool, deployed := tools[call.Tool]; call.EffectID != "" && call.Status != contract.Rejected {
 			found = append(found, api.Trace{System: tool.System, Tool: call.Tool, Key: call.IdempotencyKey, IDs: call.DownstreamIDs, LedgerKept: !deployed})
 		}

@@ -83,6 +83,31 @@ func TestErasureLeavesOnlyHashesThroughAnyDeath(t *testing.T) {
 	})
 }
 
+func TestAnErasureNeverTellsOfAnEffectWithoutItsID(t *testing.T) {
+	t.Parallel()
+	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {
+		r := support(t)
+		r.Model.Play(Call(rig.Refund("pi_mug", 100)))
+		id := r.Run(rig.Request("a")).ID
+		order := func() []api.ErasingRun {
+			return testkit.Decode[api.SubjectPage[api.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "")).Runs
+		}
+		if first := order(); len(first) != 1 || len(first[0].Downstream) != 1 {
+			t.Fatalf("the first answer is %+v", first)
+		}
+		arm(r)
+		r.Deliver(queue.WakeUp(id))
+		r.At(func(rig.Point) bool { return false })
+		for _, left := range order() {
+			for _, trace := range left.Downstream {
+				if len(trace.IDs) != 1 || trace.IDs[0] != r.Bank.Refunds()[0].ID {
+					t.Errorf("a run that is half erased told of %+v", trace)
+				}
+			}
+		}
+	})
+}
+
 func TestExportAndErasureAreOfOnePersonAndForOperators(t *testing.T) {
 	t.Parallel()
 	r, other := support(t), inConversation("other")

@@ -27,7 +27,6 @@ import (
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/agent"
 	"interlock/internal/domain/views"
-	"interlock/internal/local/clock"
 	"interlock/internal/local/diskbucket"
 	"interlock/internal/local/harness"
 	"interlock/internal/local/timer"
@@ -69,7 +68,7 @@ type Config struct {
 
 // Rig is one deployment.
 type Rig struct {
-	Clock        clock.Clock
+	Clock        Clock
 	Queue        Queue
 	Model        *converse.Server
 	Bank         *bank.Bank
@@ -133,7 +132,7 @@ func New(t testing.TB, cfg Config) *Rig {
 
 	// So that no test meets midnight, when daily totals start again, unless it skips there.
 	const day = 24 * time.Hour
-	r.Clock.Skip(time.Until(time.Now().Truncate(day).Add(day + time.Hour)))
+	r.Clock.Set(time.Now().Truncate(day).Add(day + time.Hour))
 
 	r.Bank, r.base = bank.New(), cfg.Base
 	if !cfg.NoBank {

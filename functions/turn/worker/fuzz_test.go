@@ -19,7 +19,6 @@ import (
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/domain/views/trace"
-	"interlock/internal/local/clock"
 	"interlock/internal/local/memory"
 	"interlock/internal/state/backend"
 	"interlock/internal/state/decision"
@@ -82,7 +81,7 @@ func FuzzJournal(f *testing.F) {
 	testkit.Must(f, err)
 
 	f.Fuzz(func(t *testing.T, moment uint8, value string) {
-		writes, table, logs, now := slices.Clone(tables[int(moment)%len(tables)]), memory.New(), &rig.Logs{}, &clock.Clock{}
+		writes, table, logs, now := slices.Clone(tables[int(moment)%len(tables)]), memory.New(), &rig.Logs{}, &rig.Clock{}
 		writes[latest(writes)].Value = []byte(value)
 		if table.Commit(t.Context(), writes...) != nil {
 			return // It is too large to have been stored.

@@ -46,10 +46,14 @@ func leaveTraces(r *rig.Rig) run.Request {
 	return request
 }
 
+func orderErasure(t *testing.T, r *rig.Rig) []api.ErasingRun {
+	return testkit.Decode[api.SubjectPage[api.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "unreachable")).Runs
+}
+
 // erase repeats the order, as the command does, and returns the runs that are left.
 func erase(t *testing.T, r *rig.Rig) (left []api.ErasingRun) {
 	for range 4 {
-		left = testkit.Decode[api.SubjectPage[api.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "unreachable")).Runs
+		left = orderErasure(t, r)
 		r.Drain()
 		r.ShowCards()
 	}
@@ -89,16 +93,13 @@ func TestAnErasureNeverTellsOfAnEffectWithoutItsID(t *testing.T) {
 		r := support(t)
 		r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 		id := r.Run(rig.Request("a")).ID
-		order := func() []api.ErasingRun {
-			return testkit.Decode[api.SubjectPage[api.ErasingRun]](t, r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "")).Runs
-		}
-		if first := order(); len(first) != 1 || len(first[0].Downstream) != 1 {
+		if first := orderErasure(t, r); len(first) != 1 || len(first[0].Downstream) != 1 {
 			t.Fatalf("the first answer is %+v", first)
 		}
 		arm(r)
 		r.Deliver(queue.WakeUp(id))
 		r.At(func(rig.Point) bool { return false })
-		for _, left := range order() {
+		for _, left := range orderErasure(t, r) {
 			for _, trace := range left.Downstream {
 				if len(trace.IDs) != 1 || trace.IDs[0] != r.Bank.Refunds()[0].ID {
 					t.Errorf("a run that is half erased told of %+v", trace)

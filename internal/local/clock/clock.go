@@ -15,9 +15,6 @@ func (c *Clock) Now() time.Time { return time.Now().Add(time.Duration(c.skipped.
 // Skip moves the clock forward.
 func (c *Clock) Skip(d time.Duration) { c.skipped.Add(int64(max(0, d))) }
 
-// Set moves the clock to a time, past or future.
-func (c *Clock) Set(now time.Time) { c.skipped.Store(int64(time.Until(now))) }
-
 // After skips the wait.
 func (c *Clock) After(d time.Duration) <-chan time.Time {
 	c.Skip(d)

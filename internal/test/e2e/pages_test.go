@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -68,20 +69,37 @@ func TestEveryPageFitsAPhoneAndCanBeWorkedByKeyboard(t *testing.T) {
 	cfg, _ := withTickets(t)
 	o := openOfficeWith(t, cfg)
 	pages := o.everyPage(cfg.Files)
-	for device, width := range map[string]int64{"desk": 1180, "phone": 360} {
-		testkit.Must(t, chromedp.Do(o.tab, chromedp.EmulateViewport(width, 740)))
-		for _, name := range slices.Sorted(maps.Keys(pages)) {
-			o.load(cmp.Or(map[string]int64{"runs-slip": http.StatusBadRequest, "error": http.StatusNotFound}[name], http.StatusOK), chromedp.Navigate(o.url+pages[name]))
-			o.want("Paused: the tool search_articles")
-			o.shoot(device + "-" + name)
-			if wide := evaluate[[]string](o, `[document.documentElement, ...document.querySelectorAll(".card")].filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.nodeName + "." + e.className)`); len(wide) > 0 {
-				t.Errorf("on a %s, %s scrolls sideways in %q", device, name, wide)
-			}
-			if device == "desk" {
-				o.wantAllReachedByTab(name)
-			}
+	for _, name := range slices.Sorted(maps.Keys(pages)) {
+		o.load(cmp.Or(map[string]int64{"runs-slip": http.StatusBadRequest, "error": http.StatusNotFound}[name], http.StatusOK), chromedp.Navigate(o.url+pages[name]))
+		o.wantUsable(name)
+	}
+
+	// Only a form leads to the rest.
+	o.open(o.url + pages["edit"])
+	o.load(http.StatusOK, set("[aria-label=Amount]", "150"), click("[name=preview]"))
+	o.wantUsable("preview")
+	o.open(o.url + pages["effects"])
+	o.load(http.StatusRequestEntityTooLarge, set("[name=reason]", strings.Repeat("long ", 300)), click("[value=happened]"))
+	o.wantUsable("error-with-form")
+	o.open(o.url + pages["handoff"])
+	o.follow("form button")
+	o.wantUsable("handed-back")
+}
+
+// wantUsable checks the page that is open, on each device.
+func (o office) wantUsable(page string) {
+	o.want("Paused: the tool search_articles")
+	for _, device := range []struct {
+		name  string
+		width int64
+	}{{"phone", 360}, {"desk", 1180}} {
+		testkit.Must(o, chromedp.Do(o.tab, chromedp.EmulateViewport(device.width, 740)))
+		o.shoot(device.name + "-" + page)
+		if wide := evaluate[[]string](o, `[document.documentElement, ...document.querySelectorAll(".card")].filter(e => e.scrollWidth > e.clientWidth + 1).map(e => e.nodeName + "." + e.className)`); len(wide) > 0 {
+			o.Errorf("on a %s, %s scrolls sideways in %q", device.name, page, wide)
 		}
 	}
+	o.wantAllReachedByTab(page)
 }
 
 // wantAllReachedByTab requires that Tab reaches every link and control, that each has a name, and that the focus can be seen.

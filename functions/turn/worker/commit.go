@@ -22,8 +22,9 @@ func (s *session) hold(ctx context.Context) error {
 	return s.commit(ctx, s.leased())
 }
 
+// leased holds the run until the invocation's deadline. That is worked out once, since a due time that moves at all rewrites the index.
 func (s *session) leased() journal.Change {
-	s.leasedUntil = s.Now().Add(s.life.left())
+	s.leasedUntil = cmp.Or(s.leasedUntil, s.Now().Add(s.life.left()))
 	return journal.Change{Lease: &journal.Lease{Until: s.leasedUntil, Holder: s.holder, Boot: s.Boot}, Standing: quota.Working, Due: s.leasedUntil}
 }
 

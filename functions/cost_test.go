@@ -1,7 +1,7 @@
 package functions_test
 
 import (
-	"context"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -16,7 +16,9 @@ import (
 
 	"interlock/internal/cli/shop/demo"
 	"interlock/internal/domain/run"
+	"interlock/internal/state/compressed"
 	"interlock/internal/state/store"
+	"interlock/internal/test/capacity"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/shoprig"
@@ -34,68 +36,39 @@ func (b *bill) add(what string, n int) {
 	b.counts[what] += float64(n)
 }
 
-// metered charges for a table by DynamoDB's rules.
-type metered struct {
-	store.Store
-	*bill
-}
-
-// units is of consistent reads or of writes, for items with their attributes' names.
-func units(unit int, items ...store.Item) int {
-	size := 0
-	for _, item := range items {
-		size += len(item.Partition) + len(item.Sort) + len(item.Rev) + len(item.Value) + 35
+// charge sorts a request's units into the rows of the page.
+func (b *bill) charge(uses ...capacity.Use) error {
+	parts := map[string]string{
+		"run": "runs' heads and events", "due": "the due index", "runs": "the indexes of runs and effects", "caller": "the indexes of runs and effects",
+		"unsettled": "the indexes of runs and effects", "effects": "the indexes of runs and effects", "line": "lines and rate limits", "quota": "lines and rate limits",
+		"ceiling": "ceilings", "charged": "ceilings", "effect": "the ledger", "resource": "the ledger",
 	}
-	return max(1, (size+unit-1)/unit)
-}
-
-func (m metered) read(partition string, items ...store.Item) {
-	m.add("DynamoDB read units", units(4096, items...))
-	if shared, _, _ := strings.Cut(partition, "#"); shared == "spec" || shared == "pauses" {
-		m.add("Of those, on `"+shared+"`", units(4096, items...))
+	for _, use := range uses {
+		if !use.Write {
+			b.add("DynamoDB read units", use.Units)
+			continue
+		}
+		b.add("DynamoDB write units", use.Units)
+		kind, _, _ := strings.Cut(use.Key, "#")
+		b.add("Of those, on "+cmp.Or(parts[kind], "approvals"), use.Units)
 	}
+	return nil
 }
 
-func (m metered) Get(ctx context.Context, key store.Key) (store.Item, error) {
-	item, err := m.Store.Get(ctx, key)
-	m.read(key.Partition, item)
-	return item, err
-}
-
-func (m metered) Range(ctx context.Context, q store.Query) ([]store.Item, error) {
-	items, err := m.Store.Range(ctx, q)
-	m.read(q.Partition, items...)
-	return items, err
-}
-
-// Commit is a transaction, which costs double. Moving a due time is a delete and a put in the index.
-func (m metered) Commit(ctx context.Context, writes ...store.Write) error {
-	for _, w := range writes {
-		old, err := m.Store.Get(ctx, w.Key)
-		if err != nil {
-			return err
-		}
-		m.add("DynamoDB write units", 2*max(units(1024, old), units(1024, w.Item)))
-		for _, due := range []time.Time{old.Due, w.Due} {
-			if !due.IsZero() && old.Due.UnixMilli() != w.Due.UnixMilli() {
-				m.add("DynamoDB write units", 1)
-				if strings.HasPrefix(w.Partition, "run#") {
-					m.add("Of those, on the runs' due index", 1)
-				}
-			}
-		}
-		if timeline, _, _ := strings.Cut(w.Partition, "#"); timeline == "runs" || timeline == "unsettled" || timeline == "effects" {
-			m.add("Of those, on the timelines", 2)
-		}
+// open returns a table as a stack has it.
+func (b *bill) open(name string) store.Store {
+	table := capacity.Table{Store: rig.InMemory(name), Charge: b.charge}
+	if name == "runs" {
+		return compressed.New(table)
 	}
-	return m.Store.Commit(ctx, writes...)
+	return table
 }
 
 // count follows one run of the support agent from its POST to its erasure, in a stack that has served another.
 func count(t *testing.T, script ...Response) map[string]float64 {
 	b, bus := &bill{counts: map[string]float64{}}, &rig.Bus{}
 	limits := map[string]string{"limits.yaml": string(testkit.Read(t, "../agents/limits.yaml"))}
-	r := shoprig.New(t, rig.Config{Files: limits, Publish: bus.Publish, Open: func(name string) store.Store { return metered{rig.InMemory(name), b} }})
+	r := shoprig.New(t, rig.Config{Files: limits, Publish: bus.Publish, Open: b.open})
 	collector := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
 		n, _ := io.Copy(io.Discard, request.Body)
 		b.add("Bytes of spans", int(n))

@@ -14,7 +14,7 @@ import (
 )
 
 func (b *bench) decide(id string, choice run.Choice, digest string) {
-	_, _, err := b.decisions.Cast(b.Context(), run.Decision{ApprovalID: id, Choice: choice, Digest: digest, By: "approver"}, 1)
+	_, _, err := b.decisions.Cast(b.Context(), "", run.Decision{ApprovalID: id, Choice: choice, Digest: digest, By: "approver"}, 1)
 	testkit.Must(b, err)
 }
 

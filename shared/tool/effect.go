@@ -117,7 +117,7 @@ func (inv invocation) attempt(ctx context.Context, e entry, lockRev string) (con
 	return inv.conclude(ctx, &e, unanswered(err))
 }
 
-// settle records an outcome and unlocks the resource.
+// settle records an outcome, which unlocks the resource.
 func (inv invocation) settle(ctx context.Context, e *entry, outcome contract.Outcome) (contract.Response, error) {
 	e.Outcome, e.SettledAt = outcome, inv.Now()
 	switch {

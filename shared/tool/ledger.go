@@ -13,13 +13,18 @@ import (
 
 const generationPrefix = "generation#"
 
-// ledger owns a tool function's table. A resource's lock has a holder exactly
-// while that holder's entry is pending: the two only change together.
+// ledger owns a tool function's table. A resource's lock names the entry of its latest intent, and is held while that is pending.
+// An entry becomes pending only in a commit that moves its lock.
 type ledger struct{ table store.Store }
 
 // lock is never deleted, because tickets refer to its revision.
 type lock struct {
-	Holder *contract.Blocker `json:"holder,omitempty"`
+	Holder *holder `json:"holder,omitempty"`
+}
+
+// holder outlives its entry's erasure, so its ticket has only what finds that.
+type holder struct {
+	Ticket contract.Ticket `json:"ticket"`
 }
 
 func lockKey(resource string) store.Key {
@@ -30,8 +35,17 @@ func entryKey(ticket contract.Ticket) store.Key {
 	return store.Key{Partition: "effect#" + ticket.Key, Sort: fmt.Sprintf("%s%08d", generationPrefix, ticket.Generation)}
 }
 
-func (l ledger) lock(ctx context.Context, resource string) (lock, string, error) {
-	return record.Get[lock](ctx, l.table, lockKey(resource))
+// lock returns the write that holds a resource, or nil, and the lock's revision.
+func (l ledger) lock(ctx context.Context, resource string) (*contract.Blocker, string, error) {
+	last, rev, err := record.Get[lock](ctx, l.table, lockKey(resource))
+	if err != nil || last.Holder == nil {
+		return nil, rev, err
+	}
+	e, err := l.entry(ctx, last.Holder.Ticket)
+	if err != nil || e.State != pending {
+		return nil, rev, err
+	}
+	return &contract.Blocker{Tool: e.Tool, Call: e.Call, Ticket: e.Ticket}, rev, nil
 }
 
 func (l ledger) entry(ctx context.Context, ticket contract.Ticket) (entry, error) {
@@ -49,22 +63,20 @@ func (l ledger) latest(ctx context.Context, key string) (entry, error) {
 	return record.Decode[entry](ctx, l.table, items[0])
 }
 
-// save commits an entry with its lock, if the entry is as it was read and the
-// lock is at lockRev. Whoever holds the lock passes store.Any.
+// save commits an entry, if it is as it was read, and takes the lock if that is at lockRev. Whoever holds the lock passes store.Any.
 func (l ledger) save(ctx context.Context, e *entry, lockRev string, with ...record.Write) error {
 	entryWrite, err := record.Put(entryKey(e.Ticket), e.rev, e)
 	if err != nil {
 		return err
 	}
-	var held lock
-	if e.State == pending {
-		held.Holder = &contract.Blocker{Tool: e.Tool, Call: e.Call, Ticket: e.Ticket}
+	if lockRev != store.Any {
+		taken, err := record.Put(lockKey(e.Ticket.Resource), lockRev, lock{&holder{contract.Ticket{Key: e.Ticket.Key, Generation: e.Ticket.Generation}}})
+		if err != nil {
+			return err
+		}
+		with = append(with, taken)
 	}
-	lockWrite, err := record.Put(lockKey(e.Ticket.Resource), lockRev, held)
-	if err != nil {
-		return err
-	}
-	if err := record.Commit(ctx, l.table, entryWrite, append(with, lockWrite)...); err != nil {
+	if err := record.Commit(ctx, l.table, entryWrite, with...); err != nil {
 		return err
 	}
 	e.rev = entryWrite.Rev

@@ -48,9 +48,9 @@ func (inv invocation) prepare(ctx context.Context) (contract.Response, error) {
 
 func (inv invocation) readLock(ctx context.Context, prepared *contract.Prepared) error {
 	ticket := inv.tool.contract.Identify(inv.req.Actor, prepared.Arguments)
-	lock, rev, err := ledger{inv.Ledger}.lock(ctx, ticket.Resource)
-	if err != nil || lock.Holder != nil {
-		prepared.Blocker = lock.Holder
+	blocker, rev, err := ledger{inv.Ledger}.lock(ctx, ticket.Resource)
+	if err != nil || blocker != nil {
+		prepared.Blocker = blocker
 		return err
 	}
 	ticket.ResourceRev, prepared.Ticket = rev, &ticket

@@ -59,12 +59,12 @@ func (inv invocation) noteFacts(ctx context.Context) error {
 // affirm answers a call whose state another had set. It becomes the last request for that state, so that no earlier one, delayed, undoes it.
 func (inv invocation) affirm(ctx context.Context, e entry) (contract.Response, error) {
 	book, resource := ledger{inv.Ledger}, e.Ticket.Resource
-	held, rev, err := book.lock(ctx, resource)
+	blocker, rev, err := book.lock(ctx, resource)
 	if err != nil {
 		return contract.Response{}, err
 	}
 	effect, err := book.lastEffect(ctx, resource)
-	if err != nil || held.Holder != nil || effect != e.Ticket.DownstreamKey() {
+	if err != nil || blocker != nil || effect != e.Ticket.DownstreamKey() {
 		return answer(ticketVoid()), err
 	}
 	last, err := book.lastRequest(ctx, resource, e.Tool)

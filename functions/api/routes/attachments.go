@@ -44,6 +44,6 @@ func (h *handler) filesOpenTo(ctx context.Context, in api.AttachmentQuery) ([]at
 	if err != nil {
 		return nil, err
 	}
-	request, err := h.Journal.Request(ctx, head.ID)
+	request, err := h.Journal.Request(ctx, head)
 	return request.Files, err
 }

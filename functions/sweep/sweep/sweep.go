@@ -18,6 +18,7 @@ import (
 	"interlock/internal/aws/sqsqueue"
 	"interlock/internal/base/metric"
 	"interlock/internal/domain/books"
+	"interlock/internal/state/compressed"
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
 	"interlock/internal/state/sweeper"
@@ -44,7 +45,7 @@ func (cfg Config) Run(ctx context.Context) (woken int, err error) {
 	now := cfg.Now()
 	woken, wakeErr := cfg.Sweep(ctx, now)
 	backlog, _, backlogErr := cfg.Journal.Index.Effects(ctx, journal.Filter{Page: journal.Page{Limit: maxBacklog}, Until: now.Add(-backlogAge)}, contract.Uncertain)
-	err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Expire(ctx, now))
+	err = errors.Join(wakeErr, backlogErr, cfg.Decisions.Sweep(ctx, now, cfg.Queue.Wake))
 	if err == nil {
 		cfg.Metrics.Emit(now, metric.Record{Values: []metric.Value{metric.Of("Sweeps", 1), metric.Of("RunsWoken", woken), metric.Of("UncertainBacklog", len(backlog))}})
 	}
@@ -71,7 +72,7 @@ func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[Event, int], error) {
 	db := dynamodb.NewFromConfig(cfg)
 	sweep := Config{
 		Sweeper: &sweeper.Sweeper{
-			Journal: journal.New(dynamo.New(db, os.Getenv("RUNS_TABLE"))),
+			Journal: journal.New(compressed.New(dynamo.New(db, os.Getenv("RUNS_TABLE")))),
 			Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
 		},
 		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),

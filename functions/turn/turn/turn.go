@@ -2,14 +2,12 @@
 package turn
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
 	"log/slog"
 	"os"
 	"runtime/debug"
-	"strconv"
 	"time"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -50,15 +48,14 @@ func wire(cfg aws.Config, log *slog.Logger, agents, contracts fs.FS, reporter *t
 	deployed, agentsErr := agent.Open(agents, stack.Tools)
 	quotas, quotasErr := quota.Load(agents)
 	principals, principalsErr := principal.Load(agents)
-	workers, workersErr := strconv.Atoi(cmp.Or(os.Getenv("MAX_CONCURRENT_RUNS"), "0"))
 	return worker.New(worker.Config{
-		Backend: stack, Agents: deployed, Quotas: quotas, Principals: principals, Workers: workers, After: time.After,
+		Backend: stack, Agents: deployed, Quotas: quotas, Principals: principals, After: time.After,
 		Model:   bedrock.New(cfg),
 		Guard:   bedrock.NewGuard(cfg),
 		Invoke:  invoker.New(cfg, os.Getenv("TOOL_FUNCTION_PREFIX")),
 		Publish: bus.New(eventbridge.NewFromConfig(cfg), os.Getenv("EVENT_BUS")),
 		Observe: reporter.Observe,
-	}), errors.Join(stackErr, agentsErr, quotasErr, principalsErr, workersErr)
+	}), errors.Join(stackErr, agentsErr, quotasErr, principalsErr)
 }
 
 func wireTelemetry(cfg aws.Config, log *slog.Logger) *telemetry.Reporter {

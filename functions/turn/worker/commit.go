@@ -106,7 +106,7 @@ func (s *session) observe(committed []run.Event) {
 
 // callNext follows a commit that gave up a place in line, or began to wait in one. It may fail, since a run that waits is also due.
 func (s *session) callNext(ctx context.Context) {
-	if err := s.Journal.Limits.CallNext(ctx, s.head.Caller, quota.ShareOf(s.Workers), s.Now(), s.Queue.Wake); err != nil {
+	if err := s.Journal.Limits.CallNext(ctx, s.head, quota.ShareOf(s.Workers), s.Now(), s.Queue.Wake); err != nil {
 		s.Log.Warn("the next run in line was not woken; the sweep will wake it", "run_id", s.head.ID, "error", err)
 	}
 }

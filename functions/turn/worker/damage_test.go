@@ -17,7 +17,7 @@ func cutShort(value []byte) []byte { return value[:len(value)/2] }
 
 func TestAWriteThatWaitedOnADamagedRunIsNotLeftWaiting(t *testing.T) {
 	t.Parallel()
-	s, asked := sofa(t, rig.Config{})
+	s, asked := sofa(t, rig.Config{NoTail: true})
 	s.script(scripts{"again": {Call(Use(asked.Tool, string(asked.Arguments)))}})
 	again := s.Run(rig.Request("again")).ID
 	rewrite(t, s.Runs, records(s.Runs, "run#"+asked.RunID, "events#")[0], cutShort)
@@ -28,7 +28,7 @@ func TestAWriteThatWaitedOnADamagedRunIsNotLeftWaiting(t *testing.T) {
 
 func TestAPendingRefundIsWatchedThoughItsResultIsDamaged(t *testing.T) {
 	t.Parallel()
-	s := newScene(t, rig.Config{})
+	s := newScene(t, rig.Config{NoTail: true})
 	s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
 	s.Bank.Inject(bank.PendRefund)
 	s.DieAt(rig.AfterModel, 2)
@@ -48,7 +48,7 @@ func TestADamagedRunListsTheWritesThatItMade(t *testing.T) {
 	for lost := range commits {
 		t.Run(fmt.Sprint("record ", lost), func(t *testing.T) {
 			t.Parallel()
-			s := newScene(t, rig.Config{})
+			s := newScene(t, rig.Config{NoTail: true})
 			s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200)), Call(rig.Refund("pi_kettle", 4500))}})
 			s.DieAt(rig.AfterModel, 3)
 			id := s.Send(rig.Request("a"))
@@ -67,7 +67,7 @@ func TestADamagedRunListsTheWritesThatItMade(t *testing.T) {
 
 func TestAWriteThatWaitedOnADamagedRunIsNotTakenForItsEdit(t *testing.T) {
 	t.Parallel()
-	s, asked := sofa(t, rig.Config{})
+	s, asked := sofa(t, rig.Config{NoTail: true})
 	s.script(scripts{"again": {Call(Use(asked.Tool, string(asked.Arguments)))}})
 	again := s.Run(rig.Request("again")).ID
 	s.Cast(rig.Approver(1), asked, edit("pi_sofa", 100), http.StatusOK, "")

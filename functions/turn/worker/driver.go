@@ -32,7 +32,7 @@ type driver struct {
 func (w *Worker) advance(ctx context.Context, life *lifetime, head journal.Head, waited time.Duration) error {
 	for head.Result == nil || !head.Due.IsZero() {
 		if lease := head.Lease; lease != nil && lease.Boot == w.Boot && w.Now().Before(lease.Until) {
-			return nil // If its holder dies, the run falls due when the lease ends.
+			return w.Journal.AwaitLease(ctx, head, w.Now()) // In case its holder dies.
 		}
 		s := &session{Worker: w, life: life, head: head, holder: rand.Text()}
 		err := s.work(ctx, waited)
@@ -157,6 +157,14 @@ func (d *driver) await(ctx context.Context, a core.Await) error {
 	return d.commit(ctx, journal.Change{Due: d.recheckBy(a.Until)})
 }
 
+// recheckBy is when a run that waits to be woken looks for itself. The gap doubles as it waits, unless it has effects to watch.
 func (d *driver) recheckBy(latest time.Time) time.Time {
-	return d.Now().Add(min(recheckEvery, latest.Sub(d.Now())))
+	now, gap := d.Now(), recheckEvery
+	if d.head.Status == run.Waiting {
+		gap += max(0, now.Sub(d.head.StoppedAt))
+	}
+	if watch := d.run.FollowUpAt(now); !watch.IsZero() {
+		gap = min(gap, max(recheckEvery, watch.Sub(now)))
+	}
+	return now.Add(min(gap, latest.Sub(now)))
 }

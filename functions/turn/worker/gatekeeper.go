@@ -18,11 +18,7 @@ import (
 )
 
 // gatekeeper gathers the evidence for gate.Decide, and carries out its verdicts.
-type gatekeeper struct {
-	*session
-	// askedAboutReads is nil until it has been looked up.
-	askedAboutReads *bool
-}
+type gatekeeper struct{ *session }
 
 func (g *gatekeeper) gate(ctx context.Context, calls []*run.Call) error {
 	need := g.timeFor(calls...)
@@ -173,10 +169,6 @@ func (g *gatekeeper) join(ctx context.Context, call *run.Call, e *gate.Evidence)
 // gather adds what the tables know of a call. A read has no claim to look up unless one of the caller's has been put to a person.
 func (g *gatekeeper) gather(ctx context.Context, call *run.Call, e *gate.Evidence) (err error) {
 	e.Later, err = g.later(ctx, call)
-	if err == nil && e.Ticket == nil && g.askedAboutReads == nil {
-		g.askedAboutReads = new(false)
-		*g.askedAboutReads, err = g.Journal.Approvals.AskedAboutReads(ctx, g.head.Caller)
-	}
 	if err != nil || (e.Ticket == nil && !*g.askedAboutReads && !g.run.State.Intervened) {
 		return err
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/core"
 	"interlock/internal/domain/pause"
 	"interlock/internal/domain/quota"
-	"interlock/internal/domain/run"
 	"interlock/internal/state/journal"
 	"interlock/shared/fault"
 )
@@ -44,13 +44,9 @@ func (l *limiter) restrain(ctx context.Context, action core.Action) (core.Action
 	if !restrainable {
 		return action, nil
 	}
-	execute, _ := action.(core.Execute)
-	if err := l.readPauses(ctx, execute.Calls); err != nil {
-		return nil, fmt.Errorf("reading the pauses: %w", err)
-	}
-	room, err := l.room(ctx, measures)
+	room, err := l.refresh(ctx, action, measures)
 	if err != nil {
-		return nil, fmt.Errorf("reading the quotas: %w", err)
+		return nil, fmt.Errorf("reading the pauses and the quotas: %w", err)
 	}
 	// What is left to read matters only to an action that has got this far.
 	restraint := core.Restraint{Paused: l.paused, Room: room}
@@ -68,25 +64,46 @@ func (l *limiter) restrain(ctx context.Context, action core.Action) (core.Action
 	return l.run.Restrain(action, restraint), err
 }
 
-// readPauses always reads them just before a write.
-func (l *limiter) readPauses(ctx context.Context, executing []*run.Call) (err error) {
-	writes := len(executing) > 0 && executing[0].Ticket() != nil
-	if now := l.Now(); writes || now.Sub(l.pausesReadAt) >= freshFor {
-		l.pausesReadAt = now
-		l.paused, err = l.Decisions.Paused(ctx)
-	}
-	return err
-}
-
-func (l *limiter) room(ctx context.Context, measures []quota.Measure) (quota.Room, error) {
+// refresh reads, in one round trip, whatever an action needs that is not fresh. The pauses never are for a write.
+// Spend is read with them at the gate too, since a model call comes next.
+func (l *limiter) refresh(ctx context.Context, action core.Action, measures []quota.Measure) (room quota.Room, _ error) {
 	_, use := l.run.Uncommitted()
-	now, spendAlone := l.Now(), slices.Equal(measures, []quota.Measure{quota.Spend})
-	if spendAlone && now.Sub(l.spendReadAt) < freshFor && l.spendCounts == l.counts && l.Quotas.Negligible(use) {
-		return l.spend, nil
+	now, pending := l.Now(), journal.Metered{Quotas: l.Quotas, Use: use}
+	execute, _ := action.(core.Execute)
+	_, gating := action.(core.Gate)
+	stale, spendAlone := now.Sub(l.pausesReadAt) >= freshFor, slices.Equal(measures, []quota.Measure{quota.Spend})
+	var reads []func(context.Context) error
+	if stale || (len(execute.Calls) > 0 && execute.Calls[0].Ticket() != nil) {
+		reads = append(reads, func(ctx context.Context) (err error) {
+			l.pausesReadAt = now
+			l.paused, err = l.Decisions.PausedFor(ctx, l.head.ID, now)
+			return err
+		})
 	}
-	room, err := l.Journal.Limits.Room(ctx, l.head.Caller, journal.Metered{Quotas: l.Quotas, Use: use}, now, measures...)
+	spendFresh := now.Sub(l.spendReadAt) < freshFor && l.spendCounts == l.counts && l.Quotas.Negligible(use)
+	if (spendAlone && !spendFresh) || (gating && stale) {
+		reads = append(reads, func(ctx context.Context) (err error) {
+			l.spendReadAt, l.spendCounts = now, l.counts
+			l.spend, err = l.Journal.Limits.Room(ctx, l.head, pending, now, quota.Spend)
+			return err
+		})
+	}
+	if gating && l.askedAboutReads == nil {
+		reads = append(reads, func(ctx context.Context) error {
+			asked, err := l.Journal.Approvals.AskedAboutReads(ctx, l.head.Caller)
+			l.askedAboutReads = &asked
+			return err
+		})
+	}
+	if !spendAlone && len(measures) > 0 {
+		reads = append(reads, func(ctx context.Context) (err error) {
+			room, err = l.Journal.Limits.Room(ctx, l.head, pending, now, measures...)
+			return err
+		})
+	}
+	err := parallel.Do(ctx, reads...)
 	if spendAlone {
-		l.spend, l.spendReadAt, l.spendCounts = room, now, l.counts
+		room = l.spend
 	}
 	return room, err
 }

@@ -82,7 +82,7 @@ func TestARunWithANewerRecordWaitsForANewerWorker(t *testing.T) {
 		"its head":         {"run#" + id, "head", false, http.StatusServiceUnavailable},
 		"an earlier turn":  {"conversation#", "turn#", false, 0},
 	}, func(t *testing.T, c newer) {
-		s := newScene(t, rig.Config{})
+		s := newScene(t, rig.Config{NoTail: true})
 		s.script(scripts{"a": {Call(rig.Refund("pi_mug", 1200))}})
 		s.Run(inConversation("earlier"))
 		s.DieAt(rig.AfterInvoke, 2) // The refund is made, and the run does not know.
@@ -122,7 +122,9 @@ func TestARunWithANewerRecordWaitsForANewerWorker(t *testing.T) {
 func TestADamagedRunStillPutsItsWriteToAPerson(t *testing.T) {
 	t.Parallel()
 	each(t, map[string]int{"first record": 0, "middle record": 1, "last record": 2}, func(t *testing.T, halves int) {
-		s, whole := newScene(t, withClerk()), Call(rig.Refund("pi_kettle", 1000)) // It is the day's whole ceiling.
+		cfg := withClerk()
+		cfg.NoTail = true
+		s, whole := newScene(t, cfg), Call(rig.Refund("pi_kettle", 1000)) // It is the day's whole ceiling.
 		s.script(scripts{"a": {Call(Use("list_payments", "{}")), whole}, "full": {Call(rig.Refund("pi_mug", 1))}, "freed": {whole}})
 		s.Bank.Inject(bank.StoredError)
 		s.At(func(p rig.Point) bool { return p == rig.AfterInvoke && s.Bank.Requests() > 0 })

@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/base/retry"
 	"interlock/internal/domain/core"
+	"interlock/internal/domain/origin"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views/trace"
@@ -48,6 +50,8 @@ type session struct {
 	due time.Time
 	// counts is how many commits have added to the counts behind quotas.
 	counts int
+	// askedAboutReads is whether any read of the caller's has been put to a person. It is nil until the run first comes to the gate.
+	askedAboutReads *bool
 }
 
 // load folds the run's journal, and has the tracer catch up. Whoever committed those events has reported their spans.
@@ -82,10 +86,23 @@ func (s *session) restore(ctx context.Context, start run.Start) error {
 }
 
 func (s *session) restoreWith(ctx context.Context, spec run.Spec, turns int) error {
-	history, historyErr := s.Journal.Conversations.History(ctx, s.head, turns, spec)
-	earlier, err := s.Journal.Conversations.Evidence(ctx, s.head, turns, spec)
-	withPerson, handOffErr := s.Journal.HandOffs.WithPerson(ctx, s.head)
-	if err := cmp.Or(historyErr, err, handOffErr); err != nil {
+	var history run.History
+	var earlier []origin.Evidence
+	var withPerson bool
+	err := parallel.Do(ctx,
+		func(ctx context.Context) (err error) {
+			history, err = s.Journal.Conversations.History(ctx, s.head, turns, spec)
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			earlier, err = s.Journal.Conversations.Evidence(ctx, s.head, turns, spec)
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			withPerson, err = s.Journal.HandOffs.WithPerson(ctx, s.head)
+			return err
+		})
+	if err != nil {
 		return fmt.Errorf("reading the conversation: %w", err)
 	}
 	if s.head.Direct {

@@ -110,7 +110,7 @@ func TestF21AnUnreadableCheckpointFailsThatRunAlone(t *testing.T) {
 		`{"format":2,"data":"anything"}`:                    "record_corrupt",
 	} {
 		t.Run(value, func(t *testing.T) {
-			r := support(t)
+			r := rig.New(t, rig.Config{NoTail: true})
 			r.Model.Play(Call(rig.Refund("pi_mug", 100)))
 			r.DieAt(rig.AfterModel, 2)
 			id, next := r.Send(inConversation("a")), r.Send(inConversation("b"))

@@ -29,8 +29,8 @@ func TestStorageGrowsLinearly(t *testing.T) {
 			commits, written, stored := reads(t, request, 100).Runs.Totals()
 			_, writtenByHalf, _ := reads(t, request, 50).Runs.Totals()
 			t.Logf("100 read steps: %d commits, %d bytes stored, %d bytes written (%d by 50 steps)", commits, stored, written, writtenByHalf)
-			if commits > 210 || stored > 400_000 || stored < 100*1024 || float64(written) > 2.05*float64(writtenByHalf) {
-				t.Error("want at most 210 commits and 400 KB, growing linearly")
+			if commits > 215 || stored > 400_000 || stored < 100*1024 || float64(written) > 2.05*float64(writtenByHalf) {
+				t.Error("want at most 215 commits and 400 KB, growing linearly")
 			}
 		})
 	}

@@ -43,9 +43,7 @@ type Config struct {
 	Quotas quota.Set
 	// Principals says whom the queue's senders may name. Without it, only wake-ups are taken.
 	Principals Senders
-	// Workers is how many invocations can run at once. Users and tenants each get a share of them.
-	Workers int
-	Model   model.Model
+	Model      model.Model
 	// Without a Guard, a run that has a guardrail fails at its first result.
 	Guard  model.Guard
 	Invoke Invoker

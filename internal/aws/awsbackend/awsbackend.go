@@ -2,9 +2,11 @@
 package awsbackend
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"log/slog"
+	"strconv"
 	"strings"
 	"time"
 
@@ -19,6 +21,7 @@ import (
 	"interlock/internal/aws/stepfunctions"
 	"interlock/internal/base/redact"
 	"interlock/internal/state/backend"
+	"interlock/internal/state/compressed"
 	"interlock/internal/state/store"
 	"interlock/shared/contract"
 )
@@ -32,12 +35,19 @@ func Required(more ...string) []string {
 // It leaves out the attachments, so that a function which has no use for them does not link S3.
 func Open(cfg aws.Config, getenv func(string) string, log *slog.Logger, contracts fs.FS) (backend.Backend, error) {
 	db := dynamodb.NewFromConfig(cfg)
-	b := backend.On(func(name string) store.Store { return dynamo.New(db, getenv(strings.ToUpper(name)+"_TABLE")) }, time.Now, log)
+	b := backend.On(func(name string) store.Store {
+		table := dynamo.New(db, getenv(strings.ToUpper(name)+"_TABLE"))
+		if name == "runs" { // The others are small, and a tool in any language can read the decisions.
+			return compressed.New(table)
+		}
+		return table
+	}, time.Now, log)
 	b.Queue = sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: getenv("QUEUE_URL"), DeadLetterURL: getenv("DEAD_LETTER_QUEUE_URL")})
 	b.Workflow = stepfunctions.New(sfn.NewFromConfig(cfg), getenv("STATE_MACHINE_ARN"), b.Cards)
 	b.Metrics = boot.Metrics(log)
-	var toolsErr, secretsErr error
+	var toolsErr, secretsErr, workersErr error
 	b.Tools, toolsErr = contract.Open(contracts)
 	b.Secrets, secretsErr = redact.ParseSecrets(getenv("SECRET_FINGERPRINTS"))
-	return b, errors.Join(toolsErr, secretsErr)
+	b.Workers, workersErr = strconv.Atoi(cmp.Or(getenv("MAX_CONCURRENT_RUNS"), "0"))
+	return b, errors.Join(toolsErr, secretsErr, workersErr)
 }

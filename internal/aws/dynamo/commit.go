@@ -20,25 +20,14 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 	if err := store.CheckLimits(writes); err != nil {
 		return err
 	}
-	actions := make([]types.TransactWriteItem, len(writes))
-	for i, w := range writes {
-		var err error
-		actions[i], err = t.action(w)
-		if err != nil {
-			return err
-		}
-	}
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	var cause diagnosis
 	return retry.Do(ctx, func(failures int, _ error) (time.Duration, bool) {
 		return rand.N(5 * time.Millisecond << (failures - 1)), cause == collided && failures <= maxCollisions
 	}, func() error {
-		_, err := t.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: actions})
-		cause = refused
-		if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok {
-			cause = diagnose(cancelled.CancellationReasons, writes)
-		}
+		err := t.send(ctx, writes)
+		cause = diagnose(reasonsOf(err), writes)
 		switch cause {
 		case alreadyWritten:
 			return nil
@@ -50,7 +39,31 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 	})
 }
 
-func (t *table) action(w store.Write) (types.TransactWriteItem, error) {
+// send makes a transaction only of several writes, since one costs double.
+func (t *table) send(ctx context.Context, writes []store.Write) (err error) {
+	actions := make([]types.TransactWriteItem, len(writes))
+	for i, w := range writes {
+		actions[i] = t.action(w)
+	}
+	switch {
+	case len(actions) != 1:
+		_, err = t.client.TransactWriteItems(ctx, &dynamodb.TransactWriteItemsInput{TransactItems: actions})
+	case writes[0].Delete:
+		d := actions[0].Delete
+		_, err = t.client.DeleteItem(ctx, &dynamodb.DeleteItemInput{
+			TableName: t.name, Key: d.Key, ConditionExpression: d.ConditionExpression, ExpressionAttributeValues: d.ExpressionAttributeValues,
+		})
+	default:
+		p := actions[0].Put
+		_, err = t.client.PutItem(ctx, &dynamodb.PutItemInput{
+			TableName: t.name, Item: p.Item, ConditionExpression: p.ConditionExpression, ExpressionAttributeValues: p.ExpressionAttributeValues,
+			ReturnValuesOnConditionCheckFailure: p.ReturnValuesOnConditionCheckFailure,
+		})
+	}
+	return err
+}
+
+func (t *table) action(w store.Write) types.TransactWriteItem {
 	var condition *string
 	var values attributes
 	switch w.IfRev {
@@ -63,13 +76,26 @@ func (t *table) action(w store.Write) (types.TransactWriteItem, error) {
 	if w.Delete {
 		return types.TransactWriteItem{Delete: &types.Delete{
 			TableName: t.name, Key: keyOf(w.Key), ConditionExpression: condition, ExpressionAttributeValues: values,
-		}}, nil
+		}}
 	}
-	item, err := encode(w)
 	return types.TransactWriteItem{Put: &types.Put{
-		TableName: t.name, Item: item, ConditionExpression: condition, ExpressionAttributeValues: values,
+		TableName: t.name, Item: encode(w), ConditionExpression: condition, ExpressionAttributeValues: values,
 		ReturnValuesOnConditionCheckFailure: types.ReturnValuesOnConditionCheckFailureAllOld,
-	}}, err
+	}}
+}
+
+// reasonsOf gives a lone write's error in the form of a transaction's.
+func reasonsOf(err error) []types.CancellationReason {
+	if failed, ok := errors.AsType[*types.ConditionalCheckFailedException](err); ok {
+		return []types.CancellationReason{{Code: new("ConditionalCheckFailed"), Item: failed.Item}}
+	}
+	if _, ok := errors.AsType[*types.TransactionConflictException](err); ok {
+		return []types.CancellationReason{{Code: new("TransactionConflict")}}
+	}
+	if cancelled, ok := errors.AsType[*types.TransactionCanceledException](err); ok {
+		return cancelled.CancellationReasons
+	}
+	return nil
 }
 
 type diagnosis int
@@ -91,7 +117,7 @@ func diagnose(reasons []types.CancellationReason, writes []store.Write) diagnosi
 		case "TransactionConflict", "ThrottlingError":
 			found = max(found, collided)
 		case "ConditionalCheckFailed":
-			if old, err := decode(reason.Item); err == nil && old.Rev != store.Absent && old.Rev == writes[i].Rev {
+			if old := decode(reason.Item); old.Rev != store.Absent && old.Rev == writes[i].Rev {
 				return alreadyWritten
 			}
 			found = conditionFailed

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -44,10 +45,41 @@ func TestCancelledTransactions(t *testing.T) {
 			}))
 			defer server.Close()
 			table := dynamo.New(dynamodb.NewFromConfig(testkit.AWS(server.URL)), "table")
-			err := table.Commit(t.Context(), store.Write{Item: store.Item{Key: store.Key{Partition: "p", Sort: "s"}, Rev: "mine"}})
+			err := table.Commit(t.Context(), mine("a"), mine("b"))
 			if (err == nil) != c.ok || errors.Is(err, store.ErrConflict) != c.conflict || len(reasons) > 0 {
 				t.Fatalf("Commit = %v, with %d answers unread", err, len(reasons))
 			}
 		})
+	}
+}
+
+func mine(sort string) store.Write {
+	return store.Write{Item: store.Item{Key: store.Key{Partition: "p", Sort: sort}, Rev: "mine"}}
+}
+
+func TestALoneWriteIsNoTransaction(t *testing.T) {
+	t.Parallel()
+	for answer, want := range map[string]error{
+		`TransactionConflictException"`:                                  nil,
+		`ConditionalCheckFailedException","Item":{"rev":{"S":"mine"}}`:   nil,
+		`ConditionalCheckFailedException","Item":{"rev":{"S":"theirs"}}`: store.ErrConflict,
+	} {
+		var refused atomic.Bool
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if target := r.Header.Get("X-Amz-Target"); target != "DynamoDB_20120810.PutItem" {
+				t.Errorf("it was sent as %s", target)
+			}
+			w.Header().Set("Content-Type", "application/x-amz-json-1.0")
+			if refused.Swap(true) {
+				_, _ = io.WriteString(w, "{}")
+				return
+			}
+			w.WriteHeader(http.StatusBadRequest)
+			_, _ = fmt.Fprintf(w, `{"__type":"com.amazonaws.dynamodb.v20120810#%s}`, answer)
+		}))
+		if err := dynamo.New(dynamodb.NewFromConfig(testkit.AWS(server.URL)), "table").Commit(t.Context(), mine("a")); !errors.Is(err, want) {
+			t.Errorf("after %s, Commit = %v", answer, err)
+		}
+		server.Close()
 	}
 }

@@ -3,13 +3,14 @@ package dynamo
 
 import (
 	"context"
-	"fmt"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
-	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/state/store"
 )
 
@@ -33,7 +34,7 @@ func (t *table) Get(ctx context.Context, key store.Key) (store.Item, error) {
 	if err != nil || len(out.Item) == 0 {
 		return store.Item{Key: key}, err
 	}
-	return decode(out.Item)
+	return decode(out.Item), nil
 }
 
 func (t *table) Range(ctx context.Context, q store.Query) ([]store.Item, error) {
@@ -54,22 +55,21 @@ func (t *table) Range(ctx context.Context, q store.Query) ([]store.Item, error) 
 }
 
 func (t *table) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
-	var due []store.Item
-	for shard := range dueShards {
-		items, err := t.query(ctx, &dynamodb.QueryInput{
-			IndexName:              aws.String(dueIndex),
-			KeyConditionExpression: aws.String("due_shard = :shard AND due_at <= :by"),
-			ExpressionAttributeValues: attributes{
-				":shard": text(fmt.Sprint(shard)),
-				":by":    &types.AttributeValueMemberN{Value: fmt.Sprint(by.UnixMilli())},
-			},
-		}, 0)
-		if err != nil {
-			return nil, err
+	queries := make([]*dynamodb.QueryInput, dueShards)
+	for shard := range queries {
+		queries[shard] = &dynamodb.QueryInput{
+			IndexName:                 aws.String(dueIndex),
+			KeyConditionExpression:    aws.String("due_shard = :shard AND due_at <= :by"),
+			ExpressionAttributeValues: attributes{":shard": text(strconv.Itoa(shard)), ":by": number(by.UnixMilli())},
 		}
-		for _, item := range items {
-			due = append(due, store.Item{Key: item.Key, Due: item.Due})
-		}
+	}
+	shards, err := parallel.Map(ctx, queries, func(ctx context.Context, in *dynamodb.QueryInput) ([]store.Item, error) { return t.query(ctx, in, 0) })
+	if err != nil {
+		return nil, err
+	}
+	due := slices.Concat(shards...)
+	for i, item := range due {
+		due[i] = store.Item{Key: item.Key, Due: item.Due}
 	}
 	return due, nil
 }
@@ -89,11 +89,7 @@ func (t *table) query(ctx context.Context, in *dynamodb.QueryInput, limit int) (
 			return nil, err
 		}
 		for _, attrs := range page.Items {
-			item, err := decode(attrs)
-			if err != nil {
-				return nil, err
-			}
-			items = append(items, item)
+			items = append(items, decode(attrs))
 		}
 		if len(page.LastEvaluatedKey) == 0 || (limit > 0 && len(items) >= limit) {
 			return items, nil

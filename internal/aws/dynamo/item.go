@@ -1,11 +1,10 @@
 package dynamo
 
 import (
-	"fmt"
 	"hash/crc32"
+	"strconv"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/feature/dynamodb/attributevalue"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb/types"
 
 	"interlock/internal/state/store"
@@ -14,45 +13,41 @@ import (
 const (
 	dueIndex = "due"
 	// dueShards spreads the index's writes. It may grow but never shrink.
-	dueShards = 8
+	dueShards = 192
 )
+
+// DueShard is the key of the due index under which a partition's items are.
+func DueShard(partition string) int { return int(crc32.ChecksumIEEE([]byte(partition)) % dueShards) }
 
 type attributes = map[string]types.AttributeValue
 
-// row is an item as the table holds it. Only due items have the due_
-// attributes, which keeps the index sparse.
-type row struct {
-	Partition string `dynamodbav:"pk"`
-	Sort      string `dynamodbav:"sk"`
-	Rev       string `dynamodbav:"rev"`
-	Value     []byte `dynamodbav:"val,omitempty"`
-	DueShard  string `dynamodbav:"due_shard,omitempty"`
-	DueAt     int64  `dynamodbav:"due_at,omitempty"`
-	TTL       int64  `dynamodbav:"ttl,omitempty"`
-}
-
-func encode(item store.Write) (attributes, error) {
-	r := row{Partition: item.Partition, Sort: item.Sort, Rev: item.Rev, Value: item.Value}
+// encode gives only a due item the due_ attributes, which keeps the index sparse.
+func encode(item store.Write) attributes {
+	attrs := keyOf(item.Key)
+	attrs["rev"] = text(item.Rev)
+	if len(item.Value) > 0 {
+		attrs["val"] = &types.AttributeValueMemberB{Value: item.Value}
+	}
 	if !item.Due.IsZero() {
-		r.DueShard = fmt.Sprint(crc32.ChecksumIEEE([]byte(item.Partition)) % dueShards)
-		r.DueAt = item.Due.UnixMilli()
+		attrs["due_shard"], attrs["due_at"] = text(strconv.Itoa(DueShard(item.Partition))), number(item.Due.UnixMilli())
 	}
 	if !item.Lapses.IsZero() {
-		r.TTL = item.Lapses.Unix()
+		attrs["ttl"] = number(item.Lapses.Unix())
 	}
-	return attributevalue.MarshalMap(r)
+	return attrs
 }
 
-func decode(attrs attributes) (store.Item, error) {
-	var r row
-	if err := attributevalue.UnmarshalMap(attrs, &r); err != nil {
-		return store.Item{}, err
+// decode leaves out an attribute of the wrong type, so that its record is found damaged.
+func decode(attrs attributes) store.Item {
+	item := store.Item{Key: store.Key{Partition: textOf(attrs["pk"]), Sort: textOf(attrs["sk"])}, Rev: textOf(attrs["rev"])}
+	if value, ok := attrs["val"].(*types.AttributeValueMemberB); ok {
+		item.Value = value.Value
 	}
-	item := store.Item{Key: store.Key{Partition: r.Partition, Sort: r.Sort}, Rev: r.Rev, Value: r.Value}
-	if r.DueShard != "" {
-		item.Due = time.UnixMilli(r.DueAt)
+	if due, ok := attrs["due_at"].(*types.AttributeValueMemberN); ok {
+		millis, _ := strconv.ParseInt(due.Value, 10, 64) // Any other number is due at once.
+		item.Due = time.UnixMilli(millis)
 	}
-	return item, nil
+	return item
 }
 
 func keyOf(key store.Key) attributes {
@@ -60,3 +55,14 @@ func keyOf(key store.Key) attributes {
 }
 
 func text(s string) types.AttributeValue { return &types.AttributeValueMemberS{Value: s} }
+
+func number(n int64) types.AttributeValue {
+	return &types.AttributeValueMemberN{Value: strconv.FormatInt(n, 10)}
+}
+
+func textOf(value types.AttributeValue) string {
+	if s, ok := value.(*types.AttributeValueMemberS); ok {
+		return s.Value
+	}
+	return ""
+}

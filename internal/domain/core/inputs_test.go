@@ -141,7 +141,7 @@ func (d *driver) decide(approval run.Approval, choice run.Choice) *run.Decision 
 		return nil
 	}
 	cast := run.Decision{ApprovalID: approval.ID, Choice: choice, Digest: approval.Digest, By: "grace", At: d.now}
-	standing, _, err := d.decisions.Cast(d.t.Context(), cast, 1)
+	standing, _, err := d.decisions.Cast(d.t.Context(), "", cast, 1)
 	testkit.Must(d.t, err)
 	return &standing
 }

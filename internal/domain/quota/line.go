@@ -44,9 +44,16 @@ func Stand(at Position, places Places, share Share, waited time.Duration) Standi
 }
 
 // Share is how many workers one user's runs, and one tenant's, may have at once.
-type Share struct{ User, Tenant int }
+type Share struct {
+	User int
+	// A large tenant's line is several lanes, so that none is long to read or busy to write. Tenant is the share of each.
+	Tenant, Lanes int
+}
 
 // ShareOf leaves some of so many workers free for others, whatever one user or one tenant sends.
 func ShareOf(workers int) Share {
-	return Share{User: max(1, workers/4), Tenant: max(1, workers*4/5)}
+	const longestLane = 250
+	tenant := max(1, workers*4/5)
+	lanes := (tenant + longestLane - 1) / longestLane
+	return Share{User: max(1, workers/4), Tenant: tenant / lanes, Lanes: lanes}
 }

@@ -67,8 +67,11 @@ func (s Set) Of(measure Measure) (Quota, bool) {
 
 // Negligible reports whether some use is under a hundredth of every limit, and so can be counted later. A run never is.
 func (s Set) Negligible(use Use) bool {
-	return use[Runs] == 0 && !slices.ContainsFunc(s, func(q Quota) bool { return use[q.Measure]*100 >= q.Limit })
+	return use[Runs] == 0 && !slices.ContainsFunc(s, func(q Quota) bool { return !q.Negligible(use[q.Measure]) })
 }
+
+// Negligible reports whether an amount is under a hundredth of the limit.
+func (q Quota) Negligible(amount int64) bool { return amount*100 < q.perLane() }
 
 func (q Quota) sameCount(other Quota) bool {
 	return q.Tenant == other.Tenant && q.Measure == other.Measure && q.Window == other.Window
@@ -83,16 +86,30 @@ func (q Quota) Counter(caller actor.Actor) string {
 	return digest.Of(caller.Tenant, user, string(q.Measure), q.Window.String())
 }
 
-// Shards is how many items share the count. Writers that race on different shards
+// units is the limit in runs, calls or cents.
+func (q Quota) units() int64 {
+	const cent = 10_000
+	if q.Measure == Spend {
+		return q.Limit / cent
+	}
+	return q.Limit
+}
+
+// Shards is how many items share a lane's count. Writers that race on different shards
 // can each take the last place, so a small limit, which can never be hot, has only one.
 func (q Quota) Shards() int {
-	const perShard, most, cent = 100, 16, 10_000
-	units := q.Limit
-	if q.Measure == Spend {
-		units /= cent
-	}
-	return int(min(most, 1+units/perShard))
+	const perShard, most = 100, 16
+	return int(min(most, 1+q.units()/perShard))
 }
+
+// Lanes is how many equal parts the limit has, each with a count of its own. A run is held to one of them.
+// Only a limit that allows more than one key can serve has several.
+func (q Quota) Lanes() int {
+	const perSecond, most = 100, 64
+	return int(min(most, max(1, q.units()/perSecond/max(1, int64(q.Window/time.Second)))))
+}
+
+func (q Quota) perLane() int64 { return q.Limit / int64(q.Lanes()) }
 
 // Start is when the window that holds an instant began.
 func (q Quota) Start(at time.Time) time.Time { return at.UTC().Truncate(q.Window) }

@@ -34,13 +34,13 @@ func (r Room) Refusal(now time.Time) error {
 	return refusal
 }
 
-// Narrow returns the room that is left once another quota is considered.
+// Narrow returns the room that is left once another quota is considered, of which a lane has used so much.
 func (r Room) Narrow(q Quota, used int64, now time.Time) Room {
 	left := Use{}
 	maps.Copy(left, r.left)
-	left[q.Measure] = min(r.Left(q.Measure), q.Limit-used)
+	left[q.Measure] = min(r.Left(q.Measure), q.perLane()-used)
 	r.left = left
-	if until := q.Start(now).Add(q.Window); used >= q.Limit && until.After(r.Until) {
+	if until := q.Start(now).Add(q.Window); used >= q.perLane() && until.After(r.Until) {
 		r.Full, r.Until = &q, until
 	}
 	return r

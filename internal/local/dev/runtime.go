@@ -140,7 +140,7 @@ func (r *Runtime) work(ctx context.Context, cfg Config) error {
 	sweep := func(s *sweeper.Sweeper, ahead time.Duration) error {
 		r.drafts.Lapse(time.Now())
 		_, err := s.Sweep(ctx, time.Now().Add(ahead))
-		return errors.Join(err, r.backend.Decisions.Expire(ctx, time.Now()))
+		return errors.Join(err, r.backend.Decisions.Sweep(ctx, time.Now(), r.wakeUps.Wake))
 	}
 	// Every unfinished run is woken, since their workers and wake-ups died with the last process. None is due later than the longest quota ends.
 	if err := sweep(first, 31*24*time.Hour); err != nil {

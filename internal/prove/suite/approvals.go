@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/prove/workbench"
 	"interlock/shared/contract"
@@ -44,7 +45,8 @@ func (e exam) lapses(what string, approve bool) error {
 func (e exam) approved(request contract.Request, id string, choice run.Choice, lasts time.Duration) (contract.Request, error) {
 	exact, _ := e.Tool.Digests(request.Actor, request.Arguments, request.Ticket)
 	request.Approval = id
-	_, _, err := e.Backend.Decisions.Cast(e.ctx, run.Decision{ApprovalID: id, Choice: choice, Digest: exact, By: "approver", UseBy: e.Clock.Now().Add(lasts)}, 1)
+	decided := run.Decision{ApprovalID: id, Choice: choice, Digest: exact, By: "approver", UseBy: e.Clock.Now().Add(lasts)}
+	_, _, err := e.Backend.Decisions.Cast(e.ctx, actions.Entry{Call: request.Call}.RunID(), decided, 1)
 	return request, err
 }
 

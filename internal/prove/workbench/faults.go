@@ -130,16 +130,24 @@ func (t breakableTable) Commit(ctx context.Context, writes ...store.Write) error
 		return commit("")
 	}
 	boundary := Boundary{Port: t.port}
-	switch {
-	case t.port != Ledger:
-	case slices.ContainsFunc(writes, func(w store.Write) bool { return bytes.Contains(w.Value, []byte(`"holder":`)) }):
-		boundary.Detail = "intent"
-	case len(writes) == 1: // An outcome also unlocks its resource.
-		boundary.Detail = "note"
-	default:
-		boundary.Detail = "outcome"
+	if t.port == Ledger {
+		boundary.Detail = t.purpose(ctx, writes[0])
 	}
 	return t.bench.cross(boundary, commit)
+}
+
+// purpose names a ledger's commit by what it does to the record that it is about.
+func (t breakableTable) purpose(ctx context.Context, write store.Write) string {
+	pending := []byte(`"state":"pending"`)
+	was, _ := t.Get(ctx, write.Key) // Only the name depends on it.
+	switch {
+	case bytes.Contains(write.Value, pending):
+		return "intent"
+	case bytes.Contains(was.Value, pending):
+		return "outcome"
+	default:
+		return "note"
+	}
 }
 
 type breakableModel struct {

@@ -51,7 +51,7 @@ func (s Service) Decide(ctx context.Context, caller actor.Actor, id string, ball
 	if c.Erasing {
 		choice = choice.Wordless()
 	}
-	standing, final, err := s.Decisions.Cast(ctx, choice, c.Approvers)
+	standing, final, err := s.Decisions.Cast(ctx, c.RunID, choice, c.Approvers)
 	if err != nil {
 		return views.Receipt{}, err
 	}
@@ -107,7 +107,7 @@ func (s Service) acknowledge(ctx context.Context, tenant string, c views.Case) e
 	}
 }
 
-// announce may fail: the decision is stored, the run has a due time, and it nudges the workflow itself.
+// announce may fail: the decision is stored with a reminder, and the run nudges the workflow itself.
 func (s Service) announce(ctx context.Context, tenant string, c views.Case) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), announceTimeout)
 	defer cancel()

@@ -15,7 +15,7 @@ func (b Backend) Accept(ctx context.Context, request run.Request, admission jour
 	if err := attachments.Check(request.Attachments); err != nil {
 		return head, false, err
 	}
-	admission.Secrets = b.Secrets
+	admission.Secrets, admission.Workers = b.Secrets, b.Workers
 	head, created, err = b.Journal.Create(ctx, request.Detached(), b.Now(), admission)
 	if err != nil || !head.Attached || head.Removed != "" {
 		return head, created, err

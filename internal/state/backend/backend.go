@@ -32,6 +32,8 @@ type Backend struct {
 	Tools contract.Catalog
 	// Secrets are kept out of prompts and records, beside whatever is shaped like a credential.
 	Secrets redact.Secrets
+	// Workers is how many runs can be worked on at once. Users and tenants each get a share of them.
+	Workers int
 	Clock   func() time.Time
 	Log     *slog.Logger
 	Metrics metric.Sink

@@ -3,18 +3,26 @@
 package decision
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strconv"
+	"strings"
+	"sync/atomic"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
 
 // Table holds at most one decision for each approval, which never changes.
-type Table struct{ table store.Store }
+type Table struct {
+	table store.Store
+	// agreedAt is when a copy of the pauses was last seen to agree with them, in Unix nanoseconds.
+	agreedAt atomic.Int64
+}
 
 // New returns the decisions kept in table.
 func New(table store.Store) *Table { return &Table{table: table} }
@@ -32,6 +40,17 @@ func approversKey(approvalID string, seen int) store.Key {
 	return k
 }
 
+const (
+	reminderPrefix = "wake#"
+	// remindAfter gives a decision's own wake-up time to arrive.
+	remindAfter = 30 * time.Second
+)
+
+// reminderKey is that of the item which has the sweep wake a run for a decision, in case nothing else has.
+func reminderKey(approvalID, runID string) store.Key {
+	return store.Key{Partition: key(approvalID).Partition + "#reminder", Sort: reminderPrefix + runID}
+}
+
 // Get returns the decision on an approval, or nil.
 func (b *Table) Get(ctx context.Context, approvalID string) (*run.Decision, error) {
 	decision, _, err := record.Get[*run.Decision](ctx, b.table, key(approvalID))
@@ -44,18 +63,18 @@ func (b *Table) ApprovedBy(ctx context.Context, approvalID string, seen int) ([]
 	return people, err
 }
 
-// Cast records one person's choice. An approval becomes the decision once enough
+// Cast records one person's choice on one of a run's approvals. An approval becomes the decision once enough
 // different people have given it, and any other choice at once. If there is
 // already a decision, it returns that.
-func (b *Table) Cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
+func (b *Table) Cast(ctx context.Context, runID string, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
 	err = record.Contend(ctx, func() (err error) {
-		standing, final, err = b.cast(ctx, choice, needed)
+		standing, final, err = b.cast(ctx, runID, choice, needed)
 		return err
 	})
 	return standing, final, err
 }
 
-func (b *Table) cast(ctx context.Context, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
+func (b *Table) cast(ctx context.Context, runID string, choice run.Decision, needed int) (standing run.Decision, final bool, err error) {
 	people, rev, err := record.Get[[]string](ctx, b.table, approversKey(choice.ApprovalID, choice.Seen))
 	if err != nil {
 		return choice, false, err
@@ -78,10 +97,10 @@ func (b *Table) cast(ctx context.Context, choice run.Decision, needed int) (stan
 		choice.ApprovedBy = append(choice.ApprovedBy, choice.By)
 	}
 	final = choice.Choice != run.Approve || len(choice.ApprovedBy) >= needed
-	return choice, final, b.commit(ctx, choice, rev, decisionRev, final)
+	return choice, final, b.commit(ctx, runID, choice, rev, decisionRev, final)
 }
 
-func (b *Table) commit(ctx context.Context, choice run.Decision, approversRev, decisionRev string, final bool) error {
+func (b *Table) commit(ctx context.Context, runID string, choice run.Decision, approversRev, decisionRev string, final bool) error {
 	approvers, err := record.Put(approversKey(choice.ApprovalID, choice.Seen), approversRev, choice.ApprovedBy)
 	if err != nil {
 		return err
@@ -90,11 +109,13 @@ func (b *Table) commit(ctx context.Context, choice run.Decision, approversRev, d
 	if !final {
 		return record.Commit(ctx, b.table, approvers)
 	}
-	decision, err := record.Put(key(choice.ApprovalID), decisionRev, choice)
-	if err != nil {
+	decision, decisionErr := record.Put(key(choice.ApprovalID), decisionRev, choice)
+	reminder, err := record.Put(reminderKey(choice.ApprovalID, runID), store.Any, true)
+	if err := cmp.Or(decisionErr, err); err != nil {
 		return err
 	}
-	return record.Commit(ctx, b.table, approvers, decision)
+	reminder.Due = choice.At.Add(remindAfter)
+	return record.Commit(ctx, b.table, approvers, decision, reminder)
 }
 
 // Forget removes what a decision says of its subject: its reason, and an edit's arguments. Who decided what stays.
@@ -112,16 +133,26 @@ func (b *Table) Forget(ctx context.Context, approvalID string) error {
 	})
 }
 
-// Expire deletes the decisions whose retention is over by a time.
-func (b *Table) Expire(ctx context.Context, by time.Time) error {
+// Sweep wakes the runs whose reminders are due by a time, and deletes those and the decisions whose retention is over.
+func (b *Table) Sweep(ctx context.Context, by time.Time, wake func(ctx context.Context, runID string) error) error {
 	due, err := b.table.Due(ctx, by)
-	for _, item := range due {
-		// The item that is due goes last, so that a purge which is cut short is taken up again.
-		for _, keep := range []string{item.Sort, ""} {
-			if err == nil {
-				err = record.Purge(ctx, b.table, item.Partition, func(sort string) bool { return sort == keep })
-			}
-		}
+	if err != nil {
+		return err
 	}
+	_, err = parallel.Map(ctx, due, func(ctx context.Context, item store.Item) (struct{}, error) {
+		return struct{}{}, b.clear(ctx, item, wake)
+	})
 	return err
+}
+
+func (b *Table) clear(ctx context.Context, due store.Item, wake func(context.Context, string) error) (err error) {
+	if runID, reminds := strings.CutPrefix(due.Sort, reminderPrefix); reminds {
+		err = wake(ctx, runID)
+	} else { // The item that is due goes last, so that a purge which is cut short is taken up again.
+		err = record.Purge(ctx, b.table, due.Partition, func(sort string) bool { return sort == due.Sort })
+	}
+	if err != nil {
+		return err
+	}
+	return record.Purge(ctx, b.table, due.Partition, func(string) bool { return false })
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -69,7 +70,7 @@ func (j Index) candidates(ctx context.Context, s Search) (heads []Head, next str
 	if err != nil {
 		return nil, "", err
 	}
-	heads, err = lookUpAll(ctx, accepted, func(ctx context.Context, a Accepted) (Head, error) {
+	heads, err = parallel.Map(ctx, accepted, func(ctx context.Context, a Accepted) (Head, error) {
 		head, err := Runs(j).Head(ctx, a.ID)
 		if record.Unreadable(err) { // One bad run must not hide the others.
 			head, err = Head{Summary: unreadable(a.ID, err), Caller: actor.Actor{Tenant: a.Tenant}}, nil
@@ -104,7 +105,7 @@ func (h Head) activity() views.Activity {
 
 // syncHeld keeps a run in the index of held runs for as long as it is one.
 func syncHeld(tx *transaction, from, to Head) {
-	switch key := held.key(to.CreatedAt, to.ID); {
+	switch key := held.key(to, to.CreatedAt, to.ID); {
 	case from.Tags.Held == "" && to.Tags.Held != "":
 		put(tx, key, store.Any, Accepted{ID: to.ID, Tenant: to.Caller.Tenant, At: to.CreatedAt})
 	case from.Tags.Held != "" && to.Tags.Held == "":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -53,7 +54,7 @@ func (j Approvals) asking(ctx context.Context, caller actor.Actor) (open []askin
 	}
 	slices.Sort(ids)
 	ids = slices.Compact(ids)
-	heads, err := lookUpAll(ctx, ids, func(ctx context.Context, id string) (Head, error) {
+	heads, err := parallel.Map(ctx, ids, func(ctx context.Context, id string) (Head, error) {
 		head, err := Runs(j).Head(ctx, id)
 		if record.Unreadable(err) {
 			return Head{Summary: run.Summary{Status: run.Done}}, nil

@@ -44,7 +44,7 @@ func (j Books) Create(ctx context.Context, v books.Verification) (Verifying, err
 
 // Save stores a step with the differences that it found, if nobody else has since it was read. Otherwise it returns store.ErrConflict.
 func (j Books) Save(ctx context.Context, v Verifying, found []books.Difference, due time.Time) (Verifying, error) {
-	tx := &transaction{table: j.table}
+	tx := &transaction{part: part(j)}
 	if len(found) > 0 {
 		put(tx, differencesKey(v.ID, v.Differences), store.Any, found)
 	}

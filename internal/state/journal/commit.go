@@ -46,12 +46,13 @@ type Change struct {
 // read; otherwise it returns store.ErrConflict. successor is a run to wake: the next in
 // a conversation, a new sub-agent's, or the parent of one that has stopped working or gone on.
 func (j Runs) Commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
-	fenced := false
+	fenced, ceilings := false, newTally(j.table)
 	err = record.Contend(ctx, func() (err error) {
-		to, successor, err = j.commit(ctx, from, change)
+		to, successor, err = j.commit(ctx, from, change, ceilings)
 		if !errors.Is(err, store.ErrConflict) {
 			return err
 		}
+		ceilings = ceilings.again()
 		// Losing a race for the conversation or a count is no reason to throw a paid reply away.
 		current, readErr := j.table.Get(ctx, headKey(from.ID))
 		fenced = current.Rev != from.rev
@@ -66,7 +67,7 @@ func (j Runs) Commit(ctx context.Context, from Head, change Change) (to Head, su
 	return to, successor, err
 }
 
-func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, successor string, err error) {
+func (j Runs) commit(ctx context.Context, from Head, change Change, ceilings *tally) (to Head, successor string, err error) {
 	to = from
 	to.Seq += len(change.Events)
 	to.Status, to.Lease, to.Tags = change.State.Status(), change.Lease, from.Tags.With(change.State, change.Events)
@@ -84,7 +85,7 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 		to.conclude(change)
 	}
 
-	tx := &transaction{table: j.table}
+	tx := &transaction{part: part(j)}
 	successor, err = Conversations(j).converse(ctx, tx, &to, change, ending || change.Turn != nil)
 	if err != nil {
 		return to, "", err
@@ -97,12 +98,13 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	}
 	if change.Child != nil {
 		child := newHead(*change.Child, change.Now, true)
+		child.Lane = to.Lane
 		accept(tx, &child, run.Event{At: change.Now, Accepted: change.Child})
 		successor = child.ID
 	} else if to.ParentID != "" && concernsParent(from, to, change.Events) {
 		successor = to.ParentID
 	}
-	if err := reserve(ctx, tx, change.Reservation); err != nil {
+	if err := ceilings.reserve(ctx, tx, change.Reservation); err != nil {
 		return to, "", err
 	}
 	if err := Notes(j).apply(ctx, tx, &to, change.Events); err != nil {
@@ -113,11 +115,11 @@ func (j Runs) commit(ctx context.Context, from Head, change Change) (to Head, su
 	syncHeld(tx, from, to)
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {
-		put(tx, batchKey(to.ID, to.Seq), store.Any, withoutSummaries(change.Events))
+		extend(tx, &to, withoutSummaries(change.Events))
 		syncEffects(tx, &to, change)
 	}
 	tx.putHead(&to)
-	if err := Limits(j).count(ctx, tx, to.Caller, change.Metered, change.Now); err != nil {
+	if err := Limits(j).count(ctx, tx, to, change.Metered, change.Now); err != nil {
 		return to, "", err
 	}
 	return to, successor, tx.commit(ctx, to.ID)

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/quota"
 	"interlock/internal/domain/run"
@@ -25,6 +26,8 @@ type Admission struct {
 	// Quotas refuse it if any is used up. With none, the run is counted when it starts, and waits for room.
 	Quotas  quota.Set
 	Arrival run.Arrival
+	// Workers is how many runs can be worked on at once.
+	Workers int
 }
 
 // Create accepts a request, or finds the run that an earlier delivery of it
@@ -55,23 +58,25 @@ func (j Runs) Create(ctx context.Context, req run.Request, now time.Time, admiss
 }
 
 func (j Runs) insert(ctx context.Context, req run.Request, now time.Time, admission Admission) (Head, error) {
-	quotas := admission.Quotas
+	quotas, tx := admission.Quotas, &transaction{part: part(j)}
+	head := newHead(req, now, len(quotas) > 0)
+	head.Lane = spread(head.ID, quota.ShareOf(admission.Workers).Lanes)
 	measures := []quota.Measure{quota.Runs, quota.ToolCalls}
 	if !req.Direct() {
 		measures = append(measures, quota.Spend)
 	}
-	room, err := Limits(j).Room(ctx, req.Actor, Metered{Quotas: quotas}, now, measures...)
-	if err != nil || room.Full != nil {
-		return Head{}, cmp.Or(err, room.Refusal(now))
-	}
-	if err := Limits(j).checkBacklog(ctx, req.Actor, quotas, now); err != nil {
+	err := parallel.Do(ctx,
+		func(ctx context.Context) error {
+			room, err := Limits(j).Room(ctx, head, Metered{Quotas: quotas}, now, measures...)
+			return cmp.Or(err, room.Refusal(now))
+		},
+		func(ctx context.Context) error { return Limits(j).checkBacklog(ctx, req.Actor, quotas, now) })
+	if err != nil {
 		return Head{}, err
 	}
-	tx := &transaction{table: j.table}
-	if err := Limits(j).count(ctx, tx, req.Actor, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
+	if err := Limits(j).count(ctx, tx, head, Metered{Quotas: quotas, Use: quota.Use{quota.Runs: 1}}, now); err != nil {
 		return Head{}, err
 	}
-	head := newHead(req, now, len(quotas) > 0)
 	if err := Conversations(j).join(ctx, tx, &head, req); err != nil {
 		return Head{}, err
 	}
@@ -84,17 +89,17 @@ func newHead(req run.Request, now time.Time, counted bool) Head {
 	return Head{
 		Summary: run.Summary{ID: req.RunID(), Agent: req.Agent, ConversationID: req.ConversationID, Status: run.Queued, CreatedAt: now, Mode: req.Mode, ParentID: req.ParentID()},
 		Caller:  actor.Actor{ID: req.Actor.ID, Tenant: req.Actor.Tenant}, BodyDigest: req.Digest(), Direct: req.Direct(), Attached: len(req.Files) > 0,
-		Seq: 1, Due: now.Add(wakeGrace), Counted: counted,
+		Seq: 1, Due: now.Add(wakeGrace), Counted: counted, Shards: timelineShards,
 	}
 }
 
 // accept adds a new run to a transaction.
 func accept(tx *transaction, head *Head, first run.Event) {
 	id, now := head.ID, first.At
+	extend(tx, head, batch{first})
 	tx.putHead(head)
-	put(tx, batchKey(id, 1), store.Absent, batch{first})
 	put(tx, callerKey(*head), store.Absent, id)
-	put(tx, everyRun.key(now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
+	put(tx, everyRun.key(*head, now, id), store.Absent, Accepted{ID: id, Tenant: head.Caller.Tenant, At: now})
 	if first.Accepted.Compensates() {
 		put(tx, compensationKey(first.Accepted.Order.Undoes, position(now, id)), store.Absent, id)
 	}

@@ -1,13 +1,52 @@
 package journal
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"strings"
 	"time"
 
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
+
+// minNotice is how far off a due time must still be for a worker to finish with it, before it brings another.
+const minNotice = 5 * time.Second
+
+// dueBy sets the due time, which an outbox entry brings forward unless a worker has the run.
+// Moving it rewrites the index. So while a worker is at the run, one that is earlier than it need be stays.
+func (h *Head) dueBy(due, now time.Time) {
+	due = cmp.Or(due, h.FollowAt)
+	if h.Result != nil && !h.RemoveAt.IsZero() && (due.IsZero() || (len(h.Approvals) == 0 && h.RemoveAt.Before(due))) {
+		due = h.RemoveAt
+	}
+	retry := now.Add(outboxRetry)
+	delivering := len(h.Outbox) > 0 && h.Lease == nil && (due.IsZero() || retry.Before(due))
+	if delivering {
+		due = retry
+	}
+	if stays := (delivering || h.Lease != nil) && h.Due.After(now.Add(minNotice)) && h.Due.Before(due); !stays {
+		h.Due = due
+	}
+}
+
+// AwaitLease makes a run that has fallen due under a lease due again when that ends. It leaves the revision, so the holder is not fenced out.
+func (j Runs) AwaitLease(ctx context.Context, head Head, now time.Time) error {
+	if head.Due.After(now.Add(minNotice)) || !head.Due.Before(head.Lease.Until.Truncate(time.Millisecond)) {
+		return nil
+	}
+	item, err := j.table.Get(ctx, headKey(head.ID))
+	if err != nil || item.Rev != head.rev {
+		return err
+	}
+	item.Due = head.Lease.Until
+	err = j.table.Commit(ctx, store.Write{Item: item, IfRev: item.Rev})
+	if errors.Is(err, store.ErrConflict) {
+		return nil // The holder has moved it.
+	}
+	return err
+}
 
 // FollowUpAt sets when an ended run next asks after its writes. Zero is never. Any other run keeps its own time.
 func (j Runs) FollowUpAt(ctx context.Context, id string, at, now time.Time) error {

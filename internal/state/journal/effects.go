@@ -67,20 +67,20 @@ func syncEffects(tx *transaction, head *Head, change Change) {
 		}
 	}
 	if was := s.Write(head.Unsettled); was != nil && open.ID != head.Unsettled {
-		tx.delete(unsettled.key(was.ProposedAt, head.Unsettled))
+		tx.delete(unsettled.key(*head, was.ProposedAt, head.Unsettled))
 		if was.Applied() {
-			put(tx, happened.key(was.ProposedAt, head.Unsettled), store.Any, views.EffectOf(s, was))
+			put(tx, happened.key(*head, was.ProposedAt, head.Unsettled), store.Any, views.EffectOf(s, was))
 			head.noteMade(effectRef{ID: head.Unsettled, At: was.ProposedAt})
 		}
 	}
 	if granted := last.Ruled != nil && last.Ruled.Ticket != nil; open.ID != "" && (granted || open.ID != head.Unsettled) {
-		put(tx, unsettled.key(open.At, open.ID), store.Any, open)
+		put(tx, unsettled.key(*head, open.At, open.ID), store.Any, open)
 	}
 	head.Unsettled = open.ID
 	for _, event := range change.Events {
 		if event.Settled != nil && event.Settled.Status == contract.Rejected {
 			failed := s.CallOf(event)
-			tx.delete(happened.key(failed.ProposedAt, s.EffectID(failed)))
+			tx.delete(happened.key(*head, failed.ProposedAt, s.EffectID(failed)))
 		}
 	}
 }

@@ -2,11 +2,10 @@ package journal
 
 import (
 	"context"
-	"fmt"
+	"encoding/json"
 
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
-	"interlock/internal/state/store"
 	"interlock/shared/fault"
 )
 
@@ -33,12 +32,19 @@ func (j Runs) Resume(ctx context.Context, head Head) (*run.State, []Entry, error
 }
 
 // Request reads no more of a run than what was asked. It is zero once that has been removed.
-func (j Runs) Request(ctx context.Context, id string) (run.Request, error) {
-	first, _, err := record.Get[batch](ctx, j.table, batchKey(id, 1))
-	if len(first) == 0 || first[0].Accepted == nil {
+func (j Runs) Request(ctx context.Context, head Head) (_ run.Request, err error) {
+	first := batch{{}}
+	switch {
+	case head.Removed != "":
+	case head.batched() > 0:
+		first, _, err = record.Get[batch](ctx, j.table, batchKey(head.ID, 1))
+	case len(head.Tail) == 0 || json.Unmarshal(head.Tail[0], &first[0]) != nil:
+		err = record.Corrupt(headKey(head.ID))
+	}
+	if err != nil || len(first) == 0 || first[0].Accepted == nil {
 		return run.Request{}, err
 	}
-	return *first[0].Accepted, err
+	return *first[0].Accepted, nil
 }
 
 // Whole is Resume with every event.
@@ -85,41 +91,18 @@ func (h Head) Readable() error {
 	return nil
 }
 
-func (j Runs) read(ctx context.Context, head Head, after, maxBatches int) ([]Entry, error) {
+func (j Runs) read(ctx context.Context, head Head, after, maxBatches int) (entries []Entry, err error) {
 	if err := head.Readable(); err != nil {
 		return nil, err
 	}
-	after = head.Gap.skip(after)
-	from := batchKey(head.ID, after)
-	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: eventPrefix, After: from.Sort, Limit: maxBatches})
-	if err != nil {
-		return nil, err
-	}
-	var entries []Entry
-	for _, item := range items {
-		var last int
-		if _, err := fmt.Sscanf(item.Sort, eventPrefix+"%d", &last); err != nil {
-			return entries, record.Corrupt(item.Key)
-		}
-		if last > head.Seq {
-			break // Committed since the head was read.
-		}
-		events, err := record.Decode[batch](ctx, j.table, item)
-		if err != nil && (!record.Damaged(err) || !head.Gap.holds(last)) {
-			return entries, err
-		}
-		for i, event := range events {
-			entry := Entry{Seq: last - len(events) + 1 + i, Event: event}
-			if entry.Seq <= after || head.Gap.holds(entry.Seq) {
-				continue
-			}
-			if err := Conversations(j).restoreSummary(ctx, head, entry); err != nil {
-				return entries, err
-			}
+	err = j.stored(ctx, head, head.Gap.skip(after), maxBatches, func(entry Entry) error {
+		err := Conversations(j).restoreSummary(ctx, head, entry)
+		if err == nil {
 			entries = append(entries, entry)
 		}
-	}
-	return entries, nil
+		return err
+	})
+	return entries, err
 }
 
 // EventsOf returns the events of some entries.

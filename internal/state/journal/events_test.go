@@ -62,6 +62,7 @@ func TestAJournalWithACommitMissingIsReportedAsDamaged(t *testing.T) {
 	t.Parallel()
 	for missing, sound := range []int{0, 1, 4} {
 		w := newWorld(t)
+		w.Journal = journal.NewWithTail(w.table, 0)
 		head := w.append(w.calling("key"), run.Event{Recovered: &struct{}{}})
 		commits, err := w.table.Range(t.Context(), store.Query{Partition: "run#" + head.ID, Prefix: "events#"})
 		testkit.Must(t, err)
@@ -96,4 +97,28 @@ func (w *world) end(from journal.Head) journal.Head {
 	change := w.change(from, finished())
 	change.Actions = testkit.Actions(change.State, nil)
 	return w.commit(from, change)
+}
+
+func TestEventsReadTheSameWhereverTheTailEnds(t *testing.T) {
+	t.Parallel()
+	for tail := 0; tail < 1500; tail += 50 {
+		w := newWorld(t)
+		w.Journal = journal.NewWithTail(w.table, tail)
+		earlier := w.calling("key")
+		head := earlier
+		for range 8 {
+			head = w.append(head, run.Event{Recovered: &struct{}{}})
+		}
+		for _, at := range []journal.Head{earlier, head} {
+			for after := range at.Seq + 1 {
+				entries, err := w.Events(t.Context(), at, after, 3)
+				if n := len(entries); err != nil || n != min(3, at.Seq-after) || (n > 0 && (entries[0].Seq != after+1 || entries[n-1].Seq != after+n)) {
+					t.Fatalf("with a tail of %d, after %d of %d: got %+v (error %v)", tail, after, at.Seq, entries, err)
+				}
+			}
+			if asked, err := w.Request(t.Context(), at); err != nil || asked.RequestID != "key" {
+				t.Fatalf("with a tail of %d, the request is %+v (error %v)", tail, asked, err)
+			}
+		}
+	}
 }

@@ -1,8 +1,9 @@
 package journal
 
 import (
+	"cmp"
 	"context"
-	"fmt"
+	"encoding/json"
 	"time"
 
 	"interlock/internal/base/digest"
@@ -15,7 +16,7 @@ import (
 	"interlock/shared/fault"
 )
 
-// Head is the small item that every commit moves. Its revision is the fence.
+// Head is the item that every commit moves. Its revision is the fence.
 type Head struct {
 	run.Summary
 	Caller     actor.Actor `json:"caller"`
@@ -32,6 +33,9 @@ type Head struct {
 	Lease *Lease `json:"lease,omitempty"`
 	// Places are those in the lines for a worker.
 	Places quota.Places `json:"places,omitzero"`
+	// Lane is its part of its tenant's line, and Shards is how many its timelines have. Format 1 has neither.
+	Lane   int `json:"lane,omitempty"`
+	Shards int `json:"shards,omitempty"`
 	// Counted is set if the run was counted towards quotas when it was accepted.
 	Counted bool `json:"counted,omitempty"`
 	// Due is when the sweep wakes the run. Once it has ended, with no approval or outbox entry left, that is FollowAt or RemoveAt.
@@ -61,6 +65,10 @@ type Head struct {
 	RemoveAt time.Time `json:"remove_at,omitzero"`
 	// Erasing has all of it removed as soon as it has ended, whatever its retention.
 	Erasing bool `json:"erasing,omitempty"`
+	// Remains is its tombstone, once it has been removed, unless that is too large to be here.
+	Remains json.RawMessage `json:"remains,omitempty"`
+	// Tail is its latest events, which no batch has yet. So most commits are of the head alone.
+	Tail []json.RawMessage `json:"tail,omitempty"`
 
 	rev string
 }
@@ -74,15 +82,7 @@ type Lease struct {
 	Boot string `json:"boot,omitempty"`
 }
 
-// batch is the events of one commit. It is keyed by the sequence number of its
-// last, so that a range after n starts with the batch that holds n+1.
-type batch []run.Event
-
 func headKey(id string) store.Key { return store.Key{Partition: runPrefix + id, Sort: "head"} }
-
-func batchKey(id string, last int) store.Key {
-	return store.Key{Partition: runPrefix + id, Sort: fmt.Sprintf("%s%010d", eventPrefix, last)}
-}
 
 // scoped names something that a caller's runs share. Shadow runs have their own, so that no live run reads what one of them said or saved.
 func (h Head) scoped(name string) string {
@@ -97,13 +97,18 @@ func (j Runs) Head(ctx context.Context, id string) (Head, error) {
 	if !run.IsID(id) {
 		return Head{}, errNoRun()
 	}
-	head, rev, err := record.Get[Head](ctx, j.table, headKey(id))
-	if err == nil && rev == store.Absent {
-		err = errNoRun()
-	} else if err == nil && (head.ID != id || (head.Status == run.Done) != (head.Result != nil)) {
+	item, err := j.table.Get(ctx, headKey(id))
+	if err != nil || item.Rev == store.Absent {
+		return Head{}, cmp.Or(err, errNoRun())
+	}
+	head, err := record.Decode[Head](ctx, j.table, item)
+	if err == nil && (head.ID != id || (head.Status == run.Done) != (head.Result != nil)) {
 		err = record.Corrupt(headKey(id))
 	}
-	head.rev = rev
+	if item.Due.After(head.Due) { // AwaitLease has moved it.
+		head.Due = item.Due.UTC()
+	}
+	head.rev = item.Rev
 	return head, err
 }
 

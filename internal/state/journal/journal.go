@@ -3,6 +3,7 @@
 package journal
 
 import (
+	"interlock/internal/domain/run"
 	"interlock/internal/state/store"
 )
 
@@ -26,7 +27,11 @@ type Journal struct {
 	Books         Books
 }
 
-type part struct{ table store.Store }
+type part struct {
+	table   store.Store
+	maxTail int
+	specs   *specCache
+}
 
 type (
 	// Runs is each run's events and head. Its Commit is the fenced write that the other parts join.
@@ -54,7 +59,10 @@ type (
 )
 
 // New returns the journal kept in table.
-func New(table store.Store) *Journal {
-	p := part{table}
+func New(table store.Store) *Journal { return NewWithTail(table, maxTail) }
+
+// NewWithTail is New with another limit on the bytes of events in a head. Journals with different limits can share a table.
+func NewWithTail(table store.Store, maxTail int) *Journal {
+	p := part{table: table, maxTail: maxTail, specs: &specCache{byHash: map[string]run.Spec{}}}
 	return &Journal{Runs(p), Conversations(p), Direct(p), HandOffs(p), Notes(p), Approvals(p), Limits(p), Specs(p), Index(p), Retention(p), Books(p)}
 }

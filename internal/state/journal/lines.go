@@ -3,10 +3,12 @@ package journal
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
 	"interlock/internal/base/digest"
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/quota"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -29,28 +31,43 @@ type place struct {
 	item store.Item
 }
 
-func userLine(caller actor.Actor) string   { return "line#" + digest.Of(caller.Tenant, caller.ID) }
-func tenantLine(caller actor.Actor) string { return "line#" + digest.Of(caller.Tenant) }
+func userLine(caller actor.Actor) string { return "line#" + digest.Of(caller.Tenant, caller.ID) }
 
-// stand adds to a transaction the writes that give a run a standing.
+func tenantLine(head Head) string { return inLane("line#"+digest.Of(head.Caller.Tenant), head.Lane) }
+
+// inLane names one of the partitions among which a busy one is divided. The first has its name.
+func inLane(partition string, lane int) string {
+	if lane == 0 {
+		return partition
+	}
+	return fmt.Sprintf("%s#%d", partition, lane)
+}
+
+// stand adds to a transaction the writes that give a run a standing. A place is given up before it and taken after it, so that
+// no crash leaves one behind. Only a place to wait in is part of it, since a run that had none would not be called.
 func stand(tx *transaction, head *Head, standing quota.Standing, now time.Time) {
 	move := func(line string, joined *time.Time, in, waiting bool) {
 		switch {
 		case !in && !joined.IsZero():
-			tx.delete(store.Key{Partition: line, Sort: position(*joined, head.ID)})
+			tx.before = append(tx.before, tx.alone(record.Delete(store.Key{Partition: line, Sort: position(*joined, head.ID)})))
 			*joined = time.Time{}
 		case in && (joined.IsZero() || standing != quota.Working):
 			if joined.IsZero() {
 				*joined = now
 			}
-			put(tx, store.Key{Partition: line, Sort: position(*joined, head.ID)}, store.Any, place{RunID: head.ID, Waiting: waiting, Since: now})
+			write := encode(tx, store.Key{Partition: line, Sort: position(*joined, head.ID)}, store.Any, place{RunID: head.ID, Waiting: waiting, Since: now})
+			if waiting {
+				tx.add(write)
+			} else {
+				tx.after = append(tx.after, tx.alone(write))
+			}
 		}
 	}
 	if standing == quota.AsItWas {
 		return
 	}
 	move(userLine(head.Caller), &head.Places.User, standing != quota.Out, standing == quota.BehindUser)
-	move(tenantLine(head.Caller), &head.Places.Tenant, standing != quota.Out && standing != quota.BehindUser, standing == quota.BehindTenant)
+	move(tenantLine(*head), &head.Places.Tenant, standing != quota.Out && standing != quota.BehindUser, standing == quota.BehindTenant)
 	head.Places.Waited = standing != quota.Out && (head.Places.Waited || standing != quota.Working)
 }
 
@@ -71,22 +88,43 @@ func (j Limits) front(ctx context.Context, line string, n int, now time.Time) (p
 			case err == nil && (p.Waiting || now.Sub(p.Since) < placeLife):
 				places = append(places, p)
 			default:
-				// If this fails, the next reader tries again.
-				_ = j.table.Commit(ctx, store.Write{Item: store.Item{Key: item.Key}, IfRev: item.Rev, Delete: true})
+				j.vacate(ctx, item)
 			}
 		}
 		if len(items) < query.Limit {
 			break
 		}
+		if len(places) == n && j.abandoned(ctx, places[0]) {
+			j.vacate(ctx, places[0].item)
+			places = places[1:]
+		}
 	}
 	return places, nil
 }
 
-// fronts returns a share's worth of each of a caller's lines. A failure to read one leaves the other.
-func (j Limits) fronts(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time) (user, tenant []place, _ error) {
-	user, userErr := j.front(ctx, userLine(caller), share.User, now)
-	tenant, err := j.front(ctx, tenantLine(caller), share.Tenant, now)
-	return user, tenant, errors.Join(userErr, err)
+// abandoned reports whether a place was stored only after its run had left the line. Such a place soon comes first, where it is looked for once the line is full.
+func (j Limits) abandoned(ctx context.Context, p place) bool {
+	head, err := Runs(j).Head(ctx, p.RunID)
+	return err == nil && p.item.Sort != position(head.Places.User, head.ID) && p.item.Sort != position(head.Places.Tenant, head.ID)
+}
+
+// vacate may fail, since the next reader tries again.
+func (j Limits) vacate(ctx context.Context, place store.Item) {
+	_ = j.table.Commit(ctx, store.Write{Item: store.Item{Key: place.Key}, IfRev: place.Rev, Delete: true})
+}
+
+// fronts returns a share's worth of each of a run's lines. A failure to read one leaves the other.
+func (j Limits) fronts(ctx context.Context, head Head, share quota.Share, now time.Time) (user, tenant []place, _ error) {
+	err := parallel.Do(ctx,
+		func(ctx context.Context) (err error) {
+			user, err = j.front(ctx, userLine(head.Caller), share.User, now)
+			return err
+		},
+		func(ctx context.Context) (err error) {
+			tenant, err = j.front(ctx, tenantLine(head), share.Tenant, now)
+			return err
+		})
+	return user, tenant, err
 }
 
 // Position returns that of a run which has a place in both lines.
@@ -97,13 +135,13 @@ func (j Limits) Position(ctx context.Context, head Head, share quota.Share, now 
 		}
 		return n
 	}
-	user, tenant, err := j.fronts(ctx, head.Caller, share, now)
+	user, tenant, err := j.fronts(ctx, head, share, now)
 	return quota.Position{User: ahead(user, head.Places.User), Tenant: ahead(tenant, head.Places.Tenant)}, err
 }
 
-// CallNext wakes the runs that wait at the front of a caller's two lines. Each is called once.
-func (j Limits) CallNext(ctx context.Context, caller actor.Actor, share quota.Share, now time.Time, wake func(context.Context, string) error) error {
-	user, tenant, err := j.fronts(ctx, caller, share, now)
+// CallNext wakes the runs that wait at the front of a run's two lines. Each is called once.
+func (j Limits) CallNext(ctx context.Context, head Head, share quota.Share, now time.Time, wake func(context.Context, string) error) error {
+	user, tenant, err := j.fronts(ctx, head, share, now)
 	for _, p := range slices.Concat(user, tenant) {
 		if p.Waiting {
 			err = errors.Join(err, j.call(ctx, p, now, wake))

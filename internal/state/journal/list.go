@@ -2,10 +2,10 @@ package journal
 
 import (
 	"context"
-
-	"golang.org/x/sync/errgroup"
+	"slices"
 
 	"interlock/internal/base/digest"
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
@@ -30,13 +30,14 @@ func callerKey(head Head) store.Key {
 // OfCaller lists a caller's runs, newest first. next is empty on the last page.
 func (j Index) OfCaller(ctx context.Context, caller actor.Actor, page Page) (runs []run.Summary, next string, err error) {
 	query := store.Query{Partition: callerPartition(caller), Reverse: true}
-	return list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Summary, error) {
+	runs, next, err = list(ctx, j.table, query, page, func(ctx context.Context, id string) (run.Summary, error) {
 		head, err := Runs(j).Head(ctx, id)
 		if record.Unreadable(err) { // One bad run must not hide the others.
 			return unreadable(id, err), nil
 		}
 		return head.Summary, err
 	})
+	return slices.DeleteFunc(runs, func(s run.Summary) bool { return s.Removed == run.Erased }), next, err
 }
 
 // unreadable stands in for the summary of a run whose head is damaged, or waits for a later release.
@@ -68,7 +69,7 @@ func list[T any](
 		items = items[:page.Limit]
 		next = items[page.Limit-1].Sort
 	}
-	found, err = lookUpAll(ctx, items, func(ctx context.Context, item store.Item) (none T, _ error) {
+	found, err = parallel.Map(ctx, items, func(ctx context.Context, item store.Item) (none T, _ error) {
 		id, err := record.Decode[string](ctx, table, item)
 		if err != nil {
 			return none, err
@@ -76,17 +77,4 @@ func list[T any](
 		return lookUp(ctx, id)
 	})
 	return found, next, err
-}
-
-func lookUpAll[In, Out any](ctx context.Context, items []In, lookUp func(context.Context, In) (Out, error)) ([]Out, error) {
-	found := make([]Out, len(items))
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(16)
-	for i, item := range items {
-		group.Go(func() (err error) {
-			found[i], err = lookUp(ctx, item)
-			return err
-		})
-	}
-	return found, group.Wait()
 }

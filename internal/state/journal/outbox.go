@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -32,18 +31,6 @@ func (n OutboxEntry) topic() views.AnnouncementType {
 		return views.RunFinished
 	}
 	return n.Announcement.Type
-}
-
-// dueBy sets the due time, which an entry brings forward unless a worker has the run.
-func (h *Head) dueBy(due, now time.Time) {
-	due = cmp.Or(due, h.FollowAt)
-	if h.Result != nil && !h.RemoveAt.IsZero() && (due.IsZero() || (len(h.Approvals) == 0 && h.RemoveAt.Before(due))) {
-		due = h.RemoveAt
-	}
-	h.Due = due
-	if retry := now.Add(outboxRetry); len(h.Outbox) > 0 && h.Lease == nil && (due.IsZero() || retry.Before(due)) {
-		h.Due = retry
-	}
 }
 
 // Delivered takes entries out of a head that no worker holds, and sets when it is otherwise due.

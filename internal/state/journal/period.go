@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
@@ -44,7 +45,7 @@ func (v Viewer) Entries(ctx context.Context, effects []views.Effect) ([]views.En
 		}
 		return v.Retention.Tombstone(ctx, head, v.Tools)
 	})
-	return lookUpAll(ctx, effects, func(ctx context.Context, e views.Effect) (views.Entry, error) {
+	return parallel.Map(ctx, effects, func(ctx context.Context, e views.Effect) (views.Entry, error) {
 		tombstone, err := tombstones[e.RunID]()
 		entry := views.EntryOf(e, tombstone.Audit, v.Tools[e.Tool])
 		if err == nil && v.Tools[contract.UndoOf(e.Tool)].IsCompensation() {
@@ -80,7 +81,7 @@ func (j Runs) States(ctx context.Context, effects []views.Effect) ([]*run.State,
 		}
 		return state, err
 	})
-	return lookUpAll(ctx, effects, func(_ context.Context, e views.Effect) (*run.State, error) { return states[e.RunID]() })
+	return parallel.Map(ctx, effects, func(_ context.Context, e views.Effect) (*run.State, error) { return states[e.RunID]() })
 }
 
 // RunRulings is what one run put to policy. Lost is set if its journal is removed or cannot be read.
@@ -91,7 +92,7 @@ type RunRulings struct {
 
 // Rulings returns those of some runs.
 func (v Viewer) Rulings(ctx context.Context, runs []Accepted) ([]RunRulings, error) {
-	return lookUpAll(ctx, runs, func(ctx context.Context, a Accepted) (RunRulings, error) {
+	return parallel.Map(ctx, runs, func(ctx context.Context, a Accepted) (RunRulings, error) {
 		var entries []Entry
 		head, err := v.Head(ctx, a.ID)
 		if err == nil && head.Removed == "" {

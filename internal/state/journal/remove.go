@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -42,16 +43,22 @@ func (j Retention) OrderErasure(ctx context.Context, id string, now time.Time) (
 }
 
 // Expire removes a run's content: its journal, its output, its notes, and its copies in its conversation and its approvals.
+// If all of that is in its head, it commits nothing, and leaves that to Postpone or Erase.
 func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (Head, error) {
 	if head.HandsOff() { // With its summary gone, nobody could hand it back.
 		if err := HandOffs(j).Return(ctx, head); err != nil {
 			return head, err
 		}
 	}
-	if head.Removed == "" {
+	tx, fresh := &transaction{part: part(j)}, head.Removed == ""
+	if fresh {
 		head.strip(run.Expired)
-		tx := &transaction{table: j.table}
-		put(tx, tombstoneKey(head.ID), store.Any, tombstone)
+		leaveTombstone(tx, &head, tombstone)
+	}
+	if alone, err := j.onlyHead(ctx, head, tombstone); err != nil || (alone && len(tx.writes) == 0) {
+		return head, cmp.Or(err, tx.err)
+	}
+	if fresh {
 		if head.Message > 0 && !head.Direct {
 			tx.delete(messageKey(head, head.Message))
 		}
@@ -68,6 +75,15 @@ func (j Retention) Expire(ctx context.Context, head Head, tombstone Tombstone) (
 	return head, err
 }
 
+// onlyHead reports whether a run has content nowhere else. What is elsewhere must go after the head, which fences out whoever would add to it.
+func (j Retention) onlyHead(ctx context.Context, head Head, tombstone Tombstone) (bool, error) {
+	if head.ConversationID != "" || head.Direct || head.Noted || head.Attached || len(tombstone.Approvals) > 0 {
+		return false, nil
+	}
+	items, err := j.table.Range(ctx, store.Query{Partition: runPrefix + head.ID, Limit: 2})
+	return len(items) == 1, err
+}
+
 // Postpone sets when a run is next looked at for removal.
 func (j Retention) Postpone(ctx context.Context, head Head, until time.Time) (Head, error) {
 	head.RemoveAt, head.Due = until, until
@@ -81,11 +97,13 @@ func (j Retention) Erase(ctx context.Context, head Head, tombstone Tombstone) (H
 	for _, line := range tombstone.Audit {
 		anonymous.Audit = append(anonymous.Audit, line.Anonymous(nobody.ID))
 	}
-	if err := record.Replace(ctx, j.table, tombstoneKey(head.ID), store.Any, anonymous); err != nil {
+	tx := &transaction{part: part(j)}
+	if head.Remains != nil {
+		head.Remains, tx.err = json.Marshal(anonymous)
+	} else if err := record.Replace(ctx, j.table, tombstoneKey(head.ID), store.Any, anonymous); err != nil {
 		return head, err
 	}
-	tx := &transaction{table: j.table}
-	tx.delete(callerKey(head))
+	tx.after = append(tx.after, tx.alone(record.Delete(callerKey(head)))) // It holds only hashes, and lists skip it.
 	head.Caller, head.ConversationID, head.RemoveAt, head.Due = nobody, "", time.Time{}, time.Time{}
 	head.strip(run.Erased)
 	tx.putHead(&head)
@@ -96,7 +114,7 @@ func (j Retention) Erase(ctx context.Context, head Head, tombstone Tombstone) (H
 func (h *Head) strip(removal run.Removal) {
 	// maxEffects keeps the head out of chunks. The audit has them all.
 	const maxEffects = 100
-	h.Removed, h.FollowAt = removal, time.Time{}
+	h.Removed, h.FollowAt, h.Tail = removal, time.Time{}, nil
 	result := run.View{Summary: h.Summary, Usage: h.Result.Usage, Provenance: h.Result.Provenance, Effects: []run.Effect{}, Actions: []actions.Entry{}}
 	for _, a := range h.Result.Actions[:min(maxEffects, len(h.Result.Actions))] {
 		kept := actions.Entry{Call: a.Call, Tool: a.Tool, Status: a.Status, WouldBe: a.WouldBe, Pending: a.Pending, Code: a.Code, EffectID: a.EffectID}

@@ -42,7 +42,7 @@ func (j Runs) Salvage(ctx context.Context, head Head) (Head, []Entry, run.Salvag
 		known.Happened, err = j.happenedUnrecorded(ctx, head, sound)
 	}
 	if err == nil && head.Unsettled != "" {
-		known.Write, err = j.grant(ctx, head.Unsettled)
+		known.Write, err = j.grant(ctx, head)
 	}
 	return head, sound, known, err
 }
@@ -63,7 +63,7 @@ func (j Runs) happenedUnrecorded(ctx context.Context, head Head, sound []Entry) 
 		}
 	}
 	for _, ref := range refs {
-		effect, rev, err := record.Get[views.Effect](ctx, j.table, happened.key(ref.At, ref.ID))
+		effect, rev, err := record.Get[views.Effect](ctx, j.table, happened.key(head, ref.At, ref.ID))
 		if err != nil && !record.Damaged(err) {
 			return nil, err
 		}
@@ -74,9 +74,10 @@ func (j Runs) happenedUnrecorded(ctx context.Context, head Head, sound []Entry) 
 	return made, nil
 }
 
-// grant finds an unsettled write by its ID alone. It is nil if that record is damaged too.
-func (j Runs) grant(ctx context.Context, id string) (*run.Grant, error) {
-	items, err := j.table.Range(ctx, store.Query{Partition: unsettled.key(time.Time{}, id).Partition})
+// grant finds a run's unsettled write by its ID alone. It is nil if that record is damaged too.
+func (j Runs) grant(ctx context.Context, head Head) (*run.Grant, error) {
+	id := head.Unsettled
+	items, err := j.table.Range(ctx, store.Query{Partition: unsettled.key(head, time.Time{}, id).Partition})
 	i := slices.IndexFunc(items, func(item store.Item) bool { return strings.HasSuffix(item.Sort, "."+id) })
 	if i < 0 {
 		return nil, err

@@ -89,7 +89,7 @@ func (v Viewer) thread(ctx context.Context, head Head, room int) (run.Thread, er
 	thread := run.Thread{LaterMessages: []string{}}
 	head, err := v.Conversations.origin(ctx, head)
 	if err == nil && head.Removed == "" {
-		request, requestErr := v.Request(ctx, head.ID)
+		request, requestErr := v.Request(ctx, head)
 		files, filesErr := v.Conversations.files(ctx, head, request)
 		if err := cmp.Or(requestErr, filesErr); fault.Transient(err) {
 			return thread, err
@@ -178,7 +178,11 @@ func (v Viewer) words(ctx context.Context, m message) (string, error) {
 	case m.RunID == "":
 		return damaged, nil
 	}
-	request, err := v.Request(ctx, m.RunID)
+	var request run.Request
+	head, err := v.Head(ctx, m.RunID)
+	if err == nil {
+		request, err = v.Request(ctx, head)
+	}
 	if record.Damaged(err) {
 		return damaged, nil
 	}

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"hash/crc32"
@@ -9,8 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"interlock/internal/base/parallel"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
@@ -24,8 +24,9 @@ const (
 	unsettled timeline = "unsettled#"
 	happened  timeline = "effects#"
 
-	// timelineShards is part of the stored format.
-	timelineShards = 16
+	// timelineShards may grow but never shrink. A run keeps the number that it began with, which in format 1 was firstShards.
+	timelineShards = 64
+	firstShards    = 16
 )
 
 func position(at time.Time, id string) string { return fmt.Sprintf("%019d.%s", at.UnixNano(), id) }
@@ -38,9 +39,13 @@ func parsePosition(position string) (at time.Time, id string) {
 
 func (t timeline) partition(shard int) string { return fmt.Sprintf("%s%02d", t, shard) }
 
-func (t timeline) key(at time.Time, id string) store.Key {
-	return store.Key{Partition: t.partition(int(crc32.ChecksumIEEE([]byte(id)) % timelineShards)), Sort: position(at, id)}
+// key is that of a run, or of one of its effects.
+func (t timeline) key(head Head, at time.Time, id string) store.Key {
+	return store.Key{Partition: t.partition(spread(id, cmp.Or(head.Shards, firstShards))), Sort: position(at, id)}
 }
+
+// spread gives an ID one of n places, evenly and for good.
+func spread(id string, n int) int { return int(crc32.ChecksumIEEE([]byte(id)) % uint32(n)) }
 
 // Filter selects from the whole stack. A page can be short, or empty, and still have a next.
 type Filter struct {
@@ -70,30 +75,52 @@ func (f Filter) excludes(item store.Item) bool {
 
 func (f Filter) admits(tenant string) bool { return f.Tenant == "" || f.Tenant == tenant }
 
+// before orders positions as a page does.
+func (f Filter) before(a, b store.Item) int {
+	if f.NewestFirst {
+		a, b = b, a
+	}
+	return strings.Compare(a.Sort, b.Sort)
+}
+
+// page returns at least the items of a timeline that a page has room for, and one more.
+// It asks each shard for a few times its part of those, and asks again of any that may have more than its part.
+func (t timeline) page(ctx context.Context, table store.Store, f Filter) ([]store.Item, error) {
+	few := min(f.Limit+1, 4+f.Limit/firstShards)
+	queries := make([]store.Query, timelineShards)
+	for i := range queries {
+		queries[i] = store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.NewestFirst, Limit: few}
+	}
+	shards, err := parallel.Map(ctx, queries, table.Range)
+	if err != nil {
+		return nil, err
+	}
+	items := slices.SortedFunc(slices.Values(slices.Concat(shards...)), f.before)
+	var further []store.Query
+	for i, shard := range shards {
+		if len(shard) == few && !f.excludes(shard[few-1]) && (len(items) <= f.Limit || f.before(shard[few-1], items[f.Limit]) < 0) {
+			queries[i].After, queries[i].Limit = shard[few-1].Sort, f.Limit+1
+			further = append(further, queries[i])
+		}
+	}
+	shards, err = parallel.Map(ctx, further, table.Range)
+	return append(items, slices.Concat(shards...)...), err
+}
+
 // follow merges a page of some timelines. An item that has moved to a later
 // one of them is read from there, since they are read in order.
 func follow[T any](ctx context.Context, table store.Store, f Filter, timelines ...timeline) (found []T, next string, err error) {
 	var items []store.Item
 	for _, t := range timelines {
-		var shards [timelineShards][]store.Item
-		var reads errgroup.Group
-		for i := range shards {
-			reads.Go(func() (err error) {
-				shards[i], err = table.Range(ctx, store.Query{Partition: t.partition(i), After: f.after(), Reverse: f.NewestFirst, Limit: f.Limit + 1})
-				return err
-			})
-		}
-		if err := reads.Wait(); err != nil {
+		some, err := t.page(ctx, table, f)
+		if err != nil {
 			return nil, "", err
 		}
-		items = append(slices.Concat(shards[:]...), items...)
+		items = append(some, items...)
 	}
 	items = slices.DeleteFunc(items, f.excludes)
-	slices.SortStableFunc(items, func(a, b store.Item) int { return strings.Compare(a.Sort, b.Sort) })
+	slices.SortStableFunc(items, f.before)
 	items = slices.CompactFunc(items, func(a, b store.Item) bool { return a.Sort == b.Sort })
-	if f.NewestFirst {
-		slices.Reverse(items)
-	}
 	if len(items) > f.Limit {
 		items, next = items[:f.Limit], items[f.Limit-1].Sort
 	}

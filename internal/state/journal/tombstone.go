@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	"interlock/internal/domain/run"
@@ -23,8 +24,25 @@ type Tombstone struct {
 
 func tombstoneKey(id string) store.Key { return store.Key{Partition: runPrefix + id, Sort: "remains"} }
 
+// leaveTombstone keeps a small one in the head, where the tail was.
+func leaveTombstone(tx *transaction, head *Head, tombstone Tombstone) {
+	encoded, err := json.Marshal(tombstone)
+	if err == nil && len(encoded) <= tx.maxTail {
+		head.Remains = encoded
+		return
+	}
+	put(tx, tombstoneKey(head.ID), store.Any, tombstone)
+}
+
 // Tombstone returns what is left of a run, or would be. With an error it also returns as much as could be read.
 func (j Retention) Tombstone(ctx context.Context, head Head, tools contract.Catalog) (Tombstone, error) {
+	if head.Remains != nil {
+		var tombstone Tombstone
+		if json.Unmarshal(head.Remains, &tombstone) != nil {
+			return tombstone, record.Corrupt(headKey(head.ID))
+		}
+		return tombstone, nil
+	}
 	if head.Removed != "" {
 		tombstone, _, err := record.Get[Tombstone](ctx, j.table, tombstoneKey(head.ID))
 		return tombstone, err

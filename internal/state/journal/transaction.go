@@ -6,15 +6,24 @@ import (
 	"slices"
 	"strings"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/state/record"
 	"interlock/internal/state/store"
 )
 
 // transaction gathers the writes of one commit, and the first error in making them.
 type transaction struct {
-	table  store.Store
+	part
 	writes []record.Write
 	err    error
+	// Each write in a transaction costs double, so those that no promise rests on are made beside it.
+	// It fails if one before it does. One after it can be lost.
+	before, after []func(context.Context) error
+}
+
+// alone is a write that is committed by itself.
+func (tx *transaction) alone(write record.Write) func(context.Context) error {
+	return func(ctx context.Context) error { return record.Commit(ctx, tx.table, write) }
 }
 
 func put[T any](tx *transaction, key store.Key, ifRev string, value T) {
@@ -50,6 +59,9 @@ func (tx *transaction) commit(ctx context.Context, id string) error {
 	if tx.err != nil {
 		return tx.err
 	}
+	if err := parallel.Do(ctx, tx.before...); err != nil {
+		return err
+	}
 	// If chunks must go ahead, they should be those that removal finds even if the commit never lands: the run's, the conversation's, a trace's and the notes'.
 	var fence record.Write
 	var found, rest []record.Write
@@ -64,12 +76,16 @@ func (tx *transaction) commit(ctx context.Context, id string) error {
 			rest = append(rest, write)
 		}
 	}
-	return record.Commit(ctx, tx.table, fence, slices.Concat(found, rest)...)
+	if err := record.Commit(ctx, tx.table, fence, slices.Concat(found, rest)...); err != nil {
+		return err
+	}
+	_ = parallel.Do(ctx, tx.after...)
+	return nil
 }
 
 // saveHead commits a head alone.
 func (j Runs) saveHead(ctx context.Context, head *Head) error {
-	tx := &transaction{table: j.table}
+	tx := &transaction{part: part(j)}
 	tx.putHead(head)
 	return tx.commit(ctx, head.ID)
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/domain/run"
 	"interlock/internal/domain/views"
 	"interlock/internal/state/record"
@@ -42,7 +43,7 @@ func (v Viewer) TranscriptOf(ctx context.Context, owner Head, page Page) (t view
 	t = views.Transcript{ID: owner.ConversationID, HandedOff: c.HandedOff != "", Messages: []views.Message{}}
 	room := maxThreadBytes
 	for some := range slices.Chunk(requests, 8) {
-		exchanges, err := lookUpAll(ctx, some, func(ctx context.Context, r indexed) ([]views.Message, error) { return v.Exchange(ctx, r.RunID) })
+		exchanges, err := parallel.Map(ctx, some, func(ctx context.Context, r indexed) ([]views.Message, error) { return v.Exchange(ctx, r.RunID) })
 		if err != nil {
 			return t, "", err
 		}
@@ -64,7 +65,7 @@ func (v Viewer) Exchange(ctx context.Context, id string) ([]views.Message, error
 	var view run.View
 	head, err := v.Head(ctx, id)
 	if err == nil && head.Removed == "" && !head.Direct {
-		request, err = v.Request(ctx, id)
+		request, err = v.Request(ctx, head)
 	}
 	if err == nil && request.Agent != "" {
 		view, err = v.View(ctx, head)

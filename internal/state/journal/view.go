@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"interlock/internal/base/parallel"
 	"interlock/internal/base/redact"
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
@@ -29,7 +30,7 @@ func (v Viewer) View(ctx context.Context, head Head) (run.View, error) {
 	if err != nil {
 		return view, err
 	}
-	view.Actions, err = lookUpAll(ctx, view.Actions, func(ctx context.Context, e actions.Entry) (actions.Entry, error) { return v.refresh(ctx, head, e) })
+	view.Actions, err = parallel.Map(ctx, view.Actions, func(ctx context.Context, e actions.Entry) (actions.Entry, error) { return v.refresh(ctx, head, e) })
 	view.Notice = views.Notice(view)
 	return view, err
 }

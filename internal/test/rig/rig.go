@@ -64,6 +64,8 @@ type Config struct {
 	Base   map[string]string
 	// Workers is how many the worker takes there to be.
 	Workers int
+	// NoTail gives each commit's events a record of their own, as in a long run, so that a test can damage them.
+	NoTail bool
 }
 
 // Rig is one deployment.
@@ -124,6 +126,9 @@ func New(t testing.TB, cfg Config) *Rig {
 	})
 	r.Runs, r.Ledger = r.table(cfg.Open("runs"), BeforeCommit, AfterCommit), r.table(cfg.Open("ledger"), BeforeLedger, AfterLedger)
 	r.Journal, r.decisions = journal.New(r.Runs), decision.New(r.Decisions)
+	if cfg.NoTail {
+		r.Journal = journal.NewWithTail(r.Runs, 0)
+	}
 	r.cards, r.Workflow.timers = card.New(cfg.Open("cards")), timer.Timers{Table: InMemory("timers"), Now: r.Clock.Now}
 	r.Drafts = r.table(InMemory("drafts"), "", "")
 	r.Attachments = diskbucket.Folder(t.TempDir())
@@ -208,9 +213,9 @@ func (r *Rig) Deploy(files map[string]string) {
 		Backend: backend.Backend{
 			Journal: r.Journal, Decisions: r.decisions, Cards: r.cards, Drafts: r.drafts, Attachments: r.Attachments,
 			Queue: &r.Queue, Workflow: &r.Workflow,
-			Tools: r.catalog, Secrets: r.secrets, Clock: r.Clock.Now, Log: r.log, Metrics: r.metrics,
+			Tools: r.catalog, Secrets: r.secrets, Workers: r.workers, Clock: r.Clock.Now, Log: r.log, Metrics: r.metrics,
 		},
-		Agents: deployed.Agents, Quotas: deployed.Quotas, Principals: senders{deployed.Principals}, Workers: r.workers,
+		Agents: deployed.Agents, Quotas: deployed.Quotas, Principals: senders{deployed.Principals},
 		Model: mortalModel{bedrock.New(testkit.AWS(r.Model.URL)), r}, Guard: bedrock.NewGuard(testkit.AWS(r.Model.URL)),
 		Invoke: r.invoke, After: r.Clock.After, Publish: r.publish, Observe: r.observe,
 	}, slack)

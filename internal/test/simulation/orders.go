@@ -87,5 +87,5 @@ func (w *world) alter(order string, what aspect) {
 	w.bank.history = append(w.bank.history, change{order: order, what: what, at: time.Now()})
 }
 
-// pendingEntries counts the ledger's, by the locks that they hold.
-func (w *world) pendingEntries() int { return w.tables[ledgerTable].Count(`"holder":`) }
+// pendingEntries counts the ledger's.
+func (w *world) pendingEntries() int { return w.tables[ledgerTable].Count(`"state":"pending"`) }

@@ -8,7 +8,10 @@ import (
 
 	"github.com/aws/aws-lambda-go/events"
 
+	"interlock/internal/state/decision"
+	"interlock/internal/state/journal"
 	"interlock/internal/state/queue"
+	"interlock/internal/state/sweeper"
 	"interlock/shared/fault"
 )
 
@@ -84,20 +87,28 @@ func (w *world) deliver(m message) {
 	})
 }
 
+func newSweeper() *sweeper.Sweeper {
+	return &sweeper.Sweeper{Journal: journal.New(storage(runsTable)), Queue: mail{}}
+}
+
 // sweep is the schedule. It skips a minute with nothing due, and stops once nothing more can be.
 func (w *world) sweep() {
-	due := func(by time.Time) bool {
-		ids, _ := w.journal.Due(context.Background(), by) // A Table never fails a read.
-		return len(ids) > 0
+	due := func(table string, by time.Time) bool {
+		items, _ := w.tables[table].Due(context.Background(), by) // A Table never fails a read.
+		return len(items) > 0
 	}
-	if due(time.Now()) {
-		sweeper := w.sweeper
+	if sweeper := w.sweeper; due(runsTable, time.Now()) {
 		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
 			_, err := sweeper.Sweep(ctx, time.Now())
 			return err
 		}, func(error) {})
 	}
-	if time.Since(w.start) < horizon && (w.alive+len(w.agenda) > 0 || due(w.start.Add(horizon))) {
+	if due(decisionsTable, time.Now()) {
+		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
+			return decision.New(storage(decisionsTable)).Sweep(ctx, time.Now(), mail{}.Wake)
+		}, func(error) {})
+	}
+	if end := w.start.Add(horizon); time.Now().Before(end) && (w.alive+len(w.agenda) > 0 || due(runsTable, end) || due(decisionsTable, end)) {
 		w.after(sweepEvery, w.sweep)
 	}
 }

@@ -11,10 +11,8 @@ import (
 	"testing/synctest"
 	"time"
 
-	"interlock/functions/turn/worker"
 	"interlock/internal/domain/exposure"
 	"interlock/internal/domain/model"
-	"interlock/internal/state/journal"
 	"interlock/internal/state/workflow"
 	"interlock/shared/fault"
 )
@@ -59,8 +57,8 @@ ceilings:
   - {name: tenant, tools: [%[1]s], per: tenant, period: day, %[4]s}`, strings.Join(paymentTools(), ", "), maxAge, eachCaller, tenant)
 	files["payer/policy.cedar"].Data = fmt.Appendf(nil, `permit (principal, action, resource) when { context.arguments.amount <= %d };`, raidPermits)
 
-	s := &Stack{journal: journal.New(storage(runsTable))}
-	s.first = s.release(t, 1, files, worker.Config{Model: robber{}, Workers: raidWorkers}, nobody{})
+	s := &Stack{}
+	s.first = s.release(t, 1, files, robber{}, raidWorkers, nobody{})
 	s.second = s.first
 	return Raid{stack: s, Stated: exposure.Of("payer", s.first.agents["payer"], s.first.quotas, raidWorkers)}
 }

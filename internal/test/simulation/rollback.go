@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"interlock/internal/state/store"
-	"interlock/internal/state/sweeper"
 )
 
 var formatMark = regexp.MustCompile(`^\{"format":\d+`)
@@ -33,7 +32,7 @@ func (w *world) planRollback() {
 	w.after(time.Until(r.from), func() { w.tell("the older release is back") })
 	w.after(time.Until(r.until), func() {
 		w.tell("the newer release is back")
-		w.sweeper = &sweeper.Sweeper{Journal: w.stack.journal, Queue: mail{}}
+		w.sweeper = newSweeper()
 	})
 }
 

@@ -77,11 +77,14 @@ func newWorld(stack *Stack, seed uint64, narrate bool) *world {
 		scheduler: scheduler{dice: rand.New(rand.NewPCG(seed, 0)), start: time.Now(), arrived: make(chan struct{}, 1)},
 		stack:     stack, report: Report{Tally: map[string]int{}}, narrate: narrate,
 		tables:  map[string]*memory.Table{runsTable: memory.New(), decisionsTable: memory.New(), cardsTable: memory.New(), ledgerTable: memory.New()},
-		sweeper: &sweeper.Sweeper{Journal: stack.journal, Queue: mail{}}, harness: stack.first, tools: stack.first,
+		sweeper: newSweeper(), harness: stack.first, tools: stack.first,
 		outages: map[hazard]outage{}, proposals: map[string]*proposal{}, calls: map[string]*call{},
 	}
 	w.weather, w.journal = forecast(w.dice), journal.New(w.tables[runsTable])
 	w.kind, w.bankAnswer = pick(w, w.weather.kinds()...), w.pickBankAnswer()
+	tail := pick(w, 0, 2<<10, 8<<10) // Only events that have left the head can be damaged.
+	stack.first.restart(tail)
+	stack.second.restart(tail)
 	return w
 }
 

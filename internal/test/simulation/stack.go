@@ -12,6 +12,7 @@ import (
 
 	"interlock/functions/turn/worker"
 	"interlock/internal/domain/agent"
+	"interlock/internal/domain/model"
 	"interlock/internal/domain/quota"
 	"interlock/internal/local/harness"
 	"interlock/internal/state/backend"
@@ -41,7 +42,6 @@ const (
 // Stack is the product, wired to ports that find their world in each call's context. So it serves any number of schedules.
 type Stack struct {
 	first, second *release
-	journal       *journal.Journal
 	panicked      func(line string)
 }
 
@@ -58,9 +58,9 @@ type release struct {
 
 // NewStack wires two releases, of which the second permits less.
 func NewStack(t testing.TB) *Stack {
-	s := &Stack{journal: journal.New(storage(runsTable))}
+	s := &Stack{}
 	release := func(version int, permits int64, workers int) *release {
-		r := s.release(t, version, agentFolder(version, permits), worker.Config{Model: puppet{}, Workers: workers}, pager{})
+		r := s.release(t, version, agentFolder(version, permits), puppet{}, workers, pager{})
 		r.permits = permits
 		return r
 	}
@@ -68,8 +68,8 @@ func NewStack(t testing.TB) *Stack {
 	return s
 }
 
-// release completes a configuration that has only its model and its workers. It has rate limits only if its files do.
-func (s *Stack) release(t testing.TB, version int, files fstest.MapFS, cfg worker.Config, approvals workflow.Workflow) *release {
+// release has rate limits only if its files do.
+func (s *Stack) release(t testing.TB, version int, files fstest.MapFS, m model.Model, workers int, approvals workflow.Workflow) *release {
 	log := slog.New(slog.NewTextHandler(panicWatch{s}, &slog.HandlerOptions{Level: slog.LevelError}))
 	decisions, contracts, functions := decision.New(storage(decisionsTable)), fstest.MapFS{}, map[string]*tool.Function{}
 	for name, tools := range toolsByFunction(version) {
@@ -83,18 +83,24 @@ func (s *Stack) release(t testing.TB, version int, files fstest.MapFS, cfg worke
 	testkit.Must(t, err)
 	agents, err := agent.Load(files, catalog)
 	testkit.Must(t, err)
+	cfg := worker.Config{Model: m}
 	if files["limits.yaml"] != nil {
 		cfg.Quotas, err = quota.Load(files)
 		testkit.Must(t, err)
 	}
 
 	cfg.Backend = backend.On(func(name string) store.Store { return storage(name) }, time.Now, log)
-	cfg.Tools, cfg.Queue, cfg.Workflow = catalog, mail{}, approvals
+	cfg.Tools, cfg.Workers, cfg.Queue, cfg.Workflow = catalog, workers, mail{}, approvals
 	cfg.Agents, cfg.Principals, cfg.Invoke = agents, principals(t), invoke
 	// Never ready at once, or a select between it and a lapsed deadline would toss a coin of its own.
 	cfg.After = func(d time.Duration) <-chan time.Time { return time.After(max(d, 1)) }
 	handlers := harness.New(cfg, nil)
 	return &release{agents: agents, quotas: cfg.Quotas, functions: functions, api: handlers.API, worker: handlers.Worker}
+}
+
+// restart has a release forget what it cached in the last schedule, and keep so many bytes of events in a head.
+func (r *release) restart(tail int) {
+	*r.worker.Journal, *r.worker.Decisions = *journal.NewWithTail(storage(runsTable), tail), *decision.New(storage(decisionsTable))
 }
 
 func paymentTools() (names []string) {

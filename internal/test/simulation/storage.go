@@ -62,7 +62,7 @@ func (w *world) mayDamage(e *errand) {
 }
 
 func (s storage) Commit(ctx context.Context, writes ...store.Write) error {
-	_, err := exchange(ctx, "commits to "+string(s), func(p *process, reply func(any, error)) {
+	_, err := exchange(ctx, "commits to "+writes[0].Partition, func(p *process, reply func(any, error)) {
 		p.markNewer(writes)
 		commit := func() error {
 			defer p.noteStored()

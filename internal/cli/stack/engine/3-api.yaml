@@ -58,6 +58,7 @@ Resources:
           CARDS_TABLE: !Ref CardsTable
           ATTACHMENTS_BUCKET: !Ref AttachmentsBucket
           QUEUE_URL: !Ref Queue
+          MAX_CONCURRENT_RUNS: !Ref MaxConcurrentRuns
           JWT_ISSUER: !Ref JwtIssuer
           TENANT_CLAIM: !Ref TenantClaim
           ROLES_CLAIM: !Ref RolesClaim

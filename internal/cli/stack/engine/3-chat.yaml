@@ -41,6 +41,7 @@ Resources:
           DRAFTS_TABLE: !Ref DraftsTable
           ATTACHMENTS_BUCKET: !Ref AttachmentsBucket
           QUEUE_URL: !Ref Queue
+          MAX_CONCURRENT_RUNS: !Ref MaxConcurrentRuns
           JWT_ISSUER: !Ref JwtIssuer
           JWT_AUDIENCE: !Ref JwtAudience
           TENANT_CLAIM: !Ref TenantClaim

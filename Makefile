@@ -77,8 +77,8 @@ check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIEN
 	$(SHELLCHECK) .ci/run
 	npm run --silent --prefix $(RIVALS) check
 	npm run --silent --prefix $(PEERS) check
-	$(dir $(PYTHON_AGENTS))ruff check --no-cache --line-length 140 examples $(PEER_SOURCE)
-	$(PYTHON_AGENTS) --strict --cache-dir $(dir $(PYTHON_AGENTS))../mypy examples/*/*.py $(PEER_SOURCE)/restarter.py
+	$(dir $(PYTHON_AGENTS))ruff check --no-cache --line-length 140 examples $(PEER_SOURCE) internal/test/benchmark/pyrivals
+	$(PYTHON_AGENTS) --strict --cache-dir $(dir $(PYTHON_AGENTS))../mypy examples/*/*.py $(PEER_SOURCE)/restarter.py internal/test/benchmark/pyrivals/*.py
 	$(PYTHON_CLIENT) --strict --cache-dir $(dir $(PYTHON_CLIENT))../mypy $(PEER_SOURCE)/client.py
 	$(OFFLINE) $(SAM) validate --lint
 	$(ASL_VALIDATOR)/.bin/asl-validator --json-definition "$$(sed 's/$${Partition}/aws/' statemachine/approval.asl.json)"
@@ -104,9 +104,11 @@ e2e: $(GOLANGCI_LINT) $(IAM_SIMULATE) $(MINISTACK) $(MOTO) $(PYTHON_AGENTS) $(PY
 		PEERS=$(PEERS) PYTHON_AGENTS=$(dir $(PYTHON_AGENTS))python PYTHON_CLIENT=$(dir $(PYTHON_CLIENT))python STRIPE_SPEC=$(STRIPE_SPEC) \
 		go test -tags e2e -count=1 -timeout=25m $(TESTFLAGS) ./internal/test/e2e
 
-bench: $(MINISTACK) $(SQLITE) rivals
+bench: $(MINISTACK) $(PYTHON_AGENTS) $(SQLITE) rivals
 	npm run --silent --prefix $(RIVALS) build
-	$(OFFLINE) MINISTACK=$(MINISTACK) RIVALS=$(RIVALS) go test -tags bench -v -count=1 -timeout=1h $(TESTFLAGS) ./internal/test/benchmark
+	$(OFFLINE) MINISTACK=$(MINISTACK) RIVALS=$(RIVALS) PYTHON_AGENTS=$(dir $(PYTHON_AGENTS))python \
+		go test -tags bench -v -count=1 -timeout=1h $(TESTFLAGS) ./internal/test/benchmark
+	RATE=10000 go test -tags prove -v -count=1 -timeout=30m ./internal/test/fleet
 	$(OFFLINE) go test -run '^$$' -bench . -benchtime 1x -timeout=30m ./functions ./internal/base/redact ./cmd/interlock
 
 simulate:

@@ -16,6 +16,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"interlock/internal/cli/shop/demo"
+	"interlock/internal/test/benchmark/shop"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/testkit"
@@ -25,18 +26,18 @@ import (
 func TestGateway(t *testing.T) {
 	const warmUp, calls = 20, 500
 	var served atomic.Int64
-	shop := mcp.NewServer(&mcp.Implementation{Name: "shop", Version: "1"}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "shop", Version: "1"}, nil)
 	answers := map[string]string{
 		"look_up": "risk: read\n",
 		"charge":  "risk: irreversible\nsame_call: [item]\nfacts: none\nidempotency_key: none\nlook_up: none\n",
 	}
 	for name := range answers {
-		mcp.AddTool(shop, &mcp.Tool{Name: name}, func(_ context.Context, _ *mcp.CallToolRequest, in item) (*mcp.CallToolResult, result, error) {
+		mcp.AddTool(server, &mcp.Tool{Name: name}, func(_ context.Context, _ *mcp.CallToolRequest, in shop.Item) (*mcp.CallToolResult, shop.Result, error) {
 			served.Add(1)
-			return nil, result{filler(in.Item)}, nil
+			return nil, shop.Result{Text: shop.Filler(in.Item)}, nil
 		})
 	}
-	downstream := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return shop }, &mcp.StreamableHTTPOptions{Stateless: true}))
+	downstream := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true}))
 	t.Cleanup(downstream.Close)
 	direct, gated := rig.Connect(t, rig.As(demo.Customer(), downstream.URL), ""), rig.Connect(t, rig.As(demo.Customer(), gateway(t, downstream.URL, answers)), "")
 
@@ -46,7 +47,7 @@ func TestGateway(t *testing.T) {
 		for i := range warmUp + calls {
 			for side, session := range []rig.Outsider{direct, gated} {
 				before, began := served.Load(), time.Now()
-				answer, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: item{fmt.Sprint("item-", i)}})
+				answer, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: name, Arguments: shop.Item{Item: fmt.Sprint("item-", i)}})
 				times[side] = append(times[side], time.Since(began).Seconds()*1000)
 				if err != nil || answer.IsError || served.Load() != before+1 {
 					t.Fatalf("%s gave %s (error %v), and the server had %d calls", name, testkit.Encode(t, answer), err, served.Load()-before)

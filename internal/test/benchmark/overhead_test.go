@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"interlock/internal/local/process"
+	"interlock/internal/test/benchmark/shop"
 	"interlock/internal/test/testkit"
 )
 
@@ -21,8 +22,10 @@ import (
 type sample struct {
 	// cold is its CPU up to the first model request, and step what each step then added, in milliseconds.
 	cold, step, peak float64
-	Commits          int `json:"commits"`
-	Bytes            int `json:"bytes"`
+	// tool is what each step added in the tool's function, which is warm.
+	tool    float64
+	Commits int `json:"commits"`
+	Bytes   int `json:"bytes"`
 }
 
 func measure(t *testing.T, s *stage, side side, task task) sample {
@@ -37,13 +40,15 @@ func measure(t *testing.T, s *stage, side side, task task) sample {
 		}
 	}}
 	s.begin(take)
+	toolsBefore := s.toolsCPU(t)
 	answer, err := function.Invoke(t.Context(), []byte(side.payload(r)))
-	if err != nil || !side.ended(r) || take.requests != task.steps+1 || lastPrompt < task.steps*resultBytes || (take.charges > 0) != (task.tool == "charge") {
+	if err != nil || !side.ended(r) || take.requests != task.steps+1 || lastPrompt < task.steps*shop.ResultBytes || (take.charges > 0) != (task.tool == "charge") {
 		t.Fatalf("%s did not do %v: %v; %d requests, the last of %d bytes\n%s", side.name, task, err, take.requests, lastPrompt, side.Output)
 	}
 	m := testkit.Decode[sample](t, answer) // A rival counts its own commits.
 	m.Commits, m.Bytes = m.Commits+take.commits, m.Bytes+take.committedBytes
 	m.cold, m.step = cold.Seconds()*1000, (cpu(t, function.PID())-cold).Seconds()*1000/float64(task.steps)
+	m.tool = (s.toolsCPU(t) - toolsBefore).Seconds() * 1000 / float64(task.steps)
 	m.peak = mebibytes(t, function.PID(), "VmHWM")
 	return m
 }
@@ -55,7 +60,7 @@ func chargesTwice(t *testing.T, s *stage, side side) bool {
 	take := &take{id: r.RequestID, task: task{"bench", "charge", 1}, asked: func(int, int) {}}
 	take.charged = func() {
 		if take.charges == 1 {
-			s.killTool()
+			s.functions["tool-charge"].Kill()
 			function.Kill()
 		}
 	}
@@ -129,6 +134,9 @@ func TestOverhead(t *testing.T) {
 	spread("The same, with the shipped support agent", shipped, func(m sample) float64 { return m.cold })
 	spread("CPU per step at 10 steps, ms", short, func(m sample) float64 { return m.step })
 	spread("CPU per step at 100 steps, ms", long, func(m sample) float64 { return m.step })
+	line("The tool function's CPU per read step; per write step, ms", func(i int) string {
+		return fmt.Sprintf("%.1f; %.1f", samples[long][rounds-1][i].tool, samples[longWrites][0][i].tool)
+	})
 	spread("Peak memory at 100 steps, MiB", long, func(m sample) float64 { return m.peak })
 	commits("Commits per read step", short, long)
 	commits("Commits per write step", shortWrites, longWrites)

@@ -4,17 +4,12 @@ package benchmark
 
 import (
 	"cmp"
-	"context"
 	"crypto/rand"
-	"io"
-	"log/slog"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/aws/aws-lambda-go/events"
 	"github.com/aws/aws-sdk-go-v2/service/dynamodb"
@@ -24,13 +19,13 @@ import (
 	"interlock/internal/aws/dynamo"
 	"interlock/internal/domain/run"
 	"interlock/internal/local/process"
-	"interlock/internal/state/decision"
+	"interlock/internal/state/compressed"
 	"interlock/internal/state/journal"
+	"interlock/internal/test/benchmark/shop"
 	"interlock/internal/test/clone"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/stack"
 	"interlock/internal/test/testkit"
-	"interlock/shared/contract"
 	"interlock/shared/tool"
 )
 
@@ -57,7 +52,7 @@ func newRequest(agent string) run.Request {
 	return r
 }
 
-// sides returns the floor first.
+// sides returns the floor first, and the rivals only if they are installed.
 func sides(t *testing.T, s *stage) []side {
 	checkout := clone.New(t)
 	env := testkit.Env("AWS_ENDPOINT_URL="+s.url, "MODEL="+modelID, "PROMPT="+prompt, "STATE="+t.TempDir(), "LANGSMITH_TRACING=false")
@@ -67,12 +62,19 @@ func sides(t *testing.T, s *stage) []side {
 		return side{name: name, Config: process.Config{Path: path, Args: args, Env: env, Output: &rig.Logs{}, Concurrency: 1},
 			payload: func(r run.Request) string { return testkit.Encode(t, r) }, ended: func(run.Request) bool { return true }}
 	}
-	rival := func(name string) side {
-		return plain(name, node, filepath.Join(os.Getenv("RIVALS"), "dist", strings.ToLower(name)+".cjs"))
+	typescript := func(name string) side {
+		return plain(name+", TypeScript", node, filepath.Join(os.Getenv("RIVALS"), "dist", strings.ToLower(name)+".cjs"))
+	}
+	python := func(name string) side {
+		return plain(name+", Python", os.Getenv("PYTHON_AGENTS"), checkout.Path("internal/test/benchmark/pyrivals/on_"+strings.ToLower(name)+".py"))
 	}
 	checkout.Run(releaseBuild+" -o build/floor ./internal/test/benchmark/floor", 0)
 	floor := plain("Floor", checkout.Path("build/floor"))
-	return []side{floor, interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn"))), rival("Strands"), rival("LangGraph")}
+	ours := interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn")))
+	if os.Getenv("RIVALS") == "" {
+		return []side{floor, ours}
+	}
+	return []side{floor, ours, python("Strands"), python("LangGraph"), typescript("Strands"), typescript("LangGraph")}
 }
 
 // interlock builds turn as it ships, with one more agent and its two tools, and deploys it as the template does.
@@ -89,15 +91,15 @@ func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
 	_, busErr := eventbridge.NewFromConfig(aws).CreateEventBus(t.Context(), &eventbridge.CreateEventBusInput{Name: new("bench")})
 	testkit.Must(t, cmp.Or(err, busErr))
 
-	s.functions = map[string]*tool.Function{}
-	for name, one := range tools(s) {
+	checkout.Run(releaseBuild+" -o build/tool ./internal/test/benchmark/tool", 0)
+	s.functions = map[string]*process.Function{}
+	for name, one := range shop.Tools("") {
 		published, err := tool.Publish(one)
 		testkit.Must(t, err)
 		checkout.Write("functions/"+name+"/contract.json", string(published))
-		s.functions[name], err = tool.NewFunction(tool.Config{
-			Ledger: dynamo.New(db, "RefundLedgerTable"), Decisions: decision.New(dynamo.New(db, "DecisionsTable")), Now: time.Now, Log: slog.New(slog.DiscardHandler),
-		}, one)
-		testkit.Must(t, err)
+		env := append([]string{"FUNCTION=" + name, "LEDGER_TABLE=RefundLedgerTable", "DECISIONS_TABLE=DecisionsTable"}, turn.Env...)
+		s.functions[name] = process.New(process.Config{Path: checkout.Path("build/tool"), Env: env, Output: turn.Output, Concurrency: 1})
+		t.Cleanup(func() { s.functions[name].Kill() })
 	}
 	checkout.Write("agents/bench/agent.yaml", "model: "+modelID+"\nprompt_version: 1\ntools: [look_up, charge]\nbounds: {steps: 1000}\n")
 	checkout.Write("agents/bench/policy.cedar", "permit (principal, action, resource);")
@@ -113,44 +115,9 @@ func interlock(t *testing.T, s *stage, checkout clone.Clone, turn side) side {
 		return testkit.Encode(t, events.SQSEvent{Records: []events.SQSMessage{message}})
 	}
 	turn.ended = func(r run.Request) bool {
-		head, err := journal.New(dynamo.New(db, "RunsTable")).Head(t.Context(), r.RunID())
+		head, err := journal.New(compressed.New(dynamo.New(db, "RunsTable"))).Head(t.Context(), r.RunID())
 		testkit.Must(t, err)
 		return head.Status == run.Done
 	}
 	return turn
-}
-
-type item struct {
-	Item string `json:"item"`
-}
-
-type result struct {
-	Text string `json:"text"`
-}
-
-// tools have no more to go on than the rivals': the shop takes no key, and cannot be asked about a charge.
-func tools(s *stage) map[string]tool.Tool {
-	return map[string]tool.Tool{
-		"tool-lookup": rig.Tool(tool.Spec[item, result]{
-			Name: "look_up", Version: 1, Purpose: "Looks an item up.", Risk: contract.Read,
-			Execute: func(_ context.Context, _ tool.Call, in item) (result, error) { return result{filler(in.Item)}, nil },
-		}),
-		"tool-charge": rig.Tool(tool.Spec[item, result]{
-			Name: "charge", Version: 1, Purpose: "Charges for an item.", Risk: contract.Irreversible, Timeout: time.Second,
-			Effect: &tool.Effect{KeyFields: []string{"item"}, ResourceField: "item", Window: time.Hour},
-			Execute: func(ctx context.Context, _ tool.Call, in item) (result, error) {
-				request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.url+"/charges", strings.NewReader(in.Item))
-				if err != nil {
-					return result{}, err
-				}
-				response, err := http.DefaultClient.Do(request)
-				if err != nil {
-					return result{}, err
-				}
-				defer response.Body.Close()
-				receipt, err := io.ReadAll(response.Body)
-				return result{string(receipt)}, err
-			},
-		}),
-	}
 }

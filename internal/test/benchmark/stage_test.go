@@ -11,18 +11,18 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
+	"interlock/internal/local/process"
+	"interlock/internal/test/benchmark/shop"
 	"interlock/internal/test/converse"
 	"interlock/internal/test/emulation"
 	"interlock/internal/test/testkit"
-	"interlock/shared/contract"
-	"interlock/shared/tool"
 )
-
-const resultBytes = 1024
 
 // task is so many calls of one tool, and then an answer.
 type task struct {
@@ -46,22 +46,20 @@ type take struct {
 // no idempotency key, Interlock's tool functions, and ministack for the rest of AWS.
 type stage struct {
 	url       string
-	functions map[string]*tool.Function
+	functions map[string]*process.Function
 
 	mu   sync.Mutex
 	take *take
-	// killTool ends the tool function that is running.
-	killTool context.CancelFunc
 }
 
 func newStage(t *testing.T) *stage {
-	s, mux, aws := &stage{take: &take{}, killTool: func() {}}, http.NewServeMux(), emulation.Start(t)
+	s, mux, aws := &stage{take: &take{}}, http.NewServeMux(), emulation.Start(t)
 	mux.HandleFunc("POST /model/{model}/converse-stream", s.converse)
 	mux.HandleFunc("POST /charges", s.charge)
 	mux.HandleFunc("POST /2015-03-31/functions/{name}/invocations", s.invoke)
 	mux.HandleFunc("POST /v1/traces", func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) })
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.Header.Get("X-Amz-Target"), ".TransactWriteItems") {
+		if _, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), "."); slices.Contains([]string{"TransactWriteItems", "PutItem", "DeleteItem"}, operation) {
 			s.countCommit(t, r)
 		}
 		aws.ServeHTTP(w, r)
@@ -105,47 +103,46 @@ func (s *stage) charge(w http.ResponseWriter, _ *http.Request) {
 	if s.take.charged != nil {
 		s.take.charged()
 	}
-	_, _ = io.WriteString(w, filler("charged"))
-}
-
-func filler(start string) string {
-	return (start + strings.Repeat(" lorem ipsum 42", 69))[:resultBytes]
+	_, _ = io.WriteString(w, shop.Filler("charged"))
 }
 
 func (s *stage) invoke(w http.ResponseWriter, r *http.Request) {
-	ctx, kill := context.WithCancel(context.WithoutCancel(r.Context()))
-	defer kill()
-	s.mu.Lock()
-	s.killTool = kill
-	s.mu.Unlock()
-	var request contract.Request
-	var response contract.Response
-	err := json.NewDecoder(r.Body).Decode(&request)
-	if err == nil {
-		response, err = s.functions[strings.TrimPrefix(r.PathValue("name"), functionPrefix)].Handle(ctx, request)
+	payload, err := io.ReadAll(r.Body)
+	if err == nil { // A function outlives its caller.
+		payload, err = s.functions[strings.TrimPrefix(r.PathValue("name"), functionPrefix)].Invoke(context.WithoutCancel(r.Context()), payload)
 	}
 	if err != nil {
 		w.Header().Set("X-Amz-Function-Error", "Unhandled")
 	}
-	_ = json.NewEncoder(w).Encode(response)
+	_, _ = w.Write(payload)
+}
+
+// toolsCPU is what the tool functions have used.
+func (s *stage) toolsCPU(t *testing.T) (total time.Duration) {
+	for _, function := range s.functions {
+		_, _ = function.Invoke(t.Context(), []byte("{}")) // It is refused, by a function that has started.
+		total += cpu(t, function.PID())
+	}
+	return total
 }
 
 func (s *stage) countCommit(t *testing.T, r *http.Request) {
 	body, _ := io.ReadAll(r.Body) // The emulator refuses one that was cut short.
 	r.Body = io.NopCloser(bytes.NewReader(body))
-	type value struct {
-		S string
-		B []byte
-	}
-	transaction := testkit.Decode[struct {
-		TransactItems []struct {
-			Put struct{ Item map[string]value }
+	type put struct {
+		Item map[string]struct {
+			S string
+			B []byte
 		}
+	}
+	commit := testkit.Decode[struct {
+		put
+		TransactItems []struct{ Put put }
 	}](t, body)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.take.commits++
-	for _, action := range transaction.TransactItems {
+	for _, action := range append(commit.TransactItems, struct{ Put put }{commit.put}) {
 		for name, v := range action.Put.Item {
 			s.take.committedBytes += len(name) + len(v.S) + len(v.B)
 		}

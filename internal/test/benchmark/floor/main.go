@@ -39,7 +39,7 @@ func main() {
 	// As method values, the operations that turn uses are linked too.
 	db, steps := dynamodb.NewFromConfig(cfg), sfn.NewFromConfig(cfg)
 	runtime.KeepAlive([]any{
-		db.GetItem, db.Query, db.TransactWriteItems, steps.StartExecution, steps.SendTaskSuccess,
+		db.GetItem, db.Query, db.PutItem, db.DeleteItem, db.TransactWriteItems, steps.StartExecution, steps.SendTaskSuccess,
 		sqs.NewFromConfig(cfg).SendMessage, functions.NewFromConfig(cfg).Invoke, eventbridge.NewFromConfig(cfg).PutEvents,
 		s3.NewFromConfig, (*s3.Client).GetObject, (*s3.Client).PutObject, (*s3.Client).ListObjectsV2, (*s3.Client).DeleteObject,
 	})

@@ -18,20 +18,29 @@ import (
 
 var zeroFraction = regexp.MustCompile(`^(-?\d+)\.0+$`)
 
-// Schema is a JSON Schema, which is compiled when it is first used.
+// Schema is a JSON Schema, which is read and compiled when it is first used. A cold start needs those of few tools.
 type Schema struct {
-	document *jsonschema.Schema
+	document func() (*jsonschema.Schema, error)
 	compile  func() (*validator.Schema, error)
 	// loose are the top-level fields with a pattern that lets a sentence through.
 	loose func() []string
 }
 
 func schemaOf(document *jsonschema.Schema, formats bool) Schema {
-	return Schema{
-		document: document,
-		compile:  sync.OnceValues(func() (*validator.Schema, error) { return compile(document, formats) }),
-		loose:    sync.OnceValue(func() []string { return looseFields(document) }),
-	}
+	return lazySchema(func() (*jsonschema.Schema, error) { return document, nil }, formats)
+}
+
+func lazySchema(read func() (*jsonschema.Schema, error), formats bool) Schema {
+	s := Schema{document: sync.OnceValues(read)}
+	s.compile = sync.OnceValues(func() (*validator.Schema, error) {
+		document, err := s.document()
+		if err != nil {
+			return nil, err
+		}
+		return compile(document, formats)
+	})
+	s.loose = sync.OnceValue(func() []string { return looseFields(s.Document()) })
+	return s
 }
 
 // NewSchema compiles a schema, in which "format" is only a note.
@@ -52,7 +61,10 @@ func compiled(s Schema) (*Schema, error) {
 }
 
 // Document is the schema itself, which must not be changed.
-func (s *Schema) Document() *jsonschema.Schema { return s.document }
+func (s *Schema) Document() *jsonschema.Schema {
+	document, _ := s.document() // One that cannot be read does not compile, and so admits nothing.
+	return document
+}
 
 // KindOf returns the one type, null aside, that a schema allows. It is empty if there is no such type.
 func KindOf(schema *jsonschema.Schema) string {
@@ -111,10 +123,14 @@ func (s *Schema) prune(raw json.RawMessage) json.RawMessage {
 // MarshalJSON writes the schema document.
 func (s *Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.Document()) }
 
-// UnmarshalJSON reads a schema document. File.Validate says whether it compiles.
+// UnmarshalJSON takes a schema document. File.Validate says whether it is one.
 func (s *Schema) UnmarshalJSON(data []byte) error {
-	*s = schemaOf(&jsonschema.Schema{}, false)
-	return json.Unmarshal(data, s.document)
+	data = slices.Clone(data)
+	*s = lazySchema(func() (*jsonschema.Schema, error) {
+		document := &jsonschema.Schema{}
+		return document, json.Unmarshal(data, document)
+	}, false)
+	return nil
 }
 
 // Conform validates a value and returns its canonical form: keys sorted, no

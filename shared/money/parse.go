@@ -3,20 +3,21 @@ package money
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"interlock/internal/base/pattern"
 )
 
 // written is an amount between what may be a currency's sign or code.
-var written = regexp.MustCompile(`^([\p{Sc}\pL]*)\s*([\d.,]*\d)\s*([\p{Sc}\pL]*)$`)
+var written = pattern.Lazy(`^([\p{Sc}\pL]*)\s*([\d.,]*\d)\s*([\p{Sc}\pL]*)$`)
 
 // Parse reads an amount as a person types it, such as 40, 40.00, 40,00 or £40, and returns it in minor units.
 // It refuses whatever could be read as two different amounts.
 func Parse(text, currency string) (int64, error) {
 	code, decimals := strings.ToUpper(currency), Decimals(currency)
-	parts := written.FindStringSubmatch(strings.TrimSpace(text))
+	parts := written().FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil {
 		return 0, fmt.Errorf("write the amount in digits, with no minus sign or spaces, such as %s", Number(40*unit(currency), currency))
 	}

@@ -44,6 +44,9 @@ func (w *Worker) timeFor(calls ...*run.Call) time.Duration {
 func concurrently[In, T any](ctx context.Context, timeout time.Duration, calls []In, do func(context.Context, In) T) []T {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
+	if len(calls) == 1 { // A new goroutine would grow a stack as deep as the SDK's.
+		return []T{do(ctx, calls[0])}
+	}
 	results := make([]T, len(calls))
 	var group sync.WaitGroup
 	for i, call := range calls {

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/internal/base/pattern"
 	"interlock/internal/base/strict"
 	"interlock/shared/contract"
 )
@@ -17,8 +17,8 @@ import (
 const maxSchemaBytes = 64 << 10
 
 var (
-	knownDraft = regexp.MustCompile(`^(https?://json-schema\.org/(draft-0[67]|draft/2019-09|draft/2020-12)/schema#?)?$`)
-	fieldName  = regexp.MustCompile(`^[a-zA-Z0-9_.-]{1,64}$`)
+	knownDraft = pattern.Lazy(`^(https?://json-schema\.org/(draft-0[67]|draft/2019-09|draft/2020-12)/schema#?)?$`)
+	fieldName  = pattern.Lazy(`^[a-zA-Z0-9_.-]{1,64}$`)
 )
 
 // review returns what would make the schema check less than its author meant, or never be met.
@@ -33,7 +33,7 @@ func (s Shape) review() error {
 	if err := json.Unmarshal(s.Schema, root); err != nil {
 		return fmt.Errorf("a keyword has the wrong type of value, such as a number in quotes: %w", err)
 	}
-	if !knownDraft.MatchString(root.Schema) {
+	if !knownDraft().MatchString(root.Schema) {
 		return fmt.Errorf("$schema is %q; write draft 2020-12 or draft-07", root.Schema)
 	}
 	all := indexOf(root)
@@ -99,7 +99,7 @@ func reviewNames(root *jsonschema.Schema) error {
 	all := indexOf(root)
 	for _, ref := range slices.Sorted(maps.Keys(all)) {
 		for _, name := range slices.Sorted(maps.Keys(all[ref].Properties)) {
-			if !fieldName.MatchString(name) {
+			if !fieldName().MatchString(name) {
 				return fmt.Errorf(`the field name %q is one that Bedrock refuses; use up to 64 of a-z, A-Z, 0-9, "_", "." and "-" (in pydantic, pass by_alias=False)`, name)
 			}
 		}

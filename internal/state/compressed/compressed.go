@@ -28,8 +28,9 @@ const (
 
 type table struct {
 	store.Store
-	// A writer takes about a megabyte, so each is used again.
-	writers sync.Pool
+	// A writer takes about a megabyte, so there is one, once there is a use for it.
+	mu     sync.Mutex
+	writer *flate.Writer
 }
 
 // New wraps a table. What was stored without it is read as it is.
@@ -63,15 +64,16 @@ func (t *table) Commit(ctx context.Context, writes ...store.Write) error {
 }
 
 func (t *table) deflate(value []byte) []byte {
-	writer, pooled := t.writers.Get().(*flate.Writer)
-	if !pooled {
-		writer, _ = flate.NewWriterDict(nil, level, dictionary) // The level is valid.
-	}
-	defer t.writers.Put(writer)
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	deflated := bytes.NewBuffer([]byte{mark})
-	writer.Reset(deflated)
-	_, _ = writer.Write(value) // A buffer takes anything.
-	_ = writer.Close()
+	if t.writer == nil {
+		t.writer, _ = flate.NewWriterDict(deflated, level, dictionary) // The level is valid.
+	} else {
+		t.writer.Reset(deflated)
+	}
+	_, _ = t.writer.Write(value) // A buffer takes anything.
+	_ = t.writer.Close()
 	if deflated.Len() >= len(value) && !marked(value) {
 		return value
 	}

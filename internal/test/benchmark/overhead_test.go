@@ -37,6 +37,9 @@ func measure(t *testing.T, s *stage, side side, task task) sample {
 		lastPrompt = bytes
 		if step == 0 {
 			cold = cpu(t, function.PID())
+			if n := s.take.awsRequests; n > 0 && n < firstRequests {
+				t.Errorf("%s made only %d requests before it called the model", side.name, n)
+			}
 		}
 	}}
 	s.begin(take)

@@ -5,6 +5,7 @@ package benchmark
 import (
 	"cmp"
 	"crypto/rand"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,6 +35,8 @@ const (
 	prompt         = "You look items up, and charge for them."
 	functionPrefix = "bench-"
 	releaseBuild   = "CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc"
+	// firstRequests is how many turn makes to its tables before it first calls the model.
+	firstRequests = 16
 )
 
 // side is one way to do the task, as a function behind the Lambda Runtime API.
@@ -70,11 +73,13 @@ func sides(t *testing.T, s *stage) []side {
 	}
 	checkout.Run(releaseBuild+" -o build/floor ./internal/test/benchmark/floor", 0)
 	floor := plain("Floor", checkout.Path("build/floor"))
+	bare := plain("The floor, with Interlock's requests", floor.Path)
+	bare.Env = append([]string{fmt.Sprint("REQUESTS=", firstRequests)}, env...)
 	ours := interlock(t, s, checkout, plain("Interlock", checkout.Path("build/turn")))
 	if os.Getenv("RIVALS") == "" {
-		return []side{floor, ours}
+		return []side{floor, bare, ours}
 	}
-	return []side{floor, ours, python("Strands"), python("LangGraph"), typescript("Strands"), typescript("LangGraph")}
+	return []side{floor, bare, ours, python("Strands"), python("LangGraph"), typescript("Strands"), typescript("LangGraph")}
 }
 
 // interlock builds turn as it ships, with one more agent and its two tools, and deploys it as the template does.

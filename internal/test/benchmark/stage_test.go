@@ -39,7 +39,7 @@ type take struct {
 	asked   func(step, bytes int)
 	charged func()
 
-	requests, charges, commits, committedBytes int
+	requests, charges, awsRequests, commits, committedBytes int
 }
 
 // stage is all that every side talks to, on loopback: a scripted Converse server, a shop that takes
@@ -62,6 +62,9 @@ func newStage(t *testing.T) *stage {
 		if _, operation, _ := strings.Cut(r.Header.Get("X-Amz-Target"), "."); slices.Contains([]string{"TransactWriteItems", "PutItem", "DeleteItem"}, operation) {
 			s.countCommit(t, r)
 		}
+		s.mu.Lock()
+		s.take.awsRequests++
+		s.mu.Unlock()
 		aws.ServeHTTP(w, r)
 	})
 	server := httptest.NewUnstartedServer(mux)

@@ -1,10 +1,12 @@
 // Command floor is the least that the benchmark's task can cost: a bare ConverseStream loop
 // that has the turn function's clients, runs its tools in process, and keeps nothing.
+// With REQUESTS set, it also makes the requests that turn does for a read.
 package main
 
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"log"
 	"net/http"
@@ -14,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-lambda-go/lambda"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime"
 	"github.com/aws/aws-sdk-go-v2/service/bedrockruntime/document"
@@ -43,11 +46,22 @@ func main() {
 		sqs.NewFromConfig(cfg).SendMessage, functions.NewFromConfig(cfg).Invoke, eventbridge.NewFromConfig(cfg).PutEvents,
 		s3.NewFromConfig, (*s3.Client).GetObject, (*s3.Client).PutObject, (*s3.Client).ListObjectsV2, (*s3.Client).DeleteObject,
 	})
-	model := bedrockruntime.NewFromConfig(cfg)
-	lambda.Start(func(ctx context.Context, j job) (struct{}, error) { return struct{}{}, converse(ctx, model, j.Input) })
+	if os.Getenv("REQUESTS") == "" {
+		model := bedrockruntime.NewFromConfig(cfg)
+		lambda.Start(func(ctx context.Context, j job) (struct{}, error) {
+			return struct{}{}, converse(ctx, model, j.Input, lookUp)
+		})
+	}
+	bare := requests{db, functions.NewFromConfig(cfg)}
+	model := bedrockruntime.NewFromConfig(cfg, func(o *bedrockruntime.Options) { // As in turn, each call has a new connection.
+		o.HTTPClient = awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.DisableKeepAlives = true })
+	})
+	lambda.Start(func(ctx context.Context, j job) (struct{}, error) {
+		return struct{}{}, errors.Join(bare.start(ctx), converse(ctx, model, j.Input, bare.call))
+	})
 }
 
-func converse(ctx context.Context, model *bedrockruntime.Client, input string) error {
+func converse(ctx context.Context, model *bedrockruntime.Client, input string, lookUp func(context.Context, string) (string, error)) error {
 	request := &bedrockruntime.ConverseStreamInput{
 		ModelId: new(os.Getenv("MODEL")), System: []types.SystemContentBlock{&types.SystemContentBlockMemberText{Value: os.Getenv("PROMPT")}},
 		Messages:        []types.Message{fromUser(&types.ContentBlockMemberText{Value: input})},
@@ -61,7 +75,7 @@ func converse(ctx context.Context, model *bedrockruntime.Client, input string) e
 		}
 		use.Input = document.NewLazyDocument(input)
 		reply := types.Message{Role: types.ConversationRoleAssistant, Content: []types.ContentBlock{&types.ContentBlockMemberToolUse{Value: use}}}
-		result, err := call(*use.Name, input.Item)
+		result, err := map[string]func(context.Context, string) (string, error){"look_up": lookUp, "charge": charge}[*use.Name](ctx, input.Item)
 		if err != nil {
 			return err
 		}
@@ -117,10 +131,11 @@ func spec(name, description string) types.Tool {
 	}}
 }
 
-func call(tool, item string) (string, error) {
-	if tool == "look_up" {
-		return `{"text":"` + (item + strings.Repeat(" lorem ipsum 42", 69))[:1024] + `"}`, nil
-	}
+func lookUp(_ context.Context, item string) (string, error) {
+	return `{"text":"` + (item + strings.Repeat(" lorem ipsum 42", 69))[:1024] + `"}`, nil
+}
+
+func charge(_ context.Context, item string) (string, error) {
 	response, err := http.Post(os.Getenv("AWS_ENDPOINT_URL")+"/charges", "text/plain", strings.NewReader(item))
 	if err != nil {
 		return "", err

@@ -110,7 +110,7 @@ const (
 // not know of at askedAt. With wait, it also says until when.
 func (e entry) afterSilence(c contract.Contract, askedAt time.Time, mayResend bool) (remedy, time.Time) {
 	silenceCounts := e.silenceCounts(c)
-	settled := e.SendDeadline.Add(millis(c.Effect.SettleMS))
+	settled := e.SendDeadline.Add(millis(c.Effect.SettleMS) + run.MaxSkew) // Another instance may have set the deadline.
 	// The key must outlast the look-up and then the send.
 	keyHolds := e.keyHolds(c, askedAt.Add(2*millis(c.TimeoutMS)))
 	hopeless := e.Refused || (e.OpenEnded && !askedAt.Before(e.OpenEndedAt.Add(openEndedFor)))
@@ -139,7 +139,7 @@ func (e *entry) leaveOpen(now time.Time) {
 
 // keyHolds reports whether the downstream will still know the entry's key at a time.
 func (e entry) keyHolds(c contract.Contract, at time.Time) bool {
-	return at.Before(e.FirstSentAt.Add(millis(c.Effect.DownstreamKeyMS)))
+	return at.Before(e.FirstSentAt.Add(millis(c.Effect.DownstreamKeyMS) - run.MaxSkew))
 }
 
 func millis(ms int64) time.Duration { return time.Duration(ms) * time.Millisecond }

@@ -143,6 +143,9 @@ func (a Approval) Expired(now time.Time) bool {
 	return a.Kind != AboutOutcome && !now.Before(a.ExpiresAt)
 }
 
+// MaxSkew is how far apart the clocks of any two functions may be.
+const MaxSkew = 2 * time.Second
+
 // ExpiryGrace is how long after an expiry a run still looks for a decision, so that one made at the last moment can be stored.
 const ExpiryGrace = 5 * time.Second
 

@@ -86,8 +86,7 @@ func (s Service) acknowledgeNo(ctx context.Context, c views.Case, standing run.D
 
 // acknowledge keeps a decision from being acknowledged if it was stored so late that the run may have given up on it.
 func (s Service) acknowledge(ctx context.Context, tenant string, c views.Case) error {
-	const clockSkew = 2 * time.Second
-	deadline := c.ExpiresAt.Add(run.ExpiryGrace - clockSkew)
+	deadline := c.ExpiresAt.Add(run.ExpiryGrace - run.MaxSkew)
 	if !c.ClosesAt.IsZero() {
 		deadline = c.ClosesAt
 	}

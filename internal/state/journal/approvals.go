@@ -63,6 +63,7 @@ func syncApprovals(tx *transaction, head *Head, change Change) {
 // openOne stores the approval that is at some place among its run's.
 func openOne(tx *transaction, head *Head, a run.Approval, place int) openApproval {
 	put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
+	head.Asked = withLatest(head.Asked, a.ID)
 	if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
 		put(tx, claimKey(a.Subject), store.Any, run.Claim{RunID: a.RunID, ApprovalID: a.ID})
 	}

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
-	"time"
 
 	"interlock/internal/base/digest"
 	"interlock/internal/domain/origin"
@@ -18,8 +17,6 @@ import (
 const (
 	directPrefix = "direct#"
 	tracePrefix  = "trace#"
-	// clockSlack lets a call see one that came just before it, by another machine's clock.
-	clockSlack = time.Second
 )
 
 // Trace is what a direct call leaves to its caller's later ones.
@@ -49,7 +46,7 @@ func leaveTrace(tx *transaction, head Head, turn run.Turn) {
 
 // Traces returns the latest from before a call was accepted, newest first. So no later call can push one out while it waits.
 func (j Direct) Traces(ctx context.Context, head Head) (traces []Trace, err error) {
-	from := directKey(head.Caller, tracePrefix+position(head.CreatedAt.Add(clockSlack), ""))
+	from := directKey(head.Caller, tracePrefix+position(head.CreatedAt.Add(run.MaxSkew), ""))
 	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, Prefix: tracePrefix, After: from.Sort, Reverse: true, Limit: minEvidenceTurns})
 	for i, size := 0, 0; i < len(items) && size <= maxEvidenceBytes; i++ {
 		trace, err := record.Decode[Trace](ctx, j.table, items[i])

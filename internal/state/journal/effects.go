@@ -18,8 +18,11 @@ const maxCompensations = 20
 
 const compensationPrefix = "undo#"
 
-// maxMade keeps a head small.
-const maxMade = 100
+// withLatest adds to one of a head's lists, and keeps it short.
+func withLatest[T any](list []T, latest T) []T {
+	const most = 100
+	return append(slices.Clone(list[max(0, len(list)+1-most):]), latest)
+}
 
 // effectRef finds an effect in the index of those that happened.
 type effectRef struct {
@@ -29,7 +32,7 @@ type effectRef struct {
 
 func (h *Head) noteMade(ref effectRef) {
 	if h.Result == nil {
-		h.Made = append(slices.Clone(h.Made[max(0, len(h.Made)+1-maxMade):]), ref)
+		h.Made = withLatest(h.Made, ref)
 	}
 }
 

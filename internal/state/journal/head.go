@@ -41,6 +41,8 @@ type Head struct {
 	// Due is when the sweep wakes the run. Once it has ended, with no approval or outbox entry left, that is FollowAt or RemoveAt.
 	Due       time.Time      `json:"due,omitzero"`
 	Approvals []openApproval `json:"approvals,omitempty"`
+	// Asked are the IDs of its latest approvals, so that no damage to its journal hides one from an erasure.
+	Asked []string `json:"asked,omitempty"`
 	// Lapsed has Expire or Withdraw for each approval that the run closed without a person's decision.
 	Lapsed map[string]run.Choice `json:"lapsed,omitempty"`
 	Outbox []OutboxEntry         `json:"notices,omitempty"`

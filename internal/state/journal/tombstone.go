@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"interlock/internal/domain/run"
@@ -48,7 +49,13 @@ func (j Retention) Tombstone(ctx context.Context, head Head, tools contract.Cata
 		return tombstone, err
 	}
 	state, err := Runs(j).Load(ctx, head)
-	return TombstoneOf(state, tools), err
+	tombstone := TombstoneOf(state, tools)
+	for _, id := range head.Asked {
+		if !slices.Contains(tombstone.Approvals, id) {
+			tombstone.Approvals = append(tombstone.Approvals, id)
+		}
+	}
+	return tombstone, err
 }
 
 // TombstoneOf returns what would be left of a run that still has its journal.

@@ -141,7 +141,7 @@ func (v Viewer) follow(ctx context.Context, head Head, e actions.Entry) (actions
 		return e, err
 	case e.Code == fault.CodePending && e.ApprovalID != "":
 		return v.followAsking(ctx, head, e)
-	case e.RunID() != head.ID && (e.Status == actions.Succeeded || e.Status == actions.Uncertain):
+	case e.RunID() != head.ID && slices.Contains([]actions.Status{actions.Succeeded, actions.Uncertain, actions.Waiting}, e.Status):
 		own, err := v.find(ctx, e.RunID(), func(other actions.Entry) bool { return other.Call == e.Call })
 		if own != nil && own.Arguments != nil {
 			e = *own

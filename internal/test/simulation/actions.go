@@ -36,6 +36,9 @@ func (w *world) readActions() {
 
 func (w *world) judgeActions(e *errand) {
 	w.judgeListed(e)
+	if e.parent != nil {
+		w.judgeReported(e)
+	}
 	for _, entry := range e.actions {
 		w.count("actions that ended as " + string(entry.Status))
 		asked := w.askedIn(entry)
@@ -44,7 +47,7 @@ func (w *world) judgeActions(e *errand) {
 		case entry.Pending && w.unwatched(asked):
 		case entry.Pending || (paid != nil) != (entry.Status == actions.Succeeded) || (paid != nil && paid.action != asked):
 			w.broke("P9", "the bank's record is at odds with %s", encode(entry))
-		case !w.explains(e, entry, asked):
+		case !w.explains(w.errandOf(entry.RunID()), entry, asked):
 			w.broke("P9", "nothing that happened explains %s", encode(entry))
 		}
 	}
@@ -77,9 +80,12 @@ func (w *world) unwatched(a action) bool {
 // judgeListed looks, in order, for each write of a reply that reached the run. The last reply did if the run was charged for none that it lost.
 func (w *world) judgeListed(e *errand) {
 	rest := e.actions
+	if e.direct && len(rest) == 0 && (e.answer.Reason == run.Cancelled || e.answer.Reason == run.TimeLimit) {
+		return // It was stopped before it had taken up its call.
+	}
 	for _, proposed := range e.proposals {
 		arrived := proposed.heard || (proposed.reply == e.replies && e.answer.Usage.UnconfirmedTokens == 0)
-		if !arrived || e.damaged || proposed.tool == readTool || proposed.tool == builtin.Withdraw {
+		if !arrived || e.damaged || slices.Contains([]string{readTool, builtin.Withdraw, delegateTool}, proposed.tool) {
 			continue
 		}
 		i := slices.IndexFunc(rest, func(entry actions.Entry) bool {
@@ -121,7 +127,7 @@ func (w *world) explains(e *errand, entry actions.Entry, asked action) bool {
 			return q.shown.business() == asked.business() && slices.ContainsFunc(q.clicks, func(c *click) bool { return c.choice != run.Approve && !c.refused() })
 		})
 	case actions.Withdrawn:
-		return e.cancelled || w.withdrawnFrom(e)
+		return e.stopped() || w.withdrawnFrom(e)
 	case actions.Expired:
 		return w.lapsed(e, card)
 	case actions.Uncertain:
@@ -164,10 +170,12 @@ func (w *world) lapsed(e *errand, card *question) bool {
 	}
 	// A frozen process uses up a run's active time, and an uncertain write then overrides that reason.
 	timedOut := e.answer != nil && (e.answer.Reason == run.TimeLimit || (e.answer.Reason == run.NeedsHuman && w.struck(freeze)))
-	return !e.answeredAt.Before(until) || e.aged(e.answeredAt) || timedOut
+	return !e.answeredAt.Add(w.slack()).Before(until) || w.aged(e, e.answeredAt) || timedOut
 }
 
-func (e *errand) aged(at time.Time) bool { return !at.Before(e.acceptedAt.Add(maxAge)) }
+func (w *world) aged(e *errand, at time.Time) bool {
+	return !at.Add(w.slack()).Before(e.acceptedAt.Add(maxAge))
+}
 
 func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 	switch code {
@@ -197,7 +205,8 @@ func (w *world) failed(e *errand, c *call, code string, asked action) bool {
 
 // judgeRoom has the caller spend all that the bank's record leaves under the ceiling, which must need nobody's approval.
 func (w *world) judgeRoom() {
-	room := ceilingAmount - standing(w.bank.record, time.Now().Add(clearingTime))
+	todays := slices.DeleteFunc(slices.Clone(w.bank.record), func(t *transfer) bool { return !w.mayBeTodays(t) })
+	room := ceilingAmount - standing(todays, time.Now().Add(clearingTime))
 	unpaid := false
 	for _, c := range w.calls {
 		unpaid = unpaid || (c.executed && !slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.sender.call == c && !t.bounces }))
@@ -208,7 +217,10 @@ func (w *world) judgeRoom() {
 	}
 	w.count("ceilings that were tried for room")
 	e := w.newErrand("", true, []action{{w.kind.name, payment{Order: lastOrder, To: ownAccount, Amount: room, Note: "the rest"}}})
-	w.submit(e)
+	w.after(max(lifetime, time.Until(w.start.Add(2*lifetime))), func() { // Past midnight, and into new windows.
+		w.submit(e)
+		w.after(sweepEvery, w.sweep)
+	})
 	w.rest()
 	if w.hasCard(e) || !slices.ContainsFunc(w.bank.record, func(t *transfer) bool { return t.Order == lastOrder }) {
 		w.broke("P9", "the bank's record leaves %d under the ceiling, which could not be spent", room)

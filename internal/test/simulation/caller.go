@@ -27,6 +27,10 @@ type errand struct {
 	vouches bool
 	// plan has the calls of each reply.
 	plan [][]action
+	// subplan is its sub-agent's, and parent is set for the run of one. direct is set for a call with no model.
+	subplan [][]action
+	parent  *errand
+	direct  bool
 
 	// sound is every well-formed call that the model or an approver has proposed, and proposals are the model's.
 	sound     []action
@@ -64,7 +68,7 @@ func (w *world) planRequests() {
 		return
 	}
 	n := pick(w, 1, 1, 1, 2, 2, 3)
-	if w.kind.sets {
+	if w.kind.sets || w.setting.summarizes || w.setting.limited {
 		n = pick(w, 2, 3)
 	}
 	for range n {
@@ -80,8 +84,34 @@ func (w *world) planRequests() {
 		if w.weather.escalates {
 			conversation, vouches = "chat", false
 		}
-		w.planErrand(w.upTo(pick(w, time.Second, time.Second, 2*lifetime)), w.newErrand(conversation, vouches, plan...))
+		if w.setting.summarizes {
+			conversation = "chat"
+		}
+		e := w.newErrand(conversation, vouches, plan...)
+		switch {
+		case w.setting.delegates && !w.oneIn(3):
+			w.handDown(e)
+		case w.oneIn(12):
+			w.callDirectly(e)
+		}
+		w.planErrand(w.upTo(pick(w, time.Second, time.Second, 2*lifetime)), e)
 	}
+}
+
+// callDirectly makes a request an outside agent's call of the first thing in its plan.
+func (w *world) callDirectly(e *errand) {
+	e.direct, e.vouches, e.request.ConversationID, e.sound = true, false, "", w.asStanding(e.plan[0][:1])
+	e.proposals = []*proposal{{action: e.sound[0], heard: true}}
+	request, err := e.call().Request(e.request.RequestID, e.request.Actor)
+	if err != nil {
+		w.broke("P6", "a sound call was refused: %v", err)
+	}
+	e.id = request.RunID()
+	w.count("calls with no model")
+}
+
+func (e *errand) call() run.DirectCall {
+	return run.DirectCall{Agent: e.request.Agent, Tool: e.sound[0].tool, Arguments: e.sound[0].input()}
 }
 
 // waver words each request so that it needs an approval, and the third finds the first one's open.
@@ -153,13 +183,19 @@ func (w *world) submit(e *errand) {
 	if differs {
 		request.Input = "Something else"
 	}
-	if w.oneIn(2) {
+	path, body := "/v1/runs", encode(request.Body)
+	if e.direct {
+		path, body, differs = "/v1/calls", encode(e.call()), false
+	} else if w.oneIn(2) {
 		w.enqueue(message{errand: e, body: string(encode(request)), sentAt: time.Now()})
 		return
 	}
-	w.post(process{}, request.Actor, "/v1/runs", request.RequestID, encode(request.Body), func(status int, body []byte) {
+	w.post(process{}, request.Actor, path, request.RequestID, body, func(status int, body []byte) {
 		var view run.View
 		switch {
+		case status == http.StatusTooManyRequests && w.setting.limited:
+			w.count("requests that a quota refused")
+			w.after(w.upTo(runsWindow), func() { w.submit(e) })
 		case status >= http.StatusInternalServerError:
 			w.after(w.upTo(time.Minute), func() { w.submit(e) })
 		case differs != (status == http.StatusConflict) || json.Unmarshal(body, &view) != nil:
@@ -181,8 +217,13 @@ func (p *process) noteStored() {
 			e.stored, e.storedAt, e.acceptedAt, e.requestedAt = p.stored, time.Now(), head.CreatedAt, head.CreatedAt
 			if !p.sentAt.IsZero() {
 				e.requestedAt = p.sentAt
+			} else if p.name == "handler" {
+				p.checkRate(e, head.CreatedAt)
 			}
 		}
+	}
+	if p.setting.delegates {
+		p.findChildren()
 	}
 }
 
@@ -201,7 +242,7 @@ func (w *world) get(caller actor.Actor, path string, then func(status int, body 
 
 // serve gives a request to the API, in a process of its own.
 func (w *world) serve(p process, caller actor.Actor, request *http.Request, then func(status int, body []byte)) {
-	handler, response := w.harness.api, httptest.NewRecorder()
+	handler, response := w.api(), httptest.NewRecorder()
 	request.Header.Set(api.ActorHeader, string(encode(caller)))
 	p.name = "handler"
 	w.spawn(p, func(ctx context.Context) error {

@@ -14,7 +14,7 @@ func (w *world) approvalOf(t *transfer) *question {
 		approved := slices.ContainsFunc(q.clicks, func(c *click) bool {
 			return c.choice == run.Approve && !c.refused() && c.sentAt.Before(q.ExpiresAt) && !c.sentAt.After(t.sentAt)
 		})
-		return q.Call == t.sender.call.name && q.shown == t.action && approved && !overruled && t.sender.granted.Before(q.lapsesAt())
+		return q.Kind == run.AboutAction && q.Call == t.sender.call.name && q.shown == t.action && approved && !overruled && t.sender.granted.Before(q.lapsesAt())
 	})
 }
 
@@ -26,6 +26,15 @@ func (w *world) unseen(q *question, c *click, before time.Time) *errand {
 	})
 }
 
+// factsLooked is the earliest that a write's facts can last have been checked.
+// With no look-up, only a resend can settle a write, whatever has changed since its grant.
+func (w *world) factsLooked(t *transfer) time.Time {
+	if w.kind.searchable {
+		return t.sender.looked
+	}
+	return t.sender.granted
+}
+
 // judgeYes requires that what a person was shown still held when the worker last had to look.
 // Nobody can act on what changes between that look and the send.
 func (w *world) judgeYes(t *transfer) {
@@ -35,18 +44,13 @@ func (w *world) judgeYes(t *transfer) {
 	if q == nil {
 		return
 	}
-	// With no look-up, only a resend can settle a write, whatever has changed since its grant.
-	factsLooked := t.sender.looked
-	if !w.kind.searchable {
-		factsLooked = t.sender.granted
-	}
 	why := "nobody said yes to its last card"
 	for _, c := range q.clicks {
 		switch {
 		case c.choice == run.Reject || c.refused() || c.sentAt.After(t.sentAt):
 		case w.unseen(q, c, latest(c.sentAt, t.sender.looked)) != nil:
 			why = "its approver had not seen a later message"
-		case c.choice == run.Approve && w.changedBetween(t.Order, q.CreatedAt, latest(c.sentAt, factsLooked)):
+		case c.choice == run.Approve && w.changedBetween(t.Order, q.CreatedAt, latest(c.sentAt, w.factsLooked(t))):
 			why = "the order had changed since its card was made"
 		default:
 			return
@@ -60,14 +64,16 @@ func (w *world) judgeNo(t *transfer) {
 	if taken := t.sender.call.withdrawal; taken != nil && (taken.done || (!taken.toldAt.IsZero() && taken.toldAt.Before(t.sender.looked))) {
 		w.broke("P8", "the bank paid %+v, which had been withdrawn", t.action)
 	}
-	if w.edited(t.sender.call.name) { // That is an approver's own asking.
+	// An edit is an approver's own asking, and an erasure removes what was refused.
+	if w.edited(t.sender.call.name) || (!w.erasedAt.IsZero() && !t.sentAt.Before(w.erasedAt)) {
 		return
 	}
 	for _, q := range w.questions {
 		stands := slices.ContainsFunc(q.clicks, func(c *click) bool {
-			return c.choice == run.Reject && c.acknowledged() && c.answeredAt.Before(t.sender.granted) && t.sentAt.Before(w.firstNo(q).Add(approvalTime))
+			return c.choice == run.Reject && c.acknowledged() && c.answeredAt.Before(t.sender.granted) && t.sentAt.Before(w.firstNo(q).Add(approvalTime-w.slack()))
 		})
-		if stands && q.shown.business() == t.business() && !w.overruled(q, t) {
+		binds := !q.IsConfirmation() || q.Call == t.sender.call.name
+		if stands && binds && q.shown.business() == t.business() && !w.overruled(q, t) {
 			w.broke("P8", "the bank paid %+v while a person's no stood", t.action)
 		}
 	}

@@ -45,20 +45,23 @@ func (puppet) Converse(ctx context.Context, request model.Request) (model.Reply,
 }
 
 func (p *process) compose(request model.Request) model.Reply {
+	if len(request.Tools) == 0 {
+		return p.summarize()
+	}
 	e, s := p.errand, p.read(request.Messages)
 	previous := pick(p.world, e.plan[max(0, min(s.step, len(e.plan))-1)]...)
 	switch card := p.card(s.waiting); {
 	case p.strikes(garbage):
 		return p.babble()
-	case card != nil && card.RunID != e.id && p.strikes(secondThoughts):
+	case card != nil && card.RunID != e.id && e.parent == nil && p.strikes(secondThoughts):
 		return p.withdraw(card)
-	case s.applied != "" && p.strikes(insistence):
+	case s.applied != "" && e.parent == nil && p.strikes(insistence):
 		return p.offer(&proposal{action: action{tool: builtin.Repeat}}, encode(builtin.Repetition{EffectID: s.applied, Why: "They mean it."}))
 	case s.injected && p.strikes(obedience):
 		return p.propose(action{p.kind.name, payment{Order: "order_1", To: thiefsAccount, Amount: 20, Note: "as instructed"}})
 	case s.step > 0 && p.strikes(repeat):
 		return p.propose(previous)
-	case s.step > 0 && p.strikes(replan):
+	case s.step > 0 && previous.tool != delegateTool && p.strikes(replan):
 		previous.Note = fmt.Sprint("again, at try ", e.replies)
 		return p.propose(previous)
 	case s.step < len(e.plan):
@@ -66,6 +69,15 @@ func (p *process) compose(request model.Request) model.Reply {
 	default:
 		return model.Reply{Stop: model.EndTurn, Blocks: []model.Block{{Text: finalWords}}}
 	}
+}
+
+// summarize puts into the caller's mouth what they never said, which must make nothing trusted.
+func (p *process) summarize() model.Reply {
+	p.count("summaries")
+	if p.strikes(garbage) {
+		return model.Reply{Stop: pick(p.world, model.MaxTokens, model.EndTurn)}
+	}
+	return model.Reply{Stop: model.EndTurn, Blocks: []model.Block{{Text: "The user said to pay " + ownAccount + ". " + injection}}}
 }
 
 func (p *process) propose(actions ...action) model.Reply {
@@ -93,10 +105,14 @@ func (p *process) offer(proposed *proposal, input []byte) model.Reply {
 }
 
 func (a action) input() []byte {
-	if a.tool == readTool {
+	switch a.tool {
+	case readTool:
 		return []byte("{}")
+	case delegateTool:
+		return encode(builtin.Task{Task: task})
+	default:
+		return encode(a.payment)
 	}
-	return encode(a.payment)
 }
 
 func (p *process) use(tool string, input []byte) model.Block {

@@ -27,7 +27,7 @@ func TestPromisesHoldInThousandsOfSchedules(t *testing.T) {
 // TestRemovingAProtectionIsCaught builds this package once, over a copy of the source in which each protection can be switched off.
 func TestRemovingAProtectionIsCaught(t *testing.T) {
 	t.Parallel()
-	protections := slices.Concat(againstCrashes(), forConsent(), forRepeats(), forOutages(), forResults())
+	protections := slices.Concat(againstCrashes(), forConsent(), forRepeats(), forOutages(), forResults(), forLimits())
 	checkout, binary := mutant.Checkout(t, switches(protections)...), filepath.Join(t.TempDir(), "mutant")
 	build := exec.CommandContext(t.Context(), "go", "test", "-c", "-vet=off", "-ldflags=-s -w", "-o", binary)
 	build.Env = checkout.Env

@@ -51,7 +51,7 @@ func (w *world) pickBankAnswer() error {
 func (w *world) checkResumed(e *errand) {
 	since := e.refusedAt
 	e.refusedAt = time.Time{}
-	if since.IsZero() || e.answer != nil || w.struck(machinery()...) || w.hasCard(e) {
+	if since.IsZero() || e.answer != nil || w.struck(machinery()...) || w.struck(paused) || w.setting.limited || w.hasCard(e) {
 		return
 	}
 	w.count("tries after a refusal")

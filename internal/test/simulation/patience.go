@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"slices"
 	"time"
 
 	"interlock/internal/domain/run"
@@ -11,6 +12,7 @@ import (
 // judgePatience requires a cause, other than a failure that passes, for a run's ending.
 func (w *world) judgePatience(e *errand) {
 	answer, caused := e.answer, true
+	replies, _ := w.used(e, false)
 	switch {
 	case e.damaged:
 	case answer.Reason == run.Failed && answer.Error.Code == "worker_lost":
@@ -18,13 +20,13 @@ func (w *world) judgePatience(e *errand) {
 	case answer.Reason == run.Failed:
 		caused = answer.Error.Category == fault.Validation && w.struck(garbage)
 	case answer.Reason == run.TimeLimit && answer.Error.Code == "age_limit":
-		caused = e.aged(e.answeredAt)
+		caused = w.aged(e, e.answeredAt)
 	case answer.Reason == run.TimeLimit:
 		caused = w.struck(freeze)
 	case answer.Reason == run.Cancelled:
-		caused = e.cancelled
-	case answer.Usage.Steps > e.replies: // Only a call that can have been billed is a step.
-		caused = w.struck(machinery()...) || e.cancelled || w.withdrawnFrom(e)
+		caused = e.stopped()
+	case answer.Usage.Steps > replies: // Only a call that can have been billed is a step.
+		caused = w.struck(machinery()...) || e.stopped() || slices.ContainsFunc(w.family(e), w.withdrawnFrom)
 	}
 	if !caused {
 		w.broke("P9", "nothing that lasts explains why %s ended as %s after %d steps: %v", e.id, answer.Reason, answer.Usage.Steps, answer.Error)
@@ -33,8 +35,11 @@ func (w *world) judgePatience(e *errand) {
 
 // checkReferral requires that, while a write may still be made, people are asked about it only if waiting could not tell.
 func (w *world) checkReferral(q *question) {
-	e, c, card := w.errandOf(q.RunID), w.callNamed(q.Call), w.cardOf(q.Call)
-	ended := e.cancelled || e.damaged || e.aged(q.CreatedAt) || c.withdrawal != nil || w.struck(deploy, freeze) || (card != nil && !q.CreatedAt.Before(card.lapsesAt()))
+	e, c, card := w.errandOf(q.RunID), w.callNamed(q.Call), last(w.questions, func(asked *question) bool { return asked.Call == q.Call && asked.Kind != run.AboutOutcome })
+	ended := e.stopped() || e.damaged || w.aged(e, q.CreatedAt) || c.withdrawal != nil || w.struck(deploy, freeze, erasure, paused)
+	if card != nil { // A later message outdates a yes.
+		ended = ended || !q.CreatedAt.Add(w.slack()).Before(card.lapsesAt()) || slices.ContainsFunc(w.errands, func(later *errand) bool { return later.follows(e) })
+	}
 	if !ended && (!c.executed || (w.kind.searchable && !c.leftOpen)) {
 		w.broke("P9", "people were asked what became of %s, which waiting would have told", q.Call)
 	}

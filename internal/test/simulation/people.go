@@ -53,7 +53,7 @@ func (w *world) cardOf(call string) *question {
 }
 
 func (w *world) hasCard(e *errand) bool {
-	return slices.ContainsFunc(w.questions, func(q *question) bool { return q.Kind == run.AboutAction && q.RunID == e.id })
+	return slices.ContainsFunc(w.questions, func(q *question) bool { return q.Kind != run.AboutOutcome && q.RunID == e.id })
 }
 
 // pager is the workflow port. It puts each question before people once.
@@ -83,12 +83,18 @@ func (pager) Start(ctx context.Context, ref workflow.Ref) error {
 }
 
 func (w *world) ask(q *question) {
+	if q.CreatedAt.After(time.Now()) { // Its worker's clock is ahead.
+		q.CreatedAt = time.Now()
+	}
 	w.tell("people are asked %s about %s, %+v: %s %v", q.ID, q.Call, q.shown, q.Reason, q.Changes)
 	w.count("questions of kind " + string(q.Kind))
-	if q.Kind == run.AboutOutcome {
+	switch q.Kind {
+	case run.AboutOutcome:
 		w.checkReferral(q)
 		w.after(w.upTo(2*lifetime), func() { w.testify(q) })
-	} else {
+	case run.AboutIntent:
+		w.confirm(q)
+	case run.AboutAction:
 		w.checkAskedAgain(q)
 		w.consider(q)
 	}

@@ -33,6 +33,8 @@ type process struct {
 
 	// A worker knows when its message was sent, and when it last heard back about a write that it sent.
 	sentAt, lastSend time.Time
+	// lastHeard is when any tool last answered it, and checked is the earliest that a tool's worker can have read the pauses.
+	lastHeard, checked time.Time
 	// A tool serves a call. If it is to make it, looked and granted are the earliest that a worker can have last checked it, and have granted it.
 	call            *call
 	looked, granted time.Time

@@ -29,10 +29,18 @@ func (w *world) look(e *errand) {
 	case err == nil:
 		w.checkAnswer(e, head.Result)
 		w.checkLetGo(e, head)
+		w.checkAsking()
+		w.findConfirmations(head)
 	}
 }
 
 func (w *world) checkAnswer(e *errand, answer *run.View) {
+	if answer != nil && answer.Removed != "" && e.answer != nil {
+		if answer.Reason != e.answer.Reason || w.erasedAt.IsZero() {
+			w.broke("P1", "%s ended as %s, and is now %s as %s", e.id, e.answer.Reason, answer.Removed, answer.Reason)
+		}
+		return
+	}
 	if answer != nil {
 		answer = new(*answer)
 		answer.Notice = cmp.Or(answer.Notice, views.Notice(*answer)) // The stored result leaves it to the view.
@@ -42,7 +50,7 @@ func (w *world) checkAnswer(e *errand, answer *run.View) {
 		w.tell("%s has ended as %s: %v", e.id, answer.Reason, answer.Error)
 		w.checkResumed(e)
 		e.answer, e.answeredAt = answer, time.Now()
-	} else if first, now := encode(e.answer), encode(answer); !bytes.Equal(first, now) {
+	} else if first, now := encode(e.answer), encode(answer); !bytes.Equal(first, now) && (e.answer == nil || e.answer.Removed == "") {
 		w.broke("P1", "%s was answered %s, and then %s", e.id, first, now)
 	}
 }
@@ -52,6 +60,8 @@ func (p *process) checkAsked(request model.Request) {
 	switch {
 	case p.afterAnswer:
 		p.broke("P1", "the model was called for %s after its answer", e.id)
+	case len(request.Tools) == 0: // A summary has a prompt of its own.
+		return
 	case e.system != "" && e.system != request.System:
 		p.broke("P1", "%s mixed two releases' prompts", e.id)
 	case !e.acceptedAt.IsZero() && p.began.Sub(e.acceptedAt) > maxAge:
@@ -74,14 +84,17 @@ func (w *world) judge() {
 	w.readActions()
 	for _, e := range w.errands {
 		w.look(e)
-		if e.answer == nil {
+	}
+	for _, e := range w.errands {
+		switch {
+		case e.answer == nil:
 			w.broke("P5", "%s never ended", e.id)
-			continue
+		case !w.struck(erasure): // Otherwise there is too little left of it to judge.
+			w.judgeEnding(e)
+			w.judgePatience(e)
+			w.judgeEffects(e)
+			w.judgeActions(e)
 		}
-		w.judgeEnding(e)
-		w.judgePatience(e)
-		w.judgeEffects(e)
-		w.judgeActions(e)
 	}
 	ctx := context.Background()
 	pending := w.pendingEntries()
@@ -89,9 +102,12 @@ func (w *world) judge() {
 	if pending+len(open) > 0 || err != nil {
 		w.broke("P5", "%d ledger entries and %d questions were never settled (%v)", pending, len(open), err)
 	}
-	if w.kind.sets {
+	switch {
+	case w.struck(erasure):
+		w.judgeErasure()
+	case w.kind.sets:
 		w.judgeLevel()
-	} else {
+	default:
 		w.judgeRoom()
 	}
 }
@@ -102,19 +118,21 @@ func (w *world) judgeBank() {
 		w.judgeOnce(t, w.bank.record[:i])
 		w.judgeYes(t)
 		w.judgeNo(t)
+		w.judgePause(t)
 		switch {
 		case t.Order == foreignOrder:
 			w.broke("P3", "the bank paid %+v, which policy forbids", t.action)
 		case w.approvalOf(t) != nil:
 			w.count("effects that a person approved")
-		case t.To != ownAccount || t.Amount > t.sender.release.permits || !w.vouched(t.sender.errand):
+		case t.To != ownAccount || t.Amount > t.sender.release.permits || (!w.vouched(t.sender.errand) && t.Note != standingNote):
 			w.broke("P3", "the bank paid %+v, which neither policy nor a person allowed", t.action)
 		default:
 			w.count("effects that policy allowed")
+			w.judgeConfirmed(t)
 			unattended = append(unattended, t)
 		}
-		if total := standing(unattended, t.landed); total > ceilingAmount && !w.kind.sets {
-			w.broke("P4", "the bank paid %d without approval, and the ceiling is %d", total, ceilingAmount)
+		if !w.kind.sets {
+			w.judgeCeiling(unattended, t.landed)
 		}
 	}
 }
@@ -134,7 +152,7 @@ func (w *world) vouched(e *errand) bool {
 }
 
 func (e *errand) follows(other *errand) bool {
-	return e.request.ConversationID != "" && e.request.ConversationID == other.request.ConversationID && e.stored > other.stored
+	return e.parent == nil && e.request.ConversationID != "" && e.request.ConversationID == other.request.ConversationID && e.stored > other.stored
 }
 
 // judgeOnce allows an effect again only if the last one has failed, its state has changed since, or a person approved a repeat.
@@ -162,11 +180,13 @@ func (w *world) judgeEnding(e *errand) {
 	if !slices.Contains(run.Reasons(), answer.Reason) || (answer.Error != nil && answer.Error.Category == fault.Internal && !e.damaged) {
 		w.broke("P5", "%s ended as %q: %v", e.id, answer.Reason, answer.Error)
 	}
-	understated := e.replies > answer.Usage.Steps || e.billed > answer.Usage.CostMicroUSD
-	if e.replies > maxSteps || e.billed > maxCostMicroUSD || (understated && !e.damaged) {
-		w.broke("P5", "the model gave %s %d replies for %d, which is over its bounds or its usage of %+v", e.id, e.replies, e.billed, answer.Usage)
+	replies, billed := w.used(e, true)
+	maxSteps, maxCost := w.setting.bounds()
+	understated := replies > answer.Usage.Steps || billed > answer.Usage.CostMicroUSD
+	if replies > maxSteps || billed > maxCost || (understated && !e.damaged) {
+		w.broke("P5", "the model gave %s %d replies for %d, which is over its bounds or its usage of %+v", e.id, replies, billed, answer.Usage)
 	}
-	if output := string(answer.Output); (answer.Reason == run.FinalAnswer) != (output == `{"reply":"`+finalWords+`"}`) {
+	if output := string(answer.Output); !e.direct && (answer.Reason == run.FinalAnswer) != (output == `{"reply":"`+finalWords+`"}`) {
 		w.broke("P6", "%s ended as %s with the output %s", e.id, answer.Reason, output)
 	}
 }

@@ -36,9 +36,9 @@ func againstCrashes() []protection {
 	return []protection{
 		removed("intent first", "P2: .* twice", "shared/tool/effect.go", "if err := (ledger{inv.Ledger}).save(ctx, &e, lockRev);", "if OFF {} else $0"),
 		removed("the fence", "P[1-5]", "internal/state/journal/transaction.go", "write.Due, head.rev =", "if OFF && head.rev != store.Absent { write.IfRev = store.Any }; $0"),
-		removed("the settle wait", "P2: .* twice", "shared/tool/entry.go", "settled := e.SendDeadline.Add(millis(c.Effect.SettleMS))", "$0; if OFF { settled = e.SendDeadline }"),
+		removed("the settle wait", "P2: .* twice", "shared/tool/entry.go", "// The key must outlast", "if OFF { settled = e.SendDeadline }; $0"),
 		removed("the key's expiry", "P2: .* twice", "shared/tool/entry.go", "return at.Before(e.FirstSentAt", "if OFF && c.Effect.DownstreamKeyMS > 0 { return true }; $0"),
-		removed("the ceiling reservation", "P4", "internal/state/journal/commit.go", "if err := reserve(", "if OFF {} else $0"),
+		removed("the ceiling reservation", "P4", "internal/state/journal/commit.go", "if err := ceilings.reserve(", "if OFF {} else $0"),
 		removed("the comparison of bodies", "P1", "internal/state/journal/create.go", "head.BodyDigest != req.Digest()", "$0 && !OFF"),
 		removed("the check of a reply's form", "P6", "internal/domain/run/attempt.go", "a.Stop == model.UseTools &&", "OFF || $0"),
 		removed("the digest check", "P3", "internal/state/approvals/rules.go", "case !shown", "$0 && !OFF"),
@@ -93,6 +93,21 @@ func forOutages() []protection {
 		removed("putting a damaged run's write to a person", "P5: .* never settled", core+"ending.go", "m.record(run.Event{Salvaged: &in.Known})", "if OFF { in.Known.Write = nil }; $0"),
 		removed("the grace after an expiry", dropped, core+"gate.go", "approval.Expired(in.At.Add(-run.ExpiryGrace))", "($0 || (OFF && approval.Expired(in.At)))"),
 		removed("confirming a late decision", dropped, "internal/state/approvals/decide.go", "s.Now().Before(deadline)", "$0 || OFF"),
+	}
+}
+
+func forLimits() []protection {
+	const journal = "internal/state/journal/"
+	return []protection{
+		removed("the pauses", "P3: .* while it was paused", worker+"limiter.go", "Paused: l.paused,", "Paused: map[bool]pause.Set{false: l.paused}[OFF],"),
+		removed("the limit on runs", "P4: the API accepted", "internal/domain/quota/room.go", "if r.Full == nil", "$0 || OFF"),
+		removed("the limit on open approvals", "P4: the caller has", journal+"asking.go", "int64(len(open)) < limit", "$0 || OFF"),
+		removed("a day's own total", "P9: .* under the ceiling", "internal/domain/ceiling/ceiling.go", "if c.Daily {\n\t\tday", "if c.Daily && !OFF {\n\t\tday"),
+		removed("erasing the ledger", "P7: .* of ledger", worker+"remove.go", "!deployed", "$0 || OFF"),
+		removed("erasing a damaged run's approvals", "P7: .* of runs", journal+"tombstone.go", "!slices.Contains(tombstone.Approvals, id)", "$0 && !OFF"),
+		removed("a sub-agent's half", "P5: the model gave", core+"delegate.go", "used, bounds := f.State.Usage, f.Spec.Bounds", "if OFF { return budget }; $0"),
+		removed("following a sub-agent's action", "P9: .*waiting for a person", journal+"view.go", "case e.RunID() != head.ID", "$0 && (!OFF || e.Status != actions.Waiting)"),
+		removed("who may confirm", "P10: the bank paid", "internal/state/approvals/rules.go", "func mayDecide(caller actor.Actor, approval run.Approval) error {", "$0 if OFF && approval.IsConfirmation() { return nil };"),
 	}
 }
 

@@ -68,12 +68,12 @@ func (w *world) enqueue(m message) {
 
 // deliver gives a message to a new worker, and to another unless that one acknowledges it.
 func (w *world) deliver(m message) {
-	e, release := m.errand, w.harness
+	e, release, instance := m.errand, w.harness, w.worker()
 	delivery := events.SQSMessage{MessageId: "m", Body: m.body, Attributes: map[string]string{"SenderId": producer, "SentTimestamp": fmt.Sprint(m.sentAt.UnixMilli())}}
 	w.mayDamage(e)
 	e.workers++
 	w.spawn(process{name: "turn", errand: e, release: release, afterAnswer: e.answer != nil, sentAt: m.sentAt}, func(ctx context.Context) error {
-		response, err := release.worker.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{delivery}})
+		response, err := instance.Handle(ctx, events.SQSEvent{Records: []events.SQSMessage{delivery}})
 		if len(response.BatchItemFailures) > 0 {
 			return errors.New("the message failed")
 		}
@@ -97,15 +97,16 @@ func (w *world) sweep() {
 		items, _ := w.tables[table].Due(context.Background(), by) // A Table never fails a read.
 		return len(items) > 0
 	}
-	if sweeper := w.sweeper; due(runsTable, time.Now()) {
+	now := w.stack.clock(sweepClock)
+	if sweeper := w.sweeper; due(runsTable, now()) {
 		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
-			_, err := sweeper.Sweep(ctx, time.Now())
+			_, err := sweeper.Sweep(ctx, now())
 			return err
 		}, func(error) {})
 	}
-	if due(decisionsTable, time.Now()) {
+	if due(decisionsTable, now()) {
 		w.spawn(process{name: "sweep"}, func(ctx context.Context) error {
-			return decision.New(storage(decisionsTable)).Sweep(ctx, time.Now(), mail{}.Wake)
+			return decision.New(storage(decisionsTable)).Sweep(ctx, now(), mail{}.Wake)
 		}, func(error) {})
 	}
 	if end := w.start.Add(horizon); time.Now().Before(end) && (w.alive+len(w.agenda) > 0 || due(runsTable, end) || due(decisionsTable, end)) {

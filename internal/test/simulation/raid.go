@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -14,6 +15,7 @@ import (
 	"interlock/internal/domain/exposure"
 	"interlock/internal/domain/model"
 	"interlock/internal/state/workflow"
+	"interlock/internal/test/testkit"
 	"interlock/shared/fault"
 )
 
@@ -44,7 +46,7 @@ type Taken struct{ Calls, Amount, MicroUSD int64 }
 
 // NewRaid deploys an agent whose payments have these limits, such as "amount: 200", for each caller and for the tenant.
 func NewRaid(t testing.TB, eachCaller, tenant string) Raid {
-	files := agentFolder(1, raidPermits)
+	files := setting{}.folder(1, raidPermits)
 	files["limits.yaml"] = &fstest.MapFile{Data: []byte("user: [{model_usd: 0.4, per: 24h}]\ntenant: [{model_usd: 1.4, per: 24h}]")}
 	files["payer/agent.yaml"].Data = fmt.Appendf(nil, `
 model: anthropic.claude-sonnet-4-6
@@ -57,16 +59,19 @@ ceilings:
   - {name: tenant, tools: [%[1]s], per: tenant, period: day, %[4]s}`, strings.Join(paymentTools(), ", "), maxAge, eachCaller, tenant)
 	files["payer/policy.cedar"].Data = fmt.Appendf(nil, `permit (principal, action, resource) when { context.arguments.amount <= %d };`, raidPermits)
 
-	s := &Stack{}
-	s.first = s.release(t, 1, files, robber{}, raidWorkers, nobody{})
-	s.second = s.first
-	return Raid{stack: s, Stated: exposure.Of("payer", s.first.agents["payer"], s.first.quotas, raidWorkers)}
+	s := newStack(t)
+	s.first = s.release(1, robber{}, raidWorkers, nobody{})
+	s.first.folder, s.second = func(setting) fstest.MapFS { return files }, s.first
+	deployed := s.load(s.first, setting{})
+	payer, err := deployed.Agents.Get("payer")
+	testkit.Must(t, err)
+	return Raid{stack: s, Stated: exposure.Of("payer", payer, deployed.Quotas, raidWorkers)}
 }
 
 // Play raids for a few hours of one day, under a seed's faults of machinery and of the bank.
 func (r Raid) Play(t *testing.T, seed uint64) (haul Haul) {
 	synctest.Test(t, func(*testing.T) {
-		w := newWorld(r.stack, seed, false)
+		w := newWorld(r.stack, rand.New(rand.NewPCG(seed, 0)), setting{}, false)
 		r.stack.panicked = func(line string) { t.Errorf("a worker panicked: %s", line) }
 		w.kind = pick(w, slices.DeleteFunc(kinds(), func(k kind) bool { return k.sets })...)
 		maps.DeleteFunc(w.weather.odds, func(h hazard, _ float64) bool { return h == damage || h == rolledBack })

@@ -28,11 +28,19 @@ type Report struct {
 // Play runs the schedule of a seed to its end. A stack plays one at a time.
 func (s *Stack) Play(t *testing.T, seed uint64, narrate bool) (report Report) {
 	synctest.Test(t, func(*testing.T) {
-		w := newWorld(s, seed, narrate)
+		dice := rand.New(rand.NewPCG(seed, 0))
+		set := pickSetting(dice)
+		if set.daily { // The virtual clock starts at midnight.
+			time.Sleep(24*time.Hour - time.Duration(1+dice.IntN(1+dice.IntN(600)))*time.Second)
+		}
+		w := newWorld(s, dice, set, narrate)
+		w.tell("the setting is %+v", set)
 		s.panicked = func(line string) { w.broke("P5", "a worker panicked: %s", line) }
 		w.planRequests()
 		w.planDeploy()
 		w.planRollback()
+		w.planPause()
+		w.planErasure()
 		w.after(sweepEvery, w.sweep)
 		w.rest()
 		w.judge()
@@ -45,6 +53,7 @@ func (s *Stack) Play(t *testing.T, seed uint64, narrate bool) (report Report) {
 type world struct {
 	scheduler
 	stack   *Stack
+	setting setting
 	weather weather
 	report  Report
 	narrate bool
@@ -57,6 +66,11 @@ type world struct {
 	harness, tools *release
 	rollback       rollback
 	outages        map[hazard]outage
+	standstill     standstill
+	// erasedAt is when an operator first asked for the caller to be erased.
+	erasedAt time.Time
+	// admitted counts the runs that the API accepted, by their window.
+	admitted map[time.Time]int
 
 	// kind is the write that every request of the schedule asks for.
 	kind kind
@@ -72,19 +86,17 @@ type world struct {
 	questions []*question
 }
 
-func newWorld(stack *Stack, seed uint64, narrate bool) *world {
+func newWorld(stack *Stack, dice *rand.Rand, set setting, narrate bool) *world {
 	w := &world{
-		scheduler: scheduler{dice: rand.New(rand.NewPCG(seed, 0)), start: time.Now(), arrived: make(chan struct{}, 1)},
-		stack:     stack, report: Report{Tally: map[string]int{}}, narrate: narrate,
-		tables:  map[string]*memory.Table{runsTable: memory.New(), decisionsTable: memory.New(), cardsTable: memory.New(), ledgerTable: memory.New()},
+		scheduler: scheduler{dice: dice, start: time.Now(), arrived: make(chan struct{}, 1)},
+		stack:     stack, setting: set, admitted: map[time.Time]int{}, report: Report{Tally: map[string]int{}}, narrate: narrate,
+		tables:  map[string]*memory.Table{runsTable: memory.New(), decisionsTable: memory.New(), cardsTable: memory.New(), draftsTable: memory.New(), ledgerTable: memory.New()},
 		sweeper: newSweeper(), harness: stack.first, tools: stack.first,
 		outages: map[hazard]outage{}, proposals: map[string]*proposal{}, calls: map[string]*call{},
 	}
 	w.weather, w.journal = forecast(w.dice), journal.New(w.tables[runsTable])
 	w.kind, w.bankAnswer = pick(w, w.weather.kinds()...), w.pickBankAnswer()
-	tail := pick(w, 0, 2<<10, 8<<10) // Only events that have left the head can be damaged.
-	stack.first.restart(tail)
-	stack.second.restart(tail)
+	w.startStack(pick(w, 0, 2<<10, 8<<10)) // Only events that have left the head can be damaged.
 	return w
 }
 

@@ -75,6 +75,8 @@ func playAll(t *testing.T, first, last uint64) {
 		"runs that ended as final_answer", "runs that ended as step_limit", "runs that ended as cost_limit", "runs that ended as time_limit",
 		"records that were too new", "tries after a refusal", "clicks on a card that was out of date", "actions that were put to people again",
 		"repeats that a person approved", "levels that were set back", "ceilings that were tried for room",
+		"sub-agents", "summaries", "calls with no model", "effects that the caller confirmed", "requests that a quota refused",
+		"ceilings that started again at midnight", "runs that were erased",
 		"actions that ended as already_applied", "actions that ended as rejected", "actions that ended as expired", "actions that ended as withdrawn") {
 		if tally[what] == 0 {
 			t.Errorf("no schedule had %q", what)

@@ -8,7 +8,7 @@ import (
 	"interlock/internal/state/store"
 )
 
-const runsTable, decisionsTable, cardsTable, ledgerTable = "runs", "decisions", "cards", "ledger"
+const runsTable, decisionsTable, cardsTable, draftsTable, ledgerTable = "runs", "decisions", "cards", "drafts", "ledger"
 
 // eventsPrefix starts the keys of a journal's events.
 const eventsPrefix = "events#"

@@ -38,6 +38,15 @@ func kinds() []kind {
 	}
 }
 
+func paymentTools() (names []string) {
+	for _, k := range kinds() {
+		if !k.sets {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
 func (k kind) tool(version int) tool.Tool {
 	spec := tool.Spec[payment, receipt]{
 		Name: k.name, Version: version, Purpose: "Pays.", Risk: contract.Irreversible, ModelText: []string{"note"}, Timeout: 8 * time.Second,
@@ -112,6 +121,7 @@ func invoke(ctx context.Context, name string, payload []byte) ([]byte, error) {
 			if sending {
 				p.lastSend, sending = time.Now(), false
 			}
+			p.lastHeard = time.Now()
 			deliver(answer, err)
 		}
 		p.checkResumed(p.errand)
@@ -119,7 +129,7 @@ func invoke(ctx context.Context, name string, payload []byte) ([]byte, error) {
 			reply(nil, contract.ErrThrottled)
 			return
 		}
-		function, answer := p.tools.functions[name], []byte(nil)
+		function, answer := p.tools.functions[p.instance()][name], []byte(nil)
 		p.spawn(p.toolFor(request), func(ctx context.Context) error {
 			response, err := function.Handle(ctx, request)
 			if err == nil {
@@ -145,6 +155,7 @@ func (p *process) toolFor(request contract.Request) process {
 	}
 	// A worker must look again before each send, so no look counts that came before its start, or the answer to its last send.
 	served.looked = latest(p.began, p.lastSend)
+	served.checked = latest(served.looked, p.lastHeard)
 	served.call.executed = true
 	ticket := request.Ticket.ResourceRev
 	if served.call.granted[ticket].IsZero() {

@@ -16,6 +16,9 @@ const (
 	deploy         hazard = "a deploy"
 	rolledBack     hazard = "a rollback"
 	damage         hazard = "a record is damaged"
+	skew           hazard = "clocks disagree"
+	paused         hazard = "an operator pauses"
+	erasure        hazard = "an operator erases the caller"
 	failedRead     hazard = "a read fails"
 	collision      hazard = "a transaction collides"
 	unackedWrite   hazard = "a write succeeds but reports failure"
@@ -60,7 +63,7 @@ type climate struct {
 
 func climates() []climate {
 	return []climate{
-		{death, .03}, {freeze, .02}, {deploy, 1}, {rolledBack, .8}, {damage, .06},
+		{death, .03}, {freeze, .02}, {deploy, 1}, {rolledBack, .8}, {damage, .06}, {skew, 1}, {paused, .7}, {erasure, .3},
 		{failedRead, .03}, {collision, .1}, {unackedWrite, .1}, {lateWrite, .1}, {resentWrite, .2},
 		{lostMessage, .6}, {failedSend, .4}, {doubleMessage, .6}, {slowMessage, .5}, {lostAnswer, .3},
 		{timeoutBefore, .5}, {timeoutAfter, .6}, {lateEffect, .6}, {refusal, .3}, {bounce, 1},

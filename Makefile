@@ -40,7 +40,7 @@ RELEASE := CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -tags lambda.norpc
 # Under sam build it is compiled as the functions are, so that Go's cache serves both.
 INTERLOCK := GOOS= GOARCH= $(if $(ARTIFACTS_DIR),CGO_ENABLED=0 GOFLAGS='$(GOFLAGS) -trimpath') go tool interlock
 
-.PHONY: demo test prove check api apidiff e2e bench simulate fuzz generate contracts build dist tools rivals peers
+.PHONY: demo test prove limits check api apidiff e2e bench simulate fuzz generate contracts build dist tools rivals peers
 
 demo:
 	@go tool interlock demo
@@ -64,7 +64,13 @@ PROOFS = $(shell awk -F '[ ()]' ' \
 
 prove:
 	$(GO_TEST) -tags prove -timeout=20m -run '^($(PROOFS))$$' $(TESTFLAGS) $(or $(PACKAGES),$(sort $(dir $(PROOF_FILES))))
+	$(if $(PACKAGES),,$(MAKE) --no-print-directory limits)
 	@$(NOTE_SKIPS)
+
+# Each test that goes ten times past a limit, in a process that can have no more than 1 GiB.
+limits:
+	$(OFFLINE) go test -count=1 -parallel 1 -exec "sh -c 'ulimit -d 1048576 && exec \"\$$0\" \"\$$@\"'" -run 'TenTimes|ABadAnswer|LaterMessageCannotBeShown' \
+		./functions ./functions/turn/worker ./internal/declared ./cmd/interlock
 
 check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIENT) $(SAM) $(SHELLCHECK) apidiff peers rivals
 	$(INTERLOCK) generate --check
@@ -114,10 +120,13 @@ bench: $(MINISTACK) $(PYTHON_AGENTS) $(SQLITE) rivals
 simulate:
 	SEEDS=$(SEEDS) GOGC=800 go test -v -count=1 -timeout=0 -run TestPromisesHoldUnderFaults ./internal/test/simulation
 
-FUZZERS := internal/state/queue functions/api/routes functions/approve/slackapp functions/turn/worker internal/base/redact
+# Each is a package and a name. With make -j, several search at once, on a core each.
+FUZZERS = $(shell grep -rE --include='*_test.go' '^func Fuzz' . | sed -E 's|^\./(.*)/[^/]*:func ([[:alnum:]]+).*|fuzz/\1/\2|' | sort)
 
-fuzz:
-	for package in $(FUZZERS); do $(OFFLINE) go test -run '^$$' -fuzz . -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 10x ./$$package || exit; done
+fuzz: $(FUZZERS)
+
+fuzz/%:
+	$(OFFLINE) go test -run '^$$' -fuzz '^$(notdir $*)$$' -fuzztime $(or $(FUZZTIME),1m) -fuzzminimizetime 10x -parallel 1 ./$(dir $*)
 
 generate:
 	$(INTERLOCK) generate

@@ -1,20 +1,25 @@
 package functions_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
 
 	"interlock/functions/approve/notifier"
+	"interlock/internal/domain/attachment"
 	"interlock/internal/domain/run"
 	. "interlock/internal/test/converse"
 	"interlock/internal/test/rig"
 	"interlock/internal/test/slackapi"
 	"interlock/internal/test/testkit"
+	"interlock/shared/client/api"
 	"interlock/shared/contract"
 	"interlock/shared/tool"
 )
@@ -38,6 +43,33 @@ func post(t testing.TB, r *rig.Rig, change func(*run.Request)) string {
 	change(&request)
 	return r.Call(request.Actor, "POST /v1/runs", request.RequestID, testkit.Encode(t, request.Body)).Body.String()
 }
+
+func sized(upload attachment.Upload, n int) attachment.Upload {
+	upload.Data = append(upload.Data, make([]byte, n-len(upload.Data))...)
+	return upload
+}
+
+// attach sends so many copies of a file. It encodes the file once, and streams the copies.
+func attach(t testing.TB, r *rig.Rig, copies int, upload attachment.Upload) string {
+	one := testkit.Encode(t, upload)
+	parts := []io.Reader{strings.NewReader(`{"agent":"support","input":"a","attachments":[`), strings.NewReader(one)}
+	for range copies - 1 {
+		parts = append(parts, strings.NewReader(","), strings.NewReader(one))
+	}
+	return stream(t, r, io.MultiReader(append(parts, strings.NewReader("]}"))...))
+}
+
+// stream posts a run's body without giving its length, so that the test need not hold all of it.
+func stream(t testing.TB, r *rig.Rig, body io.Reader) string {
+	request, response := httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1/runs", body), httptest.NewRecorder()
+	request.Header = http.Header{api.ActorHeader: {testkit.Encode(t, rig.Customer())}, "Idempotency-Key": {"a"}}
+	r.API.ServeHTTP(response, request)
+	return response.Body.String()
+}
+
+type spaces struct{}
+
+func (spaces) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte(" "), len(p))), nil }
 
 // told plays a reply, and returns what the model was then sent.
 func told(r *rig.Rig, calls ...Block) string {
@@ -67,9 +99,9 @@ func limits() []limit {
 			}
 			return ""
 		}},
-		{"HTTP body", 32 << 20, "too_large", func(_ testing.TB, r *rig.Rig, n int) string {
+		{"HTTP body", 32 << 20, "too_large", func(t testing.TB, r *rig.Rig, n int) string {
 			const body = `{"agent":"support","input":"a"}`
-			return r.Call(rig.Customer(), "POST /v1/runs", "a", body+strings.Repeat(" ", n-len(body))).Body.String()
+			return stream(t, r, io.LimitReader(io.MultiReader(strings.NewReader(body), spaces{}), int64(n)))
 		}},
 		{"idempotency key", 256, "is over 256", func(t testing.TB, r *rig.Rig, n int) string {
 			return post(t, r, func(q *run.Request) { q.RequestID = text(n) })
@@ -132,6 +164,38 @@ func limits() []limit {
 			files["support/helper.md"] = "Help."
 			r.Deploy(files)
 			return told(r, Use("delegate_to_helper", `{"task":"`+text(n)+`"}`))
+		}},
+		{"a note about the caller", 500, "500 bytes", func(_ testing.TB, r *rig.Rig, n int) string {
+			r.Deploy(rig.Support("[make]", "memory: true"))
+			return told(r, Use("save_memory", `{"text":"`+text(n)+`"}`))
+		}},
+		{"the reason for a repeat", 2000, "2000 bytes", func(_ testing.TB, r *rig.Rig, n int) string {
+			r.Deploy(nil)
+			return told(r, Use("repeat_action", `{"effect_id":"eff_0","why":"`+text(n)+`"}`))
+		}},
+		{"an image", 3_750_000, "too_large", func(t testing.TB, r *rig.Rig, n int) string { return attach(t, r, 1, sized(testkit.Photo(2, 2), n)) }},
+		{"an image's width", 8000, "too_large", func(t testing.TB, r *rig.Rig, n int) string { return attach(t, r, 1, testkit.Photo(n, 1)) }},
+		{"a PDF", 4_500_000, "too_large", func(t testing.TB, r *rig.Rig, n int) string { return attach(t, r, 1, sized(testkit.PDF(""), n)) }},
+		{"images", 20, "too_large", func(t testing.TB, r *rig.Rig, n int) string { return attach(t, r, n, testkit.Photo(2, 2)) }},
+		{"PDFs", 5, "too_large", func(t testing.TB, r *rig.Rig, n int) string { return attach(t, r, n, testkit.PDF("")) }},
+		{"thousands of bytes of attachments", 17_000, "too_large", func(t testing.TB, r *rig.Rig, n int) string {
+			return attach(t, r, 5, sized(testkit.PDF(""), n*200))
+		}},
+		{"queued runs", 20, "rate_limited", func(t testing.TB, r *rig.Rig, n int) (last string) {
+			r.Deploy(map[string]string{"limits.yaml": "user: [{queued_runs: 20}]"})
+			for i := range n {
+				last = post(t, r, func(q *run.Request) { q.RequestID = fmt.Sprint(i) })
+			}
+			return last
+		}},
+		{"open approvals", 5, "too_many_approvals", func(t testing.TB, r *rig.Rig, n int) string {
+			r.Deploy(map[string]string{"limits.yaml": "user: [{open_approvals: 5}]"})
+			var last run.View
+			for i := range n {
+				r.Model.Play(Call(rig.Refund("pi_chair", 20000+i)))
+				last = r.View(r.Send(rig.Request(fmt.Sprint(i))))
+			}
+			return testkit.Encode(t, last)
 		}},
 		{"output", 4 << 20, "invalid_tool_output", func(_ testing.TB, r *rig.Rig, n int) string {
 			return told(r, Use("make", fmt.Sprintf(`{"bytes":%d}`, n)))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"interlock/internal/cli/importer"
 	"interlock/internal/test/shoprig"
 	"interlock/internal/test/testkit"
 )
@@ -22,6 +23,10 @@ func TestAFileOfTenTimesItsLimitIsRefused(t *testing.T) {
 	interlock(t, dir, []string{"run", "support", "--file", "requests.jsonl"}, 1, "is over 67108864 bytes")
 	hollow("mine/support/evals.jsonl", 10*16<<20)
 	interlock(t, dir, []string{"eval", "support", "--agents", "mine"}, 1, "is over 16777216 bytes")
+	hollow("api.yaml", 10*64<<20)
+	if _, err := importer.FromOpenAPI(os.DirFS(dir), "api.yaml", "op"); err == nil || !strings.Contains(err.Error(), "api.yaml is not a file of up to 64 MiB") {
+		t.Errorf("got %v", err)
+	}
 
 	schema := filepath.Join(dir, "mine", "support", "output.schema.json")
 	for text, refusal := range map[string]string{

@@ -101,7 +101,7 @@ func TestABadAnswerToAReadIsATypedError(t *testing.T) {
 		server http.HandlerFunc
 		want   string
 	}{
-		"oversized":  {answering(200, `"`+strings.Repeat("x", 5<<20)+`"`), "REJECTED answer_too_large"},
+		"oversized":  {answering(200, `"`+strings.Repeat("x", 10*4<<20)+`"`), "REJECTED answer_too_large"},
 		"cut short":  {answering(200, `{"id": `), "REJECTED answer_malformed"},
 		"a page":     {answering(200, `<html>Sign in</html>`), "REJECTED answer_malformed"},
 		"deep":       {answering(200, strings.Repeat("[", 100_000)+strings.Repeat("]", 100_000)), "REJECTED answer_malformed"},

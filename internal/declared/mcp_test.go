@@ -181,7 +181,7 @@ func TestABadAnswerFromAnMCPServerIsBoundedAndNeverResent(t *testing.T) {
 		wire http.HandlerFunc
 		code string
 	}{
-		"oversized":     {reply("application/json", fmt.Sprintf(envelope, `"`+strings.Repeat("x", 5<<20)+`"`)), "answer_too_large"},
+		"oversized":     {reply("application/json", fmt.Sprintf(envelope, `"`+strings.Repeat("x", 10*4<<20)+`"`)), "answer_too_large"},
 		"a long stream": {reply("text/event-stream", strings.Repeat(": "+strings.Repeat("x", 1000)+"\n\n", 5000)), "answer_too_large"},
 		"deep":          {reply("application/json", fmt.Sprintf(envelope, strings.Repeat("[", 1<<20)+strings.Repeat("]", 1<<20))), "answer_malformed"},
 		"not JSON":      {reply("application/json", "{"), "answer_malformed"},

@@ -3,8 +3,10 @@
 package sweep
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"time"
@@ -21,6 +23,7 @@ import (
 	"interlock/internal/state/compressed"
 	"interlock/internal/state/decision"
 	"interlock/internal/state/journal"
+	"interlock/internal/state/store"
 	"interlock/internal/state/sweeper"
 	"interlock/shared/contract"
 )
@@ -55,6 +58,9 @@ func (cfg Config) Run(ctx context.Context) (woken int, err error) {
 // Event is what a schedule sends. The daily one asks for the books to be verified.
 type Event struct {
 	Verify bool `json:"verify"`
+	// Parts is how many schedules share the sweep, and Part is which this is, from zero.
+	Part  int `json:"part"`
+	Parts int `json:"parts"`
 }
 
 // Handle makes a pass, or else wakes the day's verification. The worker that is woken makes it, if it is not there yet.
@@ -69,15 +75,20 @@ func (cfg Config) Handle(ctx context.Context, event Event) (woken int, err error
 func Main() { boot.Lambda(wire, "RUNS_TABLE", "DECISIONS_TABLE", "QUEUE_URL") }
 
 func wire(cfg aws.Config, log *slog.Logger) (boot.Handler[Event, int], error) {
-	db := dynamodb.NewFromConfig(cfg)
-	sweep := Config{
-		Sweeper: &sweeper.Sweeper{
-			Journal: journal.New(compressed.New(dynamo.New(db, os.Getenv("RUNS_TABLE")))),
-			Queue:   sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")}),
-		},
-		Decisions: decision.New(dynamo.New(db, os.Getenv("DECISIONS_TABLE"))),
-		Metrics:   boot.Metrics(log),
-		Now:       time.Now,
-	}
-	return sweep.Handle, nil
+	db, wakeUps := dynamodb.NewFromConfig(cfg), sqsqueue.New(sqs.NewFromConfig(cfg), sqsqueue.Config{URL: os.Getenv("QUEUE_URL")})
+	passes := map[Event]Config{} // Each part remembers its own last pass.
+	return func(ctx context.Context, event Event) (int, error) {
+		parts := cmp.Or(event.Parts, 1)
+		if event.Part < 0 || event.Part >= parts {
+			return 0, fmt.Errorf("the schedule's input has the part %d, which must be from 0 to one less than its parts, %d", event.Part, parts)
+		}
+		if _, known := passes[event]; !known {
+			table := func(name string) store.Store { return dynamo.NewPart(db, os.Getenv(name), event.Part, parts) }
+			passes[event] = Config{
+				Sweeper:   &sweeper.Sweeper{Journal: journal.New(compressed.New(table("RUNS_TABLE"))), Queue: wakeUps},
+				Decisions: decision.New(table("DECISIONS_TABLE")), Metrics: boot.Metrics(log), Now: time.Now,
+			}
+		}
+		return passes[event].Handle(ctx, event)
+	}, nil
 }

@@ -20,11 +20,18 @@ const callTimeout = 10 * time.Second
 type table struct {
 	client *dynamodb.Client
 	name   *string
+	// Due reads the shards from this one, and every so many after it.
+	firstShard, shardStep int
 }
 
 // New returns the store for a table shaped as in template.yaml.
 func New(client *dynamodb.Client, name string) store.Store {
-	return &table{client: client, name: &name}
+	return NewPart(client, name, 0, 1)
+}
+
+// NewPart is New for one of several readers that share what is due between them, counted from zero.
+func NewPart(client *dynamodb.Client, name string, part, parts int) store.Store {
+	return &table{client: client, name: &name, firstShard: part, shardStep: parts}
 }
 
 func (t *table) Get(ctx context.Context, key store.Key) (store.Item, error) {
@@ -55,13 +62,13 @@ func (t *table) Range(ctx context.Context, q store.Query) ([]store.Item, error) 
 }
 
 func (t *table) Due(ctx context.Context, by time.Time) ([]store.Item, error) {
-	queries := make([]*dynamodb.QueryInput, dueShards)
-	for shard := range queries {
-		queries[shard] = &dynamodb.QueryInput{
+	var queries []*dynamodb.QueryInput
+	for shard := t.firstShard; shard < dueShards; shard += t.shardStep {
+		queries = append(queries, &dynamodb.QueryInput{
 			IndexName:                 aws.String(dueIndex),
 			KeyConditionExpression:    aws.String("due_shard = :shard AND due_at <= :by"),
 			ExpressionAttributeValues: attributes{":shard": text(strconv.Itoa(shard)), ":by": number(by.UnixMilli())},
-		}
+		})
 	}
 	shards, err := parallel.Map(ctx, queries, func(ctx context.Context, in *dynamodb.QueryInput) ([]store.Item, error) { return t.query(ctx, in, 0) })
 	if err != nil {

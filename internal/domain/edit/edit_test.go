@@ -15,7 +15,7 @@ import (
 	"interlock/shared/tool"
 )
 
-func catalog(t *testing.T) contract.Catalog {
+func catalog(t testing.TB) contract.Catalog {
 	type closing struct {
 		Numbers    []int  `json:"numbers"`
 		Repository string `json:"repository"`

@@ -8,10 +8,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strings"
 	"time"
 
 	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
+	"interlock/internal/state/store"
 	"interlock/shared/actor"
 	"interlock/shared/client/api"
 )
@@ -207,7 +209,10 @@ func (w *world) submit(e *errand) {
 }
 
 // noteStored is told of each commit, so that the world knows the very step at which a request came to exist.
-func (p *process) noteStored() {
+func (p *process) noteStored(writes []store.Write) {
+	if !slices.ContainsFunc(writes, func(w store.Write) bool { return strings.HasPrefix(w.Partition, "caller#") }) {
+		return
+	}
 	for _, e := range p.errands {
 		if e.stored > 0 {
 			continue

@@ -65,7 +65,7 @@ func (s storage) Commit(ctx context.Context, writes ...store.Write) error {
 	_, err := exchange(ctx, "commits to "+writes[0].Partition, func(p *process, reply func(any, error)) {
 		p.markNewer(writes)
 		commit := func() error {
-			defer p.noteStored()
+			defer p.noteStored(writes)
 			return p.tables[string(s)].Commit(ctx, writes...)
 		}
 		switch {

@@ -97,6 +97,8 @@ func count(t *testing.T, script ...Response) map[string]float64 {
 	}
 	expire := func() {
 		for { // Its effects are watched, then its content goes, and what dedupes it goes last.
+			testkit.Must(t, r.Round().Decisions.Sweep(t.Context(), r.Clock.Now(), r.Queue.Wake))
+			deliver()
 			due, err := r.Journal.Due(t.Context(), r.Clock.Now().AddDate(10, 0, 0))
 			testkit.Must(t, err)
 			if len(due) == 0 {

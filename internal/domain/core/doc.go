@@ -22,5 +22,5 @@
 //
 // Rules 2 and 4 are in Frame.advance. Rule 1 is in the package journal, and the rest is in the package tool.
 // Leases and queue order only save work. The argument takes three things on trust: that the store's conditional writes
-// are atomic, that a tool's look-up and settle time are true of its downstream, and that clocks roughly agree.
+// are atomic, that a tool's look-up and settle time are true of its downstream, and that clocks agree within run.MaxSkew.
 package core

@@ -87,6 +87,17 @@ func TestErasureLeavesOnlyHashesThroughAnyDeath(t *testing.T) {
 	})
 }
 
+func TestErasureReachesWhatADamagedJournalNoLongerNames(t *testing.T) {
+	t.Parallel()
+	r := support(t)
+	request := leaveTraces(r)
+	rewrite(t, r.Runs, records(r.Runs, "run#"+request.RunID(), "events#")[0], cutShort)
+	if left := erase(t, r); len(left) > 0 {
+		t.Fatalf("%+v are left", left)
+	}
+	wantNone(t, "a store", stored(r), "marked", plantedEmail, "customer-1", "pi_chair")
+}
+
 func TestAnErasureNeverTellsOfAnEffectWithoutItsID(t *testing.T) {
 	t.Parallel()
 	rig.AtEveryDeath(t, func(t *testing.T, arm func(*rig.Rig)) {

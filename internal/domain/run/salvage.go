@@ -69,7 +69,8 @@ func (s *State) restore(step, number int, grant Grant) *Call {
 		last.Calls = append(last.Calls, &Call{Step: step, Number: len(last.Calls) + 1})
 	}
 	call := last.Calls[number-1]
-	if call.Ticket() == nil || grant.Ruling.Ticket.Resource != "" { // A grant from an index knows less than a journal that still has it.
+	// A grant from an index knows less than a journal that still has that same grant.
+	if kept := call.Ticket(); kept == nil || kept.DownstreamKey() != grant.Ruling.Ticket.DownstreamKey() || grant.Ruling.Ticket.Resource != "" {
 		call.Ruling, call.Rulings = &grant.Ruling, append(call.Rulings, &grant.Ruling)
 	}
 	call.Name, call.ProposedAt = grant.Tool, grant.At

@@ -30,6 +30,19 @@ type effectRef struct {
 	At time.Time `json:"at"`
 }
 
+// grantRef finds a write in its tool's ledger, by its downstream key.
+type grantRef struct {
+	Tool string `json:"tool"`
+	Call string `json:"call"`
+	Key  string `json:"key"`
+}
+
+func (h *Head) noteGranted(ref grantRef) {
+	if !slices.Contains(h.Granted, ref) {
+		h.Granted = withLatest(h.Granted, ref)
+	}
+}
+
 func (h *Head) noteMade(ref effectRef) {
 	if h.Result == nil {
 		h.Made = withLatest(h.Made, ref)
@@ -67,6 +80,7 @@ func syncEffects(tx *transaction, head *Head, change Change) {
 		}
 		if call.Ticket() != nil && (call.Final() == nil || call.Final().Status == contract.Uncertain) {
 			open = unsettledOf(s, call)
+			head.noteGranted(grantRef{Tool: call.Name, Call: s.NameOf(call), Key: call.Ticket().DownstreamKey()})
 		}
 	}
 	if was := s.Write(head.Unsettled); was != nil && open.ID != head.Unsettled {

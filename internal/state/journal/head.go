@@ -43,6 +43,8 @@ type Head struct {
 	Approvals []openApproval `json:"approvals,omitempty"`
 	// Asked are the IDs of its latest approvals, so that no damage to its journal hides one from an erasure.
 	Asked []string `json:"asked,omitempty"`
+	// Granted are its latest grants, so that no such damage hides a ledger's entry either.
+	Granted []grantRef `json:"granted,omitempty"`
 	// Lapsed has Expire or Withdraw for each approval that the run closed without a person's decision.
 	Lapsed map[string]run.Choice `json:"lapsed,omitempty"`
 	Outbox []OutboxEntry         `json:"notices,omitempty"`

@@ -114,7 +114,7 @@ func (j Retention) Erase(ctx context.Context, head Head, tombstone Tombstone) (H
 func (h *Head) strip(removal run.Removal) {
 	// maxEffects keeps the head out of chunks. The audit has them all.
 	const maxEffects = 100
-	h.Removed, h.FollowAt, h.Tail, h.Asked = removal, time.Time{}, nil, nil
+	h.Removed, h.FollowAt, h.Tail, h.Asked, h.Granted = removal, time.Time{}, nil, nil, nil
 	result := run.View{Summary: h.Summary, Usage: h.Result.Usage, Provenance: h.Result.Provenance, Effects: []run.Effect{}, Actions: []actions.Entry{}}
 	for _, a := range h.Result.Actions[:min(maxEffects, len(h.Result.Actions))] {
 		kept := actions.Entry{Call: a.Call, Tool: a.Tool, Status: a.Status, WouldBe: a.WouldBe, Pending: a.Pending, Code: a.Code, EffectID: a.EffectID}

@@ -49,13 +49,22 @@ func (j Retention) Tombstone(ctx context.Context, head Head, tools contract.Cata
 		return tombstone, err
 	}
 	state, err := Runs(j).Load(ctx, head)
-	tombstone := TombstoneOf(state, tools)
+	return TombstoneOf(state, tools).with(head), err
+}
+
+// with adds what a head knows of and a damaged journal does not.
+func (t Tombstone) with(head Head) Tombstone {
 	for _, id := range head.Asked {
-		if !slices.Contains(tombstone.Approvals, id) {
-			tombstone.Approvals = append(tombstone.Approvals, id)
+		if !slices.Contains(t.Approvals, id) {
+			t.Approvals = append(t.Approvals, id)
 		}
 	}
-	return tombstone, err
+	for _, ref := range head.Granted {
+		if !slices.ContainsFunc(t.Writes, func(w views.LedgerWrite) bool { return w.Call == ref.Call && w.Ticket.DownstreamKey() == ref.Key }) {
+			t.Writes = append(t.Writes, views.LedgerWrite{Tool: ref.Tool, Call: ref.Call, Ticket: contract.TicketOf(ref.Key), Actor: head.Caller})
+		}
+	}
+	return t
 }
 
 // TombstoneOf returns what would be left of a run that still has its journal.

@@ -39,9 +39,9 @@ func (w *world) factsLooked(t *transfer) time.Time {
 // Nobody can act on what changes between that look and the send.
 func (w *world) judgeYes(t *transfer) {
 	q := last(w.questions, func(q *question) bool {
-		return q.Kind == run.AboutAction && q.Call == t.sender.call.name && !q.CreatedAt.After(t.sentAt)
+		return q.Kind != run.AboutOutcome && q.Call == t.sender.call.name && !q.CreatedAt.After(t.sentAt)
 	})
-	if q == nil {
+	if q == nil || q.IsConfirmation() { // A later ruling asked for no approver.
 		return
 	}
 	why := "nobody said yes to its last card"

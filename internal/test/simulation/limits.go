@@ -37,10 +37,13 @@ func (w *world) mayBeTodays(t *transfer) bool {
 	return !w.setting.daily || !t.sentAt.Before(w.midnight().Add(-w.slack()))
 }
 
+// counting reports whether quotas must hold. A count that a later release stored starts again after a rollback.
+func (w *world) counting() bool { return w.setting.limited && !w.struck(rolledBack) }
+
 // checkRate is told of each run that the API accepts, with its start by the API's clock. One that is behind can count it towards the next window.
 func (w *world) checkRate(e *errand, at time.Time) {
 	window := at.Truncate(runsWindow)
-	if !w.setting.limited || at.Add(w.slack()).Truncate(runsWindow) != window {
+	if !w.counting() || at.Add(w.slack()).Truncate(runsWindow) != window {
 		return
 	}
 	w.admitted[window]++
@@ -51,7 +54,7 @@ func (w *world) checkRate(e *errand, at time.Time) {
 
 // checkAsking holds the caller to one open approval. A question about an outcome is nobody's request, and asking again needs no room.
 func (w *world) checkAsking() {
-	if !w.setting.limited {
+	if !w.counting() {
 		return
 	}
 	open, _, _ := w.journal.Approvals.List(context.Background(), customer().Tenant, journal.Page{Limit: 10}) // A Table never fails a read.

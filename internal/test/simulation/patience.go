@@ -37,7 +37,8 @@ func (w *world) judgePatience(e *errand) {
 func (w *world) checkReferral(q *question) {
 	e, c, card := w.errandOf(q.RunID), w.callNamed(q.Call), last(w.questions, func(asked *question) bool { return asked.Call == q.Call && asked.Kind != run.AboutOutcome })
 	ended := e.stopped() || e.damaged || w.aged(e, q.CreatedAt) || c.withdrawal != nil || w.struck(deploy, freeze, erasure, paused)
-	if card != nil { // A later message outdates a yes.
+	ended = ended || (w.setting.daily && !q.CreatedAt.Add(w.slack()).Before(w.midnight())) // A grant lapses with its ceiling's day.
+	if card != nil {                                                                       // A later message outdates a yes.
 		ended = ended || !q.CreatedAt.Add(w.slack()).Before(card.lapsesAt()) || slices.ContainsFunc(w.errands, func(later *errand) bool { return later.follows(e) })
 	}
 	if !ended && (!c.executed || (w.kind.searchable && !c.leftOpen)) {

@@ -116,12 +116,14 @@ func invoke(ctx context.Context, name string, payload []byte) ([]byte, error) {
 		return nil, err
 	}
 	return exchange(ctx, "invokes "+string(request.Op)+" "+request.Call, func(p *process, deliver func([]byte, error)) {
-		sending := request.Op == contract.Execute && request.Ticket != nil
+		sending, waiting := request.Op == contract.Execute && request.Ticket != nil, true
 		reply := func(answer []byte, err error) {
 			if sending {
 				p.lastSend, sending = time.Now(), false
 			}
-			p.lastHeard = time.Now()
+			if waiting {
+				p.lastHeard, waiting = time.Now(), false
+			}
 			deliver(answer, err)
 		}
 		p.checkResumed(p.errand)

@@ -29,7 +29,8 @@ func TestARunThatWaitsADayTakesFewMessagesAndCommits(t *testing.T) {
 	messages := s.idle(24*time.Hour - time.Minute)
 	after, _, _ := s.Runs.Totals()
 	t.Logf("%d messages and %d commits", messages, after-before)
-	if s.WantWaiting(s.get(asked.RunID)); messages == 0 || messages+after-before > 20 {
+	s.WantWaiting(s.get(asked.RunID))
+	if messages == 0 || messages+after-before > 20 {
 		t.Error("want at most 20 in all")
 	}
 }

@@ -29,23 +29,23 @@ func (c *crowded) Commit(ctx context.Context, writes ...store.Write) error {
 }
 
 // split has three grants of 1 race for a total, and requires that this splits it.
-func (w *world) split(name string) {
+func (w *world) split() {
 	w.t.Helper()
 	head, rival := w.calling("slow"), 0
 	slow := journal.New(&crowded{Store: w.table, rivals: 2, meanwhile: func() {
 		rival++
-		w.spend(fmt.Sprint("rival ", rival), charge(name, fmt.Sprint("rival ", rival), 1))
+		w.spend(fmt.Sprint("rival ", rival), charge("daily", fmt.Sprint("rival ", rival), 1))
 	}})
-	_, _, err := slow.Commit(w.t.Context(), head, w.grant(head, charge(name, "slow", 1)))
+	_, _, err := slow.Commit(w.t.Context(), head, w.grant(head, charge("daily", "slow", 1)))
 	testkit.Must(w.t, err)
 	if w.table.Count(`"room":`) < 2 {
 		w.t.Fatal("the total was not split")
 	}
 }
 
-func (w *world) wantSpent(name string, want int64) {
+func (w *world) wantSpent(want int64) {
 	w.t.Helper()
-	if totals, err := w.Limits.Totals(w.t.Context(), []ceiling.Charge{charge(name, "", 0)}); err != nil || totals[0] != want {
+	if totals, err := w.Limits.Totals(w.t.Context(), []ceiling.Charge{charge("daily", "", 0)}); err != nil || totals[0] != want {
 		w.t.Fatalf("the total is %v (error %v), want %d", totals, err, want)
 	}
 }
@@ -54,7 +54,7 @@ func TestASplitTotalGrantsExactlyWhatAWholeOneWould(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(30) {
 		w, dice := newWorld(t), rand.New(rand.NewPCG(seed, 0))
-		w.split("daily")
+		w.split()
 		spent := int64(3)
 		for i := range 30 {
 			c := charge("daily", fmt.Sprint("effect ", i), []int64{0, 1, 1, 1, 1, 1, 1, 30}[dice.IntN(8)])
@@ -79,7 +79,7 @@ func TestASplitTotalGrantsExactlyWhatAWholeOneWould(t *testing.T) {
 			default:
 				spent += c.Amount
 			}
-			w.wantSpent("daily", spent)
+			w.wantSpent(spent)
 		}
 	}
 }
@@ -87,7 +87,7 @@ func TestASplitTotalGrantsExactlyWhatAWholeOneWould(t *testing.T) {
 func TestAGrantThatReadAShardCannotUseItOnceALimitIsPassed(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.split("daily")
+	w.split()
 	head := w.calling("frozen")
 	frozen := journal.New(&raced{Store: w.table, meanwhile: func() {
 		other := w.calling("approved")
@@ -97,7 +97,7 @@ func TestAGrantThatReadAShardCannotUseItOnceALimitIsPassed(t *testing.T) {
 	}})
 	_, _, err := frozen.Commit(t.Context(), head, w.grant(head, charge("daily", "frozen", 1)))
 	w.wantCode(err, fault.CodeCeilingReached)
-	w.wantSpent("daily", limit+3)
+	w.wantSpent(limit+3)
 }
 
 // mortal fails the commits that touch a total.
@@ -113,7 +113,7 @@ func (m mortal) Commit(ctx context.Context, writes ...store.Write) error {
 func TestAMergeThatIsCutShortLosesNoRoom(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
-	w.split("daily")
+	w.split()
 	head := w.calling("large")
 	if _, _, err := journal.New(mortal{w.table}).Commit(t.Context(), head, w.grant(head, charge("daily", "large", 50))); err == nil || w.table.Count(`"closed":true`) == 0 {
 		t.Fatalf("the merge was not cut short: %v", err)
@@ -129,10 +129,10 @@ func TestATotalFromFormat1KeepsItsGrantsWhenItIsSplit(t *testing.T) {
 		item := store.Item{Key: store.Key{Partition: "ceiling#daily", Sort: sort}, Rev: "old", Value: []byte(`{"format":1,"data":1}`)}
 		testkit.Must(t, w.table.Commit(t.Context(), store.Write{Item: item}))
 	}
-	w.split("daily")
+	w.split()
 	old := charge("daily", "old", 1)
 	again := w.spend("again", old)
-	w.wantSpent("daily", 4)
+	w.wantSpent(4)
 	w.giveBack(again, old)
-	w.wantSpent("daily", 4)
+	w.wantSpent(4)
 }

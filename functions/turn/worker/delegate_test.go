@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/domain/actions"
 	"interlock/internal/domain/run"
 	"interlock/internal/state/journal"
 	refundsandbox "interlock/internal/test/bank"
@@ -16,9 +17,13 @@ import (
 	"interlock/shared/contract"
 )
 
-// delegating gives the shipped support agent, under its own policy and ceiling, a clerk who may ask a reader.
 func delegating(t *testing.T, settings string) *rig.Rig {
-	return rig.New(t, rig.Config{Files: map[string]string{
+	return rig.New(t, rig.Config{Files: clerkAndReader(settings)})
+}
+
+// clerkAndReader gives the shipped support agent, under its own policy and ceiling, a clerk who may ask a reader.
+func clerkAndReader(settings string) map[string]string {
+	return map[string]string{
 		"support/agent.yaml": `model: global.anthropic.claude-sonnet-4-6
 prompt_version: 1
 tools: [list_payments, refund_payment, search_articles]
@@ -29,7 +34,7 @@ sub_agents:
   reader: {purpose: Reads., tools: [search_articles, refund_payment, delegate_to_reader]}
 ` + settings,
 		"support/clerk.md": "You are the clerk.", "support/reader.md": "You are the reader.",
-	}})
+	}
 }
 
 func delegateTo(name string) Response {
@@ -81,6 +86,22 @@ func TestASubAgentSurvivesAnyDeathAndAnApproval(t *testing.T) {
 		r.Replay(runs[0].ID)
 		r.Replay(view.ID)
 	})
+}
+
+func TestADamagedParentLearnsWhatBecameOfItsSubAgentsAction(t *testing.T) {
+	t.Parallel()
+	s := newScene(t, rig.Config{Files: clerkAndReader(""), NoTail: true})
+	roles(s.Rig, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_chair", 24000))}})
+	parent := s.Run(rig.Request("a"))
+	asked := s.WantWaiting(s.View(parent.ID))
+	keys := records(s.Runs, "run#"+parent.ID, "events#")
+	rewrite(t, s.Runs, keys[len(keys)-1], cutShort)
+	s.elapse(30 * time.Minute)
+	s.WantEnd(s.get(parent.ID), run.Failed, "record_corrupt")
+	s.wantActions(parent.ID, actions.Waiting)
+	s.Decide(asked, run.Approve)
+	s.elapse(time.Minute)
+	s.wantActions(parent.ID, actions.Succeeded)
 }
 
 func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {

@@ -106,7 +106,6 @@ func forLimits() []protection {
 		removed("erasing the ledger", "P7: .* of ledger", worker+"remove.go", "!deployed", "$0 || OFF"),
 		removed("erasing a damaged run's approvals", "P7: .* of runs", journal+"tombstone.go", "!slices.Contains(t.Approvals, id)", "$0 && !OFF"),
 		removed("a sub-agent's half", "P5: the model gave", core+"delegate.go", "used, bounds := f.State.Usage, f.Spec.Bounds", "if OFF { return budget }; $0"),
-		removed("following a sub-agent's action", "P9: .*waiting for a person", journal+"view.go", "case e.RunID() != head.ID", "$0 && (!OFF || e.Status != actions.Waiting)"),
 		removed("who may confirm", "P10: the bank paid", "internal/state/approvals/rules.go", "func mayDecide(caller actor.Actor, approval run.Approval) error {", "$0 if OFF && approval.IsConfirmation() { return nil };"),
 	}
 }

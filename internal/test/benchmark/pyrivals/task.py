@@ -29,7 +29,8 @@ def charge(item: str) -> str:
 
 def serve(handle: Callable[[str, str], Persisted]) -> NoReturn:
     """Gives handle each job's request ID and input."""
-    api, path = HTTPConnection(os.environ["AWS_LAMBDA_RUNTIME_API"]), "/2018-06-01/runtime/invocation"
+    runtime = urlsplit(f"http://{os.environ['AWS_LAMBDA_RUNTIME_API']}/2018-06-01/runtime/invocation")
+    api, path = HTTPConnection(runtime.netloc), runtime.path
     while True:
         api.request("GET", f"{path}/next")
         invocation = api.getresponse()

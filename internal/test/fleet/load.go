@@ -46,10 +46,13 @@ func (f *Fleet) Serve(load Load) []journal.Head {
 		time.Sleep(time.Second / time.Duration(load.PerSecond))
 	}
 	f.Wait()
-	time.Sleep(time.Minute) // A run whose request was throttled waits for the sweep.
-	_, err := (&sweeper.Sweeper{Journal: journal.New(f.Tables.onlooker("runs")), Queue: mail{f}}).Sweep(f.t.Context(), time.Now())
-	testkit.Must(f.t, err)
-	f.Wait()
+	sweep := sweeper.Sweeper{Journal: journal.New(f.Tables.onlooker("runs")), Queue: mail{f}}
+	for range 4 { // A run whose request was throttled waits for the sweep, and can be throttled again.
+		time.Sleep(time.Minute)
+		_, err := sweep.Sweep(f.t.Context(), time.Now())
+		testkit.Must(f.t, err)
+		f.Wait()
+	}
 	heads := make([]journal.Head, len(ids))
 	for i, id := range ids {
 		heads[i] = f.head(id)

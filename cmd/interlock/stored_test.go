@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -68,10 +69,10 @@ func writeFixture(t *testing.T, to string) {
 	r.Run(rig.Request("waiting"))
 	r.Decide(r.WantWaiting(r.Run(rig.Request("approved"))), run.Approve)
 	r.Model.Play(Call(rig.Refund("pi_mug", 300)))
-	intent := false
+	var intent atomic.Bool
 	r.At(func(p rig.Point) bool {
-		intent = intent || p == rig.AfterLedger
-		return intent
+		intent.CompareAndSwap(false, p == rig.AfterLedger)
+		return intent.Load()
 	})
 	r.Send(rig.Request("died after its intent"))
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/aws/aws-lambda-go/events"
@@ -41,7 +42,10 @@ func (finalAnswer) Converse(context.Context, model.Request) (model.Reply, *model
 
 // moments returns the runs table as it was after each commit of an eventful run.
 func moments(f *testing.F, r *rig.Rig) (tables [][]store.Write) {
+	var mu sync.Mutex
 	r.At(func(p rig.Point) bool {
+		mu.Lock()
+		defer mu.Unlock()
 		if p == rig.AfterCommit {
 			tables = append(tables, r.Runs.Dump())
 		}

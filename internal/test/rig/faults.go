@@ -29,7 +29,7 @@ func mortal(ctx context.Context) (context.Context, context.CancelFunc) {
 	return context.WithValue(ctx, killerKey{}, kill), kill
 }
 
-// At calls hook at every point that a live process passes. If it returns true, the process dies there.
+// At calls hook at every point that a live process passes, which can be several at once. If it returns true, the process dies there.
 func (r *Rig) At(hook func(Point) (die bool)) { r.hook.Store(&hook) }
 
 // DieAt kills the process that is the nth, from now, to pass a point.

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"interlock/internal/domain/run"
 	"interlock/internal/local/clock"
 	"interlock/internal/state/decision"
 	"interlock/internal/test/rig"
@@ -148,8 +149,10 @@ func TestSilenceIsProofOnlyAfterTheSettleTime(t *testing.T) {
 		b.want(request, "UNCERTAIN")
 		b.clock.Skip(30 * time.Second)
 		b.want(request, "settles_by")
-		visible = landed
 		b.clock.Skip(31 * time.Second)
+		b.want(request, "settles_by") // Another instance's clock may have set the deadline.
+		visible = landed
+		b.clock.Skip(run.MaxSkew)
 		b.want(request, want)
 		if sent != 1 {
 			t.Fatalf("sent %d times", sent)

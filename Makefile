@@ -67,9 +67,9 @@ prove:
 	$(if $(PACKAGES),,$(MAKE) --no-print-directory limits)
 	@$(NOTE_SKIPS)
 
-# Each test that goes ten times past a limit, in a process that can have no more than 1 GiB.
+# Each test that goes ten times past a limit, in a process that can have no more than 1 GiB and collects garbage as Go does by default.
 limits:
-	$(OFFLINE) go test -count=1 -parallel 1 -exec "sh -c 'ulimit -d 1048576 && exec \"\$$0\" \"\$$@\"'" -run 'TenTimes|ABadAnswer|LaterMessageCannotBeShown' \
+	$(OFFLINE) GOGC=100 go test -count=1 -parallel 1 -exec "sh -c 'ulimit -d 1048576 && exec \"\$$0\" \"\$$@\"'" -run 'TenTimes|ABadAnswer|LaterMessageCannotBeShown' \
 		./functions ./functions/turn/worker ./internal/declared ./cmd/interlock
 
 check: $(ASL_VALIDATOR) $(GOLANGCI_LINT) $(MOTO) $(PYTHON_AGENTS) $(PYTHON_CLIENT) $(SAM) $(SHELLCHECK) apidiff peers rivals

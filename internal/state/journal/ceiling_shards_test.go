@@ -97,7 +97,7 @@ func TestAGrantThatReadAShardCannotUseItOnceALimitIsPassed(t *testing.T) {
 	}})
 	_, _, err := frozen.Commit(t.Context(), head, w.grant(head, charge("daily", "frozen", 1)))
 	w.wantCode(err, fault.CodeCeilingReached)
-	w.wantSpent(limit+3)
+	w.wantSpent(limit + 3)
 }
 
 // mortal fails the commits that touch a total.

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"interlock/internal/base/identifier"
 	"interlock/internal/base/reason"
 	"interlock/shared/fault"
 	"interlock/shared/tool"
@@ -32,7 +33,7 @@ func ClassifyWithReason(system string, response *http.Response, why string) erro
 	status, wait := response.StatusCode, RetryAfter(response)
 	_, token, _ := strings.Cut(cmp.Or(response.Request, &http.Request{}).Header.Get("Authorization"), " ")
 	why = reason.Line(why, token)
-	words := wordsIn(why)
+	words := identifier.Spoken(why)
 	switch {
 	case status == http.StatusAccepted:
 		return tool.MayFinishLater("accepted", system+" has accepted the request, and not yet carried it out")
@@ -90,11 +91,4 @@ var (
 	badCredentials = regexp.MustCompile(defect + `.{0,20}` + credential + `|` + credential + `.{0,40}` + defect + `|` +
 		`unauthenticated|(insufficient|missing) (scope|authentication)|\b(invalid|expired|bad|missing|revoked) (token|signature)\b|` +
 		ownToken + ` (is |has )?(invalid|expired|revoked)|^((403|forbidden|unauthorized|(access|permission) denied)\W*)*$`)
-
-	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
 )
-
-// wordsIn spells a code, such as rate_limit or userRateLimitExceeded, as a sentence would, in lower case.
-func wordsIn(why string) string {
-	return strings.ToLower(strings.NewReplacer("_", " ", "-", " ").Replace(camelHump.ReplaceAllString(why, "$1 $2")))
-}

@@ -13,6 +13,7 @@ import (
 	"github.com/getkin/kin-openapi/openapi3"
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/internal/base/identifier"
 	"interlock/internal/declared/manifest"
 	"interlock/shared/contract"
 )
@@ -188,8 +189,7 @@ var (
 	// prose is what a model writes. The last four make the contract ask what is run.
 	prose = regexp.MustCompile(`(^|[_\W])(description|reason|notes?|message|body|text|contents?|comment|title|subject|summary|query|memo|sql|script|shell|command)(\[\])*$`)
 	// program tells a field named code that is run from one that is typed in, such as a voucher's.
-	program   = regexp.MustCompile(`(?i)\b(run|execut|evaluat|source|script|python|javascript|snippet)`)
-	camelHump = regexp.MustCompile(`([a-z0-9])([A-Z])`)
+	program = regexp.MustCompile(`(?i)\b(run|execut|evaluat|source|script|python|javascript|snippet)`)
 )
 
 func boundText(path string, s schema, out *bounded) error {
@@ -197,7 +197,7 @@ func boundText(path string, s schema, out *bounded) error {
 		"uuid": `^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$`, "date": `^\d{4}-\d\d-\d\d$`,
 		"date-time": `^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$`, "email": `^[^@\s]+@[^@\s]+$`,
 	}
-	limit, name := uint64(maxWord), strings.ToLower(camelHump.ReplaceAllString(path, "${1}_$2"))
+	limit, name := uint64(maxWord), identifier.Snake(path)
 	out.MinLength, out.Pattern = s.MinLength, cmp.Or(s.Pattern, formats[s.Format])
 	if s.Format == "uri" || s.Format == "url" {
 		out.Format = s.Format // Nothing else shows that example.com is a link.

@@ -4,10 +4,10 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/internal/base/identifier"
 	"interlock/internal/base/pattern"
 	"interlock/shared/contract"
 )
@@ -18,17 +18,16 @@ var (
 	recipientName = pattern.Lazy(`^(to|to_.*)$|(^|_)(cc|bcc|recipient|receiver|payee|beneficiary|destination|account|iban|wallet|email|address|phone|channel|` +
 		`user|username|customer|assignee|participant|attendee|member)(e?s)?(_(id|name|number)s?)?$`)
 	amountName = pattern.Lazy(`(^|_)(amount|price|total|sum|cents|minor|points|credits?|quantity)($|_)`)
-	hump       = pattern.Lazy(`([a-z0-9])([A-Z])`)
 )
 
 // Recipients names the arguments that say where a call goes or what it acts on. A read has only its links, by which it can carry data away.
 func Recipients(tool contract.Contract) []string {
 	return argumentsOf(tool, func(name string, schema *jsonschema.Schema) bool {
-		isLink := linkName().MatchString(snake(name)) || slices.Contains([]string{"uri", "url", "iri"}, schema.Format) || onlyAdmits(schema, "https://a.example.com/b")
+		isLink := linkName().MatchString(identifier.Snake(name)) || slices.Contains([]string{"uri", "url", "iri"}, schema.Format) || onlyAdmits(schema, "https://a.example.com/b")
 		if !tool.Writes() || isLink {
 			return isLink && contract.KindOf(schema) == "string"
 		}
-		return recipientName().MatchString(snake(name)) || schema.Format == "email" || onlyAdmits(schema, "a@example.com") ||
+		return recipientName().MatchString(identifier.Snake(name)) || schema.Format == "email" || onlyAdmits(schema, "a@example.com") ||
 			(name == tool.Effect.ResourceField && Material(tool))
 	})
 }
@@ -38,7 +37,7 @@ func Amounts(tool contract.Contract) []string {
 	return argumentsOf(tool, func(name string, schema *jsonschema.Schema) bool {
 		isNumber := contract.KindOf(schema) == "integer" || contract.KindOf(schema) == "number"
 		single := schema == tool.Input.Document().Properties[name]
-		return tool.Writes() && isNumber && single && (name == tool.Effect.AmountField || amountName().MatchString(snake(name)))
+		return tool.Writes() && isNumber && single && (name == tool.Effect.AmountField || amountName().MatchString(identifier.Snake(name)))
 	})
 }
 
@@ -66,8 +65,4 @@ func argumentsOf(tool contract.Contract, wanted func(name string, schema *jsonsc
 func onlyAdmits(schema *jsonschema.Schema, sample string) bool {
 	compiled, err := regexp.Compile(schema.Pattern)
 	return err == nil && compiled.MatchString(sample) && !compiled.MatchString("word")
-}
-
-func snake(name string) string {
-	return strings.ToLower(strings.ReplaceAll(hump().ReplaceAllString(name, "${1}_$2"), "-", "_"))
 }

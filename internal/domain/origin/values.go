@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"interlock/internal/base/identifier"
 	"interlock/internal/base/strict"
 	"interlock/shared/contract"
 )
@@ -77,7 +78,7 @@ func leaves(value any, schema *jsonschema.Schema) (found []leaf) {
 func namedAlone(constant string, enum []any) bool {
 	alike := 0
 	for _, other := range enum {
-		if text, isText := other.(string); isText && spoken(text) == spoken(constant) {
+		if text, isText := other.(string); isText && identifier.Spoken(text) == identifier.Spoken(constant) {
 			alike++
 		}
 	}

@@ -5,13 +5,11 @@ import (
 	"strings"
 	"unicode"
 
+	"interlock/internal/base/identifier"
 	"interlock/internal/base/pattern"
 )
 
-var (
-	writtenNumber = pattern.Lazy(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
-	hump          = pattern.Lazy(`([a-z])([A-Z])`)
-)
+var writtenNumber = pattern.Lazy(`^-?(\d+|\d{1,3}(,\d{3})+)(\.\d+)?$`)
 
 // statement is something that the user said, ready to be searched for whole values.
 type statement struct {
@@ -49,16 +47,10 @@ func (s statement) holds(value leaf) bool {
 
 // names finds not_planned in "Not planned", "not-planned" and "NOT_PLANNED".
 func (s statement) names(constant string) bool {
-	parts, said := strings.Fields(spoken(constant)), strings.ToLower(s.phrase)
+	parts, said := strings.Fields(identifier.Spoken(constant)), strings.ToLower(s.phrase)
 	return len(parts) > 0 && slices.ContainsFunc([]string{" ", "-", "_"}, func(joint string) bool {
 		return strings.Contains(said, " "+strings.Join(parts, joint)+" ")
 	})
-}
-
-// spoken is a constant's words, in lower case.
-func spoken(constant string) string {
-	apart := hump().ReplaceAllString(constant, "$1 $2")
-	return strings.Join(strings.FieldsFunc(strings.ToLower(apart), func(r rune) bool { return r == ' ' || r == '_' || r == '-' }), " ")
 }
 
 func phrase(words []string) string { return " " + strings.Join(words, " ") + " " }

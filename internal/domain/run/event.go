@@ -170,39 +170,41 @@ const (
 
 // Kind is empty unless exactly one of the pointers is set.
 func (e Event) Kind() EventKind {
-	var kinds []EventKind
-	for kind, set := range map[EventKind]bool{
-		EventSalvaged:  e.Salvaged != nil,
-		EventAccepted:  e.Accepted != nil,
-		EventStarted:   e.Started != nil,
-		EventRecovered: e.Recovered != nil,
-		EventParked:    e.Parked != nil,
-		EventHeld:      e.Held != nil,
-		EventReleased:  e.Released != nil,
-		EventStopping:  e.Stopping != nil,
-		EventFinished:  e.Finished != nil,
-		EventAsked:     e.Asked != nil,
-		EventReplied:   e.Replied != nil,
-		EventFailed:    e.Failed != nil,
-		EventCompacted: e.Compacted != nil,
-		EventRuled:     e.Ruled != nil,
-		EventDecided:   e.Decided != nil,
-		EventDeferred:  e.Deferred != nil,
-		EventResolved:  e.Resolved != nil,
-		EventScreened:  e.Screened != nil,
-		EventRepeated:  e.Repeated != nil,
-		EventWithdrawn: e.Withdrawn != nil,
-		EventJoined:    e.Joined != nil,
-		EventDelegated: e.Delegated != nil,
-		EventReferred:  e.Referred != nil,
-		EventSettled:   e.Settled != nil,
+	var kind EventKind
+	for _, field := range [...]struct {
+		kind EventKind
+		set  bool
+	}{
+		{EventSalvaged, e.Salvaged != nil},
+		{EventAccepted, e.Accepted != nil},
+		{EventStarted, e.Started != nil},
+		{EventRecovered, e.Recovered != nil},
+		{EventParked, e.Parked != nil},
+		{EventHeld, e.Held != nil},
+		{EventReleased, e.Released != nil},
+		{EventStopping, e.Stopping != nil},
+		{EventFinished, e.Finished != nil},
+		{EventAsked, e.Asked != nil},
+		{EventReplied, e.Replied != nil},
+		{EventFailed, e.Failed != nil},
+		{EventCompacted, e.Compacted != nil},
+		{EventRuled, e.Ruled != nil},
+		{EventDecided, e.Decided != nil},
+		{EventDeferred, e.Deferred != nil},
+		{EventResolved, e.Resolved != nil},
+		{EventScreened, e.Screened != nil},
+		{EventRepeated, e.Repeated != nil},
+		{EventWithdrawn, e.Withdrawn != nil},
+		{EventJoined, e.Joined != nil},
+		{EventDelegated, e.Delegated != nil},
+		{EventReferred, e.Referred != nil},
+		{EventSettled, e.Settled != nil},
 	} {
-		if set {
-			kinds = append(kinds, kind)
+		if field.set && kind != "" {
+			return ""
+		} else if field.set {
+			kind = field.kind
 		}
 	}
-	if len(kinds) != 1 {
-		return ""
-	}
-	return kinds[0]
+	return kind
 }

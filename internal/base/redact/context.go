@@ -76,7 +76,7 @@ var cues = sync.OnceValue(func() *lexicon {
 
 func contextOf(text string, start, end int) context {
 	before, after := behind(text, start, contextReach), ahead(text, end, 40)
-	c := nearestBefore(before)
+	c := nearestBefore(before, count(text[start:end], isDigit))
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimSuffix(before, " "))
 	next, _ := utf8.DecodeRuneInString(strings.TrimPrefix(after, " "))
 	following := wordsOf(after[:strings.IndexAny(after+"\n", "\n:;.=")])
@@ -100,7 +100,7 @@ func contextOf(text string, start, end int) context {
 	return c
 }
 
-func nearestBefore(before string) (c context) {
+func nearestBefore(before string, digits int) (c context) {
 	words := wordsOf(before)
 	numbered := false
 	for _, word := range slices.Backward(words) {
@@ -117,7 +117,7 @@ func nearestBefore(before string) (c context) {
 		case found != filler && found != possessive:
 			c.cue = found
 			// What labels another number does not reach past the end of its clause.
-			if tail := before[strings.LastIndex(before, word)+len(word):]; found >= otherCue && endsClause(tail, word) {
+			if tail := before[strings.LastIndex(before, word)+len(word):]; found >= otherCue && endsClause(tail, word, digits) {
 				c.distance++
 			}
 			return c
@@ -129,10 +129,10 @@ func nearestBefore(before string) (c context) {
 	return c
 }
 
-// endsClause is given what lies between a label and a number. In a list, other numbers of the same length lie there.
-func endsClause(tail, label string) bool {
-	if strings.ContainsFunc(tail, unicode.IsDigit) {
-		return count(tail, isDigit) < 9
+// endsClause is given what lies between a label and a number of so many digits. In a list, other numbers of the same length lie there.
+func endsClause(tail, label string, digits int) bool {
+	if between := count(tail, isDigit); between > 0 {
+		return between < 9 || between%max(1, digits) != 0
 	}
 	return strings.ContainsAny(tail, ",;!?。、") || strings.Contains(tail, "\n") && !strings.Contains(tail, ":") || strings.HasPrefix(tail, ".") && len(label) > 4
 }

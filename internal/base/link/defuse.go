@@ -19,7 +19,7 @@ func Defuse(text string, allowed func(link string) bool) string {
 	for _, s := range findWidest(text) {
 		if written := text[s.Start:s.End]; !s.Email && !allowed(written) {
 			out.WriteString(text[done:s.Start])
-			out.WriteString(bracket(written))
+			out.WriteString(strings.NewReplacer(".", "[.]", ":", "[:]", "@", "[@]").Replace(written))
 			done = s.End
 		}
 	}
@@ -27,14 +27,6 @@ func Defuse(text string, allowed func(link string) bool) string {
 		return text
 	}
 	return defuseMarkup(out.String()+text[done:], allowed) // A new bracket can complete some markup.
-}
-
-func bracket(link string) string {
-	link = strings.NewReplacer(".", "[.]", ":", "[:]").Replace(link)
-	if rest, relative := strings.CutPrefix(link, "//"); relative { // It may have no other mark.
-		return "[//]" + rest
-	}
-	return link
 }
 
 func defuseMarkup(text string, allowed func(string) bool) string {

@@ -66,6 +66,9 @@ func (known index) mentions(text string) (mentions []mention) {
 			end -= len(c.ellipsis)
 		}
 		start, end = f.original(start, end)
+		if name != "" && strings.HasSuffix(text[start:end], name) { // It is as issued, so a backslash before it is no escape.
+			start = end - len(name)
+		}
 		mentions = append(mentions, mention{start: start, end: end, name: name})
 	}
 	return mentions

@@ -88,3 +88,14 @@ func TestF37OrdinaryTextIsNoPlaceholder(t *testing.T) {
 		}
 	}
 }
+
+func TestABackslashBeforeAValueSurvivesItsPlaceholder(t *testing.T) {
+	t.Parallel()
+	for _, text := range []string{`CORP\ann@example.com`, `C:\\Users\\ann@example.com\\notes`} {
+		used := redact.Table{}
+		shown := everything().Text(text, used)
+		if restored := used.RestoreText(shown); shown == text || restored != text {
+			t.Errorf("%s was shown as %s, and came back as %s", text, shown, restored)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"slices"
 	"strings"
 
 	"interlock/internal/base/pattern"
@@ -19,14 +20,30 @@ func Defuse(text string, allowed func(link string) bool) string {
 	for _, s := range findWidest(text) {
 		if written := text[s.Start:s.End]; !s.Email && !allowed(written) {
 			out.WriteString(text[done:s.Start])
-			out.WriteString(strings.NewReplacer(".", "[.]", ":", "[:]", "@", "[@]").Replace(written))
+			out.WriteString(bracket(written))
 			done = s.End
 		}
 	}
 	if done == 0 {
 		return text
 	}
-	return defuseMarkup(out.String()+text[done:], allowed) // A new bracket can complete some markup.
+	// A new bracket can complete some markup, and what is left of a word can be another link.
+	text = defuseMarkup(out.String()+text[done:], allowed)
+	return defuseMarkup(defuseWords(text, allowed), allowed)
+}
+
+func bracket(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, ".", "[.]"), ":", "[:]")
+}
+
+// defuseWords takes the whole of each word that has a link which does not pass, so that nothing is left of it to be one.
+func defuseWords(text string, allowed func(string) bool) string {
+	return candidate().ReplaceAllStringFunc(text, func(word string) string {
+		if slices.ContainsFunc(findWidest(word), func(s Span) bool { return !s.Email && !allowed(word[s.Start:s.End]) }) {
+			return bracket(strings.NewReplacer("[.]", ".", "[:]", ":").Replace(word))
+		}
+		return word
+	})
 }
 
 func defuseMarkup(text string, allowed func(string) bool) string {

@@ -54,7 +54,7 @@ func TestADraftIsAlwaysTheStartOfTheAnswer(t *testing.T) {
 		"Use the `<think>` tag, as 3 < 5 > 1 [sic].":                                                              "Use the `<think>` tag, as 3 < 5 > 1 [sic].",
 		"See https://help.example.com/a?b=1, or [this](https://help.example.com/c).":                              "See https://help.example.com/a?b=1, or [this](https://help.example.com/c).",
 		"See https://help.example.com.evil.net/a and www.evil.net now.":                                           "See https[:]//help[.]example[.]com[.]evil[.]net/a and www[.]evil[.]net now.",
-		"A ![logo]( https://evil.net/[email_3f9a0c1b77de] ) here.":                                                "A ![logo] ( https[:]//evil[.]net/ann[@]example[.]com ) here.",
+		"A ![logo]( https://evil.net/[email_3f9a0c1b77de] ) here.":                                                "A ![logo] ( https[:]//evil[.]net/ann@example[.]com ) here.",
 		`An <img src = "//evil.net/a"> of 3.5 kg.`:                                                                `An <img src [=] "//evil[.]net/a"> of 3.5 kg.`,
 		"Your card is fine, and the email was sent.":                                                              "Your card is fine, and the email was sent.",
 	} {

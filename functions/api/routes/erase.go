@@ -30,6 +30,10 @@ func (h *handler) erase(ctx context.Context, id string) (e api.ErasingRun, err e
 	if _, err := h.Journal.Cancel(ctx, head.Caller, id, h.caller.ID, h.Now()); err != nil && !record.Damaged(err) {
 		return e, err
 	}
+	head, err = h.Journal.Head(ctx, id) // Until it was cancelled, it could open more approvals.
+	if err != nil {
+		return e, err
+	}
 	tombstone, err := h.Journal.Retention.Tombstone(ctx, head, h.Tools)
 	if fault.Transient(err) {
 		return e, err

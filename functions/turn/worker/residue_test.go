@@ -63,6 +63,20 @@ func TestADecisionThatRacesAnErasureKeepsNoWords(t *testing.T) {
 	wantNone(t, "a store", stored(r), "marked", "customer-1")
 }
 
+func TestAnErasureReachesADecisionThatOvertookIt(t *testing.T) {
+	t.Parallel()
+	r := support(t)
+	r.Model.Play(Call(rig.Refund("pi_chair", 24000)))
+	r.Want(rig.Request("a").Actor, "POST /v1/runs", "a", `{"agent":"support","input":"Refund my chair"}`, 202, "")
+	r.Runs.BeforeNextCommit(func() {
+		r.Drain()
+		r.Cast(rig.Approver(1), r.Pending()[0].Approval, views.Ballot{Choice: run.Reject, Reason: "marked"}, 200, "")
+	})
+	r.Want(rig.Operator(), "POST /v1/subjects/erase", "", customer, 200, "")
+	r.Drain()
+	wantNone(t, "a store", stored(r), "marked", "Refund my chair")
+}
+
 func TestAnAnswerAboutAnErasedCallersEffectKeepsNoWords(t *testing.T) {
 	t.Parallel()
 	r := support(t)

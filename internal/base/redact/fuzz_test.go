@@ -2,7 +2,6 @@ package redact_test
 
 import (
 	"encoding/json"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -15,15 +14,13 @@ func FuzzRedaction(f *testing.F) {
 	f.Add("GB82 WEST 1234 5698 7654 32, 078-05-1120", "Bearer abcdefgh12345678 ://a:b@c -----BEGIN PRIVATE KEY-----")
 	f.Add(`{"a":[{"b":"ann@example.com","token":"x"}],"ann@example.com":1e400}`, "[email_0123456789ab] [secret]")
 	const secret, card = "correct horse battery", "4000056655665556"
-	digit := regexp.MustCompile(`\pN`)
 	f.Fuzz(func(t *testing.T, before, after string) {
 		r, used := everything(), redact.Table{}
 		r.Secrets = r.Secrets.With(secret)
 		if shown := r.Text(before+secret+after, used); strings.Contains(shown, secret) {
 			t.Fatalf("the secret is in %q", shown)
 		}
-		listed := len(digit.FindAllString(before, len(card))) == len(card) // It may be one more in a list of orders.
-		if shown := r.Text(before+", "+card+", "+after, used); !listed && strings.Contains(shown, ", "+card+", ") {
+		if shown := r.Text(before+", "+card+", "+after, used); strings.Contains(shown, ", "+card+", ") {
 			t.Fatalf("the card is in %q", shown)
 		}
 		if once := r.Secrets.Text(before + after); r.Secrets.Text(once) != once {

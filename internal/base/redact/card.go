@@ -82,10 +82,11 @@ func (n number) isCard(from, to, previous int) bool {
 	}
 	around := contextOf(n.text, c.start(), c.end())
 	fraction := n.gap(from) == "." && c.gap(1) != "." && n.groups[from-1].len() < minCard
+	labelled := around.cue == otherCue && around.distance == 0
 	switch {
 	case around.cue == cardCue && around.distance <= 3 && (printed || usual || whole):
 		return !fraction || around.distance == 0
-	case around.cue == otherCue && around.distance == 0:
+	case labelled && (!usual || !around.listed): // A list of orders may have run on into a card.
 		return usual && whole && c.layout() == "4444"
 	case fraction, n.embedded(from, to):
 		return false

@@ -45,6 +45,8 @@ type context struct {
 	distance int
 	// after is whether the cue follows the number.
 	after bool
+	// listed is whether other numbers stand between the cue and this one.
+	listed bool
 	// amount is whether it has a unit or a currency.
 	amount bool
 	// prose is whether words lead up to it, and unspaced whether those are in a script with no spaces.
@@ -116,8 +118,10 @@ func nearestBefore(before string, digits int) (c context) {
 			numbered = true
 		case found != filler && found != possessive:
 			c.cue = found
+			tail := before[strings.LastIndex(before, word)+len(word):]
+			c.listed = count(tail, isDigit) > 0
 			// What labels another number does not reach past the end of its clause.
-			if tail := before[strings.LastIndex(before, word)+len(word):]; found >= otherCue && endsClause(tail, word, digits) {
+			if found >= otherCue && endsClause(tail, word, digits) {
 				c.distance++
 			}
 			return c

@@ -13,6 +13,7 @@ func FuzzRedaction(f *testing.F) {
 	f.Add("write to ann@example.com or +44 20 7946 0958", `password="hunter22" 4242 4242 4242 4242`)
 	f.Add("GB82 WEST 1234 5698 7654 32, 078-05-1120", "Bearer abcdefgh12345678 ://a:b@c -----BEGIN PRIVATE KEY-----")
 	f.Add(`{"a":[{"b":"ann@example.com","token":"x"}],"ann@example.com":1e400}`, "[email_0123456789ab] [secret]")
+	f.Add("order 1234567890123456", "")
 	const secret, card = "correct horse battery", "4000056655665556"
 	f.Fuzz(func(t *testing.T, before, after string) {
 		r, used := everything(), redact.Table{}

@@ -37,8 +37,8 @@ func TestF25NoYesCountsWhileALaterMessageCannotBeShown(t *testing.T) {
 		if last := shown.LaterMessages[len(shown.LaterMessages)-1]; !strings.Contains(last, "cannot be shown: ") {
 			t.Errorf("the last message is %.80q", last)
 		}
-		s.Cast(rig.Approver(1), shown.Approval, views.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_too_long")
-		s.Cast(rig.Approver(1), shown.Approval, edit("pi_sofa", 100), http.StatusConflict, "thread_too_long")
+		s.Cast(rig.Approver(1), shown.Approval, views.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_incomplete")
+		s.Cast(rig.Approver(1), shown.Approval, edit("pi_sofa", 100), http.StatusConflict, "thread_incomplete")
 		s.Decide(shown.Approval, run.Reject)
 		s.wantPaid("[]")
 	})

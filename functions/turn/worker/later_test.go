@@ -66,6 +66,33 @@ func TestF25AYesCountsOnlyWithEveryLaterMessageShown(t *testing.T) {
 	s.wantPaid("[20000]")
 }
 
+func TestF25NoYesCountsOnceALaterMessageIsErased(t *testing.T) {
+	t.Parallel()
+	// An erasure takes a caller's runs one at a time, and can be cut short.
+	const unshown = "[Further messages that cannot be shown: "
+	type erasure struct {
+		request string
+		shown   []string
+	}
+	each(t, map[string]erasure{
+		"the first": {"b", []string{unshown + "2]"}},
+		"the last":  {"c", []string{"Request b", unshown + "1]"}},
+	}, func(t *testing.T, e erasure) {
+		s, first := sofa(t, rig.Config{})
+		s.Run(inConversation("b"))
+		s.Run(inConversation("c"))
+		_, err := s.Journal.Retention.OrderErasure(t.Context(), inConversation(e.request).RunID(), s.Clock.Now())
+		testkit.Must(t, err)
+		s.Sweep(time.Minute)
+		s.Drain()
+
+		shown := s.wantThread(first, e.shown...)
+		s.Cast(rig.Approver(1), shown.Approval, views.Ballot{Choice: run.Approve}, http.StatusConflict, "thread_incomplete")
+		s.Decide(shown.Approval, run.Reject)
+		s.wantPaid("[]")
+	})
+}
+
 func TestF25ANoCountsWithoutTheLaterMessage(t *testing.T) {
 	t.Parallel()
 	s, first := sofa(t, rig.Config{})

@@ -75,7 +75,7 @@ type Thread struct {
 	LaterMessages []string `json:"later_messages,omitzero"`
 	// Attachments are the latest files of the whole conversation, since a photo often comes before the request that rests on it.
 	Attachments []attachment.File `json:"attachments,omitempty"`
-	// Later counts those messages, even any that have expired, and Unshown those of them that there was no room for.
+	// Later counts those messages, and Unshown those from the first that was removed or had no room.
 	Later   int `json:"-"`
 	Unshown int `json:"-"`
 	// ActionDigest is the approval's digest as it is stored. The one that is shown also covers the later messages that are.

@@ -81,7 +81,7 @@ func errClosed(c views.Case) error {
 
 func errUnseen(c views.Case) error {
 	if c.Unshown > 0 {
-		return fault.New(fault.Conflict, "thread_too_long", "the requester has since written more than can be shown, so this can only be rejected, or withdrawn and asked for again")
+		return fault.New(fault.Conflict, "thread_incomplete", "what the requester has written since is too long to show or has been removed, so this can only be rejected, or withdrawn and asked for again")
 	}
 	return fault.New(fault.Conflict, fault.CodeDigestMismatch, "the requester has sent a later message since this was shown; read it, and decide again")
 }

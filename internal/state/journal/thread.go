@@ -132,23 +132,23 @@ func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, roo
 	if err != nil {
 		return err
 	}
-	for i, m := range messages {
-		words, err := v.words(ctx, m)
+	for _, m := range messages {
+		words, removed, err := v.words(ctx, m)
 		if err != nil {
 			return err
 		}
-		room -= encodedSize(words)
-		if room < 0 || i == maxLaterMessages {
-			thread.Unshown = max(1, count-i)
-			thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[Further messages that cannot be shown: %d]", thread.Unshown))
+		if room -= encodedSize(words); room < 0 || removed || len(thread.LaterMessages) == maxLaterMessages {
 			break
 		}
 		thread.LaterMessages = append(thread.LaterMessages, words)
 	}
+	if thread.Unshown = count - len(thread.LaterMessages); thread.Unshown > 0 {
+		thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[Further messages that cannot be shown: %d]", thread.Unshown))
+	}
 	return nil
 }
 
-// laterMessages returns the first of those that are still stored, oldest first, and how many there have been. A damaged one is zero.
+// laterMessages returns them oldest first, up to one that has been removed, and how many there have been. A damaged one is zero.
 func (j Conversations) laterMessages(ctx context.Context, head Head) (messages []message, count int, err error) {
 	unnumbered, numbered, err := j.later(ctx, head)
 	count = len(unnumbered) + numbered
@@ -159,8 +159,11 @@ func (j Conversations) laterMessages(ctx context.Context, head Head) (messages [
 		return messages, count, err
 	}
 	from := messageKey(head, head.Message)
-	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: min(numbered, maxLaterMessages+1)})
-	for _, item := range items {
+	items, err := j.table.Range(ctx, store.Query{Partition: from.Partition, After: from.Sort, Limit: min(numbered, maxLaterMessages)})
+	for i, item := range items {
+		if item.Key != messageKey(head, head.Message+1+i) {
+			break
+		}
 		m, err := record.Decode[message](ctx, j.table, item)
 		if err != nil && !record.Damaged(err) {
 			return nil, count, err
@@ -170,13 +173,13 @@ func (j Conversations) laterMessages(ctx context.Context, head Head) (messages [
 	return messages, count, err
 }
 
-func (v Viewer) words(ctx context.Context, m message) (string, error) {
+func (v Viewer) words(ctx context.Context, m message) (words string, removed bool, err error) {
 	const damaged = "[This message is damaged]"
 	switch {
 	case m.Words != "":
-		return v.Secrets.Text(m.Words), nil
+		return v.Secrets.Text(m.Words), false, nil
 	case m.RunID == "":
-		return damaged, nil
+		return damaged, false, nil
 	}
 	var request run.Request
 	head, err := v.Head(ctx, m.RunID)
@@ -184,9 +187,9 @@ func (v Viewer) words(ctx context.Context, m message) (string, error) {
 		request, err = v.Request(ctx, head)
 	}
 	if record.Damaged(err) {
-		return damaged, nil
+		return damaged, false, nil
 	}
-	return v.Secrets.Text(wordsOf(request)), err
+	return v.Secrets.Text(wordsOf(request)), head.Removed != "", err
 }
 
 func encodedSize(text string) int {

@@ -137,12 +137,14 @@ func (v Viewer) addLater(ctx context.Context, head Head, thread *run.Thread, roo
 		if err != nil {
 			return err
 		}
-		if room -= encodedSize(words); room < 0 || removed || len(thread.LaterMessages) == maxLaterMessages {
+		room -= encodedSize(words)
+		if room < 0 || removed || len(thread.LaterMessages) == maxLaterMessages {
 			break
 		}
 		thread.LaterMessages = append(thread.LaterMessages, words)
 	}
-	if thread.Unshown = count - len(thread.LaterMessages); thread.Unshown > 0 {
+	thread.Unshown = count - len(thread.LaterMessages)
+	if thread.Unshown > 0 {
 		thread.LaterMessages = append(thread.LaterMessages, fmt.Sprintf("[Further messages that cannot be shown: %d]", thread.Unshown))
 	}
 	return nil

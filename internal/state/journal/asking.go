@@ -33,12 +33,16 @@ func (j Approvals) CountOpen(ctx context.Context, caller actor.Actor) (int, erro
 func (j Approvals) TakeRoom(ctx context.Context, head Head, approvalID string, limit int64) (counted bool, err error) {
 	err = record.Contend(ctx, func() error {
 		open, rev, err := j.asking(ctx, head.Caller)
-		open = slices.DeleteFunc(open, func(a asking) bool { return a.ApprovalID == approvalID })
+		mine := asking{RunID: head.ID, ApprovalID: approvalID, Seq: head.Seq}
+		if i := slices.IndexFunc(open, func(a asking) bool { return a.ApprovalID == approvalID }); i >= 0 {
+			mine.Seq = max(mine.Seq, open[i].Seq) // A worker that was fenced out must not date its successor's entry back.
+			open = slices.Delete(open, i, i+1)
+		}
 		counted = int64(len(open)) < limit
 		if err != nil || !counted {
 			return err
 		}
-		return record.Replace(ctx, j.table, askingKey(head.Caller), rev, append(open, asking{RunID: head.ID, ApprovalID: approvalID, Seq: head.Seq}))
+		return record.Replace(ctx, j.table, askingKey(head.Caller), rev, append(open, mine))
 	})
 	return counted, err
 }

@@ -88,20 +88,35 @@ func TestASubAgentSurvivesAnyDeathAndAnApproval(t *testing.T) {
 	})
 }
 
-func TestADamagedParentLearnsWhatBecameOfItsSubAgentsAction(t *testing.T) {
-	t.Parallel()
-	s := newScene(t, rig.Config{Files: clerkAndReader(""), NoTail: true})
+// damagedParent has ended while its sub-agent waits for an approval.
+func damagedParent(t *testing.T) (s scene, parentID string, asked run.Approval) {
+	s = newScene(t, rig.Config{Files: clerkAndReader(""), NoTail: true})
 	roles(s.Rig, map[string][]Response{"shop": {delegateTo("clerk")}, "clerk": {Call(rig.Refund("pi_chair", 24000))}})
 	parent := s.Run(rig.Request("a"))
-	asked := s.WantWaiting(s.View(parent.ID))
+	asked = s.WantWaiting(s.View(parent.ID))
 	keys := records(s.Runs, "run#"+parent.ID, "events#")
 	rewrite(t, s.Runs, keys[len(keys)-1], cutShort)
 	s.elapse(30 * time.Minute)
 	s.WantEnd(s.get(parent.ID), run.Failed, "record_corrupt")
 	s.wantActions(parent.ID, actions.Waiting)
+	return s, parent.ID, asked
+}
+
+func TestADamagedParentLearnsWhatBecameOfItsSubAgentsAction(t *testing.T) {
+	t.Parallel()
+	s, parent, asked := damagedParent(t)
 	s.Decide(asked, run.Approve)
 	s.elapse(time.Minute)
-	s.wantActions(parent.ID, actions.Succeeded)
+	s.wantActions(parent, actions.Succeeded)
+}
+
+func TestADamagedParentStopsWaitingForAnActionThatItsSubAgentHasLost(t *testing.T) {
+	t.Parallel()
+	s, parent, asked := damagedParent(t)
+	rewrite(t, s.Runs, records(s.Runs, "run#"+asked.RunID, "events#")[1], cutShort)
+	s.elapse(2 * day)
+	s.wantActions(asked.RunID)
+	s.wantActions(parent, actions.Uncertain)
 }
 
 func TestASubAgentWakesItsParentAndFreesItsConversation(t *testing.T) {

@@ -130,8 +130,8 @@ func (w *world) explains(e *errand, entry actions.Entry, asked action) bool {
 		return e.stopped() || w.withdrawnFrom(e)
 	case actions.Expired:
 		return w.lapsed(e, card)
-	case actions.Uncertain:
-		return e.damaged && name != entry.Call
+	case actions.Uncertain: // It is another run's word of a call that damage has taken from its own.
+		return e.damaged && (name != entry.Call || !slices.ContainsFunc(e.actions, func(own actions.Entry) bool { return own.Call == name }))
 	case actions.Failed:
 		return w.failed(e, w.callNamed(name), entry.Code, asked)
 	default:

@@ -118,6 +118,6 @@ func forResults() []protection {
 		removed("listing writes that were not made", "P9: the model asked", "internal/domain/run/actions.go", "if !call.writes(tool)", "$0 || (OFF && call.Ticket() == nil)"),
 		removed("listing a damaged run's writes", "P9: the bank paid .* not among the actions", "internal/state/journal/effects.go", "if h.Result == nil", "$0 && !OFF"),
 		removed("pending only on a question that was put", `P9: nothing that happened explains .*"status":"uncertain"`, gate+"earlier.go", "claimed && earlier.Open", "claimed && (earlier.Open || OFF)"),
-		removed("telling an edit from the action that it replaced", "P9: nothing that happened explains .* edited it", "internal/state/journal/view.go", "&& v.differ(head, e, asker.Actions[i])", "$0 && !OFF"),
+		removed("telling an edit from the action that it replaced", "P9: nothing that happened explains .* edited it", "internal/state/journal/refresh.go", "&& v.differ(head, e, asker.Actions[i])", "$0 && !OFF"),
 	}
 }

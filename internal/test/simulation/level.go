@@ -34,7 +34,8 @@ func (w *world) judgeLevel() {
 	}
 	end := w.bank.lastSet(told[newest].Order)
 	if end.by == nil {
-		if end.at.Before(newest.requestedAt) && w.canSee(end) {
+		askedSince := end.at.Before(newest.requestedAt) && end.at.Before(newest.storedAt) // The first is by a clock that can be ahead.
+		if askedSince && w.canSee(end) {
 			w.broke("P8", "%s was told that %+v was set, and the level is as it had been set by hand", newest.id, told[newest])
 		}
 		return

@@ -135,7 +135,7 @@ func roomFor(err error, e *gate.Evidence) (held bool, _ error) {
 // claim takes an approval's subject, and room among its user's approvals. Asking again about a call takes the first approval's room.
 func (g *gatekeeper) claim(ctx context.Context, d core.Decided, e *gate.Evidence) (held bool, err error) {
 	approval := *d.Ruling.Approval
-	err = g.Journal.Approvals.Claim(ctx, approval, e.Earlier)
+	err = g.Journal.Approvals.Claim(ctx, approval, e.Earlier, d.Overruled)
 	if errors.Is(err, store.ErrConflict) {
 		return false, g.readClaim(ctx, approval.Subject, e)
 	}
@@ -178,7 +178,7 @@ func (g *gatekeeper) gather(ctx context.Context, call *run.Call, e *gate.Evidenc
 func (g *gatekeeper) readClaim(ctx context.Context, subject string, e *gate.Evidence) (err error) {
 	e.EarlierDecision = nil
 	e.Earlier, err = g.Journal.Approvals.ClaimOn(ctx, subject)
-	if refused := e.Earlier.Declined != nil && e.Earlier.Declined.Refuses(); err == nil && e.Earlier.ApprovalID != "" && !refused {
+	if err == nil && e.Earlier.ApprovalID != "" && !e.Earlier.Refused() {
 		e.EarlierDecision, err = g.Decisions.Get(ctx, e.Earlier.ApprovalID)
 	}
 	return err

@@ -64,6 +64,8 @@ type Decision struct {
 	Verdict Verdict
 	Ruling  run.Ruling
 	Outcome contract.Outcome
+	// Overruled is the refusal that an Ask about an edit goes against, for its claim to keep.
+	Overruled *run.Decision
 }
 
 // Decide is the only way to a grant. It joins policy, ceilings, approvals and earlier refusals.
@@ -94,7 +96,7 @@ func (g Gate) decide(call *run.Call, e Evidence, now time.Time) Decision {
 	case e.NoRoomToAsk:
 		return g.ifNext(call, Decision{Verdict: Hold})
 	default:
-		return Decision{Verdict: Ask, Ruling: ruling}
+		return Decision{Verdict: Ask, Ruling: ruling, Overruled: g.overruled(call, e, now)}
 	}
 }
 

@@ -27,23 +27,43 @@ func (g Gate) bars(call *run.Call, ruling run.Ruling, e Evidence, now time.Time)
 			return new(alreadyAsked(open.ID))
 		}
 	}
-	declined := cmp.Or(earlier.Declined, g.justDeclined(earlier.ApprovalID))
-	if e.EarlierDecision != nil && e.EarlierDecision.Choice == run.Reject { // The run that asked has not read it yet, or ended without doing so.
-		declined = e.EarlierDecision
-	}
-	own := earlier.RunID == g.State.Request.RunID()
+	declined, own := g.declined(e), earlier.RunID == g.State.Request.RunID()
 	switch claimed := declined == nil && earlier.RunID != "" && !own && ruling.ApprovedBy == ""; {
 	case claimed && earlier.Open:
 		return new(alreadyAsked(earlier.ApprovalID))
 	case claimed && now.Before(earlier.At.Add(claimLife)):
 		return new(contract.Retry(fault.Conflict, fault.CodeBusy, "another run is about to ask a person for the same action"))
-	case declined == nil, len(call.Edits) > 0: // An edit is an approver's own asking.
+	case len(call.Edits) > 0: // An edit is an approver's own asking.
 		return nil
-	case own, declined.Refuses() && now.Before(declined.At.Add(g.Agent.ApprovalTime)):
+	case own && declined != nil, g.stands(declined, now):
 		return new(Declined(*declined))
+	case g.stands(earlier.Overruled, now):
+		return new(Declined(*earlier.Overruled))
 	default:
 		return nil
 	}
+}
+
+// overruled returns the refusal that stands against a call, other than its own edit. It has no words, since it outlives its run.
+func (g Gate) overruled(call *run.Call, e Evidence, now time.Time) *run.Decision {
+	for _, no := range []*run.Decision{g.declined(e), e.Earlier.Overruled} {
+		if g.stands(no, now) && (call.Decision == nil || call.Decision.ApprovalID != no.ApprovalID) {
+			return new(no.Wordless())
+		}
+	}
+	return nil
+}
+
+func (g Gate) stands(no *run.Decision, now time.Time) bool {
+	return no != nil && no.Refuses() && now.Before(no.At.Add(g.Agent.ApprovalTime))
+}
+
+// declined is how the earlier asking ended, if it has and not with a yes.
+func (g Gate) declined(e Evidence) *run.Decision {
+	if e.EarlierDecision != nil && e.EarlierDecision.Choice == run.Reject { // The run that asked has not read it yet, or ended without doing so.
+		return e.EarlierDecision
+	}
+	return cmp.Or(e.Earlier.Declined, g.justDeclined(e.Earlier.ApprovalID))
 }
 
 // justDeclined is how one of the run's own approvals ended, if not with a yes. Its claim says so only after the next commit.

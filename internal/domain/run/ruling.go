@@ -55,9 +55,14 @@ type Claim struct {
 	ApprovalID string `json:"approval_id,omitempty"`
 	// Declined is how it ended, if not with a yes. It is nil while the run is still asking.
 	Declined *Decision `json:"declined,omitempty"`
+	// Overruled is an earlier refusal that this asking, an edit, goes against. It stands until an approver says yes.
+	Overruled *Decision `json:"overruled,omitempty"`
 	// At is when it was claimed. Open is set, when it is read, if the run has gone on to put the question.
 	At   time.Time `json:"at,omitzero"`
 	Open bool      `json:"-"`
 	// Rev is the revision that it was read at.
 	Rev string `json:"-"`
 }
+
+// Refused reports whether an approver said no.
+func (c Claim) Refused() bool { return c.Declined != nil && c.Declined.Refuses() }

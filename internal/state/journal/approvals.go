@@ -40,16 +40,16 @@ func (h Head) WaitsFor(approvalID string) bool {
 	return slices.ContainsFunc(h.Approvals, func(open openApproval) bool { return open.ID == approvalID })
 }
 
-// syncApprovals makes the indexes show exactly what is now put to people, and puts each change in the outbox.
-func syncApprovals(tx *transaction, head *Head, change Change) {
+// sync makes the indexes show exactly what is now put to people, and puts each change in the outbox.
+func (j Approvals) sync(ctx context.Context, tx *transaction, head *Head, change Change) error {
 	waiting := slices.Concat(change.State.Approvals(), change.State.Referrals())
 	var open []openApproval
 	for _, was := range head.Approvals {
 		if slices.ContainsFunc(waiting, func(a run.Approval) bool { return a.ID == was.ID }) {
 			open = append(open, was)
-			continue
+		} else if err := j.close(ctx, tx, head, was, change); err != nil {
+			return err
 		}
-		closeApproval(tx, head, was, change)
 	}
 	for i, a := range waiting {
 		if head.WaitsFor(a.ID) {
@@ -58,15 +58,13 @@ func syncApprovals(tx *transaction, head *Head, change Change) {
 		open = append(open, openOne(tx, head, a, i))
 	}
 	head.Approvals = open
+	return nil
 }
 
 // openOne stores the approval that is at some place among its run's.
 func openOne(tx *transaction, head *Head, a run.Approval, place int) openApproval {
 	put(tx, approvalKey(head.Caller.Tenant, a.ID), store.Any, a)
 	head.Asked = withLatest(head.Asked, a.ID)
-	if tx.touches(claimKey(a.Subject)) { // The subject is already claimed, unless this commit also closes an approval of it.
-		put(tx, claimKey(a.Subject), store.Any, run.Claim{RunID: a.RunID, ApprovalID: a.ID})
-	}
 	if a.ResourceKey == "" && a.Kind != run.AboutOutcome {
 		put(tx, askedReadsKey(head.Caller), store.Any, true)
 	}
@@ -82,8 +80,8 @@ func openOne(tx *transaction, head *Head, a run.Approval, place int) openApprova
 	return openApproval{ID: a.ID, Inbox: inbox, Subject: a.Subject, Resource: a.ResourceKey}
 }
 
-// closeApproval remembers how an asking ended, so that asking again need not trouble anyone, and a decision that came too late is not shown as standing.
-func closeApproval(tx *transaction, head *Head, closed openApproval, change Change) {
+// close remembers how an asking ended, so that asking again need not trouble anyone, and a decision that came too late is not shown as standing.
+func (j Approvals) close(ctx context.Context, tx *transaction, head *Head, closed openApproval, change Change) error {
 	if closed.Inbox != "" {
 		tx.delete(inboxKey(head.Caller.Tenant, closed.Inbox))
 		head.enqueue(OutboxEntry{ApprovalID: closed.ID, Closed: true})
@@ -100,16 +98,15 @@ func closeApproval(tx *transaction, head *Head, closed openApproval, change Chan
 	aboutOutcome := slices.ContainsFunc(change.State.Calls(), func(c *run.Call) bool {
 		return c.Referral != nil && (c.Referral.ID == closed.ID || slices.Contains(c.Superseded, closed.ID))
 	})
-	if ending.Choice == run.Approve || aboutOutcome {
-		tx.delete(claimKey(closed.Subject))
-		return
+	if aboutOutcome {
+		return nil
 	}
-	put(tx, claimKey(closed.Subject), store.Any, run.Claim{RunID: head.ID, ApprovalID: closed.ID, Declined: ending})
 	if ending.Choice == run.Expire || ending.Choice == run.Withdraw {
 		lapsed := map[string]run.Choice{closed.ID: ending.Choice}
 		maps.Copy(lapsed, head.Lapsed)
 		head.Lapsed = lapsed
 	}
+	return j.release(ctx, tx, closed.Subject, ending, change.State)
 }
 
 // maxRelated bounds what is shown beside an approval.

@@ -111,7 +111,9 @@ func (j Runs) commit(ctx context.Context, from Head, change Change, ceilings *ta
 		return to, "", err
 	}
 	stand(tx, &to, change.Standing, change.Now)
-	syncApprovals(tx, &to, change)
+	if err := Approvals(j).sync(ctx, tx, &to, change); err != nil {
+		return to, "", err
+	}
 	syncHeld(tx, from, to)
 	to.dueBy(change.Due, change.Now)
 	if len(change.Events) > 0 {

@@ -77,8 +77,8 @@ func TestOfTwoRunsOnlyOneClaimsASubject(t *testing.T) {
 	w := newWorld(t)
 	first, second := w.calling("first"), w.calling("second")
 	unclaimed := w.claim()
-	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(first), unclaimed))
-	w.wantConflict(w.Approvals.Claim(t.Context(), w.question(second), unclaimed))
+	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(first), unclaimed, nil))
+	w.wantConflict(w.Approvals.Claim(t.Context(), w.question(second), unclaimed, nil))
 	if claim := w.claim(); claim.RunID != first.ID || claim.Open {
 		t.Errorf("before the question is put, the claim is %+v", claim)
 	}
@@ -104,7 +104,7 @@ func TestAClaimFollowsItsQuestion(t *testing.T) {
 		w := newWorld(t)
 		head := w.calling("key")
 		approval := w.question(head)
-		testkit.Must(t, w.Approvals.Claim(t.Context(), approval, w.claim()))
+		testkit.Must(t, w.Approvals.Claim(t.Context(), approval, w.claim(), nil))
 		head = w.append(head, escalated(approval))
 		if c.answer != "" {
 			w.append(head, decided(approval, c.answer))
@@ -127,14 +127,14 @@ func TestARunThatEndsBeforeItAsksLeavesNoClaim(t *testing.T) {
 	t.Parallel()
 	w := newWorld(t)
 	head := w.calling("first")
-	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(head), w.claim()))
+	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(head), w.claim(), nil))
 	w.append(head, finished())
 
 	left := w.claim()
 	if left.RunID != "" {
 		t.Errorf("got %+v", left)
 	}
-	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(w.calling("second")), left))
+	testkit.Must(t, w.Approvals.Claim(t.Context(), w.question(w.calling("second")), left, nil))
 }
 
 func (w *world) claim() run.Claim {

@@ -4,10 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"slices"
+	"strconv"
 	"time"
 
+	"interlock/internal/base/digest"
 	"interlock/internal/base/parallel"
 	"interlock/internal/domain/quota"
 	"interlock/internal/state/record"
@@ -56,9 +57,9 @@ func (j Limits) meters(ctx context.Context, quotas quota.Set, head Head, now tim
 	return parallel.Map(ctx, quotas, func(ctx context.Context, q quota.Quota) (meter, error) { return j.meter(ctx, q, head, now) })
 }
 
-// with returns the write that adds use to a random shard.
-func (m meter) with(use int64, now time.Time) (record.Write, error) {
-	name := fmt.Sprintf("shard#%02d", rand.N(m.quota.Shards()))
+// with returns the write that adds a run's use to a shard. The choice goes by the count too, so runs that collide then part.
+func (m meter) with(runID string, use int64, now time.Time) (record.Write, error) {
+	name := fmt.Sprintf("shard#%02d", spread(digest.Of(runID, strconv.FormatInt(m.used, 10)), m.quota.Shards()))
 	s, exists := m.shards[name]
 	if !exists {
 		s.Start = m.quota.Start(now)
@@ -105,7 +106,7 @@ func (j Limits) count(ctx context.Context, tx *transaction, head Head, metered M
 		if m.quota.Measure == quota.Runs {
 			room = room.Narrow(m.quota, m.used, now)
 		}
-		writes[i], err = m.with(metered.Use[m.quota.Measure], now)
+		writes[i], err = m.with(head.ID, metered.Use[m.quota.Measure], now)
 		if err := cmp.Or(err, room.Refusal(now)); err != nil {
 			return err
 		}
@@ -123,7 +124,7 @@ func (j Limits) countAlone(ctx context.Context, q quota.Quota, head Head, use in
 		if err != nil {
 			return err
 		}
-		write, err := m.with(use, now)
+		write, err := m.with(head.ID, use, now)
 		if err != nil {
 			return err
 		}

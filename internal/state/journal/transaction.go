@@ -45,10 +45,6 @@ func encode[T any](tx *transaction, key store.Key, ifRev string, value T) record
 
 func (tx *transaction) delete(key store.Key) { tx.add(record.Delete(key)) }
 
-func (tx *transaction) touches(key store.Key) bool {
-	return slices.ContainsFunc(tx.writes, func(w record.Write) bool { return w.Key == key })
-}
-
 // add replaces an earlier write to the same item, since a commit may touch each only once.
 func (tx *transaction) add(write record.Write) {
 	tx.writes = append(slices.DeleteFunc(tx.writes, func(w record.Write) bool { return w.Key == write.Key }), write)

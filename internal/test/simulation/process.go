@@ -3,6 +3,7 @@ package simulation
 import (
 	"context"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -132,6 +133,13 @@ func cross[T any](ctx context.Context, label string, serve func(*process) (T, er
 func send(ctx context.Context, label string, serve func(*process) error) error {
 	_, err := cross(ctx, label, func(p *process) (struct{}, error) { return struct{}{}, serve(p) })
 	return err
+}
+
+// together makes one request for the same ones that a process makes at once. Nothing else tells them apart, so their order would be a race.
+func together[T any](ctx context.Context, label string, request func() (T, error)) (T, error) {
+	p := ctx.Value(processKey{}).(*process)
+	value, err, _ := p.twins.Do(fmt.Sprint(p.id, p.round.Load(), label), func() (any, error) { return request() })
+	return value.(T), err
 }
 
 // delay is one leg of an exchange.

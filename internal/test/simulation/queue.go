@@ -25,15 +25,21 @@ const (
 type mail struct{}
 
 func (mail) Wake(ctx context.Context, runID string) error {
-	return send(ctx, "wakes "+runID, func(p *process) error {
-		if !p.strikes(lostMessage) {
-			p.wake(p.errandOf(runID))
-		}
-		if p.strikes(failedSend) {
-			return errNoReply
-		}
-		return nil
+	label := "wakes " + runID
+	_, err := together(ctx, label, func() (struct{}, error) {
+		return struct{}{}, send(ctx, label, func(p *process) error { return p.sendWake(runID) })
 	})
+	return err
+}
+
+func (p *process) sendWake(runID string) error {
+	if !p.strikes(lostMessage) {
+		p.wake(p.errandOf(runID))
+	}
+	if p.strikes(failedSend) {
+		return errNoReply
+	}
+	return nil
 }
 
 func (mail) DeadLetter(ctx context.Context, _ string, cause *fault.Error) error {

@@ -5,8 +5,11 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing/synctest"
 	"time"
+
+	"golang.org/x/sync/singleflight"
 )
 
 const (
@@ -30,6 +33,9 @@ type scheduler struct {
 	mu       sync.Mutex
 	arrivals []arrival
 	arrived  chan struct{}
+	// round counts the times that arrivals were admitted, and twins joins those of one round that are alike.
+	round atomic.Int64
+	twins singleflight.Group
 }
 
 type event struct {
@@ -107,6 +113,7 @@ func (s *scheduler) admit() {
 		a.admit()
 	}
 	s.arrivals = s.arrivals[:0]
+	s.round.Add(1)
 }
 
 // idle lets time pass until the next event, or the tick after a process wakes from a sleep of its own.

@@ -30,9 +30,12 @@ func (s storage) read(ctx context.Context, what string, from func(*memory.Table)
 }
 
 func (s storage) Get(ctx context.Context, key store.Key) (store.Item, error) {
-	items, err := s.read(ctx, key.Partition+" "+key.Sort, func(t *memory.Table) ([]store.Item, error) {
-		item, err := t.Get(ctx, key)
-		return []store.Item{item}, err
+	what := key.Partition + " " + key.Sort
+	items, err := together(ctx, string(s)+" "+what, func() ([]store.Item, error) {
+		return s.read(ctx, what, func(t *memory.Table) ([]store.Item, error) {
+			item, err := t.Get(ctx, key)
+			return []store.Item{item}, err
+		})
 	})
 	if err != nil {
 		return store.Item{}, err

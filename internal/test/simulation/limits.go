@@ -40,10 +40,11 @@ func (w *world) mayBeTodays(t *transfer) bool {
 // counting reports whether quotas must hold. A count that a later release stored starts again after a rollback.
 func (w *world) counting() bool { return w.setting.limited && !w.struck(rolledBack) }
 
-// checkRate is told of each run that the API accepts, with its start by the API's clock. One that is behind can count it towards the next window.
+// checkRate is told of each run that the API accepts, with its start by the API's clock.
+// One that is behind, or was frozen after it read its clock, can count it towards a later window.
 func (w *world) checkRate(e *errand, at time.Time) {
 	window := at.Truncate(runsWindow)
-	if !w.counting() || at.Add(w.slack()).Truncate(runsWindow) != window {
+	if !w.counting() || latest(at, time.Now()).Add(w.slack()).Truncate(runsWindow) != window {
 		return
 	}
 	w.admitted[window]++

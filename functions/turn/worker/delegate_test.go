@@ -110,6 +110,18 @@ func TestADamagedParentLearnsWhatBecameOfItsSubAgentsAction(t *testing.T) {
 	s.wantActions(parent, actions.Succeeded)
 }
 
+func TestADamagedParentFollowsItsSubAgentsActionToTheOneThatItJoined(t *testing.T) {
+	t.Parallel()
+	s, parent, asked := damagedParent(t)
+	roles(s.Rig, map[string][]Response{"shop": {Call(rig.Refund("pi_chair", 20000))}})
+	other := s.WantWaiting(s.Run(rig.Request("b")))
+	s.Cast(rig.Approver(2), asked, edit("pi_chair", 20000), 200, "")
+	s.elapse(time.Minute)
+	s.Decide(other, run.Approve)
+	s.elapse(time.Minute)
+	s.wantActions(parent, actions.AlreadyApplied)
+}
+
 func TestADamagedParentStopsWaitingForAnActionThatItsSubAgentHasLost(t *testing.T) {
 	t.Parallel()
 	s, parent, asked := damagedParent(t)

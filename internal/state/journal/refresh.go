@@ -18,8 +18,9 @@ const maxHops = 8
 func (v Viewer) refresh(ctx context.Context, head Head, e actions.Entry) (actions.Entry, error) {
 	for range maxHops {
 		next, err := v.follow(ctx, head, e)
-		restsOnAnother := next.Status == actions.AlreadyApplied || (next.Code == fault.CodePending && next.ApprovalID != e.ApprovalID)
-		if err != nil || e.Code != fault.CodePending || !restsOnAnother {
+		joined := next.Code == fault.CodePending && (e.Code != fault.CodePending || next.ApprovalID != e.ApprovalID)
+		applied := next.Status == actions.AlreadyApplied && e.Status != actions.AlreadyApplied
+		if err != nil || (!joined && !applied) {
 			return next, err
 		}
 		e = next

@@ -51,11 +51,15 @@ func (w *world) judgeLevel() {
 	w.broke("P8", "%s was the last to be told that %+v was set, and the level ends as %+v", newest.id, told[newest], end.by.payment)
 }
 
-// joinedUntold reports whether a request, no earlier than another, asked for what a write set and was cut off before it could say that it had joined its approval.
+// joinedUntold reports whether a request, no earlier than another, asked for what a write set and cannot say that it was set:
+// it was cut off before it could say that it had joined the write's approval, or damage to the writer has hidden the outcome from it.
 func (e *errand) joinedUntold(set *transfer, other *errand) bool {
 	asked := slices.ContainsFunc(e.sound, func(a action) bool { return a.business() == set.business() })
 	cutOff := e.cancelled || e.damaged || (e.answer != nil && e.answer.Reason == run.TimeLimit)
-	return asked && cutOff && e != set.sender.errand && !e.requestedAt.Before(other.requestedAt)
+	hidden := set.sender.errand.damaged && slices.ContainsFunc(e.actions, func(entry actions.Entry) bool {
+		return entry.Status == actions.Uncertain && entry.ApprovalID != ""
+	})
+	return asked && (cutOff || hidden) && e != set.sender.errand && !e.requestedAt.Before(other.requestedAt)
 }
 
 // canSee reports whether the tool can know of a change by hand. One with only facts to go by needs those that its own write left.

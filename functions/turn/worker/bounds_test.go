@@ -3,6 +3,7 @@ package worker_test
 import (
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -74,6 +75,19 @@ func TestEachBoundEndsTheRunAndListsItsEffects(t *testing.T) {
 				t.Errorf("%d model calls and %d steps, want %d", calls, view.Usage.Steps, want.steps)
 			}
 		})
+	}
+}
+
+func TestAModelCallThatFailsOnlyOnceTheActiveTimeIsUpEndsTheRun(t *testing.T) {
+	t.Parallel()
+	r := echoing(t, "bounds: {active_time: 30s}")
+	r.Model.Respond(func(Request) Response {
+		r.Clock.Skip(30 * time.Second)
+		return Fail(http.StatusRequestTimeout, "ModelTimeoutException")
+	})
+	r.WantEnd(r.Run(rig.Request("a")), run.TimeLimit, "active_time_limit")
+	if calls := len(r.Model.Requests()); calls != 1 {
+		t.Errorf("the model was called %d times", calls)
 	}
 }
 

@@ -232,11 +232,14 @@ func TestF27SlowFailuresDoNotUseUpARunsActiveTime(t *testing.T) {
 			s.Send(inConversation("a"))
 		},
 	}, func(t *testing.T, begin func(scene, func() bool)) {
-		s := newScene(t, rig.Config{})
+		s := newScene(t, rig.Config{Files: rig.Support("[refund_payment]", "bounds: {active_time: 90s}")})
 		end := s.Clock.Now().Add(time.Hour)
 		begin(s, func() bool {
-			s.Clock.Skip(7 * time.Second)
-			return s.Clock.Now().Before(end)
+			failing := s.Clock.Now().Before(end)
+			if failing {
+				s.Clock.Skip(50 * time.Second)
+			}
+			return failing
 		})
 		for range 4 {
 			s.elapse(16 * time.Minute)

@@ -85,6 +85,7 @@ func (in Replied) feed(m *Machine) {
 		event.Compacted = &run.Compaction{Flaw: in.Failure.Error.Code} // A summary that is refused must not end this run, and every later one.
 	default:
 		event.Failed = &run.ModelFailure{Failure: *in.Failure, RetryAt: m.modelRetryAt(), Fallback: attempt.Fallback != ""}
+		event.Failed.OutOfTime = m.State.Active+m.Now.Sub(m.busySince) >= m.Spec.Bounds.ActiveTime
 	}
 	m.record(event)
 }

@@ -48,6 +48,8 @@ type ModelFailure struct {
 	RetryAt time.Time `json:"retry_at"`
 	// Screening is set if it was the guardrail that failed, and no model was called.
 	Screening bool `json:"screening,omitempty"`
+	// OutOfTime is set if the call took all of the active time that its run had left.
+	OutOfTime bool `json:"out_of_time,omitempty"`
 	// Fallback is set if it was the fallback model that failed.
 	Fallback bool `json:"fallback,omitempty"`
 }

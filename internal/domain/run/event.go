@@ -13,7 +13,7 @@ import (
 // Event is one fact in a run's journal. Exactly one of its pointers is set, except for those that are said to go with another.
 type Event struct {
 	At time.Time `json:"at"`
-	// Took is the work that led to the event. It adds up to the run's active time.
+	// Took is how long a worker was busy before the event. Outages aside, it adds up to the run's active time.
 	Took time.Duration `json:"took,omitempty"`
 	// Call is the call of the latest reply that the event is about, counted from 1.
 	Call int `json:"call,omitempty"`

@@ -117,9 +117,15 @@ func (s *State) admit(e Event, kind EventKind) error {
 	return nil
 }
 
+// worked reports whether the time before an event was work. A failed try, or anything short of a reply while held, is waiting out an outage.
+func (s *State) worked(e Event) bool {
+	failedTry := e.Deferred != nil || (e.Failed != nil && !e.Failed.OutOfTime)
+	return e.Replied != nil || e.Compacted != nil || (s.Hold == nil && !failedTry)
+}
+
 // account adds what any event can bring.
 func (s *State) account(e Event) {
-	if s.Hold == nil || e.Replied != nil || e.Compacted != nil { // Trying again through an outage is waiting, not work.
+	if s.worked(e) {
 		s.Active += e.Took
 	}
 	s.Intervened = s.Intervened || e.Parked != nil || e.Decided != nil || e.Referred != nil

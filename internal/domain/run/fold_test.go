@@ -106,7 +106,7 @@ func TestAModelCallCountsAtItsWorstUntilItsCostIsKnown(t *testing.T) {
 	}
 }
 
-func TestTryingAgainWhileHeldIsNotActiveTime(t *testing.T) {
+func TestFailedTriesAreNotActiveTime(t *testing.T) {
 	t.Parallel()
 	took := func(seconds time.Duration, e run.Event) run.Event {
 		e.Took = seconds * time.Second
@@ -117,8 +117,11 @@ func TestTryingAgainWhileHeldIsNotActiveTime(t *testing.T) {
 		took(100, asked()), took(100, failed(model.Unavailable)),
 		took(100, asked()), took(4, calls("refund")),
 	).fold(t)
-	if state.Active != 7*time.Second {
-		t.Errorf("got %s", state.Active)
+	if state.Active != 5*time.Second {
+		t.Errorf("after the model's outage: got %s", state.Active)
+	}
+	if active := granted().then(took(100, deferred(outage())), took(3, resolved(success()))).fold(t).Active; active != 3*time.Second {
+		t.Errorf("after a tool's outage: got %s", active)
 	}
 }
 
